@@ -1,0 +1,76 @@
+// Package execution is the contract between the two executors and the code that runs a plan across them.
+package execution
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
+)
+
+// Stream is a node's output, on the node's device. One goroutine uses it at a time.
+type Stream interface {
+	// Next returns a batch of at least one row, which the caller owns, or nil at the end. Where rows
+	// have an order, all those before a failing row come before its error, so that a LIMIT is
+	// satisfied alike at any batch size. After an error only Close may be called.
+	Next() (*batch.Batch, error)
+
+	// Close stops the work, waits for its goroutines and frees what it holds. Batches already
+	// returned stay valid.
+	Close()
+}
+
+// Executor runs the operators placed on one device. It is safe for concurrent use.
+type Executor interface {
+	// Open prepares node; the work starts with the first Next. The GPU executor also runs every
+	// Transfer, in both directions. An executor reads a node that is not its own through Run.Open.
+	Open(run *Run, node plan.Node) (Stream, error)
+}
+
+// Run is one execution of one placed query.
+type Run struct {
+	Context   context.Context // polled at least once a batch
+	Settings  settings.Settings
+	Memory    *mem.Pool
+	Evaluator plan.Evaluator
+	Profile   *Profile
+	CPU, GPU  Executor // GPU is nil if nothing is placed there
+
+	shared sharedResults
+}
+
+// Open starts a node on the executor that it belongs to.
+func (r *Run) Open(node plan.Node) (Stream, error) {
+	if _, transfer := node.(*plan.Transfer); transfer || node.About().Device == plan.GPU {
+		return r.GPU.Open(r, node)
+	}
+	return r.CPU.Open(r, node)
+}
+
+// Collect runs a node to its end. The caller owns the batches.
+func (r *Run) Collect(node plan.Node) ([]*batch.Batch, error) {
+	stream, err := r.Open(node)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return Drain(stream)
+}
+
+// Drain reads the rest of a stream. The caller owns the batches, and still closes the stream.
+func Drain(stream Stream) ([]*batch.Batch, error) {
+	var batches []*batch.Batch
+	for {
+		next, err := stream.Next()
+		if err != nil {
+			batch.ReleaseAll(batches)
+			return nil, err
+		}
+		if next == nil {
+			return batches, nil
+		}
+		batches = append(batches, next)
+	}
+}

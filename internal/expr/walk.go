@@ -1,0 +1,99 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// Any reports whether e, or any expression under it, matches. A nil e matches nothing.
+func (e *Expr) Any(matches func(*Expr) bool) bool {
+	return e != nil && (matches(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Any(matches) }))
+}
+
+// Columns lists the columns that the expressions read, once each, in order of first use.
+func Columns(exprs ...*Expr) []ColumnID {
+	var ids []ColumnID
+	for _, e := range exprs {
+		e.Any(func(node *Expr) bool {
+			if node.Op == Column && !slices.Contains(ids, node.Column) {
+				ids = append(ids, node.Column)
+			}
+			return false
+		})
+	}
+	return ids
+}
+
+// Rewrite rebuilds e from the leaves up, copying only what changes. A nil e stays nil.
+func (e *Expr) Rewrite(replace func(*Expr) *Expr) *Expr {
+	if e == nil {
+		return nil
+	}
+	rebuilt := e
+	for i, arg := range e.Args {
+		if changed := arg.Rewrite(replace); changed != arg {
+			if rebuilt == e {
+				clone := *e
+				clone.Args = slices.Clone(e.Args)
+				rebuilt = &clone
+			}
+			rebuilt.Args[i] = changed
+		}
+	}
+	return replace(rebuilt)
+}
+
+// Equal reports whether two expressions have the same structure.
+func Equal(a, b *Expr) bool {
+	if a == nil || b == nil || a == b {
+		return a == b
+	}
+	return a.Op == b.Op && a.Column == b.Column && a.Func == b.Func && a.Type.Equal(b.Type) &&
+		(a.Op != Constant || identical(a.Value, b.Value)) && slices.EqualFunc(a.Args, b.Args, Equal)
+}
+
+// One month and 30 days compare equal, but do not add alike.
+func identical(a, b value.Value) bool {
+	return value.Compare(a, b) == 0 && a.Interval == b.Interval && slices.EqualFunc(a.Children, b.Children, identical)
+}
+
+// Volatile reports whether evaluating e twice may give two values.
+func (e *Expr) Volatile() bool {
+	return e.Any(func(node *Expr) bool { return node.Op == Call && function.Lookup(node.Func).Has(function.Volatile) })
+}
+
+// CanFail reports whether some row might make e raise an error.
+func (e *Expr) CanFail() bool { return e.Any((*Expr).Checked) }
+
+// Checked reports whether this operation itself, apart from its operands, might raise an error.
+func (e *Expr) Checked() bool {
+	switch {
+	case e.Safe:
+		return false
+	case e.Op == Cast:
+		return !alwaysConverts(e.Args[0].Type, e.Type)
+	case e.Op != Call:
+		return false
+	}
+	declared := function.Lookup(e.Func)
+	return declared.Has(function.Fails) || declared.Has(function.Overflows) && !e.Type.IsFloat()
+}
+
+func alwaysConverts(from, to types.Type) bool {
+	switch {
+	case to.ID == types.VarcharID:
+		return true
+	case to.IsFloat():
+		return from.IsNumeric() && (from.ID != types.DoubleID || to.ID == types.DoubleID)
+	case from.IsInteger() && to.IsInteger():
+		return from.ID <= to.ID
+	case from.IsInteger() && to.ID == types.DecimalID:
+		return int(to.Precision-to.Scale) >= []int{3, 5, 10, 19, 39}[from.Physical()]
+	case from.ID == types.DecimalID && to.ID == types.DecimalID:
+		return to.Scale >= from.Scale && to.Precision-to.Scale >= from.Precision-from.Scale
+	}
+	return from.ID == types.BooleanID && to.IsInteger()
+}

@@ -1,0 +1,12 @@
+package function
+
+var nestedFunctions = []*Function{
+	declare("list_value", SeesNull, "[a, b, ...], of the list's element type"),
+	declare("list_extract", 0, "list[n] for a BIGINT n, from 1, or from the end if negative; NULL outside the list"),
+	declare("list_length", 0, "The number of elements, as a BIGINT"),
+	declare("list_contains", CPUOnly, "Whether the list has that element"),
+	declare("list_slice", CPUOnly, "list[from:to], for BIGINT bounds"),
+	declare("list_concat", CPUOnly|SeesNull, "One list after another of its type"),
+	declare("struct_pack", SeesNull, "A struct of the arguments; the result type names the fields"),
+	declare("struct_extract", 0, "The field at a constant INTEGER position, from 0"),
+}

@@ -1,0 +1,136 @@
+package mem
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Buffers below this size come from the Go heap, where they cost no system call.
+const smallestMapped = 32 << 10
+
+// Pool hands out host memory under a budget. It is safe for concurrent use.
+type Pool struct {
+	limit, used, peak atomic.Int64
+
+	mutex     sync.Mutex
+	idle      map[int][][]byte // freed mappings by size, kept because fresh pages fault
+	idleBytes int64
+	closed    bool
+}
+
+// NewPool makes a pool that refuses to go past limit bytes.
+func NewPool(limit int64) *Pool {
+	pool := &Pool{idle: map[int][][]byte{}}
+	pool.limit.Store(limit)
+	return pool
+}
+
+// SetLimit changes the budget for later allocations.
+func (p *Pool) SetLimit(limit int64) { p.limit.Store(limit) }
+
+// Limit is the budget in bytes.
+func (p *Pool) Limit() int64 { return p.limit.Load() }
+
+// Used is the bytes handed out and not yet released.
+func (p *Pool) Used() int64 { return p.used.Load() }
+
+// Peak is the most that Used has been.
+func (p *Pool) Peak() int64 { return p.peak.Load() }
+
+// Alloc returns size bytes of arbitrary content, aligned to 8 at least, or a Resource error.
+func (p *Pool) Alloc(size int) (Span, error) { return p.alloc(size, false) }
+
+// Zeroed is Alloc with every byte zero.
+func (p *Pool) Zeroed(size int) (Span, error) { return p.alloc(size, true) }
+
+func (p *Pool) alloc(size int, zeroed bool) (Span, error) {
+	capacity := SizeClass(size)
+	if err := p.charge(capacity); err != nil {
+		return Span{}, err
+	}
+	if capacity < smallestMapped {
+		words := Of(make([]uint64, capacity/8))
+		return Host(words.Bytes()[:size], func() { p.used.Add(-int64(capacity)) }), nil
+	}
+	bytes := p.takeIdle(capacity)
+	if bytes == nil {
+		var err error
+		if bytes, err = mapMemory(capacity); err != nil {
+			p.used.Add(-int64(capacity))
+			return Span{}, sqlerr.New(sqlerr.Resource, "out of memory: cannot allocate %d bytes: %w", size, err)
+		}
+	} else if zeroed {
+		clear(bytes[:size])
+	}
+	return Host(bytes[:size], func() { p.giveBack(bytes) }), nil
+}
+
+// SizeClass rounds size up to one of eight steps per doubling, so that freed buffers fit again.
+func SizeClass(size int) int {
+	step := 1 << max(bits.Len(uint(size))-4, 6)
+	return max((size+step-1)&^(step-1), step)
+}
+
+func (p *Pool) charge(size int) error {
+	used := p.used.Add(int64(size))
+	if limit := p.limit.Load(); used > limit {
+		p.used.Add(-int64(size))
+		err := sqlerr.New(sqlerr.Resource, "out of memory: %d more bytes would pass memory_limit (%d bytes)", size, limit)
+		err.Hint = "Raise it with SET memory_limit, or drop tables that are no longer needed."
+		return err
+	}
+	for peak := p.peak.Load(); used > peak && !p.peak.CompareAndSwap(peak, used); {
+		peak = p.peak.Load()
+	}
+	return nil
+}
+
+// takeIdle returns a freed mapping of that size. If there is none, it unmaps as many idle bytes as
+// are about to be mapped, so that keeping them never raises the process's peak.
+func (p *Pool) takeIdle(capacity int) []byte {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if len(p.idle[capacity]) > 0 {
+		return p.pop(capacity)
+	}
+	p.shrinkIdle(p.peak.Load() - p.used.Load())
+	return nil
+}
+
+func (p *Pool) pop(capacity int) []byte {
+	list := p.idle[capacity]
+	p.idle[capacity] = list[:len(list)-1]
+	p.idleBytes -= int64(capacity)
+	return list[len(list)-1]
+}
+
+func (p *Pool) shrinkIdle(target int64) {
+	for capacity := range p.idle {
+		for p.idleBytes > target && len(p.idle[capacity]) > 0 {
+			unmapMemory(p.pop(capacity))
+		}
+	}
+}
+
+func (p *Pool) giveBack(bytes []byte) {
+	p.used.Add(-int64(len(bytes)))
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.closed || p.idleBytes+int64(len(bytes)) > p.limit.Load()/4 {
+		unmapMemory(bytes)
+		return
+	}
+	p.idle[len(bytes)] = append(p.idle[len(bytes)], bytes)
+	p.idleBytes += int64(len(bytes))
+}
+
+// Close unmaps idle memory. Spans still held stay valid until they are released.
+func (p *Pool) Close() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.closed = true
+	p.shrinkIdle(0)
+}

@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+)
+
+// JoinKind says which rows a Join gives.
+type JoinKind uint8
+
+// The kinds of join.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+	SemiJoin      // each left row that has a match
+	AntiJoin      // each left row that has none
+	RightSemiJoin // each right row that has a match
+	RightAntiJoin // each right row that has none
+	MarkJoin      // each left row, and whether it has a match, which is never NULL
+)
+
+// JoinKey is an equality between the two sides, whose types are the same.
+type JoinKey struct {
+	Left, Right *expr.Expr
+	NullsEqual  bool // IS NOT DISTINCT FROM
+}
+
+// Join builds a table of Right and probes it with Left. A pair matches if all Keys are equal and
+// Residual, if present, is TRUE. With no keys, every pair is tried. Keys are evaluated for every row
+// of their side; Residual, for every pair whose keys are equal.
+type Join struct {
+	Info
+	Kind        JoinKind
+	Left, Right Node
+	Keys        []JoinKey
+	Residual    *expr.Expr
+	Mark        Column // MarkJoin
+
+	// Dependent says that Right reads Left's columns, as a correlated subquery does. The optimiser
+	// removes every such join, so no executor sees one.
+	Dependent bool
+}
+
+// Output implements Node.
+func (n *Join) Output() []Column {
+	switch n.Kind {
+	case SemiJoin, AntiJoin:
+		return n.Left.Output()
+	case RightSemiJoin, RightAntiJoin:
+		return n.Right.Output()
+	case MarkJoin:
+		return slices.Concat(n.Left.Output(), []Column{n.Mark})
+	}
+	return slices.Concat(n.Left.Output(), n.Right.Output())
+}
+
+// Inputs implements Node.
+func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }

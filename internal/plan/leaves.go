@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/value"
+)
+
+type leaf struct{}
+
+func (leaf) Inputs() []*Node { return nil }
+
+// Scan reads a table or files. Only the scan of a Table can run on the GPU.
+type Scan struct {
+	Info
+	leaf
+	Source   Source
+	Columns  []Column
+	Ordinals []int // where each of Columns is in the source's schema
+
+	// Hints let the scan skip parts in which no row can pass. A Filter above still tests each row.
+	Hints []Hint
+}
+
+// Output implements Node.
+func (n *Scan) Output() []Column { return n.Columns }
+
+// Values is constant rows. It always runs on the CPU.
+type Values struct {
+	Info
+	leaf
+	Columns []Column
+	Data    [][]*expr.Expr // by row; they read no column
+}
+
+// Output implements Node.
+func (n *Values) Output() []Column { return n.Columns }
+
+// Range is the BIGINTs Start, Start+Step and so on, Count of them.
+type Range struct {
+	Info
+	leaf
+	Column             Column
+	Start, Step, Count int64
+}
+
+// Output implements Node.
+func (n *Range) Output() []Column { return []Column{n.Column} }
+
+// CTEScan reads a CTE's rows, on the device of the CTE's root.
+type CTEScan struct {
+	Info
+	leaf
+	CTE      *CTE
+	Columns  []Column
+	Ordinals []int // where each of Columns is in the CTE's output
+}
+
+// Output implements Node.
+func (n *CTEScan) Output() []Column { return n.Columns }
+
+// WorkingScan reads the rows that the last round of the enclosing Recursive with that ID added.
+type WorkingScan struct {
+	Info
+	leaf
+	ID      int
+	Columns []Column // all of them, in the Recursive's order
+}
+
+// Output implements Node.
+func (n *WorkingScan) Output() []Column { return n.Columns }
+
+// Hint says that a row is wanted only if `column Compare Value` is true.
+type Hint struct {
+	Ordinal int    // in the source's schema
+	Compare string // eq, lt, le, gt or ge
+	Value   value.Value
+}
+
+// Excludes reports whether no value from least to greatest satisfies the hint.
+func (h Hint) Excludes(least, greatest value.Value) bool {
+	low, high := value.Compare(least, h.Value), value.Compare(greatest, h.Value)
+	switch h.Compare {
+	case "lt":
+		return low >= 0
+	case "le":
+		return low > 0
+	case "gt":
+		return high <= 0
+	case "ge":
+		return high < 0
+	}
+	return low > 0 || high < 0
+}

@@ -1,0 +1,30 @@
+// Package settings holds the values that SET, flags and options change.
+package settings
+
+// Device is the value of the device setting.
+type Device string
+
+// The devices.
+const (
+	Auto Device = "auto"
+	CPU  Device = "cpu"
+	GPU  Device = "gpu"
+	Sim  Device = "sim"
+)
+
+// Settings is copied for each statement, which therefore never sees a change.
+type Settings struct {
+	Device   Device
+	Fallback bool
+	Verify   bool
+	Threads  int // 1 or more
+
+	// BatchRows caps the batches that sources and operators give, on both devices. At 0 each
+	// executor picks its own size.
+	BatchRows int
+
+	MemoryLimit    int64
+	GPUMemoryLimit int64 // 0 for most of the card
+	TempDirectory  string
+	ZerosEqual     bool // signed_zero = 'equal'
+}

@@ -1,0 +1,126 @@
+// Package types describes SQL types and the physical forms in which their values are stored.
+package types
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ID names a family of SQL types.
+type ID uint8
+
+// The type families. Null is the type of a bare NULL while binding; no executor sees it.
+const (
+	NullID ID = iota
+	BooleanID
+	TinyIntID
+	SmallIntID
+	IntegerID
+	BigIntID
+	HugeIntID
+	FloatID
+	DoubleID
+	DecimalID
+	VarcharID
+	BlobID
+	DateID        // days since 1970-01-01
+	TimeID        // microseconds since midnight
+	TimestampID   // microseconds since 1970-01-01
+	TimestampTZID // likewise, in UTC
+	IntervalID
+	ListID
+	StructID
+)
+
+var names = [...]string{
+	"NULL", "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "DECIMAL",
+	"VARCHAR", "BLOB", "DATE", "TIME", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE", "INTERVAL", "LIST", "STRUCT",
+}
+
+// MaxPrecision is the most digits a DECIMAL holds.
+const MaxPrecision = 38
+
+// Type is a SQL type. It is immutable; compare with Equal.
+type Type struct {
+	ID               ID
+	Precision, Scale int8    // DECIMAL
+	Fields           []Field // STRUCT: its fields. LIST: one unnamed field, the element
+}
+
+// Field is a named, typed column or struct member.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// The types that take no parameters.
+var (
+	Null        = Type{ID: NullID}
+	Boolean     = Type{ID: BooleanID}
+	TinyInt     = Type{ID: TinyIntID}
+	SmallInt    = Type{ID: SmallIntID}
+	Integer     = Type{ID: IntegerID}
+	BigInt      = Type{ID: BigIntID}
+	HugeInt     = Type{ID: HugeIntID}
+	Float       = Type{ID: FloatID}
+	Double      = Type{ID: DoubleID}
+	Varchar     = Type{ID: VarcharID}
+	Blob        = Type{ID: BlobID}
+	Date        = Type{ID: DateID}
+	Time        = Type{ID: TimeID}
+	Timestamp   = Type{ID: TimestampID}
+	TimestampTZ = Type{ID: TimestampTZID}
+	Interval    = Type{ID: IntervalID}
+)
+
+// Decimal is DECIMAL(precision, scale), whose values are integers scaled by 10^scale.
+func Decimal(precision, scale int) Type {
+	return Type{ID: DecimalID, Precision: int8(precision), Scale: int8(scale)}
+}
+
+// List is a list of element.
+func List(element Type) Type { return Type{ID: ListID, Fields: []Field{{Type: element}}} }
+
+// Struct is a struct of fields.
+func Struct(fields ...Field) Type { return Type{ID: StructID, Fields: fields} }
+
+// Element is a list's element type.
+func (t Type) Element() Type { return t.Fields[0].Type }
+
+// Equal reports whether two types are the same, field names included.
+func (t Type) Equal(other Type) bool {
+	return t.ID == other.ID && t.Precision == other.Precision && t.Scale == other.Scale &&
+		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
+			return a.Name == b.Name && a.Type.Equal(b.Type)
+		})
+}
+
+// IsInteger reports TINYINT to HUGEINT.
+func (t Type) IsInteger() bool { return t.ID >= TinyIntID && t.ID <= HugeIntID }
+
+// IsFloat reports FLOAT and DOUBLE.
+func (t Type) IsFloat() bool { return t.ID == FloatID || t.ID == DoubleID }
+
+// IsNumeric reports integers, floats and decimals.
+func (t Type) IsNumeric() bool { return t.ID >= TinyIntID && t.ID <= DecimalID }
+
+// IsNested reports LIST and STRUCT.
+func (t Type) IsNested() bool { return t.ID == ListID || t.ID == StructID }
+
+// String spells the type as SQL does.
+func (t Type) String() string {
+	switch t.ID {
+	case DecimalID:
+		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
+	case ListID:
+		return t.Element().String() + "[]"
+	case StructID:
+		fields := make([]string, len(t.Fields))
+		for i, field := range t.Fields {
+			fields[i] = field.Name + " " + field.Type.String()
+		}
+		return "STRUCT(" + strings.Join(fields, ", ") + ")"
+	}
+	return names[t.ID]
+}
