@@ -1,0 +1,154 @@
+package ast
+
+// Query is a whole query, and a Statement. It is also a Body, where a parenthesised query has a
+// WITH, ORDER BY or LIMIT of its own.
+type Query struct {
+	At
+	With          []*CTE
+	Recursive     bool
+	Body          Body
+	OrderBy       []OrderItem
+	Limit, Offset Expr // either may be nil
+}
+
+// CTE is one entry of a WITH clause. [NOT] MATERIALIZED is a hint that leaves no trace.
+type CTE struct {
+	Name    Ident
+	Columns []Ident
+	Query   *Query
+}
+
+// Body is a *Select, *SetOperation, *Values or *Query.
+type Body interface {
+	Node
+	body()
+}
+
+// Select is one SELECT. FROM t on its own has one Star item.
+type Select struct {
+	At
+	Distinct   bool
+	DistinctOn []Expr // Distinct is set too
+	Items      []SelectItem
+	From       Table // nil for none. Commas are Cross joins, nested to the left
+	Where      Expr
+	GroupBy    []Expr // keys, Rows and Groupings
+	GroupByAll bool
+	Having     Expr
+	Windows    []NamedWindow
+	Qualify    Expr
+}
+
+// SelectItem is one output column, or a Star.
+type SelectItem struct {
+	Expr  Expr
+	Alias Ident
+}
+
+// SetOp is a set operator.
+type SetOp string
+
+// The set operators.
+const (
+	Union     SetOp = "UNION"
+	Intersect SetOp = "INTERSECT"
+	Except    SetOp = "EXCEPT"
+)
+
+// SetOperation combines two queries. A chain nests to the left.
+type SetOperation struct {
+	At
+	Op          SetOp
+	All         bool
+	ByName      bool
+	Left, Right Body
+}
+
+// Values is a VALUES list. The binder checks that the rows have one length.
+type Values struct {
+	At
+	Rows [][]Expr
+}
+
+// Table is an item of FROM: a *TableName, *File, *TableFunction, *Derived or *Join.
+type Table interface {
+	Node
+	table()
+}
+
+// Alias renames a table and, optionally, its first columns.
+type Alias struct {
+	Name    Ident
+	Columns []Ident
+}
+
+// Name is a table's or view's name, after any schema and catalog.
+type Name struct {
+	At
+	Qualifiers []string
+	Name       string
+}
+
+// TableName is a table, view or CTE. It may also be a file written as a name: "x.csv" or x.csv.
+type TableName struct {
+	Name
+	Alias Alias
+}
+
+// File is FROM 'path'.
+type File struct {
+	At
+	Path  string
+	Alias Alias
+}
+
+// TableFunction is a call in FROM.
+type TableFunction struct {
+	At
+	Call    *Call
+	Lateral bool
+	Alias   Alias
+}
+
+// Derived is a subquery in FROM. An aliased join in parentheses is a Derived of SELECT *.
+type Derived struct {
+	At
+	Query   *Query
+	Lateral bool
+	Alias   Alias
+}
+
+// JoinKind is a kind of join.
+type JoinKind string
+
+// The kinds of join.
+const (
+	Cross JoinKind = "CROSS"
+	Inner JoinKind = "INNER"
+	Left  JoinKind = "LEFT"
+	Right JoinKind = "RIGHT"
+	Full  JoinKind = "FULL"
+	Semi  JoinKind = "SEMI"
+	Anti  JoinKind = "ANTI"
+)
+
+// Join has exactly one of Natural, On and Using, unless it is a Cross join, which has none.
+type Join struct {
+	At
+	Kind        JoinKind
+	Left, Right Table
+	Natural     bool
+	On          Expr
+	Using       []Ident
+}
+
+func (*Query) body()        {}
+func (*Select) body()       {}
+func (*SetOperation) body() {}
+func (*Values) body()       {}
+
+func (*TableName) table()     {}
+func (*File) table()          {}
+func (*TableFunction) table() {}
+func (*Derived) table()       {}
+func (*Join) table()          {}
