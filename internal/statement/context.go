@@ -5,7 +5,9 @@ import (
 
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 )
 
@@ -16,7 +18,10 @@ type Context struct {
 	Evaluator plan.Evaluator
 
 	// Parse reads the stored text of a view or of a column's default.
-	Parse func(sql string) (ast.Statement, error)
+	Parse func(sql string) ([]ast.Statement, error)
+
+	// ParseType reads a type's name, for the options of read_csv.
+	ParseType func(name string) (types.Type, error)
 
 	// Parameters are the values of $1, $2 and so on. A NULL or a VARCHAR adapts as a literal does.
 	Parameters []value.Value
@@ -30,31 +35,12 @@ type Context struct {
 
 // Catalog is one statement's snapshot of the tables, views and files. Names match in any case.
 type Catalog interface {
-	// Lookup finds a table or a view.
-	Lookup(name string) (Relation, bool)
+	// Lookup finds a table or a view, or returns nil.
+	Lookup(name string) *schema.Relation
 
-	// Names lists the tables and views, sorted.
-	Names() []string
+	// Relations lists the tables and views, sorted by name.
+	Relations() []*schema.Relation
 
-	// OpenFiles reads enough of some files to know their columns.
-	OpenFiles(Files) (plan.Source, error)
-}
-
-// Relation is a table, or if Source is nil a view.
-type Relation struct {
-	Name       string
-	Source     plan.Source
-	Definition Definition // may be empty, for a table without defaults or constraints
-	View       View
-}
-
-// Files names what FROM 'path', a table function such as read_csv, or COPY FROM reads.
-type Files struct {
-	Paths   []string // each may be a glob
-	Format  string   // "csv", "parquet", "json" or "arrow"; "" to go by the extension
-	Options []Option
-
-	// Into is set by COPY FROM to the columns that the file fills, so that text is read as their
-	// types rather than as guessed ones. The binder casts whatever still differs.
-	Into []Column
+	// Read reads enough of some files to know their columns.
+	Read(schema.Files) (plan.Source, error)
 }

@@ -6,9 +6,8 @@ package statement
 
 import (
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
-	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
 )
 
 // Statement is one of the pointer types below.
@@ -27,47 +26,19 @@ type Query struct{ Query *plan.Query }
 // Plan implements Statement.
 func (s *Query) Plan() *plan.Query { return s.Query }
 
-// Column is a column of a table.
-type Column struct {
-	Name    string
-	Type    types.Type
-	NotNull bool   // also set for the columns of the primary key
-	Default string // an expression as SQL text, or ""
-}
-
-// Definition is a table's columns and constraints. Keys list positions in Columns.
-type Definition struct {
-	Columns    []Column
-	PrimaryKey []int
-	Unique     [][]int
-}
-
-// CreateTable makes a table, and fills it from Query if that is not nil.
-type CreateTable struct {
-	Name                   string
-	Pos                    sqlerr.Pos
-	OrReplace, IfNotExists bool
-	Definition
-	Query *plan.Query
+// Create makes a table or a view. A table is filled from Query, if that is not nil.
+type Create struct {
+	Definition schema.Definition
+	OnConflict schema.OnConflict
+	Pos        sqlerr.Pos // of the name
+	Query      *plan.Query
 }
 
 // Plan implements Statement.
-func (s *CreateTable) Plan() *plan.Query { return s.Query }
+func (s *Create) Plan() *plan.Query { return s.Query }
 
-// View is a stored query, which is bound anew at each use.
-type View struct {
-	SQL     string
-	Columns []string // new names for the query's first columns
-}
-
-// CreateView stores a view that is known to bind.
-type CreateView struct {
-	planless
-	Name                   string
-	Pos                    sqlerr.Pos
-	OrReplace, IfNotExists bool
-	View
-}
+// Nothing is a statement that is valid and has no effect: CREATE INDEX, which is only a hint.
+type Nothing struct{ planless }
 
 // Drop removes a table or a view.
 type Drop struct {
@@ -109,19 +80,10 @@ type Delete struct {
 // Plan implements Statement.
 func (s *Delete) Plan() *plan.Query { return s.Query }
 
-// Option is an argument of COPY or a named argument of a table function. Its name is in lower case,
-// and one written without a value is TRUE.
-type Option struct {
-	Name  string
-	Value value.Value
-	Pos   sqlerr.Pos
-}
-
 // CopyTo writes the rows of Query to a file, under the column names Query.Names.
 type CopyTo struct {
-	Path    string
-	Options []Option // "format" among them, if it was given
-	Query   *plan.Query
+	File  schema.Files
+	Query *plan.Query
 }
 
 // Plan implements Statement.
@@ -132,7 +94,7 @@ type Set struct {
 	planless
 	Name  string // in lower case
 	Pos   sqlerr.Pos
-	Value value.Value // a bare word is a VARCHAR
+	Value string
 	Reset bool
 }
 
