@@ -1,0 +1,200 @@
+package ast
+
+// Walk calls visit on e and, wherever visit returns true, on the expressions within it. It does not
+// enter subqueries.
+func Walk(e Expr, visit func(Expr) bool) {
+	Inspect(e, func(node Node) bool {
+		inner, ok := node.(Expr)
+		return ok && visit(inner)
+	})
+}
+
+// ParameterCount is the number of arguments that a statement takes.
+func ParameterCount(statement Statement) int {
+	count := 0
+	Inspect(statement, func(node Node) bool {
+		if parameter, ok := node.(*Parameter); ok {
+			count = max(count, parameter.Index)
+		}
+		return true
+	})
+	return count
+}
+
+// Inspect calls visit on node and, wherever visit returns true, on the statements, bodies, tables and
+// expressions within it.
+func Inspect(node Node, visit func(Node) bool) { inspector(visit).nodes(node) }
+
+type inspector func(Node) bool
+
+func (visit inspector) nodes(nodes ...Node) {
+	for _, node := range nodes {
+		if node == nil || !visit(node) {
+			continue
+		}
+		if e, ok := node.(Expr); ok {
+			visit.withinExpr(e)
+		} else {
+			visit.withinQuery(node)
+			visit.withinStatement(node)
+		}
+	}
+}
+
+func (visit inspector) withinExpr(e Expr) {
+	switch e := e.(type) {
+	case *Star:
+		visit.items(e.Replace)
+	case *Unary:
+		visit.nodes(e.Operand)
+	case *Binary:
+		visit.nodes(e.Left, e.Right)
+	case *Is:
+		visit.nodes(e.Operand)
+	case *Between:
+		visit.nodes(e.Operand, e.Low, e.High)
+	case *Match:
+		visit.nodes(e.Operand, e.Pattern, e.Escape)
+	case *InList:
+		visit.nodes(e.Operand)
+		visit.exprs(e.List)
+	case *InQuery:
+		visit.nodes(e.Operand, e.Query)
+	case *Quantified:
+		visit.nodes(e.Operand, e.Query)
+	case *Exists:
+		visit.nodes(e.Query)
+	case *Subquery:
+		visit.nodes(e.Query)
+	case *Case:
+		visit.nodes(e.Operand)
+		for _, when := range e.Whens {
+			visit.nodes(when.Condition, when.Result)
+		}
+		visit.nodes(e.Else)
+	case *Cast:
+		visit.nodes(e.Operand)
+	case *Interval:
+		visit.nodes(e.Value)
+	case *Call:
+		visit.exprs(e.Args)
+		visit.named(e.Named)
+		visit.order(e.OrderBy)
+		visit.nodes(e.Filter)
+		visit.window(e.Over)
+	case *Row:
+		visit.exprs(e.Items)
+	case *List:
+		visit.exprs(e.Items)
+	case *Struct:
+		visit.named(e.Fields)
+	case *Subscript:
+		visit.nodes(e.Operand, e.Index)
+	case *Slice:
+		visit.nodes(e.Operand, e.From, e.To)
+	case *Field:
+		visit.nodes(e.Operand)
+	case *Grouping:
+		visit.exprs(e.Items)
+	}
+}
+
+func (visit inspector) withinQuery(node Node) {
+	switch node := node.(type) {
+	case *Query:
+		for _, cte := range node.With {
+			visit.nodes(cte.Query)
+		}
+		visit.nodes(node.Body)
+		visit.order(node.OrderBy)
+		visit.nodes(node.Limit, node.Offset)
+	case *Select:
+		visit.exprs(node.DistinctOn)
+		visit.items(node.Items)
+		visit.nodes(node.From, node.Where)
+		visit.exprs(node.GroupBy)
+		visit.nodes(node.Having)
+		for _, named := range node.Windows {
+			visit.window(named.Window)
+		}
+		visit.nodes(node.Qualify)
+	case *SetOperation:
+		visit.nodes(node.Left, node.Right)
+	case *Values:
+		for _, row := range node.Rows {
+			visit.exprs(row)
+		}
+	case *TableFunction:
+		visit.nodes(node.Call)
+	case *Derived:
+		visit.nodes(node.Query)
+	case *Join:
+		visit.nodes(node.Left, node.Right, node.On)
+	}
+}
+
+func (visit inspector) withinStatement(node Node) {
+	switch node := node.(type) {
+	case *CreateTable:
+		for _, column := range node.Columns {
+			visit.nodes(column.Default)
+		}
+		if node.As != nil {
+			visit.nodes(node.As)
+		}
+	case *CreateView:
+		visit.nodes(node.Query)
+	case *Insert:
+		if node.Query != nil {
+			visit.nodes(node.Query)
+		}
+	case *Update:
+		visit.named(node.Set)
+		visit.nodes(node.From, node.Where)
+	case *Delete:
+		visit.nodes(node.Using, node.Where)
+	case *Explain:
+		visit.nodes(node.Statement)
+	case *Describe:
+		visit.nodes(node.Query)
+	case *Summarize:
+		visit.nodes(node.Query)
+	case *CopyTo:
+		visit.nodes(node.Query)
+	}
+}
+
+func (visit inspector) exprs(list []Expr) {
+	for _, e := range list {
+		visit.nodes(e)
+	}
+}
+
+func (visit inspector) items(list []SelectItem) {
+	for _, item := range list {
+		visit.nodes(item.Expr)
+	}
+}
+
+func (visit inspector) named(list []NamedExpr) {
+	for _, named := range list {
+		visit.nodes(named.Value)
+	}
+}
+
+func (visit inspector) order(list []OrderItem) {
+	for _, item := range list {
+		visit.nodes(item.Expr)
+	}
+}
+
+func (visit inspector) window(window *Window) {
+	if window == nil {
+		return
+	}
+	visit.exprs(window.PartitionBy)
+	visit.order(window.OrderBy)
+	if window.Frame != nil {
+		visit.nodes(window.Frame.Start.Offset, window.Frame.End.Offset)
+	}
+}
