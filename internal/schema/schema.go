@@ -8,6 +8,9 @@ import (
 	"github.com/gsql/gsql/internal/value"
 )
 
+// MaxColumns is the most columns that a table, a view or a file may have.
+const MaxColumns = 16384
+
 // Definition describes a table or a view. Names keep the case that they were created with.
 type Definition struct {
 	Name    string

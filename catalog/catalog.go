@@ -1,0 +1,139 @@
+// Package catalog holds an engine's tables and views, and reads and writes its files.
+//
+// Each statement works through a Snapshot, which sees the relations as they were when it was taken.
+// A statement that writes names its target first and holds that name's lock until it ends, so
+// writers of one table take turns, writers of different tables do not, and readers never wait.
+package catalog
+
+import (
+	"context"
+	"io"
+	"maps"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/catalog/internal/table"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Options says which files statements may use. The zero value allows all of them.
+type Options struct {
+	Folders []string  // if there are any, only files under these
+	NoFiles bool      // none at all
+	Stdin   io.Reader // what the path /dev/stdin reads, once
+}
+
+// Catalog is safe for concurrent use.
+type Catalog struct {
+	pool *mem.Pool
+
+	mutex   sync.Mutex
+	current *state                   // nil once closed
+	writing map[string]chan struct{} // by folded name; closed when the writer ends
+}
+
+// state is an immutable set of relations, by folded name. It holds a reference to each table.
+type state struct {
+	relations  map[string]*schema.Relation
+	references atomic.Int64
+}
+
+func newState(relations map[string]*schema.Relation) *state {
+	created := &state{relations: relations}
+	created.references.Store(1)
+	for _, relation := range relations {
+		if contents, ok := relation.Table.(*table.Table); ok {
+			contents.Retain()
+		}
+	}
+	return created
+}
+
+func (s *state) release() {
+	if s == nil || s.references.Add(-1) > 0 {
+		return
+	}
+	for _, relation := range s.relations {
+		if contents, ok := relation.Table.(*table.Table); ok {
+			contents.Release()
+		}
+	}
+}
+
+func fold(name string) string { return strings.ToLower(name) }
+
+// New makes an empty catalog whose tables are charged to pool.
+func New(pool *mem.Pool, options Options) (*Catalog, error) {
+	return &Catalog{
+		pool:    pool,
+		current: newState(map[string]*schema.Relation{}),
+		writing: map[string]chan struct{}{},
+	}, nil
+}
+
+// Close drops every relation. Snapshots that are open stay readable until they are closed.
+func (c *Catalog) Close() {
+	c.mutex.Lock()
+	last := c.current
+	c.current = nil
+	c.mutex.Unlock()
+	last.release()
+}
+
+// Snapshot starts a statement, which may use that many threads. Target is the relation that the
+// statement creates, changes or drops, or empty; Snapshot waits until no other statement has it.
+func (c *Catalog) Snapshot(ctx context.Context, threads int, target string) (*Snapshot, error) {
+	target = fold(target)
+	c.mutex.Lock()
+	for c.writing[target] != nil {
+		done := c.writing[target]
+		c.mutex.Unlock()
+		select {
+		case <-done:
+		case <-ctx.Done():
+			return nil, sqlerr.New(sqlerr.Canceled, "the statement was canceled: %w", ctx.Err())
+		}
+		c.mutex.Lock()
+	}
+	defer c.mutex.Unlock()
+	if c.current == nil {
+		return nil, errClosed()
+	}
+	if target != "" {
+		c.writing[target] = make(chan struct{})
+	}
+	c.current.references.Add(1)
+	return &Snapshot{catalog: c, ctx: ctx, threads: max(threads, 1), target: target, state: c.current}, nil
+}
+
+func errClosed() error { return sqlerr.New(sqlerr.Usage, "the engine is closed") }
+
+func (c *Catalog) unlock(target string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	close(c.writing[target])
+	delete(c.writing, target)
+}
+
+// publish binds a folded name to a relation, or to nothing.
+func (c *Catalog) publish(name string, relation *schema.Relation) error {
+	c.mutex.Lock()
+	previous := c.current
+	if previous == nil {
+		c.mutex.Unlock()
+		return errClosed()
+	}
+	relations := maps.Clone(previous.relations)
+	if relation == nil {
+		delete(relations, name)
+	} else {
+		relations[name] = relation
+	}
+	c.current = newState(relations)
+	c.mutex.Unlock()
+	previous.release() // outside the lock, since it may run OnRetire callbacks
+	return nil
+}

@@ -1,0 +1,248 @@
+package table
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sort"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/gsql/gsql/catalog/internal/vectors"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// A new string makes every chunk's codes change. Writes earn the right to that work, so that it
+// stays proportional to what they add: this much for each write, and for each of its rows.
+const (
+	creditPerWrite = 1 << 14
+	creditPerRow   = 16
+	costPerEntry   = 32
+)
+
+// recoding is the change that one string column of one chunk needs.
+type recoding struct {
+	dictionary *batch.Vector
+	codes      []int32 // the new code for each old one
+	expand     bool    // to plain strings
+}
+
+// settleDictionaries gives the fresh chunks their sorted dictionaries, and where it can, one for
+// the whole column.
+func (b *builder) settleDictionaries(ctx context.Context, added int64) error {
+	chunks := b.table.chunks
+	if b.fresh == len(chunks) {
+		return nil
+	}
+	var settlers []*settler
+	defer func() {
+		for _, each := range settlers {
+			each.made.Release()
+		}
+	}()
+	for ordinal, entries := range b.interners {
+		if entries != nil {
+			b.table.columns[ordinal].credit += creditPerWrite + creditPerRow*added
+			settlers = append(settlers, &settler{builder: b, ordinal: ordinal, entries: entries})
+		}
+	}
+	if err := b.each(ctx, len(settlers), func(i int) error { return settlers[i].plan() }); err != nil {
+		return err
+	}
+	first := b.fresh
+	if slices.ContainsFunc(settlers, func(s *settler) bool { return s.old != nil }) {
+		first = 0
+	}
+	return b.each(ctx, len(chunks)-first, func(i int) error { return b.recodeChunk(first+i, settlers) })
+}
+
+func (b *builder) recodeChunk(position int, settlers []*settler) error {
+	target := b.table.chunks[position]
+	if position < b.fresh { // older versions share it
+		rows := &batch.Batch{Rows: target.Batch.Rows, Columns: slices.Clone(target.Batch.Columns)}
+		b.table.chunks[position] = newChunk(rows.Retain(), slices.Clone(target.Stats))
+		target.release()
+		target = b.table.chunks[position]
+	}
+	for _, s := range settlers {
+		v := target.Batch.Columns[s.ordinal]
+		change, needed := s.old[v.Dict]
+		if position >= b.fresh {
+			change, needed = s.own, v.Storage != types.Bytes
+		}
+		if needed {
+			if err := change.apply(b.Pool, target, s.ordinal); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// settler decides on the dictionary of one column.
+type settler struct {
+	*builder
+	ordinal int
+	entries *interner
+
+	own  recoding                   // for the fresh chunks
+	old  map[*batch.Vector]recoding // for the others, by their dictionary
+	made *batch.Vector
+}
+
+func (s *settler) plan() error {
+	for code := range int32(s.entries.len()) {
+		s.table.columns[s.ordinal].distinct.add(xxh3.Hash(s.entries.entry(code)))
+	}
+	var older []*batch.Vector
+	var freshRows int64
+	allCoded := true
+	for position, each := range s.table.chunks {
+		switch v := each.Batch.Columns[s.ordinal]; {
+		case v.Storage == types.Bytes:
+			allCoded = false
+		case position >= s.fresh:
+			freshRows += int64(v.Len)
+		case !slices.Contains(older, v.Dict):
+			older = append(older, v.Dict)
+		}
+	}
+	if freshRows == 0 || len(older) > 0 && s.fitInto(older[0]) {
+		if len(older) <= 1 || !allCoded {
+			return nil
+		}
+	}
+	if allCoded && len(older) > 0 && s.afford(older) {
+		return s.unite(older, s.table.rows)
+	}
+	if s.own.dictionary != nil {
+		return nil
+	}
+	return s.unite(nil, freshRows)
+}
+
+// fitInto reuses a dictionary that already has every new string.
+func (s *settler) fitInto(dictionary *batch.Vector) bool {
+	codes := make([]int32, s.entries.len())
+	for code := range codes {
+		text := s.entries.entry(int32(code))
+		at, found := sort.Find(dictionary.Len, func(i int) int { return bytes.Compare(text, dictionary.Bytes(i)) })
+		if !found {
+			return false
+		}
+		codes[code] = int32(at)
+	}
+	s.own = recoding{dictionary: dictionary, codes: codes}
+	return true
+}
+
+func (s *settler) afford(dictionaries []*batch.Vector) bool {
+	cost := s.table.rows
+	for _, each := range dictionaries {
+		cost += costPerEntry * int64(each.Len)
+	}
+	credit := &s.table.columns[s.ordinal].credit
+	if cost > *credit {
+		return false
+	}
+	*credit -= cost
+	return true
+}
+
+// unite makes one dictionary of the new strings and the older dictionaries, for that many rows.
+func (s *settler) unite(older []*batch.Vector, rows int64) (err error) {
+	olderCodes := make([][]int32, len(older))
+	for i, dictionary := range older {
+		for code := range dictionary.Len {
+			text := dictionary.Bytes(code)
+			olderCodes[i] = append(olderCodes[i], s.entries.insert(text, uint32(xxh3.Hash(text))))
+		}
+	}
+	if s.entries.len() == 0 { // a code under a NULL should still index an entry
+		s.entries.insert(nil, uint32(xxh3.Hash(nil)))
+	}
+	var ranks []int32
+	if s.made, ranks, err = s.entries.sorted(s.Pool, s.table.fields[s.ordinal].Type); err != nil {
+		return err
+	}
+	s.own = recoding{dictionary: s.made, codes: ranks, expand: !worthCoding(s.made.Len, rows)}
+	if len(older) > 0 {
+		s.old = map[*batch.Vector]recoding{}
+	}
+	for i, dictionary := range older {
+		for code, interned := range olderCodes[i] {
+			olderCodes[i][code] = ranks[interned]
+		}
+		s.old[dictionary] = recoding{dictionary: s.made, codes: olderCodes[i], expand: s.own.expand}
+	}
+	return nil
+}
+
+// sorted returns the entries as an Ascending dictionary, and where each code went.
+func (n *interner) sorted(pool *mem.Pool, t types.Type) (*batch.Vector, []int32, error) {
+	order := make([]int32, n.len())
+	for code := range order {
+		order[code] = int32(code)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return bytes.Compare(n.entry(a), n.entry(b)) })
+	ranks := make([]int32, len(order))
+	for rank, code := range order {
+		ranks[code] = int32(rank)
+	}
+	arrived := &batch.Vector{Type: t, Storage: types.Bytes, Len: n.len(), Values: mem.Of(n.data), Offsets: mem.Of(n.offsets)}
+	dictionary, err := vectors.Join(pool, t, []*batch.Vector{{Type: t, Storage: types.Int32, Len: n.len(), Values: mem.Of(order), Dict: arrived}})
+	if err != nil {
+		return nil, nil, err
+	}
+	dictionary.Ascending = true
+	return dictionary, ranks, nil
+}
+
+// apply replaces a column of a chunk that no other version sees, and measures it.
+func (r recoding) apply(pool *mem.Pool, target *chunk, ordinal int) (err error) {
+	old, stats := target.Batch.Columns[ordinal], &target.Stats[ordinal]
+	coded := &batch.Vector{Type: old.Type, Storage: vectors.CodeForm(r.dictionary.Len), Len: old.Len}
+	scratch, err := pool.Alloc(4 * old.Len)
+	if err != nil {
+		return err
+	}
+	defer scratch.Release()
+	vectors.Resize(scratch, types.Int32, old)
+	least, greatest, ascending := r.translate(mem.View[int32](scratch), mem.View[uint64](old.Validity))
+	codes := []*batch.Vector{{Type: old.Type, Storage: types.Int32, Len: old.Len, Values: scratch, Validity: old.Validity, Dict: r.dictionary}}
+	if r.expand {
+		err = vectors.JoinStrings(pool, codes, coded)
+	} else {
+		err = vectors.JoinValues(pool, codes, coded)
+	}
+	coded.Validity = old.Validity.Retain()
+	stats.Bytes = coded.Size()
+	if stats.Dictionary = !r.expand; stats.Dictionary {
+		coded.Dict = r.dictionary.Retain()
+	}
+	if stats.HasRange {
+		stats.Min, stats.Max = r.dictionary.Value(int(least)), r.dictionary.Value(int(greatest))
+		stats.Ascending = ascending && stats.Nulls == 0
+	}
+	target.Batch.Columns[ordinal] = coded
+	old.Release()
+	return err
+}
+
+func (r recoding) translate(codes []int32, validity vectors.Bitmap) (least, greatest int32, ascending bool) {
+	least = int32(r.dictionary.Len)
+	var descents int32
+	for row, old := range codes {
+		if validity.IsNull(row) {
+			codes[row] = 0
+			continue
+		}
+		code := r.codes[old]
+		least, greatest = min(least, code), max(greatest, code)
+		descents |= greatest ^ code
+		codes[row] = code
+	}
+	return least, greatest, descents == 0
+}

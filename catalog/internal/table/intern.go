@@ -1,0 +1,216 @@
+package table
+
+import (
+	"bytes"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/gsql/gsql/catalog/internal/vectors"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	// A dictionary this small is kept even if no entry repeats, so that a small table's names are
+	// codes when they are joined to a large one.
+	smallDictionary = 4096
+
+	// Past this size a dictionary grows only while its strings are seen to repeat.
+	largeDictionary = 1 << 16
+
+	maxDictionaryEntries = 1 << 21
+	maxDictionaryBytes   = 64 << 20
+
+	// internStep is how many rows are looked up under one hold of the lock.
+	internStep = 2048
+)
+
+// worthCoding reports whether rows with that many different strings are better kept as codes.
+func worthCoding(entries int, rows int64) bool {
+	return entries <= smallDictionary || entries <= maxDictionaryEntries && int64(entries) <= rows/2
+}
+
+// interner numbers the strings of one column in order of arrival, for all of a write's threads.
+// Once the strings prove too many, it refuses further chunks.
+type interner struct {
+	mutex   sync.RWMutex
+	slots   []uint64 // the top half of the hash, and the code plus one
+	offsets []int64
+	data    []byte
+
+	seen    atomic.Int64 // rows
+	refused atomic.Bool
+}
+
+func newInterner() *interner { return &interner{slots: make([]uint64, 16), offsets: []int64{0}} }
+
+func (n *interner) len() int { return len(n.offsets) - 1 }
+
+func (n *interner) entry(code int32) []byte { return n.data[n.offsets[code]:n.offsets[code+1]] }
+
+// find returns the string's code, or -1 and the slot where it belongs.
+func (n *interner) find(text []byte, hash uint32) (code int32, slot int) {
+	mask := len(n.slots) - 1
+	for slot = int(hash) & mask; n.slots[slot] != 0; slot = (slot + 1) & mask {
+		if found := n.slots[slot]; uint32(found>>32) == hash && bytes.Equal(n.entry(int32(found)-1), text) {
+			return int32(found) - 1, slot
+		}
+	}
+	return -1, slot
+}
+
+func (n *interner) insert(text []byte, hash uint32) int32 {
+	code, slot := n.find(text, hash)
+	if code >= 0 {
+		return code
+	}
+	n.data = append(n.data, text...)
+	n.offsets = append(n.offsets, int64(len(n.data)))
+	n.slots[slot] = uint64(hash)<<32 | uint64(n.len())
+	if 2*n.len() > len(n.slots) {
+		n.grow()
+	}
+	return int32(n.len() - 1)
+}
+
+func (n *interner) grow() {
+	old := n.slots
+	n.slots = make([]uint64, 2*len(old))
+	mask := len(n.slots) - 1
+	for _, each := range old {
+		if each != 0 {
+			slot := int(each>>32) & mask
+			for n.slots[slot] != 0 {
+				slot = (slot + 1) & mask
+			}
+			n.slots[slot] = each
+		}
+	}
+}
+
+// encode gives result the codes of the pieces' strings, but no dictionary yet, unless it refuses.
+func (n *interner) encode(pool *mem.Pool, pieces []*batch.Vector, result *batch.Vector) (bool, error) {
+	if n.refused.Load() {
+		return false, nil
+	}
+	scratch, err := pool.Alloc(4 * result.Len)
+	if err != nil {
+		return false, err
+	}
+	defer scratch.Release()
+	lookup := interning{interner: n}
+	left := mem.View[int32](scratch)
+	for _, piece := range pieces {
+		lookup.use(piece.Dict, result.Len)
+		for start := 0; start < piece.Len; start += internStep {
+			step := piece.Slice(start, min(start+internStep, piece.Len))
+			if !lookup.step(step, left[:step.Len]) {
+				return false, nil
+			}
+			left = left[step.Len:]
+		}
+	}
+	result.Storage = vectors.CodeForm(lookup.entries)
+	return true, vectors.JoinValues(pool, []*batch.Vector{{Storage: types.Int32, Len: result.Len, Values: scratch}}, result)
+}
+
+// interning is one thread's state while it encodes a chunk.
+type interning struct {
+	*interner
+	entries int // as last seen
+
+	dictionary *batch.Vector // of the input
+	known      []int32       // for each of its entries: the code plus one, or 0
+
+	rows    []int32 // those of this step whose strings must be looked up
+	texts   [][]byte
+	hashes  []uint32
+	foreign []int32 // the step's own codes
+}
+
+func (t *interning) use(dictionary *batch.Vector, chunkRows int) {
+	if dictionary != t.dictionary {
+		t.dictionary, t.known = dictionary, nil
+		if dictionary != nil && dictionary.Len <= 2*chunkRows {
+			t.known = make([]int32, dictionary.Len)
+		}
+	}
+}
+
+func (t *interning) step(v *batch.Vector, codes []int32) bool {
+	t.gather(v, codes)
+	if len(t.rows) == 0 {
+		t.seen.Add(int64(v.Len))
+	} else if !t.resolve(codes) {
+		return false
+	}
+	if t.known != nil {
+		for _, row := range t.rows {
+			t.known[t.foreign[row]] = codes[row] + 1
+		}
+	}
+	return true
+}
+
+// gather fills the codes that need no look-up, and lists the other rows.
+func (t *interning) gather(v *batch.Vector, codes []int32) {
+	t.rows, t.texts, t.hashes = t.rows[:0], t.texts[:0], t.hashes[:0]
+	strings := v
+	if v.Dict != nil {
+		strings = v.Dict
+		t.foreign = append(t.foreign[:0], codes...)
+		vectors.Resize(mem.Of(t.foreign), types.Int32, v)
+	}
+	data, offsets, nullable := strings.Values.Bytes(), strings.Positions(), v.Nullable()
+	for row := range codes {
+		if nullable && v.IsNull(row) {
+			codes[row] = 0
+			continue
+		}
+		at := row
+		if v.Dict != nil {
+			if at = int(t.foreign[row]); t.known != nil && t.known[at] != 0 {
+				codes[row] = t.known[at] - 1
+				continue
+			}
+		}
+		text := data[offsets[at]:offsets[at+1]]
+		t.rows, t.texts, t.hashes = append(t.rows, int32(row)), append(t.texts, text), append(t.hashes, uint32(xxh3.Hash(text)))
+	}
+}
+
+// resolve looks the listed rows up beside other threads, and then adds the new strings alone.
+func (t *interning) resolve(codes []int32) bool {
+	var missing int32
+	t.mutex.RLock()
+	for i, row := range t.rows {
+		codes[row], _ = t.find(t.texts[i], t.hashes[i])
+		missing |= codes[row]
+	}
+	t.entries = t.len()
+	t.mutex.RUnlock()
+	if missing >= 0 {
+		t.seen.Add(int64(len(codes)))
+		return true
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for i, row := range t.rows {
+		if codes[row] < 0 {
+			if t.refused.Load() || len(t.data)+len(t.texts[i]) > maxDictionaryBytes || t.len() == maxDictionaryEntries {
+				t.refused.Store(true)
+				return false
+			}
+			codes[row] = t.insert(t.texts[i], t.hashes[i])
+		}
+	}
+	t.entries = t.len()
+	// Among n draws from the most entries allowed, one in 64 repeats by the time n is largeDictionary.
+	if seen := t.seen.Add(int64(len(codes))); t.entries > largeDictionary && int64(t.entries) > seen-seen/64 {
+		t.refused.Store(true)
+	}
+	return !t.refused.Load()
+}

@@ -1,0 +1,56 @@
+package table
+
+import (
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// measure combines the chunks' statistics of one column.
+func (t *Table) measure(ordinal int) plan.Stats {
+	total := plan.Stats{Exact: true, Ascending: true}
+	if len(t.chunks) == 0 {
+		return total
+	}
+	dictionary := t.chunks[0].Batch.Columns[ordinal].Dict
+	total.Dictionary = dictionary != nil
+	for _, each := range t.chunks {
+		part := &each.Stats[ordinal]
+		total.Nulls += part.Nulls
+		total.Bytes += part.Bytes
+		total.Dictionary = total.Dictionary && each.Batch.Columns[ordinal].Dict == dictionary
+		total.Ascending = total.Ascending && part.Ascending && (!total.HasRange || value.Compare(total.Max, part.Min) <= 0)
+		if !part.HasRange {
+			continue
+		}
+		if !total.HasRange || value.Compare(part.Min, total.Min) < 0 {
+			total.Min = part.Min
+		}
+		if !total.HasRange || value.Compare(part.Max, total.Max) > 0 {
+			total.Max = part.Max
+		}
+		total.HasRange = true
+	}
+	if total.Dictionary {
+		total.Bytes += dictionary.Size()
+		total.Distinct = float64(dictionary.Len)
+	} else {
+		total.Distinct = t.estimateDistinct(ordinal, &total)
+	}
+	total.Distinct = min(total.Distinct, float64(t.rows-total.Nulls))
+	return total
+}
+
+func (t *Table) estimateDistinct(ordinal int, stats *plan.Stats) float64 {
+	for _, key := range t.definition.Keys {
+		if len(key.Ordinals) == 1 && key.Ordinals[0] == ordinal {
+			return float64(t.rows)
+		}
+	}
+	estimate := t.columns[ordinal].distinct.estimate()
+	if stats.HasRange && t.fields[ordinal].Type.Physical().IsInteger() {
+		if span, fits := stats.Max.Int.SubChecked(stats.Min.Int); fits && span.IsInt64() {
+			return min(estimate, float64(span.Int64())+1)
+		}
+	}
+	return estimate
+}
