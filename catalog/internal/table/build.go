@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gsql/gsql/catalog/internal/vectors"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/mem"
@@ -168,7 +167,7 @@ func (b *builder) fill(target *chunk, ordinal int, pieces []*batch.Batch) error 
 	target.Batch.Columns[ordinal] = e.result // the chunk owns whatever is allocated, even on failure
 	for _, piece := range pieces {
 		e.pieces = append(e.pieces, piece.Columns[ordinal])
-		e.stats.Nulls += int64(vectors.Nulls(piece.Columns[ordinal]))
+		e.stats.Nulls += int64(piece.Columns[ordinal].NullCount())
 	}
 	if definition.NotNull && e.stats.Nulls > 0 {
 		return sqlerr.New(sqlerr.Constraint, "NOT NULL constraint failed: %s.%s", b.table.Name(), definition.Name)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/gsql/gsql/catalog/internal/vectors"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
@@ -192,7 +191,7 @@ func (n *interner) sorted(pool *mem.Pool, t types.Type) (*batch.Vector, []int32,
 		ranks[code] = int32(rank)
 	}
 	arrived := &batch.Vector{Type: t, Storage: types.Bytes, Len: n.len(), Values: mem.Of(n.data), Offsets: mem.Of(n.offsets)}
-	dictionary, err := vectors.Join(pool, t, []*batch.Vector{{Type: t, Storage: types.Int32, Len: n.len(), Values: mem.Of(order), Dict: arrived}})
+	dictionary, err := batch.Gather(pool, arrived, order)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -203,19 +202,19 @@ func (n *interner) sorted(pool *mem.Pool, t types.Type) (*batch.Vector, []int32,
 // apply replaces a column of a chunk that no other version sees, and measures it.
 func (r recoding) apply(pool *mem.Pool, target *chunk, ordinal int) (err error) {
 	old, stats := target.Batch.Columns[ordinal], &target.Stats[ordinal]
-	coded := &batch.Vector{Type: old.Type, Storage: vectors.CodeForm(r.dictionary.Len), Len: old.Len}
+	coded := &batch.Vector{Type: old.Type, Storage: codeForm(r.dictionary.Len), Len: old.Len}
 	scratch, err := pool.Alloc(4 * old.Len)
 	if err != nil {
 		return err
 	}
 	defer scratch.Release()
-	vectors.Resize(scratch, types.Int32, old)
-	least, greatest, ascending := r.translate(mem.View[int32](scratch), mem.View[uint64](old.Validity))
+	batch.Convert(scratch, types.Int32, old)
+	least, greatest, ascending := r.translate(mem.View[int32](scratch), validityOf(old))
 	codes := []*batch.Vector{{Type: old.Type, Storage: types.Int32, Len: old.Len, Values: scratch, Validity: old.Validity, Dict: r.dictionary}}
 	if r.expand {
-		err = vectors.JoinStrings(pool, codes, coded)
+		err = joinStrings(pool, codes, coded)
 	} else {
-		err = vectors.JoinValues(pool, codes, coded)
+		err = joinValues(pool, codes, coded)
 	}
 	coded.Validity = old.Validity.Retain()
 	stats.Bytes = coded.Size()
@@ -231,11 +230,11 @@ func (r recoding) apply(pool *mem.Pool, target *chunk, ordinal int) (err error) 
 	return err
 }
 
-func (r recoding) translate(codes []int32, validity vectors.Bitmap) (least, greatest int32, ascending bool) {
+func (r recoding) translate(codes []int32, validity bitmap) (least, greatest int32, ascending bool) {
 	least = int32(r.dictionary.Len)
 	var descents int32
 	for row, old := range codes {
-		if validity.IsNull(row) {
+		if validity.isNull(row) {
 			codes[row] = 0
 			continue
 		}

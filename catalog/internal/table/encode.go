@@ -6,7 +6,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/gsql/gsql/catalog/internal/vectors"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
@@ -27,8 +26,8 @@ type encoder struct {
 func (e *encoder) encode(entries *interner) (err error) {
 	e.stats.Exact = true
 	e.stats.HasRange = e.stats.Nulls < int64(e.result.Len) && !e.result.Type.IsNested()
-	if e.stats.Nulls > 0 {
-		if err := vectors.JoinValidity(e.pool, e.pieces, e.result); err != nil {
+	if e.stats.Nulls > 0 && !e.result.Type.IsNested() {
+		if err := joinValidity(e.pool, e.pieces, e.result); err != nil {
 			return err
 		}
 	}
@@ -59,7 +58,7 @@ func (e *encoder) integers() error {
 		e.stats.Max = value.Value{Type: e.result.Type, Int: seen.greatest}
 		e.stats.Ascending = !seen.descends
 	}
-	return vectors.JoinValues(e.pool, e.pieces, e.result)
+	return joinValues(e.pool, e.pieces, e.result)
 }
 
 // integerRange follows the values of consecutive vectors.
@@ -100,7 +99,7 @@ func (r *integerRange) extend(least, greatest int128.Int) {
 	}
 }
 
-func addIntegers[T vectors.Integer](r *integerRange, v *batch.Vector, distinct *sketch) {
+func addIntegers[T int8 | int16 | int32 | int64](r *integerRange, v *batch.Vector, distinct *sketch) {
 	least, greatest, descents := int64(math.MaxInt64), int64(math.MinInt64), int64(0)
 	validity, offset := v.Validity.Bytes(), v.ValidityOffset
 	for row, narrow := range batch.Values[T](v) {
@@ -120,7 +119,7 @@ func addIntegers[T vectors.Integer](r *integerRange, v *batch.Vector, distinct *
 
 // fixedWidth encodes floats and intervals, which are stored as they come.
 func (e *encoder) fixedWidth() error {
-	if err := vectors.JoinValues(e.pool, e.pieces, e.result); err != nil {
+	if err := joinValues(e.pool, e.pieces, e.result); err != nil {
 		return err
 	}
 	switch {
@@ -138,9 +137,9 @@ func (e *encoder) fixedWidth() error {
 
 func measureFloats[T float32 | float64](e *encoder) {
 	least, greatest, descents := int64(math.MaxInt64), int64(math.MinInt64), int64(0)
-	validity := vectors.Bitmap(mem.View[uint64](e.result.Validity))
+	validity := validityOf(e.result)
 	for row, each := range batch.Values[T](e.result) {
-		if validity.IsNull(row) {
+		if validity.isNull(row) {
 			continue
 		}
 		order := value.FloatOrder(float64(each))
@@ -184,16 +183,16 @@ func (e *encoder) strings(entries *interner) error {
 	if coded, err := entries.encode(e.pool, e.pieces, e.result); coded || err != nil {
 		return err // coded strings are measured once their dictionary is sorted
 	}
-	if err := vectors.JoinStrings(e.pool, e.pieces, e.result); err != nil || !e.stats.HasRange {
+	if err := joinStrings(e.pool, e.pieces, e.result); err != nil || !e.stats.HasRange {
 		return err
 	}
 	var least, greatest []byte
 	data, offsets, first, ascending := e.result.Values.Bytes(), e.result.Positions(), true, true
-	validity := vectors.Bitmap(mem.View[uint64](e.result.Validity))
+	validity := validityOf(e.result)
 	for row := range e.result.Len {
 		each := data[offsets[row]:offsets[row+1]]
 		switch {
-		case validity.IsNull(row):
+		case validity.isNull(row):
 			continue
 		case first:
 			least, greatest, first = each, each, false
@@ -222,9 +221,11 @@ func below(a, b []byte) bool {
 }
 
 func (e *encoder) nested() error {
-	if err := vectors.JoinNested(e.pool, e.pieces, e.result); err != nil {
+	joined, err := batch.Concat(e.pool, e.result.Type, e.pieces...)
+	if err != nil {
 		return err
 	}
+	*e.result = *joined
 	for row := range e.result.Len {
 		if !e.result.IsNull(row) {
 			e.distinct.add(hashRow(e.result, row))

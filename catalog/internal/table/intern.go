@@ -7,7 +7,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/gsql/gsql/catalog/internal/vectors"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
@@ -113,8 +112,8 @@ func (n *interner) encode(pool *mem.Pool, pieces []*batch.Vector, result *batch.
 			left = left[step.Len:]
 		}
 	}
-	result.Storage = vectors.CodeForm(lookup.entries)
-	return true, vectors.JoinValues(pool, []*batch.Vector{{Storage: types.Int32, Len: result.Len, Values: scratch}}, result)
+	result.Storage = codeForm(lookup.entries)
+	return true, joinValues(pool, []*batch.Vector{{Storage: types.Int32, Len: result.Len, Values: scratch}}, result)
 }
 
 // interning is one thread's state while it encodes a chunk.
@@ -162,7 +161,7 @@ func (t *interning) gather(v *batch.Vector, codes []int32) {
 	if v.Dict != nil {
 		strings = v.Dict
 		t.foreign = append(t.foreign[:0], codes...)
-		vectors.Resize(mem.Of(t.foreign), types.Int32, v)
+		batch.Convert(mem.Of(t.foreign), types.Int32, v)
 	}
 	data, offsets, nullable := strings.Values.Bytes(), strings.Positions(), v.Nullable()
 	for row := range codes {
