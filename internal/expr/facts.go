@@ -18,6 +18,10 @@ type Facts struct {
 	// Dictionary says that the column arrives as codes of a single dictionary.
 	Dictionary bool
 
+	// Unique says of a column that no two rows of the node that outputs it hold the same value,
+	// NULLs apart.
+	Unique bool
+
 	// Distinct estimates the number of different values, or is 0. It is only a guess.
 	Distinct float64
 }

@@ -57,6 +57,9 @@ type Stats struct {
 	Distinct  float64     // an estimate, or 0
 	Bytes     int64       // as stored
 
+	// Unique, if Exact, proves that no two rows hold the same value that is not NULL.
+	Unique bool
+
 	// Dictionary says that every chunk holds codes of one and the same Ascending dictionary.
 	Dictionary bool
 }
