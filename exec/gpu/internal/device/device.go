@@ -1,0 +1,136 @@
+// Package device is what GPU operators stand on: pooled memory under a budget, cached kernels, and
+// copies through pinned memory, over a CUDA card or the simulator.
+//
+// All queries share the device's one stream. A kernel fills the card by itself, so little is lost,
+// and in return freed memory can be reused at once and any query can read what another wrote.
+//
+// Three environment variables help in tuning and debugging. GSQL_TRACE=1 waits for each launch and
+// writes its name, grid and time to standard error. GSQL_GPU_POOL=0 gives every buffer an allocation
+// of its own, so that compute-sanitizer sees its bounds. GSQL_SIM_SEED picks the simulator's schedules.
+package device
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/exec/gpu/internal/sim"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Options says which device to open.
+type Options struct {
+	Simulator bool
+
+	// NVRTC is the library or its directory. If it is empty, the usual places are searched.
+	NVRTC string
+
+	// Hooks is for tests, and may be nil.
+	Hooks *driver.Hooks
+}
+
+// Device is one card or simulator, shared by queries. It is safe for concurrent use.
+type Device struct {
+	driver  driver.Driver
+	info    driver.Info
+	memory  *allocator
+	modules *moduleCache
+	staging *staging
+	trace   bool
+	lost    atomic.Pointer[error]
+}
+
+// Open starts a device.
+func Open(options Options) (*Device, error) {
+	hooks := options.Hooks
+	if hooks == nil {
+		hooks = &driver.Hooks{}
+	}
+	if seed, err := strconv.ParseUint(os.Getenv("GSQL_SIM_SEED"), 10, 64); err == nil {
+		hooks.Seed.CompareAndSwap(0, seed)
+	}
+	opened, err := openDriver(options, hooks)
+	if err != nil {
+		return nil, err
+	}
+	if options.Hooks != nil {
+		opened = hooks.Wrap(opened)
+	}
+	// A pool would hide buffers' bounds and stale contents from the simulator.
+	pooled := !options.Simulator && os.Getenv("GSQL_GPU_POOL") != "0"
+	return &Device{
+		driver:  opened,
+		info:    opened.Info(),
+		memory:  newAllocator(opened, pooled),
+		modules: newModuleCache(opened, hooks.Patch),
+		staging: newStaging(opened),
+		trace:   os.Getenv("GSQL_TRACE") == "1",
+	}, nil
+}
+
+func openDriver(options Options, hooks *driver.Hooks) (driver.Driver, error) {
+	if options.Simulator {
+		return sim.Open(hooks)
+	}
+	return nil, sqlerr.New(sqlerr.Device, "this build has no CUDA driver")
+}
+
+// Info describes the device. Its Memory is the present budget.
+func (d *Device) Info() driver.Info {
+	info := d.info
+	info.Memory = d.memory.limit.Load()
+	return info
+}
+
+// SetMemoryLimit changes the budget for later allocations. At 0 it is most of the card.
+func (d *Device) SetMemoryLimit(bytes int64) {
+	if bytes <= 0 || bytes > d.info.Memory {
+		bytes = d.info.Memory
+	}
+	d.memory.limit.Store(bytes)
+}
+
+// Used is the bytes of device memory handed out and not yet released.
+func (d *Device) Used() int64 { return d.memory.used.Load() }
+
+// OnPressure names what to call when an allocation does not fit: evict releases some memory, or
+// reports that it has none to release. It must be set before the first query.
+func (d *Device) OnPressure(evict func() bool) { d.memory.evict = evict }
+
+// Lost is the fault that made the device unusable for good, or nil.
+func (d *Device) Lost() error {
+	if err := d.lost.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (d *Device) noteFailure(err error) {
+	if errors.Is(err, driver.ErrLost) {
+		d.lost.CompareAndSwap(nil, &err)
+	}
+}
+
+// NewQueue starts a query's work. The profile may be nil.
+func (d *Device) NewQueue(ctx context.Context, profile *execution.Profile) *Queue {
+	if profile == nil {
+		profile = &execution.Profile{}
+	}
+	q := &Queue{query: &query{device: d, ctx: ctx, profile: profile}}
+	q.Fail(d.Lost())
+	q.Defer(q.uploaded.clear)
+	q.Defer(q.downloaded.clear)
+	return q
+}
+
+// Close ends background compilations and frees everything. No queue may be in use. Spans still held
+// may be released later, but not read.
+func (d *Device) Close() {
+	d.modules.close()
+	d.memory.close()
+	d.driver.Close()
+}

@@ -1,0 +1,77 @@
+package device
+
+import (
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Upload copies a host batch, as it is encoded, to memory of the scope. The batch may be released
+// at once.
+func (q *Queue) Upload(b *batch.Batch) *batch.Batch {
+	uploaded := &batch.Batch{Rows: b.Rows, Columns: make([]*batch.Vector, len(b.Columns))}
+	for i, column := range b.Columns {
+		uploaded.Columns[i] = q.UploadVector(column)
+	}
+	return uploaded
+}
+
+// UploadVector is Upload for one vector. It copies only the bytes that a slice uses, and reuses a
+// dictionary that this query has already uploaded.
+func (q *Queue) UploadVector(v *batch.Vector) *batch.Vector {
+	out := &batch.Vector{Type: v.Type, Storage: v.Storage, Len: v.Len, Ascending: v.Ascending}
+	if v.Nullable() && v.Len > 0 {
+		out.Validity, out.ValidityOffset = q.Alloc(batch.BitmapBytes(v.ValidityOffset+v.Len)), v.ValidityOffset
+		used := v.Validity.Bytes()[:validityBytes(v)]
+		q.Produce(out.Validity, func(offset int, pinned []byte) { clear(pinned[copy(pinned, used[offset:]):]) })
+	}
+	switch v.Storage {
+	case types.Bytes, types.Items:
+		positions := []int64{0}
+		if v.Len > 0 {
+			positions = v.Positions()
+		}
+		first, last := int(positions[0]), int(positions[v.Len])
+		out.Offsets = q.putOffsets(positions)
+		if v.Storage == types.Bytes {
+			out.Values = q.Put(v.Values.Bytes()[first:last])
+		} else {
+			out.Children = []*batch.Vector{q.UploadVector(v.Children[0].Slice(first, last))}
+		}
+	case types.Record:
+		for _, field := range v.Children {
+			out.Children = append(out.Children, q.UploadVector(field))
+		}
+	default:
+		out.Values = q.Put(v.Values.Bytes()[:v.Len*v.Storage.Width()])
+	}
+	if v.Dict != nil {
+		out.Dict = q.Adopt(q.uploaded.get(v.Dict, func() *batch.Vector {
+			scope := q.Scope()
+			defer scope.Close()
+			return scope.UploadVector(v.Dict).Retain()
+		}))
+	}
+	return out
+}
+
+// putOffsets uploads positions, moved to start at zero.
+func (q *Queue) putOffsets(positions []int64) mem.Span {
+	span := q.Alloc(8 * len(positions))
+	q.Produce(span, func(offset int, pinned []byte) {
+		rebase(mem.View[int64](mem.Of(pinned)), positions[offset/8:], positions[0])
+	})
+	return span
+}
+
+func rebase(to, from []int64, first int64) {
+	if first == 0 {
+		copy(to, from)
+		return
+	}
+	for i, position := range from[:len(to)] {
+		to[i] = position - first
+	}
+}
+
+func validityBytes(v *batch.Vector) int { return (v.ValidityOffset + v.Len + 7) / 8 }

@@ -1,0 +1,13 @@
+//go:build !linux || !(amd64 || arm64) || nogpu
+
+package sim
+
+import (
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Open fails: this build is CPU-only.
+func Open(*driver.Hooks) (driver.Driver, error) {
+	return nil, sqlerr.New(sqlerr.Device, "%w: it needs a 64-bit Linux build without the nogpu tag", ErrUnavailable)
+}

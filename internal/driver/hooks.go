@@ -1,0 +1,115 @@
+package driver
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Operation is a kind of call that Hooks can count and fail.
+type Operation int
+
+// The operations. A Compilation is counted when its image is loaded, so that the count does not
+// depend on what the disk cache holds.
+const (
+	Allocation Operation = iota
+	Compilation
+	Copying
+	Launching
+	operations
+)
+
+// ErrInjected is the cause of every failure that Hooks makes.
+var ErrInjected = errors.New("injected failure")
+
+// Hooks changes how a device behaves, for tests. The functions are set before the device opens;
+// the rest may change at any time.
+type Hooks struct {
+	// Adjust injects a capability profile. Its memory and shared memory limits are enforced.
+	Adjust func(*Info)
+
+	// Patch rewrites each translation unit, with its includes expanded, to plant a fault.
+	Patch func(source string) string
+
+	// Seed picks the simulator's schedules.
+	Seed atomic.Uint64
+
+	calls, failing [operations]atomic.Int64
+}
+
+// Fail makes the nth such call from here on fail, once, counting from 1. Zero disarms it.
+func (h *Hooks) Fail(operation Operation, nth int) {
+	h.failing[operation].Store(h.Calls(operation) + int64(nth))
+}
+
+// Calls is how many such calls there have been.
+func (h *Hooks) Calls(operation Operation) int64 { return h.calls[operation].Load() }
+
+// Wrap returns a driver that obeys Adjust and Fail.
+func (h *Hooks) Wrap(inner Driver) Driver { return hooked{inner, h} }
+
+func (h *Hooks) count(operation Operation) error {
+	if h.calls[operation].Add(1) != h.failing[operation].Load() {
+		return nil
+	}
+	if operation == Allocation {
+		return sqlerr.New(sqlerr.Resource, "out of GPU memory: %w", ErrInjected)
+	}
+	return sqlerr.New(sqlerr.Device, "GPU driver: %w", ErrInjected)
+}
+
+type hooked struct {
+	Driver
+	hooks *Hooks
+}
+
+func (h hooked) Info() Info {
+	info := h.Driver.Info()
+	if h.hooks.Adjust != nil {
+		h.hooks.Adjust(&info)
+	}
+	return info
+}
+
+func (h hooked) Alloc(bytes int) (uint64, error) {
+	if err := h.hooks.count(Allocation); err != nil {
+		return 0, err
+	}
+	return h.Driver.Alloc(bytes)
+}
+
+func (h hooked) Load(image []byte) (Module, error) {
+	if err := h.hooks.count(Compilation); err != nil {
+		return 0, err
+	}
+	return h.Driver.Load(image)
+}
+
+func (h hooked) Upload(to uint64, pinned []byte) error {
+	if err := h.hooks.count(Copying); err != nil {
+		return err
+	}
+	return h.Driver.Upload(to, pinned)
+}
+
+func (h hooked) Download(pinned []byte, from uint64) error {
+	if err := h.hooks.count(Copying); err != nil {
+		return err
+	}
+	return h.Driver.Download(pinned, from)
+}
+
+func (h hooked) Copy(to, from uint64, bytes int) error {
+	if err := h.hooks.count(Copying); err != nil {
+		return err
+	}
+	return h.Driver.Copy(to, from, bytes)
+}
+
+func (h hooked) Launch(function Function, grid Grid, params []uint64) error {
+	if err := h.hooks.count(Launching); err != nil {
+		return err
+	}
+	return h.Driver.Launch(function, grid, params)
+}
