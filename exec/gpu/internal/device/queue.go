@@ -44,6 +44,9 @@ const unbacked = 256
 // Info describes the device.
 func (q *Queue) Info() driver.Info { return q.device.Info() }
 
+// Budget is the device memory that all queries together may use.
+func (q *Queue) Budget() int64 { return q.device.memory.limit.Load() }
+
 // Device is the device that the queue works on.
 func (q *Queue) Device() *Device { return q.device }
 
@@ -92,8 +95,11 @@ func (q *Queue) Adopt(v *batch.Vector) *batch.Vector {
 	return v
 }
 
-// Keep gives the scope a reference of its own, and returns v.
-func (q *Queue) Keep(v *batch.Vector) *batch.Vector { return q.Adopt(v.Retain()) }
+// Keep gives the scope a reference of its own, and returns s.
+func (q *Queue) Keep(s mem.Span) mem.Span { return q.Own(s.Retain()) }
+
+// KeepVector is Keep for every buffer of v.
+func (q *Queue) KeepVector(v *batch.Vector) *batch.Vector { return q.Adopt(v.Retain()) }
 
 // Fail records err, unless it is nil or the queue has already failed.
 func (q *Queue) Fail(err error) {
