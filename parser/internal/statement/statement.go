@@ -1,0 +1,154 @@
+// Package statement reads the shell of each kind of statement, for which MySQL's grammar differs or
+// has none, and hands the queries and expressions within it to package query.
+package statement
+
+import (
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/lexer"
+	"github.com/gsql/gsql/parser/internal/query"
+	"github.com/gsql/gsql/parser/internal/tokens"
+)
+
+// Parse reads the cursor's whole statement.
+func Parse(c *tokens.Cursor) (ast.Statement, error) {
+	statement := reader{c}.statement()
+	if !c.AtEnd() {
+		c.Unexpected("")
+	}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	return statement, nil
+}
+
+type reader struct{ *tokens.Cursor }
+
+func (r reader) statement() ast.Statement {
+	at := r.At()
+	switch verb := r.Peek().Key; verb {
+	case "select", "with", "from", "values", "table", "(":
+		return query.Query(r.Cursor)
+	case "create":
+		return r.create(at)
+	case "drop":
+		return r.drop(at)
+	case "insert":
+		return r.insert(at)
+	case "update":
+		return r.update(at)
+	case "delete":
+		return r.delete(at)
+	case "truncate":
+		r.Next()
+		r.Accept("table")
+		return &ast.Delete{At: at, Table: &ast.TableName{Name: r.Name()}}
+	case "copy":
+		return r.copy(at)
+	case "set", "reset":
+		return r.set(at)
+	case "explain":
+		return r.explain(at)
+	case "describe", "desc", "show":
+		return r.describe(at)
+	case "summarize":
+		r.Next()
+		subject, _ := r.queryOrTable()
+		return &ast.Summarize{At: at, Query: subject}
+	case "begin", "start", "commit", "end", "rollback", "abort":
+		return r.transaction(at)
+	case "alter", "analyze", "attach", "call", "checkpoint", "comment", "deallocate", "detach", "execute", "export",
+		"grant", "import", "install", "load", "merge", "pivot", "pragma", "prepare", "revoke", "savepoint", "unpivot",
+		"use", "vacuum":
+		r.Refuse(verb)
+	default:
+		r.Unexpected("a statement")
+	}
+	return nil
+}
+
+func (r reader) set(at ast.At) ast.Statement {
+	set := &ast.Set{At: at, Reset: r.Next().Key == "reset"}
+	if r.IsAny("global", "session") && r.Ahead(1).IsName() {
+		r.Next()
+	}
+	if r.Is("variable") && r.Ahead(1).IsName() {
+		r.Unsupported("SET VARIABLE")
+	}
+	set.Name = r.Ident()
+	if set.Reset {
+		return set
+	}
+	if !r.Accept("to") {
+		r.Expect("=")
+	}
+	switch kind := r.Peek().Kind; {
+	case r.Accept("default"):
+		set.Reset = true
+	case r.Is("-") && r.Ahead(1).Kind == lexer.Number:
+		set.Value = r.Next().Text + r.Next().Text
+	case kind == lexer.String || kind == lexer.Number || r.Peek().IsLabel():
+		set.Value = r.Next().Text
+	default:
+		r.Unexpected("a value")
+	}
+	return set
+}
+
+func (r reader) explain(at ast.At) ast.Statement {
+	r.Next()
+	explain := &ast.Explain{At: at, Analyze: r.Accept("analyze") || r.Accept("analyse") || r.Accept("(", "analyze", ")")}
+	switch {
+	case r.Is("explain"):
+		r.Unexpected("a statement to explain")
+	case r.Is("(") && !query.Starts(r.Cursor):
+		r.Unsupported("EXPLAIN with options")
+	}
+	explain.Statement = r.statement()
+	return explain
+}
+
+func (r reader) describe(at ast.At) ast.Statement {
+	if r.Next(); r.AtEnd() || r.Accept("all", "tables") || r.Ahead(1).Kind == lexer.End && r.Accept("tables") {
+		return &ast.ShowTables{At: at}
+	}
+	describe := &ast.Describe{At: at}
+	describe.Query, describe.Table = r.queryOrTable()
+	return describe
+}
+
+// queryOrTable gives a table both as it is and as a query of all its columns.
+func (r reader) queryOrTable() (*ast.Query, ast.Table) {
+	if !r.Accept("table") && query.Starts(r.Cursor) {
+		return query.Query(r.Cursor), nil
+	}
+	at := r.At()
+	table := query.From(r.Cursor)
+	return selectFrom(at, table, nil), table
+}
+
+// selectFrom selects the named columns of a table, or all if none is named.
+func selectFrom(at ast.At, table ast.Table, columns []ast.Ident) *ast.Query {
+	body := &ast.Select{At: at, From: table}
+	for _, column := range columns {
+		body.Items = append(body.Items, ast.SelectItem{Expr: &ast.Column{At: column.At, Parts: []string{column.Name}}})
+	}
+	if len(columns) == 0 {
+		body.Items = []ast.SelectItem{{Expr: &ast.Star{At: at}}}
+	}
+	return &ast.Query{At: at, Body: body}
+}
+
+var transactionSynonyms = map[string]string{"start": "begin", "end": "commit", "abort": "rollback"}
+
+func (r reader) transaction(at ast.At) ast.Statement {
+	verb := r.Next().Key
+	if usual, found := transactionSynonyms[verb]; found {
+		verb = usual
+	}
+	for r.IsAny("transaction", "work", "read", "only", "write") {
+		r.Next()
+	}
+	return &ast.Transaction{At: at, Verb: strings.ToUpper(verb)}
+}

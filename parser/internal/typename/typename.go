@@ -1,0 +1,149 @@
+// Package typename reads the names of SQL types.
+package typename
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/internal/lexer"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/parser/internal/tokens"
+)
+
+var spellings = func() map[string]types.Type {
+	byName := map[string]types.Type{}
+	for names, t := range map[string]types.Type{
+		"boolean bool logical":            types.Boolean,
+		"tinyint int1":                    types.TinyInt,
+		"smallint int2 int16 short":       types.SmallInt,
+		"integer int int4 int32 signed":   types.Integer,
+		"bigint int8 int64 long":          types.BigInt,
+		"hugeint int128":                  types.HugeInt,
+		"float float4 real":               types.Float,
+		"double float8":                   types.Double,
+		"decimal dec numeric":             types.Decimal(18, 3),
+		"varchar text string nvarchar":    types.Varchar,
+		"char character bpchar nchar":     types.Varchar,
+		"blob bytea binary varbinary":     types.Blob,
+		"date":                            types.Date,
+		"time":                            types.Time,
+		"timestamp datetime timestamp_us": types.Timestamp,
+		"timestamptz":                     types.TimestampTZ,
+		"interval":                        types.Interval,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = t
+		}
+	}
+	return byName
+}()
+
+// Read consumes a type.
+func Read(c *tokens.Cursor) types.Type {
+	t, levels := readBase(c), 0
+	for ; c.Is("[") && c.Descend(c.Peek().Pos); levels++ {
+		if !c.Accept("[", "]") {
+			c.Unsupported("an array of fixed size")
+		}
+		t = types.List(t)
+	}
+	for range levels {
+		c.Ascend()
+	}
+	return t
+}
+
+// StartsLiteral reports a type followed by a string, as in DATE '2020-01-01'.
+func StartsLiteral(c *tokens.Cursor) bool {
+	if c.Ahead(1).Kind == lexer.String {
+		return true
+	}
+	return c.Is("double", "precision") && c.Ahead(2).Kind == lexer.String ||
+		c.IsAny("timestamp", "time") && c.Ahead(2).Key == "time" && c.Ahead(3).Key == "zone" && c.Ahead(1).Key != "at"
+}
+
+func readBase(c *tokens.Cursor) types.Type {
+	if c.Is("struct", "(") || c.Is("row", "(") {
+		return readStruct(c)
+	}
+	if !c.Peek().IsName() {
+		c.Unexpected("a type")
+	}
+	name := strings.ToLower(c.Peek().Text)
+	t, known := spellings[name]
+	if !known {
+		c.Unsupported("the type " + strings.ToUpper(name))
+	}
+	pos := c.Next().Pos
+	switch t.ID {
+	case types.DoubleID:
+		c.Accept("precision")
+	case types.VarcharID:
+		c.Accept("varying")
+		readModifiers(c, 1) // As in DuckDB, a length is not enforced.
+	case types.FloatID:
+		if bits := readModifiers(c, 1); len(bits) == 1 && bits[0] > 24 {
+			return types.Double
+		}
+	case types.DecimalID:
+		if modifiers := readModifiers(c, 2); len(modifiers) > 0 {
+			return decimal(c, pos, append(modifiers, 0))
+		}
+	case types.TimeID, types.TimestampID, types.TimestampTZID:
+		return readTimeOptions(c, pos, t)
+	}
+	return t
+}
+
+func decimal(c *tokens.Cursor, pos sqlerr.Pos, modifiers []int) types.Type {
+	precision, scale := modifiers[0], modifiers[1]
+	if precision < 1 || precision > types.MaxPrecision || scale > precision {
+		c.Fail(pos, sqlerr.Type, "a DECIMAL needs a precision from 1 to %d, and a scale no greater", types.MaxPrecision)
+	}
+	return types.Decimal(precision, scale)
+}
+
+func readTimeOptions(c *tokens.Cursor, pos sqlerr.Pos, t types.Type) types.Type {
+	if digits := readModifiers(c, 1); len(digits) == 1 && digits[0] != 6 {
+		c.Fail(pos, sqlerr.Unsupported, "%s(%d) is not supported: times are held in microseconds", t, digits[0])
+	}
+	if c.Accept("without", "time", "zone") || !c.Accept("with", "time", "zone") {
+		return t
+	}
+	if t.ID == types.TimeID {
+		c.Fail(pos, sqlerr.Unsupported, "the type TIME WITH TIME ZONE is not supported")
+	}
+	return types.TimestampTZ
+}
+
+func readModifiers(c *tokens.Cursor, most int) (modifiers []int) {
+	if !c.Is("(") {
+		return nil
+	}
+	c.Parenthesized(func() {
+		number, err := strconv.Atoi(c.Peek().Text)
+		if len(modifiers) == most {
+			c.Unexpected(`")"`)
+		} else if c.Peek().Kind != lexer.Number || err != nil {
+			c.Unexpected("a whole number")
+		}
+		c.Next()
+		modifiers = append(modifiers, number)
+	})
+	return modifiers
+}
+
+func readStruct(c *tokens.Cursor) types.Type {
+	var fields []types.Field
+	c.Next()
+	c.Parenthesized(func() {
+		name := c.Label()
+		if slices.ContainsFunc(fields, func(f types.Field) bool { return strings.EqualFold(f.Name, name.Name) }) {
+			c.Fail(name.Pos, sqlerr.Name, "the STRUCT has two fields named %q", name.Name)
+		}
+		fields = append(fields, types.Field{Name: name.Name, Type: Read(c)})
+	})
+	return types.Struct(fields...)
+}
