@@ -50,6 +50,7 @@ var expressions = [][2]string{
 	{`NOT a ISNULL AND b NOTNULL OR c`, `(((NOT (a IS NULL)) AND (b IS NOT NULL)) OR c)`},
 	{`NOT a[1] + 1 IS NULL = b IS NULL`, `(NOT ((((a[1] + 1) IS NULL) = b) IS NULL))`},
 	{`a = b IN (1) || c`, `(a = ((b IN (1)) || c))`},
+	{`~a + 1 & ~b IS NULL`, `(((~((a + 1))) & (~(b))) IS NULL)`},
 	{`a = NOT b AND c`, `((a = (NOT b)) AND c)`},
 	{`a NOT BETWEEN b + 1 AND c || d AND e`, `((a NOT BETWEEN (b + 1) AND (c || d)) AND e)`},
 	{`x = a NOT ILIKE b || '%' ESCAPE '!'`, `(x = (a NOT ILIKE (b || '%') ESCAPE '!'))`},

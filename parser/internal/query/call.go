@@ -199,7 +199,7 @@ func (t *translator) interval(at ast.At) bool {
 		e := &ast.Interval{At: at}
 		t.carry(e, func(c *carrier) {
 			t.beginArgument(c, into(&e.Value))
-			t.signedOperand()
+			t.signedOperand(&run{})
 		})
 		if e.Unit = intervalUnits[t.Peek().Key]; e.Unit == "" {
 			t.Unexpected("a unit, such as DAY")

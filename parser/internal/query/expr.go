@@ -54,7 +54,10 @@ type combine func(left, right ast.Expr) ast.Expr
 
 // run is what must be remembered along one expression's operators.
 type run struct {
-	openNots int   // parentheses opened for a NOT that follows a tighter operator
+	// open has an entry for each parenthesis that ends the reach of a prefix operator: the tightest
+	// level that closes it. MySQL binds ~ tighter than standard SQL, and has no NOT after a comparison.
+	open []level
+
 	compared bool  // a comparison stands since the last looser operator
 	postfix  level // of the last operator, if it took no right operand
 	between  bool  // BETWEEN awaits its AND
@@ -83,7 +86,7 @@ func (t *translator) exprAbove(floor level) {
 	if r.between {
 		t.Unexpected("AND")
 	}
-	t.closeNots(&r)
+	t.closePrefixes(&r, levelOr)
 }
 
 // term consumes an operand with its prefix operators. After is the level of the operator before it.
@@ -92,26 +95,29 @@ func (t *translator) term(r *run, after level) {
 		t.note(&ast.Unary{At: ast.At{Pos: t.Next().Pos}, Op: ast.Not})
 		if after > levelAnd {
 			t.write("(")
-			r.openNots++
+			r.open = append(r.open, levelAnd)
 		}
 		t.write("not")
 		after, r.compared = levelAnd, false
 		r.restart(levelIs, len(t.origins))
 	}
-	t.signedOperand()
+	t.signedOperand(r)
 }
 
-func (t *translator) signedOperand() {
+func (t *translator) signedOperand(r *run) {
 	for t.IsAny("-", "+", "~") {
 		sign := t.Next()
 		t.note(&ast.Unary{At: ast.At{Pos: sign.Pos}, Op: ast.Op(sign.Key)})
-		t.write("-")
+		if t.write("-"); sign.Key == "~" {
+			t.write("(")
+			r.open = append(r.open, levelOther)
+		}
 	}
 	t.operand()
 }
 
-func (t *translator) closeNots(r *run) {
-	for ; r.openNots > 0; r.openNots-- {
+func (t *translator) closePrefixes(r *run, rank level) {
+	for ; len(r.open) > 0 && rank <= r.open[len(r.open)-1]; r.open = r.open[:len(r.open)-1] {
 		t.write(")")
 	}
 }
@@ -152,9 +158,8 @@ func (t *translator) infix(r *run, at ast.At, rank level, note any) {
 		// A postfix test ends its operand, whatever follows: a IS NULL = b is (a IS NULL) = b.
 		t.enclose(r.starts[r.postfix])
 		r.restart(r.postfix, r.starts[r.postfix])
-	case rank <= levelAnd:
-		t.closeNots(r)
 	}
+	t.closePrefixes(r, rank)
 	r.postfix = 0
 	r.pattern = r.pattern && rank > levelPredicate
 	r.compared = rank == levelCompare || r.compared && rank > levelCompare

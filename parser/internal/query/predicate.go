@@ -104,7 +104,7 @@ func (t *translator) wordPredicate(r *run, at ast.At, not bool) {
 			return &ast.Between{At: at, Operand: left, Low: right, Not: not}
 		}))
 		r.between = true
-		t.signedOperand()
+		t.signedOperand(r)
 	default:
 		t.match(r, at, levelPredicate, not)
 		r.pattern = true
@@ -138,7 +138,7 @@ func (t *translator) match(r *run, at ast.At, rank level, not bool) {
 	t.infix(r, at, rank, combine(func(left, right ast.Expr) ast.Expr {
 		return &ast.Match{At: at, Kind: kind, Operand: left, Pattern: right, Not: not}
 	}))
-	t.signedOperand()
+	t.signedOperand(r)
 }
 
 // escape is written as betweenEnd is.
@@ -153,7 +153,7 @@ func (t *translator) escape(r *run, at ast.At) bool {
 		match.Escape = right
 		return match
 	}))
-	t.signedOperand()
+	t.signedOperand(r)
 	return true
 }
 
@@ -162,7 +162,7 @@ func (t *translator) functionOperator(r *run, at ast.At) bool {
 	t.infix(r, at, levelOther, combine(func(left, right ast.Expr) ast.Expr {
 		return negatedIf(symbol[0] == '!', call(at, operatorFunctions[symbol], left, right))
 	}))
-	t.signedOperand()
+	t.signedOperand(r)
 	return true
 }
 
