@@ -1,0 +1,139 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// names holds a different name for each column, except that a plain copy may share its source's.
+type names map[expr.ColumnID]string
+
+func nameColumns(q *plan.Query) names {
+	const longest = 32
+	s, taken := names{}, map[string]int{}
+	for _, root := range tree.Roots(q) {
+		tree.Rewrite(*root, func(node plan.Node) plan.Node {
+			var sources []*expr.Expr
+			switch n := node.(type) {
+			case *plan.Project:
+				sources = n.Exprs
+			case *plan.Aggregate:
+				sources = n.Keys
+			}
+			at := -1
+			tree.Listed(node, func(column *plan.Column) {
+				at++
+				if s[column.ID] != "" {
+					return
+				}
+				name := column.Name
+				if name == "" || len(name) > longest || strings.ContainsAny(name, " ()\n") {
+					name = "$"
+				}
+				if at < len(sources) && sources[at].Op == expr.Column {
+					if source := s[sources[at].Column]; name == "$" || source == name || strings.HasPrefix(source, name+"#") {
+						s[column.ID] = source
+						return
+					}
+				}
+				switch taken[name]++; {
+				case name == "$":
+					name = fmt.Sprint("#", taken[name])
+				case taken[name] > 1:
+					name = fmt.Sprint(name, "#", taken[name])
+				}
+				s[column.ID] = name
+			})
+			return node
+		})
+	}
+	return s
+}
+
+func (s names) id(id expr.ColumnID) string { return s[id] }
+
+func (s names) column(column plan.Column) string { return s[column.ID] }
+
+var infix = map[string]string{
+	"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "same": "IS NOT DISTINCT FROM",
+	"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "quotient": "//", "modulo": "%",
+	"bit_and": "&", "bit_or": "|", "shift_left": "<<", "shift_right": ">>", "like": "LIKE",
+}
+
+func (s names) expr(e *expr.Expr) string {
+	const longestList = 12
+	switch e.Op {
+	case expr.Column:
+		return s.id(e.Column)
+	case expr.Constant:
+		return literal(e.Value)
+	case expr.Cast:
+		return s.operand(e.Args[0]) + "::" + e.Type.String()
+	case expr.TryCast:
+		return "TRY_CAST(" + s.expr(e.Args[0]) + " AS " + e.Type.String() + ")"
+	case expr.And:
+		return s.connect(e.Args, " AND ")
+	case expr.Or:
+		return s.connect(e.Args, " OR ")
+	case expr.Coalesce:
+		return "coalesce(" + list(e.Args, s.expr) + ")"
+	case expr.In:
+		if len(e.Args) > longestList {
+			return fmt.Sprintf("%s IN (%s and %d more)", s.operand(e.Args[0]), list(e.Args[1:longestList], s.expr), len(e.Args)-longestList)
+		}
+		return s.operand(e.Args[0]) + " IN (" + list(e.Args[1:], s.expr) + ")"
+	case expr.Case:
+		spelled := "CASE"
+		for i := 0; i+1 < len(e.Args); i += 2 {
+			spelled += " WHEN " + s.expr(e.Args[i]) + " THEN " + s.expr(e.Args[i+1])
+		}
+		return spelled + " ELSE " + s.expr(e.Args[len(e.Args)-1]) + " END"
+	}
+	switch {
+	case infix[e.Func] != "":
+		return s.operand(e.Args[0]) + " " + infix[e.Func] + " " + s.operand(e.Args[1])
+	case e.Is("is_null"):
+		return s.operand(e.Args[0]) + " IS NULL"
+	case e.Is("not") && e.Args[0].Is("is_null"):
+		return s.operand(e.Args[0].Args[0]) + " IS NOT NULL"
+	case e.Is("not"):
+		return "NOT " + s.operand(e.Args[0])
+	}
+	return e.Func + "(" + list(e.Args, s.expr) + ")"
+}
+
+func (s names) connect(terms []*expr.Expr, word string) string {
+	spelled := make([]string, len(terms))
+	for i, term := range terms {
+		if spelled[i] = s.expr(term); term.Op == expr.And || term.Op == expr.Or {
+			spelled[i] = "(" + spelled[i] + ")"
+		}
+	}
+	return strings.Join(spelled, word)
+}
+
+func (s names) operand(e *expr.Expr) string {
+	if e.Op == expr.And || e.Op == expr.Or || e.Op == expr.In || infix[e.Func] != "" || e.Is("not") || e.Is("is_null") {
+		return "(" + s.expr(e) + ")"
+	}
+	return s.expr(e)
+}
+
+var quoting = strings.NewReplacer("'", "''", "\n", `\n`, "\r", `\r`)
+
+func literal(v value.Value) string {
+	switch {
+	case v.Null:
+		return "NULL"
+	case v.Type.IsNumeric() || v.Type.ID == types.BooleanID:
+		return text.Format(v)
+	}
+	return "'" + quoting.Replace(text.Format(v)) + "'"
+}

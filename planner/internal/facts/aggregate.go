@@ -1,0 +1,147 @@
+package facts
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+func (a *Analysis) aggregate(n *plan.Aggregate) {
+	from := n.Input.About()
+	keys := make([]*expr.Expr, len(n.Keys))
+	combinations := int64(1)
+	for i := range n.Keys {
+		keys[i] = a.expr(&n.Keys[i], from.Facts)
+		combinations = multiplyBounds(combinations, valuesAtMost(keys[i]))
+	}
+	n.Rows, n.MaxRows = a.Groups(keys, from.Rows), tighterBound(combinations, from.MaxRows)
+	n.Facts = make(Known, len(n.Groups)+len(n.Calls))
+	for i, key := range keys {
+		facts := key.Facts
+		facts.Unique = facts.Unique || len(keys) == 1
+		if len(keys) == 1 {
+			facts.Distinct = n.Rows
+		}
+		group := a.define(&n.Info, n.Groups[i], facts)
+		if source := a.originOf(key); source != nil {
+			group.ranged, group.low, group.high = source.ranged, source.low, source.high
+		}
+	}
+	for i := range n.Calls {
+		call := &n.Calls[i]
+		var first *expr.Expr
+		for j := range call.Args {
+			if arg := a.expr(&call.Args[j], from.Facts); j == 0 {
+				first = arg
+			}
+		}
+		if call.Filter != nil {
+			a.expr(&call.Filter, from.Facts)
+		}
+		a.define(&n.Info, call.Result, ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, len(keys) > 0 && call.Filter == nil))
+	}
+}
+
+// valuesAtMost bounds the different values of an analysed expression, NULL included, or is 0.
+func valuesAtMost(e *expr.Expr) int64 {
+	if !e.Type.Physical().IsInteger() {
+		return 0
+	}
+	r := rangeOf(e)
+	span, fits := r.high.SubChecked(r.low)
+	if !fits || !span.IsInt64() || span.Int64() > math.MaxInt64-2 {
+		return 0
+	}
+	if e.Facts.NotNull {
+		return span.Int64() + 1
+	}
+	return span.Int64() + 2
+}
+
+// Groups estimates the different combinations of analysed keys among that many rows.
+func (a *Analysis) Groups(keys []*expr.Expr, rows float64) float64 {
+	const unknownRowsPerGroup = 10
+	// Columns of one table, told by its size, have no more combinations than it has rows.
+	type table struct{ rows, combinations float64 }
+	var tables []table
+	for _, key := range keys {
+		distinct, size := key.Facts.Distinct, rows
+		if distinct == 0 {
+			distinct = max(1, rows/unknownRowsPerGroup)
+		}
+		if from := a.originOf(key); from != nil {
+			size = from.rows
+		}
+		at := slices.IndexFunc(tables, func(t table) bool { return t.rows == size })
+		if at < 0 {
+			at, tables = len(tables), append(tables, table{size, 1})
+		}
+		tables[at].combinations = min(size, tables[at].combinations*distinct)
+	}
+	groups := 1.0
+	for _, t := range tables {
+		groups = min(rows, groups*t.combinations)
+	}
+	return max(1, groups)
+}
+
+// ofAggregate describes an aggregate over at most maxRows rows, and over at least one if inhabited.
+func ofAggregate(name string, arg *expr.Expr, result types.Type, maxRows int64, inhabited bool) (facts expr.Facts) {
+	if maxRows == 0 {
+		maxRows = math.MaxInt64
+	}
+	switch name {
+	case plan.CountRows, plan.Count:
+		facts.NotNull = true
+		setRange(&facts, result, between(0, maxRows))
+	case plan.Min, plan.Max:
+		facts = arg.Facts
+		facts.NotNull, facts.Dictionary, facts.Unique = facts.NotNull && inhabited, false, false
+	case plan.Sum:
+		facts.NotNull = arg.Facts.NotNull && inhabited
+		if arg.Type.Physical().IsInteger() {
+			// Counting from no rows makes the range hold every partial sum too.
+			if sums, fits := corners(rangeOf(arg), between(0, maxRows), int128.Int.MulChecked); fits {
+				setRange(&facts, result, sums)
+			}
+		}
+	}
+	return facts
+}
+
+func (a *Analysis) window(n *plan.Window) {
+	from, columns := n.Input.About(), n.Input.Output()
+	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, make(Known, len(n.Kept)+len(n.Calls))
+	for _, column := range n.Kept {
+		n.Facts[column.ID] = from.Facts[column.ID]
+	}
+	for _, call := range n.Calls {
+		var facts expr.Facts
+		var first *expr.Expr
+		if len(call.Args) > 0 {
+			first = Of(columns[plan.Position(columns, call.Args[0])].Ref(), from.Facts)
+		}
+		switch call.Func {
+		case plan.RowNumber, plan.Rank, plan.DenseRank:
+			facts.NotNull = true
+			if from.MaxRows > 0 {
+				setRange(&facts, call.Result.Type, between(1, from.MaxRows))
+			}
+		case plan.Lead:
+			facts = either(first.Facts, from.Facts[call.Args[2]])
+			facts.NotNull = false
+		case plan.FirstValue, plan.LastValue, plan.NthValue, plan.QuantileDisc:
+			facts = ofAggregate(plan.Min, first, call.Result.Type, from.MaxRows, false)
+		default:
+			start, end := call.Frame.Start.Kind, call.Frame.End.Kind
+			holdsOwnRow := (start == plan.UnboundedPreceding || start == plan.CurrentRow) &&
+				(end == plan.UnboundedFollowing || end == plan.CurrentRow)
+			facts = ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, holdsOwnRow)
+		}
+		a.define(&n.Info, call.Result, facts)
+	}
+}

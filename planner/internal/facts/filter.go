@@ -1,0 +1,113 @@
+package facts
+
+import (
+	"maps"
+	"math"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+func (a *Analysis) filter(n *plan.Filter) {
+	from := n.Input.About()
+	predicate := a.expr(&n.Predicate, from.Facts)
+	share := a.Selectivity(predicate)
+	n.Rows, n.MaxRows, n.Facts = from.Rows*share, from.MaxRows, make(Known, len(from.Facts))
+	maps.Copy(n.Facts, from.Facts)
+	thin(n.Facts, from.Rows, share)
+	for _, term := range expr.Conjuncts(predicate) {
+		if len(term.Args) > 0 && term.Args[0].Op == expr.Column && len(expr.Columns(term)) == 1 {
+			// A test of one column drops whole values, where others drop rows here and there.
+			column := term.Args[0]
+			facts := n.Facts[column.Column]
+			facts.Distinct = min(facts.Distinct, column.Facts.Distinct*a.Selectivity(term))
+			n.Facts[column.Column] = facts
+		}
+	}
+	assume(n.Facts, predicate)
+	for id, facts := range n.Facts {
+		n.Facts[id] = capDistinct(facts, n.Rows)
+	}
+}
+
+// thin estimates the distinct values left when a random share of the rows is kept.
+func thin(known Known, rows, share float64) {
+	if share >= 1 {
+		return
+	}
+	for id, facts := range known {
+		if facts.Distinct > 0 {
+			facts.Distinct = max(1, facts.Distinct*(1-math.Pow(1-share, max(1, rows/facts.Distinct))))
+			known[id] = facts
+		}
+	}
+}
+
+// assume adds what follows from an analysed predicate's being TRUE.
+func assume(known Known, predicate *expr.Expr) {
+	var present tree.Set
+	present.AddRejected(predicate)
+	for id := range present.All() {
+		if facts, ok := known[id]; ok {
+			facts.NotNull = true
+			known[id] = facts
+		}
+	}
+	narrow := func(e *expr.Expr, r interval) {
+		if facts, ok := known[e.Column]; ok && e.Op == expr.Column {
+			setRange(&facts, e.Type, r)
+			known[e.Column] = facts
+		}
+	}
+	for _, term := range expr.Conjuncts(predicate) {
+		switch {
+		case len(term.Args) < 2 || !term.Args[0].Type.Physical().IsInteger():
+		case term.Op == expr.In:
+			listed := rangeOf(term.Args[1])
+			for _, item := range term.Args[2:] {
+				listed = listed.with(item.Value.Int)
+			}
+			narrow(term.Args[0], listed)
+		case tree.Mirrored[term.Func] != "":
+			narrow(term.Args[0], satisfying(term.Func, rangeOf(term.Args[1])))
+			narrow(term.Args[1], satisfying(tree.Mirrored[term.Func], rangeOf(term.Args[0])))
+		}
+	}
+}
+
+// satisfying holds each x for which `x compare y` is true of some y in other.
+func satisfying(compare string, other interval) interval {
+	switch compare {
+	case "eq":
+		return other
+	case "le":
+		return interval{int128.Min, other.high}
+	case "ge":
+		return interval{other.low, int128.Max}
+	case "lt":
+		return interval{int128.Min, greater(other.high, int128.Min.Add(one)).Sub(one)}
+	case "gt":
+		return interval{lesser(other.low, int128.Max.Sub(one)).Add(one), int128.Max}
+	}
+	return interval{int128.Min, int128.Max}
+}
+
+// Decided reports whether an analysed test has the same outcome for every row, and which.
+func Decided(e *expr.Expr) (outcome, decided bool) {
+	if e.Is("is_null") {
+		return false, e.Args[0].Facts.NotNull
+	}
+	if tree.Mirrored[e.Func] == "" || !e.Facts.NotNull || !e.Args[0].Type.Physical().IsInteger() {
+		return false, false
+	}
+	a, b := rangeOf(e.Args[0]), rangeOf(e.Args[1])
+	switch e.Func {
+	case "gt", "le":
+		return e.Func == "gt" == b.high.Less(a.low), b.high.Less(a.low) || !b.low.Less(a.high)
+	case "lt", "ge":
+		return e.Func == "lt" == a.high.Less(b.low), a.high.Less(b.low) || !a.low.Less(b.high)
+	}
+	return e.Func == "ne", a.high.Less(b.low) || b.high.Less(a.low)
+}

@@ -1,0 +1,97 @@
+package facts
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// interval is the integers from low to high, both included.
+type interval struct{ low, high int128.Int }
+
+var zero, one = int128.From(0), int128.From(1)
+
+func between(low, high int64) interval { return interval{int128.From(low), int128.From(high)} }
+
+func lesser(a, b int128.Int) int128.Int {
+	if b.Less(a) {
+		return b
+	}
+	return a
+}
+
+func greater(a, b int128.Int) int128.Int {
+	if a.Less(b) {
+		return b
+	}
+	return a
+}
+
+func hull(a, b int128.Int) interval { return interval{lesser(a, b), greater(a, b)} }
+
+func (r interval) with(v int128.Int) interval { return interval{lesser(r.low, v), greater(r.high, v)} }
+
+func (r interval) within(outer interval) bool {
+	return !r.low.Less(outer.low) && !outer.high.Less(r.high)
+}
+
+func (r interval) holds(v int64) bool { return between(v, v).within(r) }
+
+func limits(t types.Type) interval {
+	low, high := t.Limits()
+	return interval{low, high}
+}
+
+// rangeOf is the range of an analysed expression that is stored as an integer.
+func rangeOf(e *expr.Expr) interval {
+	low, high := e.Facts.Range(e.Type)
+	return interval{low, high}
+}
+
+// corners applies an operation that is monotonic in each operand, and reports whether 128 bits hold it.
+func corners(a, b interval, operation func(a, b int128.Int) (int128.Int, bool)) (interval, bool) {
+	result := interval{int128.Max, int128.Min}
+	for _, pair := range [...][2]int128.Int{{a.low, b.low}, {a.low, b.high}, {a.high, b.low}, {a.high, b.high}} {
+		v, fits := operation(pair[0], pair[1])
+		if !fits {
+			return interval{}, false
+		}
+		result = result.with(v)
+	}
+	return result, true
+}
+
+// setRange narrows facts to the part of r that they and the type allow, and reports whether that is
+// all of r. With no such part there are no values, and any facts are true.
+func setRange(facts *expr.Facts, t types.Type, r interval) (whole bool) {
+	low, high := facts.Range(t)
+	common := interval{greater(low, r.low), lesser(high, r.high)}
+	if !common.high.Less(common.low) && common != limits(t) {
+		facts.Bounded, facts.Min, facts.Max = true, common.low, common.high
+	}
+	return common == r
+}
+
+func ofConstant(v value.Value) expr.Facts {
+	facts := expr.Facts{NotNull: !v.Null, Distinct: 1}
+	if v.Type.Physical().IsInteger() {
+		facts.Bounded = true
+		if !v.Null {
+			facts.Min, facts.Max = v.Int, v.Int
+		}
+	}
+	return facts
+}
+
+// either describes a value that comes from one of two places.
+func either(a, b expr.Facts) expr.Facts {
+	facts := expr.Facts{NotNull: a.NotNull && b.NotNull}
+	if a.Bounded && b.Bounded {
+		facts.Bounded, facts.Min, facts.Max = true, lesser(a.Min, b.Min), greater(a.Max, b.Max)
+	}
+	if a.Distinct > 0 && b.Distinct > 0 {
+		facts.Distinct = max(a.Distinct, b.Distinct) + min(a.Distinct, b.Distinct, 1)
+	}
+	return facts
+}

@@ -1,0 +1,191 @@
+package facts
+
+import (
+	"maps"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Key estimates the values of one side of an equality.
+type Key struct {
+	Distinct float64 // that reach the join
+	Domain   float64 // before any filter
+	Rows     float64 // of the table that they come from
+}
+
+// KeyOf estimates an analysed expression over that many rows.
+func (a *Analysis) KeyOf(e *expr.Expr, rows float64) Key {
+	key := Key{Distinct: min(rows, e.Facts.Distinct), Domain: e.Facts.Distinct, Rows: rows}
+	if from := a.originOf(e); from != nil {
+		key.Domain, key.Rows = from.facts.Distinct, from.rows
+	}
+	if key.Distinct == 0 {
+		key.Distinct = rows
+	}
+	if key.Domain == 0 {
+		key.Domain = key.Rows
+	}
+	key.Domain = max(key.Distinct, capDistinct(expr.Facts{Bounded: e.Facts.Bounded, Min: e.Facts.Min, Max: e.Facts.Max, Distinct: key.Domain}, mostRows).Distinct)
+	return key
+}
+
+// Meet estimates an equality: one pair of rows in oneIn matches, and the matches have those values.
+//
+// Filters on the two sides are taken as independent. A filter that leaves fewer values than the
+// other side ever had is taken to aim at those, as one year of a calendar table aims at the years
+// with sales.
+func (k Key) Meet(other Key) (oneIn float64, matched Key) {
+	if other.Domain < k.Domain {
+		k, other = other, k
+	}
+	oneIn = k.Domain
+	if other.Distinct > k.Domain {
+		oneIn = other.Domain
+	}
+	return oneIn, Key{Distinct: max(1, k.Distinct*other.Distinct/oneIn), Domain: k.Domain, Rows: min(k.Rows, other.Rows)}
+}
+
+// Composite estimates several equalities between two tables, as Meet does one. Their columns are
+// rarely independent: together they have no more values than the smaller table has rows.
+func Composite(left, right []Key) (oneIn float64) {
+	product, strongest, leftRows, rightRows := 1.0, 1.0, 0.0, 0.0
+	for i := range left {
+		one, _ := left[i].Meet(right[i])
+		product, strongest = product*one, max(strongest, one)
+		leftRows, rightRows = max(leftRows, left[i].Rows), max(rightRows, right[i].Rows)
+	}
+	return max(strongest, min(product, leftRows, rightRows))
+}
+
+// matching is what a join's condition does.
+type matching struct {
+	pairs                   float64 // estimated
+	leftShare, rightShare   float64 // of each side's rows that have a match
+	leftUnique, rightUnique bool    // no row of the other side matches two of this one
+	terms                   []*expr.Expr
+	distinct                map[expr.ColumnID]float64 // of the key columns, among the matches
+}
+
+// match analyses a join's condition, in which equalities need not have become keys yet.
+func (a *Analysis) match(n *plan.Join, both Known) matching {
+	left, right := n.Left.About(), n.Right.About()
+	m := matching{
+		leftShare: 1, rightShare: 1, leftUnique: left.MaxRows == 1, rightUnique: right.MaxRows == 1,
+		distinct: map[expr.ColumnID]float64{},
+	}
+	if a.annotate {
+		tree.Exprs(n, func(e **expr.Expr) { a.expr(e, both) })
+	}
+	var leftKeys, rightKeys []Key
+	var others []*expr.Expr
+	onLeft, onRight := tree.Outputs(n.Left), tree.Outputs(n.Right)
+	for _, term := range tree.Condition(n) {
+		term = Of(term, both)
+		m.terms = append(m.terms, term)
+		key, ok := tree.AsKey(term, onLeft, onRight)
+		if !ok {
+			others = append(others, term)
+			continue
+		}
+		l, r := a.KeyOf(key.Left, left.Rows), a.KeyOf(key.Right, right.Rows)
+		leftKeys, rightKeys = append(leftKeys, l), append(rightKeys, r)
+		_, matched := l.Meet(r)
+		m.leftShare, m.rightShare = min(m.leftShare, matched.Distinct/l.Distinct), min(m.rightShare, matched.Distinct/r.Distinct)
+		m.distinct[key.Left.Column], m.distinct[key.Right.Column] = matched.Distinct, matched.Distinct
+		nullsMeet := key.NullsEqual && !key.Left.Facts.NotNull && !key.Right.Facts.NotNull
+		m.leftUnique = m.leftUnique || key.Left.Facts.Unique && !nullsMeet
+		m.rightUnique = m.rightUnique || key.Right.Facts.Unique && !nullsMeet
+	}
+	m.pairs = left.Rows * right.Rows / Composite(leftKeys, rightKeys) * a.ofAll(others)
+	if m.rightUnique {
+		m.pairs = min(m.pairs, left.Rows)
+	}
+	if m.leftUnique {
+		m.pairs = min(m.pairs, right.Rows)
+	}
+	m.leftShare, m.rightShare = min(m.leftShare, m.pairs/left.Rows), min(m.rightShare, m.pairs/right.Rows)
+	return m
+}
+
+func (a *Analysis) join(n *plan.Join) {
+	// Users rarely ask for the rows without a match unless there are some.
+	const leastUnmatched = 0.2
+	left, right := n.Left.About(), n.Right.About()
+	both := make(Known, len(left.Facts)+len(right.Facts))
+	maps.Copy(both, left.Facts)
+	maps.Copy(both, right.Facts)
+	m := a.match(n, both)
+
+	n.Facts = both
+	switch n.Kind {
+	case plan.SemiJoin, plan.RightSemiJoin, plan.InnerJoin:
+		for id, distinct := range m.distinct {
+			if facts, ok := both[id]; ok {
+				facts.Distinct = distinct
+				both[id] = facts
+			}
+		}
+		if len(m.terms) > 0 {
+			assume(both, expr.All(m.terms...))
+		}
+	}
+	switch n.Kind {
+	case plan.SemiJoin:
+		n.Rows, n.MaxRows = left.Rows*m.leftShare, left.MaxRows
+	case plan.AntiJoin:
+		n.Rows, n.MaxRows = left.Rows*max(leastUnmatched, 1-m.leftShare), left.MaxRows
+	case plan.RightSemiJoin:
+		n.Rows, n.MaxRows = right.Rows*m.rightShare, right.MaxRows
+	case plan.RightAntiJoin:
+		n.Rows, n.MaxRows = right.Rows*max(leastUnmatched, 1-m.rightShare), right.MaxRows
+	case plan.MarkJoin:
+		n.Rows, n.MaxRows = left.Rows, left.MaxRows
+		a.define(&n.Info, n.Mark, expr.Facts{NotNull: true, Distinct: 2})
+	default:
+		pairRows(n, m)
+	}
+	pairs := tree.GivesLeft(n.Kind) && tree.GivesRight(n.Kind)
+	side := func(known Known, given, padded, repeated bool) {
+		for id := range known {
+			if !given {
+				delete(both, id)
+				continue
+			}
+			facts := capDistinct(both[id], n.Rows)
+			facts.NotNull, facts.Unique = facts.NotNull && !padded, facts.Unique && !repeated
+			both[id] = facts
+		}
+	}
+	side(left.Facts, tree.GivesLeft(n.Kind), tree.PadsLeft(n.Kind), pairs && !m.rightUnique)
+	side(right.Facts, tree.GivesRight(n.Kind), tree.PadsRight(n.Kind), pairs && !m.leftUnique)
+}
+
+// pairRows counts the rows of an inner or outer join.
+func pairRows(n *plan.Join, m matching) {
+	left, right := n.Left.About(), n.Right.About()
+	keepsLeft, keepsRight := tree.PadsRight(n.Kind), tree.PadsLeft(n.Kind)
+	n.Rows, n.MaxRows = m.pairs, multiplyBounds(left.MaxRows, right.MaxRows)
+	if keepsLeft {
+		n.Rows = max(left.Rows, n.Rows+left.Rows*(1-m.leftShare))
+	}
+	if keepsRight {
+		n.Rows = max(right.Rows, n.Rows+right.Rows*(1-m.rightShare))
+	}
+	if keepsLeft && keepsRight {
+		n.MaxRows = addBounds(n.MaxRows, 1) // one row on each side can give two
+	}
+	once := func(own, other int64, keepsOther bool) int64 {
+		if keepsOther {
+			return addBounds(own, other)
+		}
+		return own
+	}
+	if m.rightUnique {
+		n.MaxRows = tighterBound(n.MaxRows, once(left.MaxRows, right.MaxRows, keepsRight))
+	}
+	if m.leftUnique {
+		n.MaxRows = tighterBound(n.MaxRows, once(right.MaxRows, left.MaxRows, keepsLeft))
+	}
+}

@@ -1,0 +1,62 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// inlineCTEs puts a CTE in place of its readers where it has one, or is cheaper to repeat than to store.
+func inlineCTEs(o *optimizer) {
+	readers, repeated := cteReaders(o.query)
+	inlined := map[*plan.CTE]bool{}
+	for _, cte := range o.query.CTEs {
+		inlined[cte] = !repeated[cte] && !tree.Volatile(cte.Root) && (readers[cte] == 1 || cheap(cte.Root))
+	}
+	o.rewrite(func(node plan.Node) plan.Node {
+		scan, ok := node.(*plan.CTEScan)
+		if !ok || !inlined[scan.CTE] {
+			return node
+		}
+		body, _ := tree.Duplicate(scan.CTE.Root, o.query.Columns)
+		return &plan.Project{Input: body, Columns: scan.Columns, Exprs: refs(pick(body.Output(), scan.Ordinals))}
+	})
+	o.query.CTEs = slices.DeleteFunc(o.query.CTEs, func(cte *plan.CTE) bool { return inlined[cte] })
+}
+
+// cteReaders counts each CTE's readers, and finds those that are read in each round of a recursion.
+func cteReaders(q *plan.Query) (readers map[*plan.CTE]int, repeated map[*plan.CTE]bool) {
+	readers, repeated = map[*plan.CTE]int{}, map[*plan.CTE]bool{}
+	q.Walk(func(node plan.Node) {
+		switch n := node.(type) {
+		case *plan.CTEScan:
+			readers[n.CTE]++
+		case *plan.Recursive:
+			plan.Walk(n.Step, func(node plan.Node) {
+				if scan, ok := node.(*plan.CTEScan); ok {
+					repeated[scan.CTE] = true
+				}
+			})
+		}
+	})
+	return readers, repeated
+}
+
+// cheap reports a subplan that only streams rows held in memory through a little arithmetic.
+func cheap(node plan.Node) bool {
+	const costliest = 24
+	cost := 0.0
+	return !tree.Any(node, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Scan:
+			_, inMemory := n.Source.(plan.Table)
+			return !inMemory
+		case *plan.Filter, *plan.Project, *plan.Range:
+			tree.Exprs(n, func(e **expr.Expr) { cost += tree.Cost(*e) })
+			return cost > costliest
+		}
+		return true
+	})
+}

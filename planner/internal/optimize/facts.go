@@ -1,0 +1,92 @@
+package optimize
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// useFacts settles the tests that ranges and the absence of NULLs decide, and counts rows instead
+// of values that are never NULL, so that equal aggregates can be computed once.
+func useFacts(o *optimizer) {
+	o.analyse()
+	o.rewrite(func(node plan.Node) plan.Node {
+		var scope facts.Known
+		switch n := node.(type) {
+		case *plan.Join:
+			scope = facts.Known{}
+			maps.Copy(scope, n.Left.About().Facts)
+			maps.Copy(scope, n.Right.About().Facts)
+		case *plan.Filter, *plan.Project, *plan.Aggregate:
+			scope = (*n.Inputs()[0]).About().Facts
+		default:
+			return node
+		}
+		tree.Exprs(node, func(e **expr.Expr) { *e = o.decide(*e, facts.Of(*e, scope)) })
+		switch n := node.(type) {
+		case *plan.Aggregate:
+			return shareCalls(n, scope)
+		case *plan.Filter:
+			if isBool(n.Predicate, true) {
+				return n.Input
+			}
+		}
+		return node
+	})
+}
+
+func gainsFromFacts(node plan.Node) bool {
+	aggregate, ok := node.(*plan.Aggregate)
+	return ok && len(aggregate.Calls) > 1 || is[*plan.Join](node)
+}
+
+// decide rewrites e by its analysed copy, whose claims hold only in this place and so are not kept.
+func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
+	if outcome, decided := facts.Decided(analysed); decided && !analysed.CanFail() {
+		return tree.Bool(outcome)
+	}
+	if e.Op == expr.Coalesce && analysed.Args[0].Facts.NotNull {
+		return o.decide(e.Args[0], analysed.Args[0])
+	}
+	args := make([]*expr.Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = o.decide(arg, analysed.Args[i])
+	}
+	if e.Is("same") && analysed.Args[0].Facts.NotNull && analysed.Args[1].Facts.NotNull {
+		return o.simplifyNode(tree.Test("eq", args...))
+	}
+	if slices.Equal(args, e.Args) {
+		return e
+	}
+	return o.simplifyNode(withArgs(e, args))
+}
+
+func shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
+	project := tree.Select(n, n.Output())
+	var calls []plan.AggregateCall
+	for i, call := range n.Calls {
+		if call.Func == plan.Count {
+			if counted := facts.Of(call.Args[0], scope); counted.Facts.NotNull && !counted.CanFail() {
+				call.Func, call.Args = plan.CountRows, nil
+			}
+		}
+		twin := slices.IndexFunc(calls, func(other plan.AggregateCall) bool {
+			return other.Func == call.Func && slices.EqualFunc(other.Args, call.Args, expr.Equal)
+		})
+		if twin < 0 || tree.SeesOrder(call) || slices.ContainsFunc(call.Args, (*expr.Expr).Volatile) {
+			calls = append(calls, call)
+		} else {
+			project.Exprs[len(n.Groups)+i] = calls[twin].Result.Ref()
+		}
+	}
+	shared := len(calls) < len(n.Calls)
+	if n.Calls = calls; !shared {
+		return n
+	}
+	project.Info = n.Info
+	return project
+}

@@ -1,0 +1,131 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// pushFilters tests each term of each predicate as early as it may be.
+func pushFilters(o *optimizer) {
+	for _, root := range tree.Roots(o.query) {
+		*root = pusher{o, true}.push(*root, nil)
+	}
+}
+
+// filtered is node with more terms tested, each as early as it may be.
+func (o *optimizer) filtered(node plan.Node, terms []*expr.Expr) plan.Node {
+	return pusher{o, false}.push(node, terms)
+}
+
+type pusher struct {
+	*optimizer
+	everywhere bool // also move the filters that the given terms do not meet
+}
+
+func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
+	if len(terms) == 0 && !p.everywhere {
+		return node
+	}
+	var below []*expr.Expr
+	switch n := node.(type) {
+	case *plan.Filter:
+		return p.push(n.Input, addNew(expr.Conjuncts(n.Predicate), terms...))
+	case *plan.Join:
+		return p.join(n, terms)
+	case *plan.Union:
+		below, terms = p.divide(terms, n.Columns, nil, true)
+		for i, arm := range n.Arms {
+			var own []*expr.Expr
+			for _, term := range below {
+				own = append(own, substitute(term, n.Columns, refs(arm.Output())))
+			}
+			n.Arms[i] = p.anchored(arm, own)
+		}
+		return where(n, terms)
+	case *plan.Project:
+		below, terms = p.divide(terms, n.Columns, n.Exprs, true)
+	case *plan.Aggregate:
+		// Without keys there is a row even if none comes in.
+		if len(n.Keys) > 0 {
+			below, terms = p.divide(terms, n.Groups, n.Keys, false)
+		}
+	case *plan.Sort:
+		if n.Limit == 0 && len(terms) > 0 {
+			below, terms = p.divide(terms, n.Output(), nil, false)
+		}
+	case *plan.Unnest:
+		below, terms = p.divide(terms, n.Input.Output(), nil, false)
+	case *plan.Window:
+		whole := slices.DeleteFunc(slices.Clone(n.Kept), func(column plan.Column) bool {
+			return !slices.Contains(n.Partition, column.ID) || !equalIsIdentical(column.Type)
+		})
+		below, terms = p.divide(terms, whole, nil, false)
+	}
+	for _, input := range node.Inputs() {
+		*input = p.push(*input, below)
+	}
+	return where(node, terms)
+}
+
+// anchored pushes into a Project that must stay on top.
+func (p pusher) anchored(node plan.Node, terms []*expr.Expr) plan.Node {
+	if node = p.push(node, terms); is[*plan.Project](node) {
+		return node
+	}
+	return tree.Select(node, node.Output())
+}
+
+// equalIsIdentical is false where equal values can be told apart, as 1 month and 30 days can.
+func equalIsIdentical(t types.Type) bool { return t.ID != types.IntervalID && !t.IsNested() }
+
+// divide finds the terms that can go below a node: those that read only columns, which there are
+// exprs, if given. SameRows says that a term meets there just the rows that it meets above.
+func (p pusher) divide(terms []*expr.Expr, columns []plan.Column, exprs []*expr.Expr, sameRows bool) (below, above []*expr.Expr) {
+	const costliest = 1000 // substituting through many Projects could grow a term without end
+	if len(terms) == 0 {
+		return nil, nil
+	}
+	available := tree.SetOf(columns)
+	var fallible, fallibleBelow []*expr.Expr
+	for _, term := range terms {
+		moved := term
+		if exprs != nil {
+			moved = p.simplified(substitute(term, columns, exprs))
+		}
+		switch {
+		case !available.Covers(term) || moved.Volatile() || tree.Cost(moved) > max(costliest, tree.Cost(term)):
+			above = append(above, term)
+		case !moved.CanFail() || !sameRows && p.safe(moved):
+			below = append(below, expr.Conjuncts(moved)...)
+		default:
+			fallible, fallibleBelow = append(fallible, term), append(fallibleBelow, moved)
+		}
+	}
+	// A term that stays above may be the one that spares a row another's error.
+	allGo := sameRows && len(above) == 0
+	for i, moved := range fallibleBelow {
+		if allGo || p.safe(moved) {
+			below = append(below, expr.Conjuncts(moved)...)
+		} else {
+			above = append(above, fallible[i])
+		}
+	}
+	return below, above
+}
+
+// where filters a node by terms, of which some may be constants.
+func where(node plan.Node, terms []*expr.Expr) plan.Node {
+	var tested []*expr.Expr
+	for _, term := range terms {
+		if !isConstant(term) {
+			tested = addNew(tested, term)
+		} else if !term.Value.IsTrue() {
+			return &plan.Limit{Input: node}
+		}
+	}
+	return tree.Where(node, tested...)
+}

@@ -1,0 +1,87 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// A test in a join's condition may filter a side unless that side's unmatched rows come out.
+
+func conditionFiltersLeft(kind plan.JoinKind) bool {
+	return !tree.PadsRight(kind) && kind != plan.AntiJoin && kind != plan.MarkJoin
+}
+
+func conditionFiltersRight(kind plan.JoinKind) bool {
+	return !tree.PadsLeft(kind) && kind != plan.RightAntiJoin
+}
+
+func (p pusher) join(n *plan.Join, terms []*expr.Expr) plan.Node {
+	if semi, rest := filteredMark(n, terms); semi != nil {
+		return p.push(semi, rest)
+	}
+	left, right := tree.Outputs(n.Left), tree.Outputs(n.Right)
+	var toLeft, toRight, condition, above []*expr.Expr
+	for _, term := range expr.Conjuncts(n.Residual) {
+		switch {
+		case isBool(term, true):
+		case conditionFiltersRight(n.Kind) && right.Covers(term) && p.movable(term):
+			toRight = append(toRight, term)
+		case conditionFiltersLeft(n.Kind) && left.Covers(term) && p.movable(term):
+			toLeft = append(toLeft, term)
+		case n.Kind == plan.InnerJoin && !n.Dependent && !p.movable(term):
+			above = append(above, term)
+		default:
+			condition = append(condition, term)
+		}
+	}
+	both := tree.Outputs(n)
+	for _, term := range terms {
+		switch {
+		case !both.Covers(term) || !p.movable(term):
+			above = append(above, term)
+		case left.Covers(term) && !tree.PadsLeft(n.Kind) && tree.GivesLeft(n.Kind):
+			toLeft = append(toLeft, term)
+		case right.Covers(term) && !tree.PadsRight(n.Kind) && tree.GivesRight(n.Kind):
+			toRight = append(toRight, term)
+		case n.Kind == plan.InnerJoin:
+			condition = addNew(condition, term)
+		default:
+			above = append(above, term)
+		}
+	}
+	n.Residual = expr.All(condition...)
+	n.Left, n.Right = p.push(n.Left, toLeft), p.push(n.Right, toRight)
+	if conditionFiltersRight(n.Kind) {
+		n.Right = p.filtered(n.Right, inferred(condition, n.Left, n.Right, left, right))
+	}
+	if conditionFiltersLeft(n.Kind) {
+		n.Left = p.filtered(n.Left, inferred(condition, n.Right, n.Left, right, left))
+	}
+	return where(n, above)
+}
+
+// filteredMark turns a mark join whose mark must be TRUE, or FALSE, into a semi or an anti join. It
+// returns the terms that remain.
+func filteredMark(n *plan.Join, terms []*expr.Expr) (plan.Node, []*expr.Expr) {
+	if n.Kind != plan.MarkJoin {
+		return nil, nil
+	}
+	mark := n.Mark.Ref()
+	for i, term := range terms {
+		switch {
+		case expr.Equal(term, mark):
+			n.Kind = plan.SemiJoin
+		case term.Is("not") && expr.Equal(term.Args[0], mark):
+			n.Kind = plan.AntiJoin
+		default:
+			continue
+		}
+		project := tree.Select(n, n.Output())
+		project.Columns, project.Exprs = append(project.Columns, n.Mark), append(project.Exprs, tree.Bool(n.Kind == plan.SemiJoin))
+		return project, slices.Concat(terms[:i], terms[i+1:])
+	}
+	return nil, nil
+}

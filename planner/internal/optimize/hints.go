@@ -1,0 +1,44 @@
+package optimize
+
+import (
+	"slices"
+	"unicode"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// hintScans tells each scan the bounds that the Filter above it sets, so that it can skip whole parts.
+func hintScans(o *optimizer) {
+	o.query.Walk(func(node plan.Node) {
+		filter, ok := node.(*plan.Filter)
+		if !ok || !is[*plan.Scan](filter.Input) {
+			return
+		}
+		scan := filter.Input.(*plan.Scan)
+		for _, term := range expr.Conjuncts(filter.Predicate) {
+			if len(term.Args) < 2 || term.Args[0].Op != expr.Column || term.Args[0].Type.IsNested() {
+				continue
+			}
+			hint := func(compare string, v value.Value) {
+				ordinal := scan.Ordinals[plan.Position(scan.Columns, term.Args[0].Column)]
+				scan.Hints = append(scan.Hints, plan.Hint{Ordinal: ordinal, Compare: compare, Value: v})
+			}
+			switch bound := term.Args[1]; {
+			case isBound(term):
+				hint(term.Func, bound.Value)
+			case term.Op == expr.In:
+				byValue := func(a, b *expr.Expr) int { return value.Compare(a.Value, b.Value) }
+				hint("ge", slices.MinFunc(term.Args[1:], byValue).Value)
+				hint("le", slices.MaxFunc(term.Args[1:], byValue).Value)
+			case term.Is("starts_with") && isConstant(bound) && bound.Value.Str != "":
+				hint("ge", bound.Value)
+				if next := []byte(bound.Value.Str); next[len(next)-1] < unicode.MaxASCII {
+					next[len(next)-1]++
+					hint("lt", value.Varchar(string(next)))
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,27 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// dropIdentities removes each Project that gives just its input's columns, in their order.
+func dropIdentities(o *optimizer) {
+	o.rewrite(func(node plan.Node) plan.Node {
+		if project, ok := node.(*plan.Project); ok && isIdentity(project) {
+			return project.Input
+		}
+		return node
+	})
+}
+
+func isIdentity(project *plan.Project) bool {
+	for i, e := range project.Exprs {
+		if e.Op != expr.Column || e.Column != project.Columns[i].ID {
+			return false
+		}
+	}
+	return slices.EqualFunc(project.Columns, project.Input.Output(), func(a, b plan.Column) bool { return a.ID == b.ID })
+}

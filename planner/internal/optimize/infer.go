@@ -1,0 +1,65 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// inferred lists the tests that a join's equalities carry from one side to the other: from a = b
+// and a < 5 follows b < 5.
+func inferred(condition []*expr.Expr, from, to plan.Node, onFrom, onTo tree.Set) (terms []*expr.Expr) {
+	for _, term := range condition {
+		key, ok := tree.AsKey(term, onFrom, onTo)
+		if !ok || key.Left.Op != expr.Column || key.Right.Op != expr.Column {
+			continue
+		}
+		for _, test := range testsOf(from, key.Left.Column) {
+			sameTest := func(known *expr.Expr) bool {
+				return known.Op == test.Op && known.Func == test.Func && slices.EqualFunc(known.Args[1:], test.Args[1:], expr.Equal)
+			}
+			if !slices.ContainsFunc(testsOf(to, key.Right.Column), sameTest) {
+				terms = addNew(terms, withArgs(test, slices.Concat([]*expr.Expr{key.Right}, test.Args[1:])))
+			}
+		}
+	}
+	return terms
+}
+
+// testsOf lists comparisons with constants that each value of an output column has passed.
+func testsOf(node plan.Node, id expr.ColumnID) []*expr.Expr {
+	through := func(input plan.Node, columns []plan.Column, exprs []*expr.Expr) []*expr.Expr {
+		if at := plan.Position(columns, id); at >= 0 && exprs[at].Op == expr.Column {
+			return testsOf(input, exprs[at].Column)
+		}
+		return nil
+	}
+	switch n := node.(type) {
+	case *plan.Filter:
+		tests := testsOf(n.Input, id)
+		for _, term := range expr.Conjuncts(n.Predicate) {
+			if (term.Op == expr.In || tree.ComparesToConstant(term) && !term.Is("ne")) && term.Args[0].Op == expr.Column && term.Args[0].Column == id {
+				tests = append(tests, term)
+			}
+		}
+		return tests
+	case *plan.Project:
+		return through(n.Input, n.Columns, n.Exprs)
+	case *plan.Aggregate:
+		return through(n.Input, n.Groups, n.Keys)
+	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest:
+		return testsOf(*n.Inputs()[0], id)
+	case *plan.Join:
+		var tests []*expr.Expr
+		if tree.GivesLeft(n.Kind) && !tree.PadsLeft(n.Kind) {
+			tests = testsOf(n.Left, id)
+		}
+		if tree.GivesRight(n.Kind) && !tree.PadsRight(n.Kind) {
+			tests = append(tests, testsOf(n.Right, id)...)
+		}
+		return tests
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package optimize rewrites a bound plan into one that gives the same rows sooner.
+//
+// Each rule has a file of its own, and rules lists them in the order in which they run. All keep to
+// two laws. A rewrite may spare a row an error but never cause one, so an expression that can fail
+// does not move below a filter or a join unless ranges prove it safe. And a volatile expression is
+// neither moved nor repeated.
+//
+// Between the first rule and the last, a Project stands wherever columns are matched by position,
+// so other nodes are free to reorder their outputs or to give more. Until keys are extracted, a
+// join's whole condition is in its Residual.
+package optimize
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Options is what the rules go by.
+type Options struct {
+	Evaluator plan.Evaluator
+	RulesOff  bool // run only the required rules
+
+	// After, if set, is told of each rule that has run. An error ends the optimisation.
+	After func(rule string) error
+}
+
+type rule struct {
+	name     string
+	apply    func(*optimizer)
+	when     func(plan.Node) bool // if set, the rule is skipped unless some node matches
+	required bool
+}
+
+func is[T plan.Node](node plan.Node) bool {
+	_, ok := node.(T)
+	return ok
+}
+
+var rules = []rule{
+	{name: "anchor", apply: anchor, required: true},
+	{name: "prune", apply: prune},
+	{name: "simplify", apply: simplify},
+	{name: "inline CTEs", apply: inlineCTEs, when: is[*plan.CTEScan]},
+	{name: "push filters", apply: pushFilters},
+	//JOINS1
+	{name: "push limits", apply: pushLimits, when: is[*plan.Limit]},
+	{name: "drop renames", apply: dropRenames},
+	{name: "use facts", apply: useFacts, when: gainsFromFacts},
+	//JOINS2
+	{name: "extract keys", apply: extractKeys, when: is[*plan.Join], required: true},
+	//JOINS3
+	{name: "drop tie-breaks", apply: dropTieBreaks, when: hasTieBreak},
+	{name: "drop orders", apply: dropOrders},
+	{name: "narrow", apply: narrow},
+	{name: "merge projects", apply: mergeProjects},
+	{name: "order terms", apply: orderTerms, when: hasSeveralTerms},
+	{name: "hint scans", apply: hintScans},
+	{name: "drop identities", apply: dropIdentities, required: true},
+}
+
+// Query optimises a query in place.
+func Query(q *plan.Query, options Options) error {
+	o := &optimizer{query: q, evaluator: options.Evaluator}
+	for _, r := range rules {
+		if options.RulesOff && !r.required || r.when != nil && !o.any(r.when) {
+			continue
+		}
+		o.analysis = nil
+		if r.apply(o); o.refusal != nil {
+			return o.refusal
+		}
+		if options.After != nil {
+			if err := options.After(r.name); err != nil {
+				return sqlerr.New(sqlerr.Internal, "after the rule %q: %w", r.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+type optimizer struct {
+	query     *plan.Query
+	evaluator plan.Evaluator
+	analysis  *facts.Analysis // made when a rule first needs it
+	refusal   error           // why the query cannot run
+}
+
+func (o *optimizer) any(matches func(plan.Node) bool) bool {
+	for _, cte := range o.query.CTEs {
+		if tree.Any(cte.Root, matches) {
+			return true
+		}
+	}
+	return tree.Any(o.query.Root, matches)
+}
+
+// rewrite replaces each node of the query, from the leaves up.
+func (o *optimizer) rewrite(replace func(plan.Node) plan.Node) {
+	for _, root := range tree.Roots(o.query) {
+		*root = tree.Rewrite(*root, replace)
+	}
+}
+
+func (o *optimizer) analyse() *facts.Analysis {
+	if o.analysis == nil {
+		o.analysis = facts.Analyse(o.query)
+	}
+	return o.analysis
+}
+
+// safe reports whether e can fail on no row, wherever it is put.
+func (o *optimizer) safe(e *expr.Expr) bool { return !e.CanFail() || o.analyse().Safe(e) }
+
+// movable reports whether e may be evaluated for other rows than it is now.
+func (o *optimizer) movable(e *expr.Expr) bool { return !e.Volatile() && o.safe(e) }
+
+// substitute puts in place of each of columns its expression.
+func substitute(e *expr.Expr, columns []plan.Column, exprs []*expr.Expr) *expr.Expr {
+	return e.Rewrite(func(node *expr.Expr) *expr.Expr {
+		if node.Op == expr.Column {
+			if at := plan.Position(columns, node.Column); at >= 0 {
+				return exprs[at]
+			}
+		}
+		return node
+	})
+}
+
+func refs(columns []plan.Column) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(columns))
+	for i, column := range columns {
+		exprs[i] = column.Ref()
+	}
+	return exprs
+}
+
+// addNew appends the terms that are not there yet.
+func addNew(terms []*expr.Expr, more ...*expr.Expr) []*expr.Expr {
+	for _, term := range more {
+		if !tree.Contains(terms, term) || term.Volatile() {
+			terms = append(terms, term)
+		}
+	}
+	return terms
+}

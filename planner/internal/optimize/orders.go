@@ -1,0 +1,46 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// dropOrders sets AnyOrder on the nodes whose order nothing observes, and removes the sorts among them.
+func dropOrders(o *optimizer) {
+	d := orderDropper{observedCTEs: map[*plan.CTE]bool{}}
+	q := o.query
+	// A Union with one arm out of order has no order, but a reader still sees that of the other arms.
+	q.Root = d.node(q.Root, q.Ordered || tree.Any(q.Root, is[*plan.Union]))
+	for _, cte := range slices.Backward(q.CTEs) {
+		cte.Root = d.node(cte.Root, d.observedCTEs[cte])
+	}
+}
+
+type orderDropper struct{ observedCTEs map[*plan.CTE]bool }
+
+func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
+	node.About().AnyOrder = !observed
+	switch n := node.(type) {
+	case *plan.CTEScan:
+		d.observedCTEs[n.CTE] = d.observedCTEs[n.CTE] || observed
+	case *plan.Sort:
+		if !observed && n.Limit == 0 {
+			return d.node(n.Input, false)
+		}
+		observed = tree.Ordered(n.Input)
+	case *plan.Window:
+		observed = observed || slices.ContainsFunc(n.Calls, tree.SeesTies) && tree.Ordered(n.Input)
+	case *plan.Aggregate:
+		observed = slices.ContainsFunc(n.Calls, tree.SeesOrder)
+	case *plan.Limit, *plan.Recursive:
+		observed = true
+	case *plan.Join:
+		observed = false
+	}
+	for _, input := range node.Inputs() {
+		*input = d.node(*input, observed)
+	}
+	return node
+}

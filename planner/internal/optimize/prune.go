@@ -1,0 +1,169 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// prune removes the columns, calls and CTEs that nothing reads, and joins that only add such columns.
+func prune(o *optimizer) { (&pruner{}).query(o.query) }
+
+// narrow prunes, and also drops spent columns before each operator that would copy them.
+func narrow(o *optimizer) { (&pruner{narrow: true}).query(o.query) }
+
+type pruner struct {
+	narrow  bool
+	readers map[*plan.CTE][]*plan.CTEScan
+}
+
+func (p *pruner) query(q *plan.Query) {
+	q.Root = p.node(q.Root, tree.Outputs(q.Root))
+	for _, cte := range slices.Backward(q.CTEs) {
+		if len(p.readers[cte]) > 0 {
+			p.cte(cte)
+		}
+	}
+	q.CTEs = slices.DeleteFunc(q.CTEs, func(cte *plan.CTE) bool { return len(p.readers[cte]) == 0 })
+}
+
+func (p *pruner) cte(cte *plan.CTE) {
+	var read []int
+	for _, reader := range p.readers[cte] {
+		read = append(read, reader.Ordinals...)
+	}
+	slices.Sort(read)
+	read = slices.Compact(read)
+	for _, reader := range p.readers[cte] {
+		for i, ordinal := range reader.Ordinals {
+			reader.Ordinals[i] = slices.Index(read, ordinal)
+		}
+	}
+	cte.Root = p.anchored(cte.Root, read)
+}
+
+// anchored keeps those positions of a Project whose reader goes by position.
+func (p *pruner) anchored(node plan.Node, kept []int) plan.Node {
+	project := node.(*plan.Project)
+	project.Columns, project.Exprs = pick(project.Columns, kept), pick(project.Exprs, kept)
+	return p.node(project, tree.SetOf(project.Columns))
+}
+
+func pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}
+
+func positionsOf(columns []plan.Column, needed tree.Set) []int {
+	positions := make([]int, 0, len(columns))
+	for i := range columns {
+		if needed.Has(columns[i].ID) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+// node prunes a node of which only the needed columns are read.
+func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
+	var below tree.Set
+	switch n := node.(type) {
+	case *plan.Scan:
+		kept := positionsOf(n.Columns, needed)
+		n.Columns, n.Ordinals = pick(n.Columns, kept), pick(n.Ordinals, kept)
+	case *plan.CTEScan:
+		kept := positionsOf(n.Columns, needed)
+		n.Columns, n.Ordinals = pick(n.Columns, kept), pick(n.Ordinals, kept)
+		if p.readers == nil {
+			p.readers = map[*plan.CTE][]*plan.CTEScan{}
+		}
+		p.readers[n.CTE] = append(p.readers[n.CTE], n)
+	case *plan.Values:
+		kept := positionsOf(n.Columns, needed)
+		n.Columns = pick(n.Columns, kept)
+		for i, row := range n.Data {
+			n.Data[i] = pick(row, kept)
+		}
+	case *plan.Union:
+		kept := positionsOf(n.Columns, needed)
+		n.Columns = pick(n.Columns, kept)
+		for i, arm := range n.Arms {
+			n.Arms[i] = p.anchored(arm, kept)
+		}
+		return n
+	case *plan.Recursive:
+		n.Seed, n.Step = p.node(n.Seed, tree.Outputs(n.Seed)), p.node(n.Step, tree.Outputs(n.Step))
+		return n
+	case *plan.Project:
+		if kept := positionsOf(n.Columns, needed); len(kept) < len(n.Columns) {
+			n.Columns, n.Exprs = pick(n.Columns, kept), pick(n.Exprs, kept)
+		}
+	case *plan.Aggregate:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.AggregateCall) bool { return !needed.Has(call.Result.ID) })
+		if len(n.Keys)+len(n.Calls) == 0 {
+			return &plan.Values{Data: [][]*expr.Expr{nil}}
+		}
+	case *plan.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.WindowCall) bool { return !needed.Has(call.Result.ID) })
+		if len(n.Calls) == 0 {
+			return p.node(n.Input, needed)
+		}
+		n.Kept = pick(n.Kept, positionsOf(n.Kept, needed))
+		below = tree.SetOf(n.Kept)
+	case *plan.Join:
+		return p.join(n, needed)
+	default:
+		below = slices.Clone(needed)
+	}
+	below.AddUses(node)
+	for _, input := range node.Inputs() {
+		*input = p.node(*input, below)
+		if is[*plan.Sort](node) || is[*plan.Unnest](node) || is[*plan.Window](node) {
+			*input = p.only(*input, below)
+		}
+	}
+	return node
+}
+
+func (p *pruner) join(n *plan.Join, needed tree.Set) plan.Node {
+	if n.Kind == plan.MarkJoin && !needed.Has(n.Mark.ID) ||
+		n.Kind == plan.LeftJoin && len(positionsOf(n.Right.Output(), needed)) == 0 && matchesAtMostOnce(n) {
+		return p.node(n.Left, needed)
+	}
+	below := slices.Clone(needed)
+	below.AddUses(n)
+	n.Right = p.only(p.node(n.Right, below), below)
+	if n.Dependent {
+		plan.Walk(n.Right, below.AddUses)
+	}
+	n.Left = p.only(p.node(n.Left, below), below)
+	return n
+}
+
+// matchesAtMostOnce reports whether the join equates a whole key of its right side with the left.
+func matchesAtMostOnce(n *plan.Join) bool {
+	var equated tree.Set
+	left, right := tree.Outputs(n.Left), tree.Outputs(n.Right)
+	for _, term := range tree.Condition(n) {
+		if key, ok := tree.AsKey(term, left, right); ok && key.Right.Op == expr.Column {
+			equated.Add(key.Right.Column)
+		}
+	}
+	return tree.IsKey(n.Right, equated)
+}
+
+func (p *pruner) only(node plan.Node, needed tree.Set) plan.Node {
+	if !p.narrow {
+		return node
+	}
+	columns := node.Output()
+	if kept := positionsOf(columns, needed); len(kept) < len(columns) {
+		return tree.Select(node, pick(columns, kept))
+	}
+	return node
+}

@@ -1,0 +1,63 @@
+package optimize
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// dropRenames gives a column that only passes through a Project its source's ID, and removes the
+// Projects that compute nothing, so that later rules see the joins on both sides of one as a whole.
+func dropRenames(o *optimizer) {
+	r := renamer{tree.Renaming{}}
+	for _, root := range tree.Roots(o.query) {
+		*root = r.node(*root, true)
+	}
+}
+
+type renamer struct{ renaming tree.Renaming }
+
+func (r renamer) node(node plan.Node, anchored bool) plan.Node {
+	for _, input := range node.Inputs() {
+		*input = r.node(*input, readsByPosition(node))
+	}
+	if len(r.renaming) > 0 {
+		r.renaming.Uses(node)
+	}
+	switch n := node.(type) {
+	case *plan.Window:
+		var kept []plan.Column
+		for _, column := range n.Kept {
+			if column.ID = r.renaming.Of(column.ID); plan.Position(kept, column.ID) < 0 {
+				kept = append(kept, column)
+			}
+		}
+		n.Kept = kept
+	case *plan.Project:
+		return r.project(n, anchored)
+	}
+	return node
+}
+
+func (r renamer) project(n *plan.Project, anchored bool) plan.Node {
+	columns, exprs := make([]plan.Column, 0, len(n.Columns)), make([]*expr.Expr, 0, len(n.Columns))
+	computes := false
+	for i, e := range n.Exprs {
+		column := n.Columns[i]
+		switch {
+		case e.Op != expr.Column:
+			computes = true
+		case plan.Position(columns, e.Column) < 0:
+			r.renaming[column.ID], column.ID = e.Column, e.Column
+		case !anchored:
+			r.renaming[column.ID] = e.Column
+			continue
+		}
+		columns, exprs = append(columns, column), append(exprs, e)
+	}
+	if !computes && !anchored {
+		return n.Input
+	}
+	n.Columns, n.Exprs = columns, exprs
+	return n
+}

@@ -1,0 +1,126 @@
+package optimize
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// simplify folds constants and puts expressions into the forms that other rules and executors know
+// best. A constant that fails stays as it is, since no row may need it.
+func simplify(o *optimizer) {
+	o.query.Walk(func(node plan.Node) {
+		tree.Exprs(node, func(e **expr.Expr) { *e = o.simplified(*e) })
+	})
+}
+
+func (o *optimizer) simplified(e *expr.Expr) *expr.Expr { return e.Rewrite(o.simplifyNode) }
+
+func isConstant(e *expr.Expr) bool { return e.Op == expr.Constant }
+
+func isNull(e *expr.Expr) bool { return isConstant(e) && e.Value.Null }
+
+func isBool(e *expr.Expr, v bool) bool {
+	return isConstant(e) && !e.Value.Null && e.Value.IsTrue() == v
+}
+
+// simplifyNode simplifies an operation whose operands are simplified.
+func (o *optimizer) simplifyNode(e *expr.Expr) *expr.Expr {
+	switch e.Op {
+	case expr.Column, expr.Constant:
+		return e
+	case expr.And, expr.Or:
+		return connect(e.Op, e.Args)
+	case expr.Case:
+		return simplifyCase(e)
+	case expr.Coalesce:
+		return simplifyCoalesce(e)
+	}
+	if !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isConstant(arg) }) && !e.Volatile() {
+		if v, err := o.evaluator.Constant(e); err == nil {
+			v.Type = e.Type
+			return expr.Const(v)
+		}
+		return e
+	}
+	switch {
+	case e.Op == expr.Call && slices.ContainsFunc(e.Args, isNull) && !function.Lookup(e.Func).Has(function.SeesNull) &&
+		!slices.ContainsFunc(e.Args, (*expr.Expr).CanFail):
+		return expr.Const(value.Null(e.Type))
+	case e.Op == expr.In:
+		return simplifyIn(e)
+	case tree.Mirrored[e.Func] != "":
+		return simplifyComparison(e)
+	case e.Is("like"):
+		return simplifyLike(e)
+	case e.Is("not"):
+		return negate(e.Args[0])
+	case e.Is("struct_extract") && e.Args[0].Is("struct_pack") && isConstant(e.Args[1]) && !e.Args[0].CanFail():
+		return e.Args[0].Args[e.Args[1].Value.Int.Int64()]
+	}
+	return e
+}
+
+func withArgs(e *expr.Expr, args []*expr.Expr) *expr.Expr {
+	clone := *e
+	clone.Args = args
+	return &clone
+}
+
+func simplifyCase(e *expr.Expr) *expr.Expr {
+	var args []*expr.Expr
+	otherwise := e.Args[len(e.Args)-1]
+	for i := 0; i+1 < len(e.Args); i += 2 {
+		if isBool(e.Args[i], true) {
+			otherwise = e.Args[i+1]
+			break
+		}
+		if !isConstant(e.Args[i]) {
+			args = append(args, e.Args[i], e.Args[i+1])
+		}
+	}
+	if len(args) == 0 {
+		return otherwise
+	}
+	return withArgs(e, append(args, otherwise))
+}
+
+func simplifyCoalesce(e *expr.Expr) *expr.Expr {
+	args := slices.DeleteFunc(slices.Clone(e.Args), isNull)
+	if last := slices.IndexFunc(args, isConstant); last >= 0 {
+		args = args[:last+1]
+	}
+	switch len(args) {
+	case 0:
+		return e.Args[0]
+	case 1:
+		return args[0]
+	}
+	return withArgs(e, args)
+}
+
+func simplifyLike(e *expr.Expr) *expr.Expr {
+	if !isConstant(e.Args[1]) || isNull(e.Args[1]) {
+		return e
+	}
+	pattern := e.Args[1].Value.Str
+	inner := strings.Trim(pattern, "%")
+	if strings.ContainsAny(inner, "%_") {
+		return e
+	}
+	name := "eq"
+	switch anyStart, anyEnd := strings.HasPrefix(pattern, "%"), strings.HasSuffix(pattern, "%"); {
+	case anyStart && anyEnd && inner != "":
+		name = "contains"
+	case anyEnd:
+		name = "starts_with"
+	case anyStart:
+		name = "ends_with"
+	}
+	return tree.Test(name, e.Args[0], expr.Const(value.Varchar(inner)))
+}

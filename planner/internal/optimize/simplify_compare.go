@@ -1,0 +1,107 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/civil"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// simplifyComparison leaves a bare column on the left and a constant on the right where it can,
+// which is the form that statistics, hints and narrow storage serve.
+func simplifyComparison(e *expr.Expr) *expr.Expr {
+	if isConstant(e.Args[0]) && !isConstant(e.Args[1]) {
+		e = tree.Test(tree.Mirrored[e.Func], e.Args[1], e.Args[0])
+	}
+	if !tree.ComparesToConstant(e) {
+		return e
+	}
+	operand, bound := e.Args[0], e.Args[1].Value
+	switch {
+	case operand.Type.ID == types.BooleanID && (e.Func == "eq" || e.Func == "ne"):
+		if bound.IsTrue() == (e.Func == "eq") {
+			return operand
+		}
+		return negate(operand)
+	case operand.Is("year") && operand.Args[0].Op == expr.Column && operand.Args[0].Type.ID == types.DateID:
+		return compareYear(e)
+	}
+	floor, exact, ok := beforeCast(operand, bound)
+	switch {
+	case !ok:
+		return e
+	case exact:
+		return simplifyComparison(tree.Test(e.Func, operand.Args[0], floor))
+	case e.Func == "lt" || e.Func == "le":
+		return simplifyComparison(tree.Test("le", operand.Args[0], floor))
+	case e.Func == "gt" || e.Func == "ge":
+		return simplifyComparison(tree.Test("gt", operand.Args[0], floor))
+	}
+	return e
+}
+
+// beforeCast finds, for a cast that only scales up, the greatest operand that it takes to v or less.
+func beforeCast(cast *expr.Expr, v value.Value) (floor *expr.Expr, exact, ok bool) {
+	if cast.Op != expr.Cast {
+		return nil, false, false
+	}
+	var scale int128.Int
+	from, to := cast.Args[0].Type, cast.Type
+	switch {
+	case from.ID == types.DateID && to.ID == types.TimestampID:
+		scale = int128.From(types.MicrosPerDay)
+	case isExact(from) && isExact(to) && !cast.Checked():
+		scale = int128.Pow10(int(to.Scale - from.Scale))
+	default:
+		return nil, false, false
+	}
+	quotient, remainder := v.Int.QuoRem(scale)
+	if remainder.Hi < 0 {
+		quotient = quotient.Sub(int128.From(1))
+	}
+	least, greatest := from.Limits()
+	return expr.Const(value.Value{Type: from, Int: quotient}), remainder == int128.Int{}, !quotient.Less(least) && !greatest.Less(quotient)
+}
+
+func isExact(t types.Type) bool { return t.IsInteger() || t.ID == types.DecimalID }
+
+func compareYear(e *expr.Expr) *expr.Expr {
+	const farthest = 100_000
+	date, year := e.Args[0].Args[0], e.Args[1].Value.Int.Int64()
+	if year < -farthest || year > farthest {
+		return e
+	}
+	against := func(compare string, year int64) *expr.Expr {
+		return tree.Test(compare, date, expr.Const(value.Int(types.Date, civil.Days(year, 1, 1))))
+	}
+	switch e.Func {
+	case "eq":
+		return expr.All(against("ge", year), against("lt", year+1))
+	case "lt", "ge":
+		return against(e.Func, year)
+	case "le":
+		return against("lt", year+1)
+	case "gt":
+		return against("ge", year+1)
+	}
+	return e
+}
+
+func simplifyIn(e *expr.Expr) *expr.Expr {
+	if len(e.Args) == 2 {
+		return simplifyComparison(tree.Test("eq", e.Args...))
+	}
+	var items []*expr.Expr
+	for _, item := range e.Args[1:] {
+		uncast, exact, ok := beforeCast(e.Args[0], item.Value)
+		if !ok || !exact {
+			return e
+		}
+		items = append(items, uncast)
+	}
+	return withArgs(e, slices.Concat(e.Args[0].Args, items))
+}

@@ -1,0 +1,104 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Floats have a total order, so even with NaN each comparison has an exact opposite.
+var opposite = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
+
+// negate is NOT e, pushed as far down as it goes.
+func negate(e *expr.Expr) *expr.Expr {
+	switch {
+	case isNull(e):
+		return e
+	case isConstant(e):
+		return tree.Bool(!e.Value.IsTrue())
+	case e.Is("not"):
+		return e.Args[0]
+	case opposite[e.Func] != "":
+		return tree.Test(opposite[e.Func], e.Args...)
+	case e.Op == expr.And || e.Op == expr.Or:
+		terms := make([]*expr.Expr, len(e.Args))
+		for i, term := range e.Args {
+			terms[i] = negate(term)
+		}
+		return connect(expr.And+expr.Or-e.Op, terms)
+	}
+	return tree.Test("not", e)
+}
+
+// connect is the AND or the OR of simplified terms.
+func connect(op expr.Op, terms []*expr.Expr) *expr.Expr {
+	const longestCompared = 64 // finding repeats takes quadratic time
+	settling := op == expr.Or
+	var flat []*expr.Expr
+	for i, term := range terms {
+		parts := terms[i : i+1]
+		switch {
+		case isBool(term, settling):
+			return term
+		case isBool(term, !settling):
+			continue
+		case term.Op == op:
+			parts = term.Args
+		}
+		if len(flat) < longestCompared {
+			flat = addNew(flat, parts...)
+		} else {
+			flat = append(flat, parts...)
+		}
+	}
+	switch {
+	case len(flat) == 0:
+		return tree.Bool(!settling)
+	case op == expr.And:
+		return expr.All(flat...)
+	}
+	return factor(mergeEqualities(flat))
+}
+
+// mergeEqualities turns x = 1 OR x = 2 into x IN (1, 2).
+func mergeEqualities(terms []*expr.Expr) []*expr.Expr {
+	listsValues := func(e *expr.Expr) bool {
+		return (e.Op == expr.In || e.Is("eq") && tree.ComparesToConstant(e)) && !e.Args[0].Type.IsNested() && !e.Volatile()
+	}
+	var merged []*expr.Expr
+	for _, term := range terms {
+		at := -1
+		if listsValues(term) {
+			at = slices.IndexFunc(merged, func(e *expr.Expr) bool { return listsValues(e) && expr.Equal(e.Args[0], term.Args[0]) })
+		}
+		if at < 0 {
+			merged = append(merged, term)
+		} else {
+			merged[at] = &expr.Expr{Op: expr.In, Type: types.Boolean, Args: slices.Concat(merged[at].Args, term.Args[1:])}
+		}
+	}
+	return merged
+}
+
+// factor turns (a AND b) OR (a AND c) into a AND (b OR c), which frees a to become a join's key.
+func factor(alternatives []*expr.Expr) *expr.Expr {
+	if len(alternatives) == 1 {
+		return alternatives[0]
+	}
+	common := slices.DeleteFunc(expr.Conjuncts(alternatives[0]), (*expr.Expr).Volatile)
+	for _, alternative := range alternatives[1:] {
+		terms := expr.Conjuncts(alternative)
+		common = slices.DeleteFunc(common, func(term *expr.Expr) bool { return !tree.Contains(terms, term) })
+	}
+	if len(common) == 0 {
+		return tree.AnyOf(alternatives...)
+	}
+	rests := make([]*expr.Expr, len(alternatives))
+	for i, alternative := range alternatives {
+		rest := slices.DeleteFunc(expr.Conjuncts(alternative), func(term *expr.Expr) bool { return tree.Contains(common, term) })
+		rests[i] = connect(expr.And, rest)
+	}
+	return connect(expr.And, append(common, connect(expr.Or, rests)))
+}

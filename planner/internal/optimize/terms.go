@@ -1,0 +1,51 @@
+package optimize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// orderTerms puts first the terms of a Filter that drop most rows for their cost, and last those that can fail.
+func orderTerms(o *optimizer) {
+	const failingPenalty = 1e12
+	analysis := o.analyse()
+	o.query.Walk(func(node plan.Node) {
+		if !hasSeveralTerms(node) {
+			return
+		}
+		filter := node.(*plan.Filter)
+		terms := expr.Conjuncts(filter.Predicate)
+		analysed := expr.Conjuncts(facts.Of(filter.Predicate, filter.Input.About().Facts))
+		rank := make(map[*expr.Expr]float64, len(terms))
+		for i, term := range analysed {
+			// The bounds of a range are ranked as one, since together they read one column and drop more.
+			together := []*expr.Expr{term}
+			if isBound(term) {
+				together = slices.DeleteFunc(slices.Clone(analysed), func(other *expr.Expr) bool {
+					return !isBound(other) || other.Args[0].Column != term.Args[0].Column
+				})
+			}
+			rank[terms[i]] = tree.Cost(term) / max(1e-6, 1-analysis.Selectivity(expr.All(together...)))
+			if term.CanFail() {
+				rank[terms[i]] = failingPenalty
+			}
+		}
+		slices.SortStableFunc(terms, func(a, b *expr.Expr) int { return cmp.Compare(rank[a], rank[b]) })
+		filter.Predicate = expr.All(terms...)
+	})
+}
+
+func hasSeveralTerms(node plan.Node) bool {
+	filter, ok := node.(*plan.Filter)
+	return ok && filter.Predicate.Op == expr.And
+}
+
+// isBound reports whether e limits a column by a constant.
+func isBound(e *expr.Expr) bool {
+	return tree.ComparesToConstant(e) && e.Args[0].Op == expr.Column && !e.Is("ne")
+}

@@ -1,0 +1,101 @@
+package place
+
+import (
+	"math"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Costs are in nanoseconds. The device's figures were measured on an H100 over PCIe 5.
+const (
+	startCost     = 250e6 // loading the driver and NVRTC, and creating a context
+	compileCost   = 120e6 // the kernels of one pipeline, in part side by side
+	pipelineCost  = 50e3  // launching one pipeline's kernels and waiting for them
+	transferCost  = 30e3
+	byteCost      = 1.0 / 20 // across the bus, staging included
+	coresPerGPU   = 400      // how many cores a GPU is worth on large inputs
+	rowsPerThread = 50e3     // fewer do not keep another core busy
+)
+
+// work is the time that one core needs for the node itself.
+func work(node plan.Node) (nanos, rows float64) {
+	for _, input := range node.Inputs() {
+		rows += (*input).About().Rows
+	}
+	out := node.About().Rows
+	perRow := 0.0
+	tree.Exprs(node, func(e **expr.Expr) { perRow += tree.Cost(*e) / 2 })
+	switch n := node.(type) {
+	case *plan.Scan, *plan.Range, *plan.CTEScan:
+		return outputBytes(n) / 10, out
+	case *plan.Aggregate:
+		perRow += float64(len(n.Calls)) + float64(min(len(n.Keys), 1))*tableCost(out)
+	case *plan.Join:
+		build := n.Right.About().Rows
+		if len(n.Keys) == 0 {
+			rows = build * n.Left.About().Rows
+		}
+		return (rows+build)*(perRow+tableCost(build)) + 2*out, rows
+	case *plan.Sort:
+		perRow += 2
+		if n.Limit == 0 {
+			perRow += 3 * math.Log2(rows+2)
+		}
+	case *plan.Window:
+		perRow += 3*math.Log2(rows+2) + 5*float64(len(n.Calls))
+	case *plan.ToRows, *plan.Unnest:
+		perRow += 10
+	}
+	return rows * perRow, rows
+}
+
+// tableCost is the time of one look-up in a hash table, which grows as the table outgrows each cache.
+func tableCost(entries float64) float64 { return 2 + 3*max(0, math.Log2(entries+1)-14) }
+
+func cpuCost(node plan.Node, threads int) float64 {
+	nanos, rows := work(node)
+	return nanos / max(1, min(float64(threads), rows/rowsPerThread))
+}
+
+func gpuCost(node plan.Node) float64 {
+	nanos, _ := work(node)
+	return nanos/coresPerGPU + pipelines(node)*pipelineCost
+}
+
+// pipelines is how many separately compiled and launched stages the node adds.
+func pipelines(node plan.Node) float64 {
+	switch node.(type) {
+	case *plan.Aggregate, *plan.Join, *plan.ToRows, *plan.Unnest:
+		return 1
+	case *plan.Sort, *plan.Window:
+		return 2
+	}
+	return 0
+}
+
+func moveCost(node plan.Node) float64 { return transferCost + byteCost*outputBytes(node) }
+
+// outputBytes estimates the size of all the node's rows.
+func outputBytes(node plan.Node) float64 {
+	const (
+		codeBytes   = 2
+		stringBytes = 32
+	)
+	info, width := node.About(), 0
+	for _, column := range node.Output() {
+		switch known, form := info.Facts[column.ID], column.Type.Physical(); {
+		case known.Dictionary:
+			width += codeBytes
+		case known.Bounded:
+			width += types.Narrowest(known.Min, known.Max).Width()
+		case form.Width() == 0:
+			width += stringBytes
+		default:
+			width += form.Width()
+		}
+	}
+	return info.Rows * float64(width)
+}

@@ -1,0 +1,222 @@
+package place
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Operator is one row of the capability table: what an operator needs of a GPU.
+type Operator struct {
+	Name              string
+	ComputeCapability int
+	SharedMemory      int      // bytes a block
+	CPUFunctions      []string // aggregate and window functions that have no GPU form
+	FlatOnly          string   // which of its columns may not be lists or structs
+	Holds             string   // what must fit in device memory
+	CPUOnly           string   // why it never runs on a GPU
+}
+
+const (
+	oldestCard = 60
+
+	// Before 7.0 the threads of a warp cannot wait for each other.
+	warpHandOver = 70
+)
+
+// Operators is the capability table. With function.All and function.GPUCast it decides placement,
+// words the reasons, and is all that a support page needs.
+var Operators = []Operator{
+	{Name: "Scan", ComputeCapability: oldestCard},
+	{Name: "Values", CPUOnly: "constant rows are made on the CPU"},
+	{Name: "Range", ComputeCapability: oldestCard},
+	{Name: "CTEScan", ComputeCapability: oldestCard},
+	{Name: "Filter", ComputeCapability: oldestCard},
+	{Name: "Project", ComputeCapability: oldestCard},
+	{Name: "Limit", ComputeCapability: oldestCard},
+	{Name: "Union", ComputeCapability: oldestCard},
+	{Name: "Unnest", ComputeCapability: oldestCard},
+	{Name: "Join", ComputeCapability: oldestCard, FlatOnly: "keys", Holds: "the build side"},
+	{
+		Name: "Aggregate", ComputeCapability: warpHandOver, SharedMemory: 16 << 10,
+		CPUFunctions: []string{plan.StringAgg, plan.List}, FlatOnly: "keys, minima or maxima", Holds: "the groups",
+	},
+	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "keys", Holds: "the input"},
+	{
+		Name: "Window", ComputeCapability: warpHandOver, SharedMemory: 48 << 10,
+		CPUFunctions: []string{plan.StringAgg, plan.List, plan.QuantileCont, plan.QuantileDisc},
+		FlatOnly:     "keys, minima or maxima", Holds: "the input",
+	},
+	{Name: "ToRows", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "columns"},
+	{Name: "Recursive", CPUOnly: recursiveReason},
+	{Name: "WorkingScan", CPUOnly: recursiveReason},
+}
+
+const (
+	recursiveReason = "recursive queries run on the CPU"
+	fileReason      = "files are read on the CPU"
+)
+
+// comparisons are the functions that the GPU has for every type but lists and structs.
+var comparisons = []string{"eq", "ne", "lt", "le", "gt", "ge", "same", "least", "greatest"}
+
+// exempt reports CPU work that is no fall-back.
+func exempt(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Values:
+		return true
+	case *plan.Scan:
+		_, table := n.Source.(plan.Table)
+		return !table
+	case *plan.CTEScan:
+		return exempt(n.CTE.Root)
+	}
+	return false
+}
+
+// obstacle says why the card cannot run the node, or is empty. Dictionaries says whether the node's
+// dictionary facts will still hold on the GPU.
+func obstacle(node plan.Node, card plan.Capabilities, dictionaries bool) string {
+	name := tree.Name(node)
+	needs := &Operators[slices.IndexFunc(Operators, func(o Operator) bool { return o.Name == name })]
+	_, scan := node.(*plan.Scan)
+	switch {
+	case needs.CPUOnly != "":
+		return needs.CPUOnly
+	case scan && exempt(node):
+		return fileReason
+	case card.Unusable != "":
+		return card.Unusable
+	case card.ComputeCapability < needs.ComputeCapability:
+		return fmt.Sprintf("needs compute capability %.1f, and the card has %.1f",
+			float64(needs.ComputeCapability)/10, float64(card.ComputeCapability)/10)
+	case card.SharedMemory < needs.SharedMemory:
+		return fmt.Sprintf("needs %d KiB of shared memory, and the card has %d KiB", needs.SharedMemory>>10, card.SharedMemory>>10)
+	}
+	for _, called := range calls(node) {
+		if slices.Contains(needs.CPUFunctions, called) {
+			return called + " has no GPU form"
+		}
+	}
+	if flat := mustBeFlat(node); slices.ContainsFunc(flat, types.Type.IsNested) {
+		return "the GPU takes no lists or structs as its " + needs.FlatOnly
+	}
+	if held := heldBytes(node); held > float64(card.Memory) {
+		return fmt.Sprintf("needs about %.1f MiB of device memory for %s, and may use %.1f MiB",
+			held/(1<<20), needs.Holds, float64(card.Memory)/(1<<20))
+	}
+	var reason string
+	tree.AnyExpr(node, func(e *expr.Expr) bool {
+		reason = exprObstacle(e, dictionaries)
+		return reason != ""
+	})
+	return reason
+}
+
+func calls(node plan.Node) (names []string) {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		for _, call := range n.Calls {
+			names = append(names, call.Func)
+		}
+	case *plan.Window:
+		for _, call := range n.Calls {
+			names = append(names, call.Func)
+		}
+	}
+	return names
+}
+
+// mustBeFlat lists the types that the node compares or lays out in rows.
+func mustBeFlat(node plan.Node) (flat []types.Type) {
+	keys := func(input plan.Node, partition []expr.ColumnID, order ...[]plan.SortKey) {
+		columns := input.Output()
+		for _, id := range partition {
+			flat = append(flat, columns[plan.Position(columns, id)].Type)
+		}
+		for _, key := range slices.Concat(order...) {
+			flat = append(flat, columns[plan.Position(columns, key.Column)].Type)
+		}
+	}
+	extreme := func(name string, result plan.Column) {
+		if name == plan.Min || name == plan.Max {
+			flat = append(flat, result.Type)
+		}
+	}
+	switch n := node.(type) {
+	case *plan.Join:
+		for _, key := range n.Keys {
+			flat = append(flat, key.Left.Type)
+		}
+	case *plan.Aggregate:
+		for _, key := range n.Keys {
+			flat = append(flat, key.Type)
+		}
+		for _, call := range n.Calls {
+			extreme(call.Func, call.Result)
+		}
+	case *plan.Sort:
+		keys(n.Input, nil, n.Keys, n.TieBreak)
+	case *plan.Window:
+		keys(n.Input, n.Partition, n.Order, n.TieBreak)
+		for _, call := range n.Calls {
+			extreme(call.Func, call.Result)
+		}
+	case *plan.ToRows:
+		for _, column := range n.Input.Output() {
+			flat = append(flat, column.Type)
+		}
+	}
+	return flat
+}
+
+// heldBytes estimates what the node keeps in device memory at once.
+func heldBytes(node plan.Node) float64 {
+	const inputAndOutput = 2
+	switch n := node.(type) {
+	case *plan.Join:
+		return outputBytes(n.Right)
+	case *plan.Aggregate:
+		return outputBytes(n)
+	case *plan.Sort:
+		return inputAndOutput * outputBytes(n)
+	case *plan.Window:
+		return outputBytes(n.Input) + outputBytes(n)
+	}
+	return 0
+}
+
+func exprObstacle(e *expr.Expr, dictionaries bool) string {
+	var missing string
+	switch {
+	case e.Op == expr.Call && function.Lookup(e.Func).Has(function.CPUOnly):
+		missing = e.Func
+	case (e.Op == expr.Cast || e.Op == expr.TryCast) && !function.GPUCast(e.Args[0].Type, e.Type):
+		missing = fmt.Sprintf("the cast from %s to %s", e.Args[0].Type, e.Type)
+	case (e.Op == expr.In || slices.Contains(comparisons, e.Func)) && e.Args[0].Type.IsNested():
+		return "the GPU does not compare lists or structs"
+	}
+	if missing != "" {
+		if dictionaries && perEntry(e) {
+			return ""
+		}
+		return missing + " has no GPU form"
+	}
+	for _, arg := range e.Args {
+		if reason := exprObstacle(arg, dictionaries); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// perEntry reports whether the host can compute e once for each entry of a dictionary.
+func perEntry(e *expr.Expr) bool {
+	return len(expr.Columns(e)) == 1 && !e.Volatile() && !e.Type.IsNested() &&
+		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary })
+}

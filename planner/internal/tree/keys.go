@@ -1,0 +1,63 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// IsKey reports whether the plan's shape proves that no two of the node's rows agree in all those columns.
+func IsKey(node plan.Node, columns Set) bool {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		return !slices.ContainsFunc(n.Groups, func(group plan.Column) bool { return !columns.Has(group.ID) })
+	case *plan.Project:
+		var sources Set
+		for i, e := range n.Exprs {
+			if e.Op == expr.Column && columns.Has(n.Columns[i].ID) {
+				sources.Add(e.Column)
+			}
+		}
+		return IsKey(n.Input, sources)
+	case *plan.Values:
+		return len(n.Data) <= 1
+	case *plan.Limit:
+		return n.Count == 1 || IsKey(n.Input, columns)
+	case *plan.Filter, *plan.Sort, *plan.Window:
+		return IsKey(*n.Inputs()[0], columns)
+	case *plan.Join:
+		return !GivesRight(n.Kind) && IsKey(n.Left, columns) || !GivesLeft(n.Kind) && IsKey(n.Right, columns)
+	}
+	return false
+}
+
+// Ordered reports whether the node's rows have an order.
+func Ordered(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Sort:
+		return true
+	case *plan.Aggregate, *plan.Join, *plan.Recursive, *plan.WorkingScan:
+		return false
+	case *plan.CTEScan:
+		return Ordered(n.CTE.Root)
+	}
+	return !slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return !Ordered(*input) })
+}
+
+// SeesTies reports whether a window call's result depends on the order of peers.
+func SeesTies(call plan.WindowCall) bool {
+	switch call.Func {
+	case plan.Rank, plan.DenseRank:
+		return false
+	case plan.RowNumber, plan.Lead, plan.FirstValue, plan.LastValue, plan.NthValue, plan.StringAgg, plan.List:
+		return true
+	}
+	whole := call.Frame.Start.Kind == plan.UnboundedPreceding && call.Frame.End.Kind == plan.UnboundedFollowing
+	return call.Frame.Unit == plan.RowsFrame && !whole
+}
+
+// SeesOrder reports whether an aggregate's result depends on the order of its input.
+func SeesOrder(call plan.AggregateCall) bool {
+	return call.Func == plan.StringAgg || call.Func == plan.List
+}

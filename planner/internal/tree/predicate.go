@@ -1,0 +1,127 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// Mirrored names, for each comparison, the one that takes its operands the other way round.
+var Mirrored = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+
+// Test calls a function that gives a BOOLEAN.
+func Test(name string, args ...*expr.Expr) *expr.Expr {
+	return expr.Apply(name, types.Boolean, args...)
+}
+
+// Bool is a BOOLEAN constant.
+func Bool(v bool) *expr.Expr { return expr.Const(value.Bool(v)) }
+
+// AnyOf is the OR of terms.
+func AnyOf(terms ...*expr.Expr) *expr.Expr {
+	switch len(terms) {
+	case 0:
+		return Bool(false)
+	case 1:
+		return terms[0]
+	}
+	return &expr.Expr{Op: expr.Or, Type: types.Boolean, Args: terms}
+}
+
+// ComparesToConstant reports whether e compares its first operand with a constant that is not NULL.
+func ComparesToConstant(e *expr.Expr) bool {
+	return Mirrored[e.Func] != "" && e.Args[1].Op == expr.Constant && !e.Args[1].Value.Null
+}
+
+// EquatesColumns reports whether e is column = column.
+func EquatesColumns(e *expr.Expr) bool {
+	return e.Is("eq") && e.Args[0].Op == expr.Column && e.Args[1].Op == expr.Column
+}
+
+// Contains reports whether one of exprs has the structure of e.
+func Contains(exprs []*expr.Expr, e *expr.Expr) bool {
+	return slices.ContainsFunc(exprs, func(other *expr.Expr) bool { return expr.Equal(other, e) })
+}
+
+// Condition lists all that a join tests, keys included, as the terms of an AND.
+func Condition(join *plan.Join) []*expr.Expr {
+	var terms []*expr.Expr
+	for _, key := range join.Keys {
+		if key.NullsEqual {
+			terms = append(terms, Test("same", key.Left, key.Right))
+		} else {
+			terms = append(terms, Test("eq", key.Left, key.Right))
+		}
+	}
+	return append(terms, expr.Conjuncts(join.Residual)...)
+}
+
+// AsKey reads a term as an equality between the two sides of a join.
+func AsKey(term *expr.Expr, left, right Set) (plan.JoinKey, bool) {
+	if !term.Is("eq") && !term.Is("same") {
+		return plan.JoinKey{}, false
+	}
+	a, b := term.Args[0], term.Args[1]
+	if right.Touches(a) {
+		a, b = b, a
+	}
+	return plan.JoinKey{Left: a, Right: b, NullsEqual: term.Is("same")},
+		left.Touches(a) && left.Covers(a) && right.Touches(b) && right.Covers(b)
+}
+
+// AddRejected puts in the columns that are never NULL in a row for which the predicate is TRUE.
+func (s *Set) AddRejected(predicate *expr.Expr) {
+	switch {
+	case predicate == nil:
+	case predicate.Op == expr.And:
+		for _, term := range predicate.Args {
+			s.AddRejected(term)
+		}
+	case predicate.Op == expr.Or:
+		rejected := make([]Set, len(predicate.Args))
+		for i, term := range predicate.Args {
+			rejected[i].AddRejected(term)
+		}
+		for id := range rejected[0].All() {
+			if !slices.ContainsFunc(rejected, func(other Set) bool { return !other.Has(id) }) {
+				s.Add(id)
+			}
+		}
+	case predicate.Is("not") && predicate.Args[0].Is("is_null"):
+		s.AddStrict(predicate.Args[0].Args[0])
+	default:
+		s.AddStrict(predicate)
+	}
+}
+
+// AddStrict puts in the columns whose being NULL makes e NULL.
+func (s *Set) AddStrict(e *expr.Expr) {
+	switch {
+	case e.Op == expr.Column:
+		s.Add(e.Column)
+	case e.Op == expr.Cast || e.Op == expr.TryCast || e.Op == expr.In:
+		s.AddStrict(e.Args[0])
+	case e.Op == expr.Call && !function.Lookup(e.Func).Has(function.SeesNull):
+		for _, arg := range e.Args {
+			s.AddStrict(arg)
+		}
+	case e.Op == expr.Case:
+		// CASE WHEN c THEN x END is NULL wherever x is.
+		results := slices.DeleteFunc(caseResults(e), func(result *expr.Expr) bool { return result.Op == expr.Constant && result.Value.Null })
+		if len(results) == 1 {
+			s.AddStrict(results[0])
+		}
+	}
+}
+
+func caseResults(e *expr.Expr) []*expr.Expr {
+	results := []*expr.Expr{e.Args[len(e.Args)-1]}
+	for i := 1; i < len(e.Args); i += 2 {
+		results = append(results, e.Args[i])
+	}
+	return results
+}

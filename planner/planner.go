@@ -1,0 +1,65 @@
+// Package planner turns a parsed statement into a plan that executors run, in four stages:
+//
+//   - bind resolves names and types, and lowers SQL onto the operators of package plan;
+//   - optimize rewrites the plan, one rule after another;
+//   - facts proves ranges, from which executors drop checks and narrow their arithmetic;
+//   - place gives each operator a device.
+//
+// It never imports an executor: it is handed an evaluator of constants and a view of the GPU.
+package planner
+
+import (
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/planner/internal/explain"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/optimize"
+	"github.com/gsql/gsql/planner/internal/place"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// History lets the auto device see that work repeats, and so is worth moving to the GPU. An engine
+// keeps one. The zero value is ready, and is safe for concurrent use.
+type History = place.History
+
+// Options is what Plan goes by.
+type Options struct {
+	Settings    settings.Settings
+	Evaluator   plan.Evaluator
+	Accelerator plan.Accelerator // nil if there is no GPU
+	History     *History         // may be nil
+
+	ToRows   bool // end in the columnar-to-row operator
+	RulesOff bool // apply only the rewrites without which a plan cannot run
+}
+
+// Plan optimises, analyses and places a bound query, which it consumes. The root of the result
+// delivers host batches.
+func Plan(q *plan.Query, options Options) (*plan.Query, error) {
+	if err := optimize.Query(q, optimize.Options{Evaluator: options.Evaluator, RulesOff: options.RulesOff}); err != nil {
+		return nil, err
+	}
+	if options.ToRows {
+		q.Root = &plan.ToRows{Info: plan.Info{AnyOrder: q.Root.About().AnyOrder}, Input: q.Root}
+	}
+	facts.Annotate(q)
+	if err := place.Place(q, place.Options{Settings: options.Settings, Accelerator: options.Accelerator, History: options.History}); err != nil {
+		return nil, err
+	}
+	return q, nil
+}
+
+// OnCPU copies a placed query with every operator on the CPU. Twins maps each of its nodes, but
+// for Transfers, to the copy, which has the same columns.
+func OnCPU(placed *plan.Query) (onCPU *plan.Query, twins map[plan.Node]plan.Node) {
+	onCPU, twins = tree.CopyQuery(placed)
+	place.OnCPU(onCPU, "")
+	return onCPU, twins
+}
+
+// Explain describes a placed query as lines of text. Given the profile of a run, it adds what each
+// operator did.
+func Explain(placed *plan.Query, profile *execution.Profile) string {
+	return explain.Text(placed, profile)
+}
