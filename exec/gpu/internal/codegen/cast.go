@@ -1,0 +1,151 @@
+package codegen
+
+import (
+	"math"
+	"strconv"
+	"sync"
+
+	"github.com/gsql/gsql/internal/civil"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// powersOfTen are correctly rounded, and end with the first that is infinite.
+var powersOfTen = sync.OnceValue(func() []float64 {
+	powers := make([]float64, 310)
+	for n := range powers {
+		powers[n], _ = strconv.ParseFloat("1e"+strconv.Itoa(n), 64) // the only error is the range, with inf
+	}
+	return powers
+})
+
+func roundToPlaces(c *call) Value {
+	powers := powersOfTen()
+	var power string
+	if places := c.args[1].constant; places != nil {
+		power = c.double(powers[min(places.Int.Abs().Int64(), int64(len(powers)-1))])
+	} else {
+		power = "power_of_ten(" + c.pooled("double", mem.Of(powers).Bytes()) + ", " + c.arg(1) + ")"
+	}
+	return c.result(c.invoke("float_math.cuh", "round_to_places", 0, c.arg(0), c.arg(1), power))
+}
+
+// isExact reports the types whose values are scaled integers.
+func isExact(t types.Type) bool {
+	return t.IsInteger() || t.ID == types.DecimalID || t.ID == types.BooleanID
+}
+
+func isTimestamp(t types.Type) bool { return t.ID == types.TimestampID || t.ID == types.TimestampTZID }
+
+func (c *call) cast() Value {
+	v, to := c.args[0], c.e.Type
+	switch from := v.Type; {
+	case from.Equal(to) || isTimestamp(from) && isTimestamp(to):
+		return c.finish(v)
+	case to.ID == types.VarcharID:
+		return c.format(v)
+	case from.ID == types.VarcharID:
+		return c.parse(to)
+	case from.IsNumeric() && to.ID == types.BooleanID:
+		return c.result(v.Code + " != 0")
+	case isExact(from) && isExact(to):
+		return c.rescale(v, int(to.Scale-from.Scale))
+	case isExact(from) && to.IsFloat():
+		return c.result(c.exactToFloat(v, to))
+	case from.IsFloat() && isExact(to):
+		return c.floatToExact(v, to)
+	case from.ID == types.FloatID && to.ID == types.DoubleID:
+		return c.result(v.Code)
+	case from.ID == types.DoubleID && to.ID == types.FloatID:
+		return direct("float_math.cuh", "narrow_to_float", fails)(c)
+	case from.ID == types.DateID && isTimestamp(to):
+		days := c.confined(v, between(civil.MinTimestamp/civil.Day, civil.MaxTimestamp/civil.Day))
+		return c.finish(c.checkedInteger(times, days, c.exactly(to, int128.From(civil.Day))))
+	case isTimestamp(from) && to.ID == types.DateID:
+		return c.finish(c.scaledDown(v, int128.From(civil.Day), downwards))
+	case isTimestamp(from) && to.ID == types.TimeID:
+		return directWithin("calendar.cuh", "time_of_day", 0, between(0, civil.Day-1))(c)
+	}
+	return c.unsupported(c.e)
+}
+
+// rescale converts between integers and decimals whose scales are that many places apart.
+func (c *call) rescale(v Value, places int) Value {
+	if places > 0 {
+		return c.finish(c.checkedInteger(times, v, c.exactly(v.Type, int128.Pow10(places))))
+	}
+	return c.finish(c.fitted(c.scaledDown(v, int128.Pow10(-places), halvesAway)))
+}
+
+func (c *call) exactToFloat(v Value, to types.Type) string {
+	c.Include("float_convert.cuh")
+	if v.Type.ID != types.DecimalID {
+		return "to_" + CType(to.Physical()) + "(" + v.Code + ")"
+	}
+	scale := int(v.Type.Scale)
+	switch power := c.double(powersOfTen()[scale]); {
+	case scale == 0 || between(-1<<53, 1<<53).covers(v.bounds()):
+		return "to_double(" + v.Code + ") / " + power
+	default:
+		return "decimal_to_double(" + v.Code + ", " + c.literal(int128.Pow10(scale), types.Int128) + ", " + power + ")"
+	}
+}
+
+func (c *call) floatToExact(v Value, to types.Type) Value {
+	whole := "rint(" + c.As(v, types.Float64) + ")"
+	if to.ID == types.DecimalID {
+		whole = "round(" + c.As(v, types.Float64) + " * " + c.double(powersOfTen()[to.Scale]) + ")"
+	}
+	function, converted := "whole_to_i64", between(math.MinInt64, math.MaxInt64)
+	if to.Physical() == types.Int128 {
+		function, converted = "whole_to_i128", unbounded
+	}
+	return c.finish(c.fitted(c.integer(to, c.invoke("float_convert.cuh", function, fails, whole), converted)))
+}
+
+// format is a cast to VARCHAR.
+func (c *call) format(v Value) Value {
+	switch t := v.Type; t.ID {
+	case types.BooleanID:
+		return c.result(choose(v.Null, "Str{}", choose(v.Code, c.text("true"), c.text("false"))))
+	case types.FloatID, types.DoubleID:
+		return direct("format_float.cuh", "format_float", allocates)(c)
+	case types.BlobID:
+		return direct("format.cuh", "format_blob", allocates)(c)
+	case types.DateID:
+		return direct("format_time.cuh", "format_date", allocates)(c)
+	case types.TimeID:
+		return direct("format_time.cuh", "format_time", allocates)(c)
+	case types.TimestampID, types.TimestampTZID:
+		return c.result(c.invoke("format_time.cuh", "format_timestamp", allocates, c.arg(0), strconv.FormatBool(t.ID == types.TimestampTZID)))
+	case types.IntervalID:
+		return direct("format_time.cuh", "format_interval", allocates)(c)
+	default:
+		hasWholeDigit := strconv.FormatBool(t.ID != types.DecimalID || t.Precision > t.Scale)
+		return c.result(c.invoke("format.cuh", "format_decimal", allocates, c.As(v, types.Int128), c.Param("i32", uint64(t.Scale)), hasWholeDigit))
+	}
+}
+
+// parse is a cast from VARCHAR.
+func (c *call) parse(to types.Type) Value {
+	const traits = costly | fails
+	switch to.ID {
+	case types.BooleanID:
+		return direct("parse.cuh", "parse_boolean", traits)(c)
+	case types.FloatID, types.DoubleID:
+		return direct("parse_float.cuh", "parse_float<"+CType(to.Physical())+">", traits)(c)
+	case types.BlobID:
+		return direct("parse_blob.cuh", "parse_blob", allocates|fails)(c)
+	case types.DateID:
+		return direct("parse_time.cuh", "parse_date", traits)(c)
+	case types.TimeID:
+		return directWithin("parse_time.cuh", "parse_time", traits, between(0, civil.Day))(c)
+	case types.TimestampID, types.TimestampTZID:
+		return c.result(c.invoke("parse_time.cuh", "parse_timestamp", traits, c.arg(0), strconv.FormatBool(to.ID == types.TimestampTZID)))
+	case types.DecimalID:
+		code := c.invoke("parse.cuh", "parse_decimal", traits, c.arg(0), c.Param("i32", uint64(to.Scale)))
+		return c.finish(c.fitted(c.integer(to, code, unbounded)))
+	}
+	return c.finish(c.fitted(c.integer(to, c.invoke("parse.cuh", "parse_integer", traits, c.arg(0)), unbounded)))
+}

@@ -1,0 +1,151 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// compiler emits the expressions of one call of Exprs.
+type compiler struct {
+	*Kernel
+	source  func(expr.ColumnID) Value
+	columns map[expr.ColumnID]Value
+
+	// needed is a condition that holds for every row that needs what is being emitted. Only costly
+	// operations heed it, and skipped counts the uses of their results.
+	needed  string
+	skipped int
+
+	known []computed
+}
+
+// computed is a subexpression that has been emitted.
+type computed struct {
+	e     *expr.Expr
+	value Value
+
+	// partial says that the value is right only for the rows that needed it then.
+	partial bool
+}
+
+// Expr emits an expression. It calls column at the point of use, always in the current C++ scope.
+func (k *Kernel) Expr(e *expr.Expr, column func(expr.ColumnID) Value) Value {
+	return k.Exprs([]*expr.Expr{e}, column)[0]
+}
+
+// Exprs emits several expressions, and computes what they have in common once.
+func (k *Kernel) Exprs(es []*expr.Expr, column func(expr.ColumnID) Value) []Value {
+	c := &compiler{Kernel: k, source: column, columns: map[expr.ColumnID]Value{}, needed: always}
+	values := make([]Value, len(es))
+	for i, e := range es {
+		values[i] = c.emit(e)
+	}
+	return values
+}
+
+// Fusable reports whether Expr can compute e in registers: it yields no list or struct but a
+// column, and builds none on the way.
+func Fusable(e *expr.Expr) bool {
+	return e.Op == expr.Column || !e.Type.IsNested() && !e.Any(Builds)
+}
+
+// Builds reports whether this operation itself makes a list or a struct, which Expr cannot do. It
+// can find one that exists already: a column, a constant, or a part of either.
+func Builds(e *expr.Expr) bool {
+	switch {
+	case !e.Type.IsNested():
+		return false
+	case e.Op == expr.Call:
+		return e.Is("list_value") || e.Is("struct_pack")
+	}
+	return e.Op != expr.Column && e.Op != expr.Constant && !hostOnly(e)
+}
+
+func (c *compiler) column(id expr.ColumnID) Value {
+	v, found := c.columns[id]
+	if !found {
+		v = c.source(id)
+		c.columns[id] = v
+	}
+	return v
+}
+
+func (c *compiler) emit(e *expr.Expr) Value {
+	switch e.Op {
+	case expr.Column:
+		return c.tightened(c.column(e.Column), e.Facts)
+	case expr.Constant:
+		v, found := c.constants[e]
+		if !found {
+			v = c.constant(e.Value)
+			c.constants[e] = v
+		}
+		return v
+	}
+	for i := range c.known {
+		if known := &c.known[i]; known.e.Func == e.Func && expr.Equal(known.e, e) {
+			if known.partial {
+				c.skipped++
+			}
+			return known.value
+		}
+	}
+	before := c.skipped
+	v := c.tightened(c.operation(e), e.Facts)
+	if e.Facts.NotNull && v.Dict == nil && !e.Type.IsNested() {
+		v.Null = never
+	}
+	v.Facts.NotNull, v.Facts.Dictionary, v.Facts.Distinct = v.Null == never, v.Dict != nil, e.Facts.Distinct
+	c.known = append(c.known, computed{e, v, c.skipped != before})
+	return v
+}
+
+// emitWhere emits an operand that only the rows which meet a condition need.
+func (c *compiler) emitWhere(condition string, e *expr.Expr) Value {
+	outer, first := c.needed, len(c.known)
+	c.needed = both(outer, condition)
+	v := c.emit(e)
+	c.needed = outer
+	kept := slices.DeleteFunc(c.known[first:], func(known computed) bool { return known.partial })
+	c.known = c.known[:first+len(kept)]
+	return v
+}
+
+func (c *compiler) operation(e *expr.Expr) Value {
+	if v, done := c.perEntry(e); done {
+		return v
+	}
+	if hostOnly(e) {
+		return c.onHost(e)
+	}
+	switch {
+	case Builds(e):
+		return c.unsupported(e)
+	case e.Op == expr.And || e.Op == expr.Or:
+		return c.connective(e)
+	case e.Op == expr.Case:
+		return c.caseOf(e)
+	case e.Op == expr.Coalesce:
+		return c.coalesce(e)
+	case e.Op == expr.In:
+		return c.start(e, e.Args[:1]).in()
+	case e.Op == expr.Cast || e.Op == expr.TryCast:
+		return c.start(e, e.Args).cast()
+	}
+	form, found := forms[e.Func]
+	if !found {
+		return c.unsupported(e)
+	}
+	return form(c.start(e, e.Args))
+}
+
+// unsupported fails the queue over an expression that placement should have kept on the CPU.
+func (c *compiler) unsupported(e *expr.Expr) Value {
+	name := e.Func
+	if name == "" {
+		name = "an expression"
+	}
+	return c.abandon(e, sqlerr.At(e.Pos, sqlerr.Internal, "the GPU has no form of %s that gives %s", name, e.Type))
+}

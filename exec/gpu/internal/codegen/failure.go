@@ -1,0 +1,186 @@
+package codegen
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// RowError is the failure of the least row that failed. Err is the error that the CPU gives for it.
+type RowError struct {
+	Row int64
+	Err error
+}
+
+func (e *RowError) Error() string { return e.Err.Error() }
+
+func (e *RowError) Unwrap() error { return e.Err }
+
+// ErrInherited is the Err of a failure that was added by Inherit, which its caller must word.
+var ErrInherited = errors.New("an operand failed in an earlier kernel")
+
+// maxOperands is the most operands that an operation which can fail has.
+const maxOperands = 3
+
+// site is one operation that can fail.
+type site struct {
+	operands []Value
+
+	// replay is the operation on constant operands. It is nil for an inherited failure.
+	replay func(operands []*expr.Expr) *expr.Expr
+}
+
+// failure is a Value's pending failure. The zero failure never happens.
+type failure struct {
+	code  string // an int: the number of the site that failed, from 1, or 0
+	sites []int  // those that it can be
+}
+
+func (f failure) possible() bool { return f.code != "" }
+
+func (f failure) number() string {
+	if !f.possible() {
+		return "0"
+	}
+	return f.code
+}
+
+func (f failure) happened() string {
+	if !f.possible() {
+		return never
+	}
+	return "(" + f.code + " != 0)"
+}
+
+// failWhen adds a site that fails under a condition.
+func (k *Kernel) failWhen(condition string, at site) failure {
+	if condition == never {
+		return failure{}
+	}
+	k.sites = append(k.sites, at)
+	number := len(k.sites)
+	return failure{k.let("int", choose(condition, strconv.Itoa(number), "0")), []int{number}}
+}
+
+// chooseFailure is a where the condition holds, and b elsewhere.
+func (k *Kernel) chooseFailure(condition string, a, b failure) failure {
+	if !a.possible() && !b.possible() {
+		return failure{}
+	}
+	sites := slices.Concat(a.sites, b.sites)
+	slices.Sort(sites)
+	return failure{k.let("int", choose(condition, a.number(), b.number())), slices.Compact(sites)}
+}
+
+// firstFailure is a where that happened, and b elsewhere.
+func (k *Kernel) firstFailure(a, b failure) failure {
+	switch {
+	case !a.possible():
+		return b
+	case !b.possible() || a.code == b.code:
+		return a
+	}
+	return k.chooseFailure(a.happened(), a, b)
+}
+
+// Inherit gives v a pending failure under a condition, for a value that an earlier kernel computed.
+func (k *Kernel) Inherit(v Value, condition string) Value {
+	v.failure = k.firstFailure(v.failure, k.failWhen(condition, site{}))
+	return v
+}
+
+// Failed is the condition under which v's evaluation failed. A failed value is arbitrary, and may
+// lie outside its Facts.
+func (k *Kernel) Failed(v Value) string { return v.failure.happened() }
+
+// Raise records v's failure, if it failed, as the error of that source row. The least row wins.
+// The thread goes on.
+func (k *Kernel) Raise(v Value, row string) {
+	if !v.failure.possible() {
+		return
+	}
+	k.raises = true
+	k.Line("if (%s) {", v.failure.code)
+	k.Line("Operands operands = {};")
+	for _, number := range v.failure.sites {
+		for i, operand := range k.sites[number-1].operands {
+			k.Line("if (%s == %d) operands.each[%d] = %s;", v.failure.code, number, i, captured(operand))
+		}
+	}
+	record := "record_failure(kernel_status, " + row + ", " + v.failure.code + ", operands)"
+	if k.scratch {
+		k.Line("if (%s) scratch.keep();", record)
+	} else {
+		k.Line("%s;", record)
+	}
+	k.Line("}")
+}
+
+func captured(v Value) string {
+	switch {
+	case v.Storage.IsInteger():
+		return "capture((i128)" + v.Code + ")"
+	case v.Storage == types.Float32:
+		return "capture((double)" + v.Code + ")"
+	case v.Storage == types.Bytes:
+		return "capture(" + v.Code + ", " + v.Null + ")"
+	}
+	return "capture(" + v.Code + ")"
+}
+
+// rowError has the CPU repeat the failed operation on the operands that the device captured.
+func (k *Kernel) rowError(outcome *status) error {
+	row, at := int64(^outcome.invertedRow), k.sites[outcome.site-1]
+	if at.replay == nil {
+		return &RowError{Row: row, Err: ErrInherited}
+	}
+	operands := make([]*expr.Expr, len(at.operands))
+	for i, operand := range at.operands {
+		read, err := k.readOperand(operand.Type, outcome.operands[i][0], outcome.operands[i][1])
+		if err != nil {
+			return err
+		}
+		operands[i] = expr.Const(read)
+	}
+	return k.env.Reword(row, at.replay(operands))
+}
+
+// Reword returns the RowError of constant expressions, of which one failed on the device.
+func (env Env) Reword(row int64, failed ...*expr.Expr) error {
+	for _, e := range failed {
+		if _, err := env.Evaluator.Constant(e); err != nil {
+			return &RowError{Row: row, Err: err}
+		}
+	}
+	return sqlerr.At(failed[0].Pos, sqlerr.Internal, "an expression failed on the GPU for operands that the CPU accepts")
+}
+
+func (k *Kernel) readOperand(t types.Type, low, high uint64) (value.Value, error) {
+	read := value.Value{Type: t}
+	switch t.Physical() {
+	case types.Float32, types.Float64:
+		read.Float = math.Float64frombits(low)
+	case types.Months:
+		read.Interval = types.IntervalValue{Months: int32(low), Days: int32(low >> 32), Micros: int64(high)}
+	case types.Bytes:
+		read.Null = int64(high) < 0
+		if int64(high) > 0 {
+			text := make([]byte, high)
+			if err := k.env.Queue.Read(text, mem.Device(low, len(text), func() {})); err != nil {
+				return read, err
+			}
+			read.Str = string(text)
+		}
+	default:
+		read.Int = int128.Int{Lo: low, Hi: int64(high)}
+	}
+	return read, nil
+}

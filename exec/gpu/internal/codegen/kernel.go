@@ -1,0 +1,166 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Env is what generating and running a kernel needs. Tables that the kernel reads, and the
+// dictionaries of computed Values, belong to Queue's scope.
+type Env struct {
+	Queue     *device.Queue
+	Evaluator plan.Evaluator
+}
+
+// Kernel is one kernel under construction. It is run once.
+type Kernel struct {
+	env      Env
+	label    string
+	headers  []string
+	fields   []byte
+	declared []byte
+	body     []byte
+	params   []uint64
+	names    int
+	lines    int
+
+	rowStarts []int // places in body where the scratch is reset, if the kernel turns out to have one
+	scratch   bool
+	sites     []site
+	raises    bool
+
+	pool       []byte // constant data, uploaded in one piece
+	poolParams []int  // the params that hold an offset into pool until the launch
+
+	// These are in scope everywhere, so unrolled copies of an expression share them.
+	constants map[*expr.Expr]Value
+	buffers   map[bufferKey]string
+}
+
+// maxDirectParams keeps Params within the 4 KiB that every driver can pass by value.
+const maxDirectParams = 500
+
+// New starts a kernel.
+func New(env Env) *Kernel {
+	return &Kernel{
+		env:       env,
+		label:     "generated",
+		headers:   []string{"base.cuh", "scalar.cuh"},
+		body:      make([]byte, 0, 4096),
+		constants: map[*expr.Expr]Value{},
+		buffers:   map[bufferKey]string{},
+	}
+}
+
+// Label names the kernel, for profilers. The name must be an identifier that no header uses.
+func (k *Kernel) Label(name string) { k.label = name }
+
+// Include adds a header from kernels/, once.
+func (k *Kernel) Include(header string) {
+	if !slices.Contains(k.headers, header) {
+		k.headers = append(k.headers, header)
+	}
+}
+
+// Param adds a field to Params, and returns the expression that reads it. An integer type of under
+// 8 bytes is passed as an i64.
+func (k *Kernel) Param(cType string, bits uint64) string {
+	switch cType {
+	case "bool", "int", "i8", "u8", "i16", "u16", "i32", "u32":
+		return "((" + cType + ")" + k.Param("i64", bits) + ")"
+	}
+	field := "a" + strconv.Itoa(len(k.params))
+	k.params = append(k.params, bits)
+	k.fields = append(k.fields, "  "+cType+" "+field+";\n"...)
+	return "p." + field
+}
+
+// Pointer passes a device span. cType is the pointer's type, or that of its elements.
+func (k *Kernel) Pointer(cType string, s mem.Span) string {
+	if !strings.HasSuffix(cType, "*") {
+		cType += "*"
+	}
+	return k.Param(cType, s.Address())
+}
+
+// pooled passes constant host data as a pointer to elements of cType, aligned to 16 bytes.
+func (k *Kernel) pooled(cType string, data []byte) string {
+	offset := len(k.pool)
+	k.pool = append(k.pool, data...)
+	k.pool = append(k.pool, make([]byte, 16-len(k.pool)%16)...)
+	k.poolParams = append(k.poolParams, len(k.params))
+	return k.Param("const "+cType+"*", uint64(offset))
+}
+
+// Name returns a fresh identifier.
+func (k *Kernel) Name(prefix string) string {
+	k.names++
+	return prefix + "_" + strconv.Itoa(k.names)
+}
+
+// Line adds a line to the kernel's body, where p is in scope.
+func (k *Kernel) Line(format string, args ...any) {
+	k.body = append(fmt.Appendf(k.body, format, args...), '\n')
+	k.lines++
+}
+
+// Declare adds a line at file scope, after Params and before the kernel.
+func (k *Kernel) Declare(format string, args ...any) {
+	k.declared = append(fmt.Appendf(k.declared, format, args...), '\n')
+}
+
+// Lines is the size of the body so far.
+func (k *Kernel) Lines() int { return k.lines }
+
+// BeginRow marks the start of a source row. Strings that the thread computed before it are lost.
+func (k *Kernel) BeginRow() { k.rowStarts = append(k.rowStarts, len(k.body)) }
+
+// let names a value, unless code is a name already.
+func (k *Kernel) let(cType, code string) string {
+	if cType == "bool" && !strings.ContainsAny(code, " ([") {
+		return code
+	}
+	name := k.Name("v")
+	k.body = append(k.body, "const "+cType+" "+name+" = "+code+";\n"...)
+	k.lines++
+	return name
+}
+
+// source is the whole translation unit. prologue opens the kernel's body.
+func (k *Kernel) source(threads int, prologue string) string {
+	var text strings.Builder
+	text.Grow(len(k.body) + len(k.fields) + len(k.declared) + 1024)
+	for _, header := range k.headers {
+		text.WriteString("#include \"" + header + "\"\n")
+	}
+	text.WriteString("struct Params {\n")
+	text.Write(k.fields)
+	text.WriteString("};\n")
+	text.Write(k.declared)
+	opening := "extern \"C\" __global__ void __launch_bounds__(" + strconv.Itoa(threads) + ") " + k.label
+	if len(k.params) > maxDirectParams {
+		text.WriteString("struct ParamsInMemory { const Params* address; };\n")
+		text.WriteString(opening + "(ParamsInMemory passed) {\nconst Params& p = *passed.address;\n")
+	} else {
+		text.WriteString(opening + "(Params p) {\n")
+	}
+	text.WriteString(prologue)
+	written := 0
+	if k.scratch {
+		for _, start := range k.rowStarts {
+			text.Write(k.body[written:start])
+			text.WriteString("scratch.begin_row();\n")
+			written = start
+		}
+	}
+	text.Write(k.body[written:])
+	text.WriteString("}\n")
+	return text.String()
+}

@@ -1,0 +1,189 @@
+package codegen
+
+import (
+	"sort"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Dictionary sizes up to which the host does the work, since that costs less than another kernel.
+const (
+	maxHostEntries     = 256
+	maxHostTextEntries = 4096    // for a string result, which then stays a dictionary
+	maxSearchedEntries = 1 << 16 // for a comparison with a constant
+)
+
+// hostOnly reports whether this operation itself has no CUDA form.
+func hostOnly(e *expr.Expr) bool {
+	switch e.Op {
+	case expr.Call:
+		return function.Lookup(e.Func).Has(function.CPUOnly)
+	case expr.Cast, expr.TryCast:
+		return !function.GPUCast(e.Args[0].Type, e.Type)
+	}
+	return false
+}
+
+// soleString finds the one column that e reads, if there is just one and it is a string.
+func soleString(e *expr.Expr) *expr.Expr {
+	var sole *expr.Expr
+	several := e.Any(func(node *expr.Expr) bool {
+		if node.Op != expr.Column {
+			return false
+		}
+		if sole == nil {
+			sole = node
+		}
+		return node.Column != sole.Column || node.Type.Physical() != types.Bytes
+	})
+	if several {
+		return nil
+	}
+	return sole
+}
+
+// perEntry emits an expression of one dictionary column as a look-up, where that is worth while.
+func (c *compiler) perEntry(e *expr.Expr) (v Value, done bool) {
+	ref := soleString(e)
+	if ref == nil || e.Is("is_null") && e.Args[0].Op == expr.Column || e.Volatile() {
+		return Value{}, false
+	}
+	column := c.column(ref.Column)
+	if column.Dict == nil {
+		return Value{}, false
+	}
+	if v, done := c.compareCodes(e, column); done {
+		return v, true
+	}
+	entries, givesText := column.Dict.Len, e.Type.Physical() == types.Bytes
+	switch {
+	case entries <= maxHostEntries || givesText && entries <= maxHostTextEntries || e.Any(hostOnly):
+		return c.lookUp(e, column, column.Dict, column.Code, mapOnHost), true
+	case givesText || e.Type.IsNested() || column.Vector != nil && column.Vector.Len < entries:
+		return Value{}, false
+	}
+	return c.lookUp(e, column, column.Dict, column.Code, mapOnDevice), true
+}
+
+// onHost emits an operation that has no CUDA form and reads no dictionary. It is either constant, or
+// its column was planned as a dictionary and arrives plain, as an empty or merged one may.
+func (c *compiler) onHost(e *expr.Expr) Value {
+	if e.Volatile() {
+		return c.unsupported(e)
+	}
+	if ref := soleString(e); ref != nil {
+		if column := c.column(ref.Column); column.Vector != nil {
+			return c.lookUp(e, column, column.Vector, column.Row, mapOnHost)
+		}
+	}
+	if len(expr.Columns(e)) > 0 {
+		return c.unsupported(e)
+	}
+	folded, err := c.env.Evaluator.Constant(e)
+	if err == nil {
+		return c.constant(folded)
+	}
+	if !sqlerr.Is(err, sqlerr.Data) {
+		return c.abandon(e, err)
+	}
+	v := c.absent(e.Type)
+	v.failure = c.failWhen(always, site{replay: func([]*expr.Expr) *expr.Expr { return e }})
+	return v
+}
+
+// lookUp reads the result for column, which is that row of entries unless it is NULL.
+func (c *compiler) lookUp(e *expr.Expr, column Value, entries *batch.Vector, row string, build tableBuilder) Value {
+	mapped, err := c.env.table(e, entries, column.Null != never, build)
+	if err != nil {
+		return c.abandon(e, err)
+	}
+	if column.Null != never {
+		row = c.let("i32", choose(column.Null, c.Param("i32", uint64(entries.Len)), row))
+	}
+	v := c.readTable(mapped, row)
+	v.failure = column.failure
+	if mapped.failed != nil {
+		failed := c.Load(mapped.failed, row, never, expr.Facts{}).Code
+		replay := func(operands []*expr.Expr) *expr.Expr {
+			return e.Rewrite(func(node *expr.Expr) *expr.Expr {
+				if node.Op == expr.Column {
+					return operands[0]
+				}
+				return node
+			})
+		}
+		v.failure = c.firstFailure(v.failure, c.failWhen(failed, site{[]Value{c.Text(column)}, replay}))
+	}
+	return v
+}
+
+func (c *compiler) readTable(mapped *table, row string) Value {
+	var v Value
+	switch {
+	case mapped.values == nil:
+		v = c.scalar(types.Boolean, "(i32)("+c.Param("u64", mapped.truths)+" >> "+row+") & 1")
+	case mapped.values.Storage == types.Bytes:
+		v = Value{Type: mapped.values.Type, Storage: types.Int32, Code: "((i32)" + row + ")", Null: never, Dict: mapped.values}
+	default:
+		v = c.Load(mapped.values, row, never, mapped.facts)
+	}
+	switch {
+	case mapped.nulls != nil:
+		v.Null = c.let("bool", "("+c.Load(mapped.nulls, row, never, expr.Facts{}).Code+" != 0)")
+	case mapped.nullForNull:
+		v.Null = c.let("bool", "("+row+" == "+c.Param("i32", uint64(mapped.entries))+")")
+	}
+	if !v.Type.IsNested() {
+		v.Vector, v.Row = nil, ""
+	}
+	return v
+}
+
+// compareCodes compares an ascending dictionary with a constant by a range of codes.
+func (c *compiler) compareCodes(e *expr.Expr, column Value) (v Value, done bool) {
+	dict := column.Dict
+	if e.Op != expr.Call || len(e.Args) != 2 || !dict.Ascending || dict.Len > maxSearchedEntries {
+		return Value{}, false
+	}
+	name, left, right := e.Func, e.Args[0], e.Args[1]
+	mirror, compares := mirrored[name]
+	if left.Op == expr.Constant {
+		name, left, right = mirror, right, left
+	}
+	if !compares || left.Op != expr.Column || right.Op != expr.Constant || right.Value.Null {
+		return Value{}, false
+	}
+	entries, err := hostEntries(c.env.Queue, dict)
+	if err != nil {
+		return c.abandon(e, err), true
+	}
+	wanted := right.Value.Str
+	first := sort.Search(dict.Len, func(code int) bool { return string(entries.Bytes(code)) >= wanted })
+	end, match := first, -1
+	if first < dict.Len && string(entries.Bytes(first)) == wanted {
+		end, match = first+1, first
+	}
+	operator, bound := " == ", match
+	switch name {
+	case "ne":
+		operator = " != "
+	case "lt":
+		operator, bound = " < ", first
+	case "le":
+		operator, bound = " < ", end
+	case "gt":
+		operator, bound = " >= ", end
+	case "ge":
+		operator, bound = " >= ", first
+	}
+	v = c.scalar(types.Boolean, column.Code+operator+c.Param("i32", uint64(bound)))
+	v.Null, v.failure = column.Null, column.failure
+	return v, true
+}
+
+// mirrored gives the comparison that holds with the operands swapped.
+var mirrored = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}

@@ -1,0 +1,111 @@
+package codegen
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+const (
+	firstScratchBytes = 256       // for each thread
+	scratchBudget     = 256 << 20 // for all threads, unless a single block needs more
+	maxScratchBytes   = 1 << 30   // for each thread, so that a Str's length fits an i32
+)
+
+// status mirrors Status in status.cuh.
+type status struct {
+	invertedRow   uint64 // of the least row that failed, so that zero means none
+	scratchNeeded uint64
+	_             uint64 // the lock
+	site          uint64
+	operands      [maxOperands][2]uint64
+}
+
+// The params that Run appends, counted from the first of them.
+const (
+	statusParam = iota
+	scratchParam
+	scratchBytesParam
+)
+
+// Run launches the kernel. If it can fail or computes strings, Run waits for it. When the threads'
+// scratch proves too small it calls reset, which may be nil, and launches again with more, on fewer
+// blocks if need be. A row's failure is returned as a *RowError.
+func (k *Kernel) Run(grid device.Grid, reset func()) error {
+	if err := k.env.Queue.Err(); err != nil || grid.Blocks == 0 {
+		return err
+	}
+	q := k.env.Queue.Scope()
+	defer q.Close()
+	if len(k.pool) > 0 {
+		pool := q.Put(k.pool)
+		for _, param := range k.poolParams {
+			k.params[param] += pool.Address()
+		}
+	}
+	if !k.raises && !k.scratch {
+		if len(k.params) == 0 {
+			k.Param("u64", 0) // Params cannot be empty
+		}
+		k.launch(q, k.source(grid.Threads, ""), grid)
+		return q.Err()
+	}
+
+	k.Include("status.cuh")
+	first := len(k.params)
+	prologue := fmt.Sprintf("Status* const kernel_status = %s;\n", k.Param("Status*", 0))
+	if k.scratch {
+		prologue += fmt.Sprintf("Scratch scratch(%s, %s, kernel_status);\n", k.Param("u8*", 0), k.Param("i64", 0))
+	}
+	source := k.source(grid.Threads, prologue)
+	for scratchBytes := firstScratchBytes; ; {
+		needed, err := k.attempt(source, grid, k.params[first:], scratchBytes)
+		if needed == 0 {
+			return err
+		}
+		if needed > maxScratchBytes {
+			return sqlerr.New(sqlerr.Resource, "the strings computed for one row take over %d bytes, the most that the GPU allows", maxScratchBytes)
+		}
+		scratchBytes = max(2*scratchBytes, 1<<bits.Len64(needed-1))
+		if reset != nil {
+			reset()
+		}
+	}
+}
+
+// attempt launches and waits. It returns the scratch that a thread needed, if that was more than it had.
+func (k *Kernel) attempt(source string, grid device.Grid, params []uint64, scratchBytes int) (needed uint64, err error) {
+	q := k.env.Queue.Scope()
+	defer q.Close()
+	outcome := make([]status, 1)
+	host := mem.Of(outcome).Bytes()
+	reported := q.Zeroed(len(host))
+	params[statusParam] = reported.Address()
+	if k.scratch {
+		perBlock := grid.Threads * scratchBytes
+		budget := int(min(scratchBudget, q.Info().Memory/16))
+		grid.Blocks = min(grid.Blocks, max(1, budget/perBlock))
+		params[scratchParam] = q.Alloc(grid.Blocks * perBlock).Address()
+		params[scratchBytesParam] = uint64(scratchBytes)
+	}
+	k.launch(q, source, grid)
+	if err := q.Read(host, reported); err != nil {
+		return 0, err
+	}
+	if outcome[0].scratchNeeded > 0 || outcome[0].invertedRow == 0 {
+		return outcome[0].scratchNeeded, nil
+	}
+	return 0, k.rowError(&outcome[0])
+}
+
+func (k *Kernel) launch(q *device.Queue, source string, grid device.Grid) {
+	params := slices.Clone(k.params)
+	if len(params) > maxDirectParams {
+		params = []uint64{q.Put(mem.Of(params).Bytes()).Address()}
+	}
+	q.Launch(device.Kernel{Source: source, Name: k.label}, grid, params...)
+}

@@ -1,0 +1,45 @@
+package codegen
+
+import (
+	"math"
+
+	"github.com/gsql/gsql/internal/civil"
+	"github.com/gsql/gsql/internal/types"
+)
+
+var years = between(-6_000_000, 6_000_000)
+
+// field is a part of a date or a time, within one range, or of an interval, within another.
+func field(function string, ofMoment, ofInterval bounds) form {
+	return func(c *call) Value {
+		if c.args[0].Type.ID == types.IntervalID {
+			return directWithin("interval.cuh", function, 0, ofInterval)(c)
+		}
+		return directWithin("calendar.cuh", function, 0, ofMoment)(c)
+	}
+}
+
+func year(c *call) Value {
+	proven := years
+	if date := c.args[0]; date.isInteger() {
+		first, _, _ := civil.Split(date.bounds().least.Int64())
+		last, _, _ := civil.Split(date.bounds().greatest.Int64())
+		proven = between(first, last)
+	}
+	return field("year_of", proven, between(math.MinInt32/12, math.MaxInt32/12))(c)
+}
+
+func addDays(c *call) Value {
+	c.Include("arithmetic.cuh")
+	date, days := c.args[0], c.args[1]
+	exact, _ := date.bounds().combine(days.bounds(), plus.exact)
+	sum := c.integer(c.e.Type, "wrapping_add("+c.As(date, exact.storage())+", "+c.As(days, exact.storage())+")", exact)
+	return c.finish(c.confined(sum, between(civil.MinDate, civil.MaxDate)))
+}
+
+func addInterval(c *call) Value {
+	if c.e.Type.ID == types.TimeID {
+		return directWithin("interval.cuh", "add_to_time", 0, between(0, civil.Day))(c)
+	}
+	return direct("interval.cuh", "add_to_timestamp", fails)(c)
+}

@@ -1,0 +1,28 @@
+// Hashes of values. Every bit is well mixed, and an integer hashes alike at any width.
+#pragma once
+#include "words.cuh"
+
+constexpr u64 hash_multiplier = 0xd6e8feb86659fd93ULL;
+
+__device__ inline u64 scramble_bits(u64 x) {
+  x = (x ^ x >> 32) * hash_multiplier;
+  x = (x ^ x >> 32) * hash_multiplier;
+  return x ^ x >> 32;
+}
+
+__device__ inline u64 hash_value(i64 x) { return scramble_bits(x); }
+__device__ inline u64 hash_value(i32 x) { return scramble_bits((i64)x); }
+
+__device__ inline u64 hash_value(i128 x) {
+  const u64 beyond_sign = (u64)(x >> 64) ^ (u64)((i64)x >> 63);
+  return scramble_bits((u64)x ^ scramble_bits(beyond_sign));  // zero scrambles to zero
+}
+
+__device__ inline u64 hash_value(Str s) {
+  u64 hash = s.length * hash_multiplier;
+  for (i32 at = 0; at < s.length; at += 8) {
+    hash = (hash ^ word_at(s, at)) * hash_multiplier;
+    hash ^= hash >> 29;
+  }
+  return scramble_bits(hash);
+}
