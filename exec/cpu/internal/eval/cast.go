@@ -1,0 +1,280 @@
+package eval
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/civil"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// isExact reports the types whose value is the stored integer over 10^Scale.
+func isExact(t types.Type) bool { return t.IsInteger() || t.ID == types.DecimalID }
+
+func isTimestamp(t types.Type) bool { return t.ID == types.TimestampID || t.ID == types.TimestampTZID }
+
+// castKernel is nil if there is no such cast.
+func castKernel(from, to types.Type) kernel {
+	exact := isExact(from) || from.ID == types.BooleanID
+	switch {
+	case from.ID == types.NullID:
+		return func(c *call) { c.share(c.nulls(to, c.rows)) }
+	case from.Equal(to), isTimestamp(from) && isTimestamp(to):
+		return relabel
+	case to.ID == types.VarcharID:
+		return castToText
+	case from.ID == types.VarcharID:
+		return castFromText
+	case from.IsNumeric() && to.ID == types.BooleanID:
+		return castToBoolean
+	case exact && isExact(to):
+		return rescale
+	case exact && to.IsFloat():
+		return castExactToFloat
+	case from.IsFloat() && isExact(to):
+		return castFloatToExact
+	case from.IsFloat() && to.IsFloat():
+		return castFloatToFloat
+	case from.ID == types.DateID && isTimestamp(to):
+		return castDateToTimestamp
+	case isTimestamp(from) && to.ID == types.DateID:
+		return func(c *call) {
+			each(c.outInts(), c.intArg(0), func(v int64) int64 { days, _ := civil.SplitTimestamp(v); return days })
+		}
+	case isTimestamp(from) && to.ID == types.TimeID:
+		return func(c *call) {
+			each(c.outInts(), c.intArg(0), func(v int64) int64 { _, micros := civil.SplitTimestamp(v); return micros })
+		}
+	case from.IsNested() && from.ID == to.ID && len(from.Fields) == len(to.Fields):
+		return nestedCast(from, to)
+	}
+	return nil
+}
+
+func relabel(c *call) {
+	operand := c.args[0]
+	if c.out.Type.ID == types.BooleanID {
+		operand = c.convert(operand, types.Int8)
+	}
+	c.share(operand)
+}
+
+// castToBoolean is true for all but zero, and so for a NaN.
+func castToBoolean(c *call) {
+	if operand := c.args[0]; operand.Type.IsFloat() {
+		each(c.outBools(), c.doubles(operand), func(v float64) byte { return flag(v != 0) })
+	} else {
+		each(c.outBools(), values[byte](c.signs(operand)), func(v byte) byte { return v & 1 })
+	}
+}
+
+// rescale converts among integers and decimals, rounding halves away from zero.
+func rescale(c *call) {
+	operand := c.args[0]
+	if gained := int(c.out.Type.Scale - operand.Type.Scale); gained > 0 {
+		c.arithmetic(times, operand, c.repeated(int128.Pow10(gained)))
+	} else {
+		c.dropDigits(operand, -gained, halfAway)
+		c.checkRange()
+	}
+}
+
+// castExactToFloat rounds an integer correctly. A decimal's digits are divided by its power of ten if
+// a double holds them; otherwise its whole part and its fraction are converted apart and added. A
+// FLOAT is that double, rounded.
+func castExactToFloat(c *call) {
+	operand, scale := c.args[0], int(c.args[0].Type.Scale)
+	if scale == 0 && c.out.Type.ID == types.FloatID && operand.bits > 53 {
+		each(output[float32](c, types.Float32), c.wides(operand), int128.Int.Float32)
+		return
+	}
+	results, unit := temporary[float64](c.workspace, c.rows), int128.Pow10(scale)
+	power := unit.Float64()
+	convert := func(v int128.Int) float64 {
+		if scale == 0 || v.IsInt64() && uint64(v.Int64()+1<<53) <= 1<<54 {
+			return v.Float64() / power
+		}
+		whole, fraction := v.QuoRem(unit)
+		return whole.Float64() + fraction.Float64()/power
+	}
+	switch {
+	case !operand.isSmall():
+		each(results, c.wides(operand), convert)
+	case scale == 0:
+		each(results, c.ints(operand), func(v int64) float64 { return float64(v) })
+	default:
+		each(results, c.ints(operand), func(v int64) float64 {
+			if uint64(v+1<<53) > 1<<54 {
+				return convert(int128.From(v))
+			}
+			return float64(v) / power
+		})
+	}
+	c.setFloats(results)
+}
+
+// castFloatToExact rounds to an integer with ties to even. For a decimal it multiplies by the power
+// of ten, as doubles, and rounds halves away from zero.
+func castFloatToExact(c *call) {
+	rounded := temporary[float64](c.workspace, c.rows)
+	if operand := c.doubles(c.args[0]); c.out.Type.ID == types.DecimalID {
+		power := int128.Pow10(int(c.out.Type.Scale)).Float64()
+		each(rounded, operand, func(v float64) float64 { return math.Round(v * power) })
+	} else {
+		each(rounded, operand, math.RoundToEven)
+	}
+	if !slices.ContainsFunc(rounded, func(v float64) bool { return !(math.Abs(v) < 1<<63) }) {
+		each(c.outInts(), rounded, func(v float64) int64 { return int64(v) })
+	} else {
+		out := c.outWides()
+		for row, v := range rounded {
+			var fits bool
+			if out[row], fits = int128.FromFloat64(v); !fits {
+				c.fail(row, overflow)
+			}
+		}
+	}
+	c.checkRange()
+}
+
+// castFloatToFloat fails if a finite value would become infinite.
+func castFloatToFloat(c *call) {
+	operand := c.doubles(c.args[0])
+	if c.setFloats(operand); c.out.Storage == types.Float32 {
+		for row, v := range values[float32](c.out) {
+			if math.IsInf(float64(v), 0) && isFinite(operand[row]) {
+				c.fail(row, overflow)
+			}
+		}
+	}
+}
+
+func castDateToTimestamp(c *call) {
+	out := c.outInts()
+	for row, days := range c.intArg(0) {
+		var fits bool
+		if out[row], fits = civil.Timestamp(days, 0); !fits {
+			c.fail(row, overflow)
+		}
+	}
+}
+
+func castToText(c *call) {
+	switch operand := c.args[0]; {
+	case operand.Type.Physical().IsInteger() && operand.isSmall():
+		stored := c.ints(operand)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			return text.AppendStored(dst, int128.From(stored[row]), operand.Type)
+		})
+	case operand.Type.ID == types.BlobID:
+		blobs := c.texts(operand)
+		c.writeStrings(func(dst []byte, row int32) []byte { return text.AppendBlob(dst, blobs.at(row)) })
+	default:
+		c.writeStrings(func(dst []byte, row int32) []byte { return text.Append(dst, operand.Value(int(row))) })
+	}
+}
+
+const badText = "bad text"
+
+func castFromText(c *call) {
+	switch to := c.out.Type; to.Physical() {
+	case types.Float32:
+		parseEach(c, output[float32](c, types.Float32), text.ParseFloat32)
+	case types.Float64:
+		parseEach(c, c.outDoubles(), text.ParseFloat64)
+	case types.Months:
+		parseEach(c, c.outIntervals(), text.ParseInterval)
+	case types.Bytes:
+		operand := c.textArg(0)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			dst, ok := text.ParseBlob(dst, operand.at(row))
+			if !ok {
+				c.fail(int(row), badText)
+			}
+			return dst
+		})
+	case types.Items, types.Record:
+		castTextToNested(c)
+	case types.Int128:
+		parseEach(c, c.outWides(), func(s []byte) (int128.Int, bool) { return text.ParseStored(s, to) })
+	default:
+		parseEach(c, c.outInts(), func(s []byte) (int64, bool) {
+			v, ok := text.ParseStored(s, to)
+			return v.Int64(), ok
+		})
+		*c.out = *c.convert(c.out, to.Physical())
+	}
+}
+
+func parseEach[T any](c *call, out []T, parse func([]byte) (T, bool)) {
+	operand := c.textArg(0)
+	for _, row := range c.live() {
+		var ok bool
+		if out[row], ok = parse(operand.at(row)); !ok {
+			c.fail(int(row), badText)
+		}
+	}
+}
+
+func castTextToNested(c *call) {
+	operand, to := c.textArg(0), c.out.Type
+	parsed := slices.Repeat([]value.Value{value.Null(to)}, c.rows)
+	for _, row := range c.live() {
+		if s := string(operand.at(row)); c.source.Op == expr.TryCast {
+			parsed[row] = text.TryParse(s, to)
+		} else if v, err := text.Parse(s, to); err == nil {
+			parsed[row] = v
+		} else {
+			c.fail(int(row), badText)
+		}
+	}
+	c.share(c.adopt(batch.FromValues(to, parsed)))
+}
+
+// nestedCast converts a list's elements, or a struct's fields by position. Under TRY_CAST only the
+// element that fails becomes NULL.
+func nestedCast(from, to types.Type) kernel {
+	kernels := make([]kernel, len(to.Fields))
+	for i, field := range to.Fields {
+		if kernels[i] = castKernel(from.Fields[i].Type, field.Type); kernels[i] == nil {
+			return nil
+		}
+	}
+	return func(c *call) {
+		operand := c.args[0]
+		children, offsets := operand.Children, []int64(nil)
+		if to.ID == types.ListID {
+			stored := operand.Positions()
+			children = []*batch.Vector{children[0].Slice(int(stored[0]), int(stored[c.rows]))}
+			offsets = temporary[int64](c.workspace, c.rows+1)
+			each(offsets, stored, func(offset int64) int64 { return offset - stored[0] })
+		}
+		c.out.Storage, c.out.Offsets = operand.Storage, mem.Of(offsets)
+		for i, child := range children {
+			var inner call
+			source := &expr.Expr{Op: c.source.Op, Type: to.Fields[i].Type, Pos: c.source.Pos}
+			inner.begin(c.workspace, source, []*column{c.adopt(child)}, child.Len, true)
+			kernels[i](&inner)
+			c.out.Children = append(c.out.Children, c.export(inner.out))
+			for item, found := range inner.out.faults {
+				if !found.raised() {
+					continue
+				}
+				row := item
+				if offsets != nil {
+					after, _ := slices.BinarySearch(offsets, int64(item)+1)
+					row = after - 1
+				}
+				if !c.out.IsNull(row) {
+					c.raise(row, found)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package eval
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// fault says where a row failed: in which site, counted from 1, and at which row of its operands.
+// The message is worded only if the fault proves to count.
+type fault struct{ site, row int32 }
+
+func (f fault) raised() bool { return f.site != 0 }
+
+// site is one run of an operation that failed for one reason.
+type site struct {
+	source *expr.Expr
+	args   []*column
+	reason string
+}
+
+// Reasons that several operations share.
+const (
+	overflow       = "overflow"
+	divisionByZero = "division by zero"
+	outOfRange     = "result out of range"
+)
+
+// firstFaults has a's fault for each row, or else b's. It may return either operand.
+func (w *workspace) firstFaults(a, b []fault) []fault {
+	if a == nil {
+		return b
+	}
+	if b == nil {
+		return a
+	}
+	first := temporary[fault](w, len(a))
+	for row := range first {
+		first[row] = cmp.Or(a[row], b[row])
+	}
+	return first
+}
+
+var symbols = map[string]string{
+	"add": "+", "subtract": "-", "multiply": "*", "quotient": "//", "modulo": "%", "shift_left": "<<",
+	"add_days": "+", "add_interval": "+", "time_between": "-", "multiply_interval": "*", "divide_interval": "/",
+}
+
+// explain words a fault from the operation, its logical types and its operands alone.
+func (w *workspace) explain(found fault) error {
+	at := w.sites[found.site-1]
+	e := at.source
+	operands := make([]string, len(at.args))
+	for i, arg := range at.args {
+		operand := arg.Value(int(found.row))
+		if e.Is("error") {
+			return sqlerr.At(e.Pos, sqlerr.Data, "%s", operand.Str)
+		}
+		if operands[i] = text.Format(operand); !operand.Type.IsNumeric() && operand.Type.ID != types.BooleanID {
+			operands[i] = "'" + abbreviate(operands[i]) + "'"
+		}
+	}
+	switch {
+	case e.Op == expr.Call && symbols[e.Func] != "":
+		return sqlerr.At(e.Pos, sqlerr.Data, "%s in %s %s %s (%s)", at.reason, operands[0], symbols[e.Func], operands[1], e.Type)
+	case e.Op == expr.Call:
+		return sqlerr.At(e.Pos, sqlerr.Data, "%s in %s(%s) (%s)", at.reason, e.Func, strings.Join(operands, ", "), e.Type)
+	case at.args[0].Type.ID == types.VarcharID:
+		return sqlerr.At(e.Pos, sqlerr.Data, "could not convert string %s to %s", operands[0], e.Type)
+	}
+	return sqlerr.At(e.Pos, sqlerr.Data, "could not convert %s %s to %s: out of range", at.args[0].Type, operands[0], e.Type)
+}
+
+func abbreviate(s string) string {
+	const limit = 200
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "..."
+}

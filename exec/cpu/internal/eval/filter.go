@@ -1,0 +1,87 @@
+package eval
+
+import (
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Filter finds the rows for which a predicate is TRUE, by the rule on plan.Filter. It serves one
+// goroutine.
+type Filter struct {
+	workspace
+	terms []*node
+
+	// pending holds, by input row, the first fault of each row that no term has yet rejected.
+	pending []fault
+}
+
+// CompileFilter prepares a predicate over batches that have those columns. A nil one keeps every row.
+func CompileFilter(predicate *expr.Expr, input []plan.Column) (*Filter, error) {
+	compiler := newCompiler(input)
+	terms, err := compiler.compileAll(expr.Conjuncts(predicate))
+	if err != nil {
+		return nil, err
+	}
+	terms = fuseRanges(terms)
+	for i, term := range terms {
+		terms[i] = compiler.perEntry(term)
+	}
+	return &Filter{terms: terms}, nil
+}
+
+// Select gives the surviving positions among sel, which ascends, or among all if it is nil. The
+// result ascends, is never nil, and is borrowed until the next call.
+func (p *Filter) Select(in *batch.Batch, sel []int32) ([]int32, error) {
+	p.reset()
+	p.pending = nil
+	f := p.frame(in, sel)
+	for _, term := range p.terms {
+		if f.count == 0 {
+			break
+		}
+		if kept := p.apply(term, f); len(kept) == 0 {
+			f.count = 0
+		} else if len(kept) < f.count {
+			f = p.frame(in, kept)
+		}
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	if f.count == 0 {
+		return []int32{}, nil
+	}
+	if p.pending != nil {
+		for _, row := range f.inputRows() {
+			if found := p.pending[row]; found.raised() {
+				return nil, &RowError{Row: int(row), Err: p.explain(found)}
+			}
+		}
+	}
+	return f.inputRows(), nil
+}
+
+// apply gives the input rows of f for which the term is TRUE or fails.
+func (p *Filter) apply(term *node, f *frame) []int32 {
+	if term.within != nil && term.args[0].source.Op == expr.Column {
+		if stored := f.input.Columns[term.args[0].position]; stored.Storage != types.Int128 {
+			return term.within.keep(temporary[int32](&p.workspace, f.count), stored, f.rows)
+		}
+	}
+	verdicts := f.eval(term)
+	keep, rows := p.holds(verdicts, 1), f.inputRows()
+	for i, found := range verdicts.faults {
+		if !found.raised() {
+			continue
+		}
+		if p.pending == nil {
+			p.pending = zeroed[fault](&p.workspace, f.input.Rows)
+		}
+		if keep[i] = 1; !p.pending[rows[i]].raised() {
+			p.pending[rows[i]] = found
+		}
+	}
+	return p.pick(rows, keep, 1)
+}

@@ -1,0 +1,112 @@
+package eval
+
+import (
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+func (c *call) setList(offsets []int64, items *batch.Vector) {
+	c.out.Storage, c.out.Offsets, c.out.Children = types.Items, mem.Of(offsets), []*batch.Vector{items}
+}
+
+// writeLists makes the result from the positions in items that choose appends for each row that is
+// not NULL.
+func (c *call) writeLists(items *batch.Vector, choose func(chosen []int32, row int) []int32) {
+	offsets := zeroed[int64](c.workspace, c.rows+1)
+	var chosen []int32
+	for row := range c.rows {
+		if !c.out.IsNull(row) {
+			chosen = choose(chosen, row)
+		}
+		offsets[row+1] = int64(len(chosen))
+	}
+	c.setList(offsets, c.take(&c.scratch, items, chosen))
+}
+
+func appendSpan(chosen []int32, from, to int64) []int32 {
+	for item := from; item < to; item++ {
+		chosen = append(chosen, int32(item))
+	}
+	return chosen
+}
+
+func listValue(c *call) {
+	c.writeLists(c.concatenate(c.out.Type.Element(), c.args), func(chosen []int32, row int) []int32 {
+		for i := range c.args {
+			chosen = append(chosen, int32(i*c.rows+row))
+		}
+		return chosen
+	})
+}
+
+func listExtract(c *call) {
+	list, positions := c.args[0], c.intArg(1)
+	offsets, items := list.Positions(), temporary[int32](c.workspace, c.rows)
+	for row, position := range positions {
+		size := offsets[row+1] - offsets[row]
+		if position < 0 {
+			position += size + 1
+		}
+		if items[row] = -1; position >= 1 && position <= size && !c.out.IsNull(row) {
+			items[row] = int32(offsets[row] + position - 1)
+		}
+	}
+	c.share(c.adopt(c.take(&c.scratch, list.Children[0], items)))
+}
+
+func listLength(c *call) {
+	offsets := c.args[0].Positions()
+	eachPair(c.outInts(), offsets[1:], offsets, func(end, start int64) int64 { return end - start })
+}
+
+func listContains(c *call) {
+	list, wanted, out := c.args[0], c.args[1], c.outBools()
+	offsets := list.Positions()
+	for _, row := range c.live() {
+		out[row] = 0
+		for item := offsets[row]; item < offsets[row+1] && out[row] == 0; item++ {
+			out[row] = flag(compareAt(list.Children[0], int(item), &wanted.Vector, int(row)) == 0)
+		}
+	}
+}
+
+// listSlice includes both bounds, which count from 1, or from the end if negative.
+func listSlice(c *call) {
+	offsets, firsts, lasts := c.args[0].Positions(), c.intArg(1), c.intArg(2)
+	c.writeLists(c.args[0].Children[0], func(chosen []int32, row int) []int32 {
+		size, first, last := offsets[row+1]-offsets[row], firsts[row], lasts[row]
+		if first < 0 {
+			first += size + 1
+		}
+		if last < 0 {
+			last += size + 1
+		}
+		return appendSpan(chosen, offsets[row]+min(max(first, 1)-1, size), offsets[row]+min(last, size))
+	})
+}
+
+// listConcat takes a NULL as an empty list.
+func listConcat(c *call) {
+	joined := c.concatenate(c.out.Type, c.args)
+	offsets := joined.Positions()
+	c.writeLists(joined.Children[0], func(chosen []int32, row int) []int32 {
+		for ; row < joined.Len; row += c.rows {
+			if !joined.IsNull(row) {
+				chosen = appendSpan(chosen, offsets[row], offsets[row+1])
+			}
+		}
+		return chosen
+	})
+}
+
+func structPack(c *call) {
+	c.out.Storage = types.Record
+	for _, field := range c.args {
+		c.out.Children = append(c.out.Children, c.export(field))
+	}
+}
+
+func structExtract(c *call) {
+	c.share(c.adopt(c.args[0].Children[c.source.Args[1].Value.Int.Lo]))
+}

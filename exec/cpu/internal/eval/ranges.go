@@ -1,0 +1,209 @@
+package eval
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+type integer interface{ int8 | int16 | int32 | int64 }
+
+type float interface{ float32 | float64 }
+
+// valueRange is what comparisons of an integer or a float with constants come to. A float's bounds
+// are its keys in the total order.
+type valueRange struct {
+	low, high int128.Int
+	outside   bool // the test is for values other than low, which equals high
+}
+
+var mirrored = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+
+// chooseRange makes a comparison with a constant a range test.
+func (n *node) chooseRange() bool {
+	name := n.source.Func
+	if mirrored[name] == "" {
+		return false
+	}
+	operand, bound := n.args[0], n.args[1].source
+	if operand.source.Op == expr.Constant {
+		name, operand, bound = mirrored[name], n.args[1], operand.source
+	}
+	key := bound.Value.Int
+	if bound.Type.IsFloat() {
+		key = int128.From(value.FloatOrder(bound.Value.Float))
+	}
+	if bound.Op != expr.Constant || bound.Value.Null || bound.Type.Physical() > types.Float64 || key == int128.Min || key == int128.Max {
+		return false
+	}
+	within := &valueRange{low: int128.Min, high: int128.Max}
+	switch name {
+	case "lt":
+		within.high = key.Sub(int128.From(1))
+	case "le":
+		within.high = key
+	case "gt":
+		within.low = key.Add(int128.From(1))
+	case "ge":
+		within.low = key
+	default:
+		*within = valueRange{key, key, name == "ne"}
+	}
+	for operand.source.Op == expr.Cast && keepsOrderKey(operand.source) {
+		operand = operand.args[0]
+	}
+	n.args, n.within, n.compute = []*node{operand}, within, calling(within.test, true)
+	return true
+}
+
+// keepsOrderKey reports a cast that cannot fail, and leaves the stored integer or the float as it is.
+func keepsOrderKey(cast *expr.Expr) bool {
+	from, to := cast.Args[0].Type, cast.Type
+	return !cast.Checked() && (from.IsFloat() && to.ID == types.DoubleID || isExact(from) && isExact(to) && from.Scale == to.Scale)
+}
+
+// fuseRanges makes one test of the terms of an AND that bound the same operand.
+func fuseRanges(terms []*node) (fused []*node) {
+	bounds := func(n *node) bool { return n.within != nil && !n.within.outside }
+	for _, term := range terms {
+		at := -1
+		if bounds(term) {
+			at = slices.IndexFunc(fused, func(n *node) bool { return bounds(n) && n.args[0] == term.args[0] })
+		}
+		if at < 0 {
+			fused = append(fused, term)
+			continue
+		}
+		both, within := *fused[at], *fused[at].within
+		if within.low.Less(term.within.low) {
+			within.low = term.within.low
+		}
+		if term.within.high.Less(within.high) {
+			within.high = term.within.high
+		}
+		// An entryCache compiles the source afresh, so it must say all that the node does.
+		both.source, both.bits = expr.All(both.source, term.source), 8
+		both.within, both.compute = &within, calling(within.test, true)
+		fused[at] = &both
+	}
+	return fused
+}
+
+// narrow restates the range for 64-bit keys, as uint64(key-low) <= span. That wraps around, which
+// lets it leave one value out.
+func (r *valueRange) narrow() (low int64, span uint64, possible bool) {
+	least, greatest := types.Int64.Limits()
+	switch {
+	case r.outside && r.low.IsInt64():
+		return r.low.Int64() + 1, math.MaxUint64 - 1, true
+	case r.outside:
+		return 0, math.MaxUint64, true
+	}
+	if least.Less(r.low) {
+		least = r.low
+	}
+	if r.high.Less(greatest) {
+		greatest = r.high
+	}
+	return least.Int64(), greatest.Lo - least.Lo, !greatest.Less(least)
+}
+
+// test is the kernel of a range.
+func (r *valueRange) test(c *call) {
+	operand, out := c.ordinal(c.args[0]), c.outBools()
+	low, span, possible := r.narrow()
+	switch {
+	case operand.Storage == types.Int128:
+		each(out, values[int128.Int](operand), func(v int128.Int) byte { return flag((v.Less(r.low) || r.high.Less(v)) == r.outside) })
+	case !possible:
+		clear(out)
+	case operand.Storage == types.Int8:
+		markRange(out, values[int8](operand), low, span)
+	case operand.Storage == types.Int16:
+		markRange(out, values[int16](operand), low, span)
+	case operand.Storage == types.Int32:
+		markRange(out, values[int32](operand), low, span)
+	default:
+		markRange(out, values[int64](operand), low, span)
+	}
+}
+
+func markRange[T integer](out []byte, in []T, low int64, span uint64) {
+	for ; len(in) >= 4 && len(out) >= 4; in, out = in[4:], out[4:] {
+		out[0] = flag(uint64(int64(in[0])-low) <= span)
+		out[1] = flag(uint64(int64(in[1])-low) <= span)
+		out[2] = flag(uint64(int64(in[2])-low) <= span)
+		out[3] = flag(uint64(int64(in[3])-low) <= span)
+	}
+	for i, v := range in {
+		out[i] = flag(uint64(int64(v)-low) <= span)
+	}
+}
+
+// keep selects straight from a stored vector of at most 64 bits: among rows, or all if that is nil.
+// kept has room for all of them.
+func (r *valueRange) keep(kept []int32, v *batch.Vector, rows []int32) []int32 {
+	low, span, possible := r.narrow()
+	if !possible {
+		return nil
+	}
+	var count int
+	switch v.Storage {
+	case types.Int8:
+		count = keepIntegers(kept, batch.Values[int8](v), rows, low, span)
+	case types.Int16:
+		count = keepIntegers(kept, batch.Values[int16](v), rows, low, span)
+	case types.Int32:
+		count = keepIntegers(kept, batch.Values[int32](v), rows, low, span)
+	case types.Int64:
+		count = keepIntegers(kept, batch.Values[int64](v), rows, low, span)
+	case types.Float32:
+		count = keepFloats(kept, batch.Values[float32](v), rows, low, span)
+	default:
+		count = keepFloats(kept, batch.Values[float64](v), rows, low, span)
+	}
+	if kept = kept[:count]; v.Nullable() {
+		count = 0
+		bitmap, offset := v.Validity.Bytes(), v.ValidityOffset
+		for _, row := range kept {
+			put(kept, count, row)
+			count += int(batch.Bit(bitmap, int(row)+offset))
+		}
+	}
+	return kept[:count]
+}
+
+func keepIntegers[T integer](kept []int32, in []T, rows []int32, low int64, span uint64) (count int) {
+	if rows == nil {
+		kept = kept[:len(in)]
+		for row, v := range in {
+			put(kept, count, int32(row))
+			count += int(flag(uint64(int64(v)-low) <= span))
+		}
+	}
+	for _, row := range rows {
+		put(kept, count, row)
+		count += int(flag(uint64(int64(in[row])-low) <= span))
+	}
+	return count
+}
+
+func keepFloats[T float](kept []int32, in []T, rows []int32, low int64, span uint64) (count int) {
+	if rows == nil {
+		kept = kept[:len(in)]
+		for row, v := range in {
+			put(kept, count, int32(row))
+			count += int(flag(uint64(value.FloatOrder(float64(v))-low) <= span))
+		}
+	}
+	for _, row := range rows {
+		put(kept, count, row)
+		count += int(flag(uint64(value.FloatOrder(float64(in[row]))-low) <= span))
+	}
+	return count
+}

@@ -1,0 +1,179 @@
+package eval
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// compiledRegexp is a pattern with its options, or what is wrong with them.
+type compiledRegexp struct {
+	*regexp.Regexp
+	global, keepUnmatched bool
+	problem               string
+}
+
+// regexpCache holds the patterns that one call of a function has met.
+type regexpCache struct {
+	extraOptions string // allowed beside those of every function
+	whole        bool   // the pattern must match all of the string
+	compiled     map[string]*compiledRegexp
+	key          []byte
+}
+
+const maxCachedRegexps = 256
+
+// lookup gives a function that finds the pattern of a row, or fails the row and gives nil.
+// The pattern is the second argument and the options are the last.
+func (r *regexpCache) lookup(c *call) func(row int32) *compiledRegexp {
+	patterns, options := c.textArg(1), c.textArg(len(c.args)-1)
+	constant := c.args[1].constant && c.args[len(c.args)-1].constant
+	var found *compiledRegexp
+	return func(row int32) *compiledRegexp {
+		if found == nil || !constant {
+			r.key = append(append(append(r.key[:0], options.at(row)...), anyChar), patterns.at(row)...)
+			if found = r.compiled[string(r.key)]; found == nil {
+				if r.compiled == nil || len(r.compiled) == maxCachedRegexps {
+					r.compiled = map[string]*compiledRegexp{}
+				}
+				found = r.compile(string(patterns.at(row)), string(options.at(row)))
+				r.compiled[string(r.key)] = found
+			}
+		}
+		if found.problem != "" {
+			c.fail(int(row), found.problem)
+			return nil
+		}
+		return found
+	}
+}
+
+func (r *regexpCache) compile(spelled, options string) *compiledRegexp {
+	result := &compiledRegexp{}
+	var ignoreCase, dotAll, literal bool
+	for _, option := range options {
+		switch {
+		case option == 'i' || option == 'c':
+			ignoreCase = option == 'i'
+		case strings.ContainsRune("smnp", option):
+			dotAll = option == 's'
+		case option == 'l':
+			literal = true
+		case strings.ContainsRune(r.extraOptions, option):
+			result.global, result.keepUnmatched = option == 'g', option == 'k'
+		case !unicode.IsSpace(option):
+			result.problem = fmt.Sprintf("unknown option %q", option)
+			return result
+		}
+	}
+	if literal {
+		spelled = regexp.QuoteMeta(spelled)
+	}
+	if _, err := regexp.Compile(spelled); err != nil { // checked alone, so that it cannot close the group below
+		result.problem = err.Error()
+		return result
+	}
+	if r.whole {
+		spelled = `\A(?:` + spelled + `)\z`
+	}
+	if ignoreCase {
+		spelled = "(?i)" + spelled
+	}
+	if dotAll {
+		spelled = "(?s)" + spelled
+	}
+	var err error
+	if result.Regexp, err = regexp.Compile(spelled); err != nil {
+		result.problem = err.Error()
+	}
+	return result
+}
+
+func regexpMatches(whole bool) kernel {
+	cache := &regexpCache{whole: whole}
+	return func(c *call) {
+		operand, patternAt, out := c.textArg(0), cache.lookup(c), c.outBools()
+		for _, row := range c.live() {
+			if compiled := patternAt(row); compiled != nil {
+				out[row] = flag(compiled.Match(operand.at(row)))
+			}
+		}
+	}
+}
+
+// regexpExtract gives an empty string where there is no match or no such group.
+func regexpExtract() kernel {
+	cache := &regexpCache{extraOptions: "k"}
+	return func(c *call) {
+		operand, patternAt, groups := c.textArg(0), cache.lookup(c), c.intArg(2)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			compiled, s := patternAt(row), operand.at(row)
+			if groups[row] < 0 || groups[row] > 9 {
+				c.fail(int(row), "group is not from 0 to 9")
+			} else if compiled != nil {
+				match := compiled.FindSubmatchIndex(s)
+				if match == nil && compiled.keepUnmatched {
+					return append(dst, s...)
+				}
+				return appendGroup(dst, s, match, int(groups[row]))
+			}
+			return dst
+		})
+	}
+}
+
+func appendGroup(dst, s []byte, match []int, group int) []byte {
+	if 2*group >= len(match) || match[2*group] < 0 {
+		return dst
+	}
+	return append(dst, s[match[2*group]:match[2*group+1]]...)
+}
+
+// regexpReplace reads \0 to \9 in the replacement as groups, and \\ as a backslash.
+func regexpReplace() kernel {
+	cache := &regexpCache{extraOptions: "g"}
+	return func(c *call) {
+		operand, patternAt, replacements := c.textArg(0), cache.lookup(c), c.textArg(2)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			compiled, s := patternAt(row), operand.at(row)
+			if compiled == nil {
+				return dst
+			}
+			if _, ok := expand(dst, replacements.at(row), nil, nil, compiled.NumSubexp()); !ok {
+				c.fail(int(row), "invalid replacement")
+				return dst
+			}
+			limit, done := 1, 0
+			if compiled.global {
+				limit = -1
+			}
+			for _, match := range compiled.FindAllSubmatchIndex(s, limit) {
+				if c.roomFor(dst, 0) {
+					dst, _ = expand(append(dst, s[done:match[0]]...), replacements.at(row), s, match, compiled.NumSubexp())
+				}
+				done = match[1]
+			}
+			return append(dst, s[done:]...)
+		})
+	}
+}
+
+func expand(dst, replacement, s []byte, match []int, groups int) ([]byte, bool) {
+	for {
+		before, after, found := bytes.Cut(replacement, []byte{'\\'})
+		dst = append(dst, before...)
+		switch {
+		case !found:
+			return dst, true
+		case len(after) > 0 && after[0] == '\\':
+			dst = append(dst, '\\')
+		case len(after) > 0 && int(after[0]-'0') <= min(groups, 9):
+			dst = appendGroup(dst, s, match, int(after[0]-'0'))
+		default:
+			return dst, false
+		}
+		replacement = after[1:]
+	}
+}

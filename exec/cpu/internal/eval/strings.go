@@ -1,0 +1,373 @@
+package eval
+
+import (
+	"bytes"
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"math/bits"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+func length(c *call) {
+	s, out := c.textArg(0), c.outInts()
+	for _, row := range c.live() {
+		out[row] = countChars(s.at(row))
+	}
+}
+
+func octetLength(c *call) {
+	s, out := c.textArg(0), c.outInts()
+	for _, row := range c.live() {
+		out[row] = int64(len(s.at(row)))
+	}
+}
+
+func concatenate(c *call) {
+	operands := make([]*texts, len(c.args))
+	for i := range operands {
+		operands[i] = c.textArg(i)
+	}
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		for _, operand := range operands {
+			dst = append(dst, operand.at(row)...)
+		}
+		return dst
+	})
+}
+
+// measure is the kernel of a function from two strings to a BIGINT.
+func measure(apply func(a, b []byte) int64) kernel {
+	return func(c *call) {
+		a, b, out := c.textArg(0), c.textArg(1), c.outInts()
+		for _, row := range c.live() {
+			out[row] = apply(a.at(row), b.at(row))
+		}
+	}
+}
+
+func strpos(s, needle []byte) int64 {
+	at := bytes.Index(s, needle)
+	if at < 0 {
+		return 0
+	}
+	return countChars(s[:at]) + 1
+}
+
+// levenshtein counts bytes, as DuckDB's does.
+func levenshtein() kernel {
+	var distances []int64
+	return measure(func(a, b []byte) int64 {
+		distances = distances[:0]
+		for j := range len(b) + 1 {
+			distances = append(distances, int64(j))
+		}
+		for _, x := range a {
+			diagonal := distances[0]
+			distances[0]++
+			for j, y := range b {
+				diagonal, distances[j+1] = distances[j+1], min(distances[j+1]+1, distances[j]+1, diagonal+int64(flag(x != y)))
+			}
+		}
+		return distances[len(b)]
+	})
+}
+
+// substring takes count characters from a position, or those before it if count is negative.
+// Position 0 lies just before the string, and a negative one counts from its end. Only then is the
+// span cut to the string. Both numbers must lie from -2^32 up to 2^32.
+func substring(c *call) {
+	const limit = 1 << 32
+	operand, positions := c.textArg(0), c.intArg(1)
+	var counts []int64
+	if len(c.args) > 2 {
+		counts = c.intArg(2)
+	}
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		s, position, count := operand.at(row), positions[row], int64(limit-1)
+		if counts != nil {
+			count = counts[row]
+		}
+		if min(position, count) < -limit || max(position, count) >= limit {
+			c.fail(int(row), "argument out of range")
+			return dst
+		}
+		start := position - 1
+		if position < 0 {
+			start = countChars(s) + position
+		}
+		from, to := max(min(start, start+count), 0), max(start, start+count, 0)
+		s = s[skipChars(s, from):]
+		return append(dst, s[:skipChars(s, to-from)]...)
+	})
+}
+
+func left(c *call) {
+	operand, counts := c.textArg(0), c.intArg(1)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		s, count := operand.at(row), counts[row]
+		if count < 0 {
+			count += countChars(s)
+		}
+		return append(dst, s[:skipChars(s, count)]...)
+	})
+}
+
+func right(c *call) {
+	operand, counts := c.textArg(0), c.intArg(1)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		s, count := operand.at(row), counts[row]
+		skipped := -max(count, -math.MaxInt64)
+		if count >= 0 {
+			skipped += countChars(s)
+		}
+		return append(dst, s[skipChars(s, skipped):]...)
+	})
+}
+
+// transform is the kernel of a function from one string to another.
+func transform(apply func(dst, s []byte) []byte) kernel {
+	return func(c *call) {
+		operand := c.textArg(0)
+		c.writeStrings(func(dst []byte, row int32) []byte { return apply(dst, operand.at(row)) })
+	}
+}
+
+// changeCase maps each character by Go's Unicode tables, and ASCII eight bytes at a time. The ASCII
+// letters that change start at first.
+func changeCase(first byte, change func(rune) rune) kernel {
+	fromFirst, pastLast := uint64(0x80-first)*eachByte, uint64(0x80-first-26)*eachByte
+	return transform(func(dst, s []byte) []byte {
+		for len(s) > 0 {
+			switch {
+			case len(s) >= 8 && binary.LittleEndian.Uint64(s)&highBits == 0:
+				word := binary.LittleEndian.Uint64(s)
+				letters := (word + fromFirst) &^ (word + pastLast) & highBits
+				dst, s = binary.LittleEndian.AppendUint64(dst, word^letters>>2), s[8:]
+			case s[0] < utf8.RuneSelf:
+				dst, s = append(dst, s[0]^flag(s[0]-first < 26)<<5), s[1:]
+			default:
+				char, size := utf8.DecodeRune(s)
+				dst, s = utf8.AppendRune(dst, change(char)), s[size:]
+			}
+		}
+		return dst
+	})
+}
+
+// toUpper adds DuckDB's capital sharp s.
+func toUpper(char rune) rune {
+	if char == 'ß' {
+		return 'ẞ'
+	}
+	return unicode.ToUpper(char)
+}
+
+func reverse(dst, s []byte) []byte {
+	for len(s) > 0 {
+		if at := lastChar(s); at == len(s)-1 {
+			dst, s = append(dst, s[at]), s[:at]
+		} else {
+			dst, s = append(dst, s[at:]...), s[:at]
+		}
+	}
+	return dst
+}
+
+func trim(apply func(s []byte, chars string) []byte) kernel {
+	return func(c *call) {
+		operand, sets := c.textArg(0), c.textArg(1)
+		var chars string
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			if chars != string(sets.at(row)) {
+				chars = string(sets.at(row))
+			}
+			return append(dst, apply(operand.at(row), chars)...)
+		})
+	}
+}
+
+// pad fails if it needs padding and is given none.
+func pad(atStart bool) kernel {
+	return func(c *call) {
+		operand, widths, fillers := c.textArg(0), c.intArg(1), c.textArg(2)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			s, filler := operand.at(row), fillers.at(row)
+			s = s[:skipChars(s, widths[row])]
+			missing, period := max(widths[row]-countChars(s), 0), countChars(filler)
+			if missing == 0 {
+				return append(dst, s...)
+			}
+			if period == 0 {
+				c.fail(int(row), "empty padding")
+				return dst
+			}
+			if !atStart {
+				dst = append(dst, s...)
+			}
+			dst = append(c.appendRepeated(dst, filler, missing/period, row), filler[:skipChars(filler, missing%period)]...)
+			if atStart {
+				dst = append(dst, s...)
+			}
+			return dst
+		})
+	}
+}
+
+func repeat(c *call) {
+	operand, counts := c.textArg(0), c.intArg(1)
+	c.writeStrings(func(dst []byte, row int32) []byte { return c.appendRepeated(dst, operand.at(row), counts[row], row) })
+}
+
+func (c *call) appendRepeated(dst, s []byte, count int64, row int32) []byte {
+	switch {
+	case count <= 0 || len(s) == 0:
+	case count > maxStringBytes/int64(len(s)):
+		c.fail(int(row), "string too long")
+	case c.roomFor(dst, count*int64(len(s))):
+		start, size := len(dst), int(count)*len(s)
+		dst = append(slices.Grow(dst, size), s...)
+		for done := len(s); done < size; done = len(dst) - start {
+			dst = append(dst, dst[start:start+min(done, size-done)]...)
+		}
+	}
+	return dst
+}
+
+// replace changes nothing if the text to find is empty.
+func replace(c *call) {
+	operand, needles, replacements := c.textArg(0), c.textArg(1), c.textArg(2)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		s, needle := operand.at(row), needles.at(row)
+		for len(needle) > 0 && c.roomFor(dst, 0) {
+			before, after, found := bytes.Cut(s, needle)
+			if !found {
+				break
+			}
+			dst, s = append(append(dst, before...), replacements.at(row)...), after
+		}
+		return append(dst, s...)
+	})
+}
+
+// cutPart splits off the first part. An empty separator makes each character a part.
+func cutPart(s, separator []byte) (first, rest []byte, more bool) {
+	if len(separator) > 0 {
+		return bytes.Cut(s, separator)
+	}
+	size := skipChars(s, 1)
+	return s[:size], s[size:], size < len(s)
+}
+
+// splitPart finds the parts from the left, even to count them from the right.
+func splitPart(c *call) {
+	operand, separators, positions := c.textArg(0), c.textArg(1), c.intArg(2)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		s, separator, position := operand.at(row), separators.at(row), positions[row]
+		if position < 0 {
+			position++
+			for rest, more := s, true; more; position++ {
+				_, rest, more = cutPart(rest, separator)
+			}
+		}
+		for more := true; more && position > 0; position-- {
+			var first []byte
+			if first, s, more = cutPart(s, separator); position == 1 {
+				return append(dst, first...)
+			}
+		}
+		return dst
+	})
+}
+
+func stringSplit(c *call) {
+	operand, separators := c.textArg(0), c.textArg(1)
+	lists, ends, data := zeroed[int64](c.workspace, c.rows+1), []int64{0}, c.takeBuffer()
+	for row := range int32(c.rows) {
+		if !c.out.IsNull(int(row)) {
+			for s, more := operand.at(row), true; more; {
+				var first []byte
+				first, s, more = cutPart(s, separators.at(row))
+				data = append(data, first...)
+				ends = append(ends, int64(len(data)))
+			}
+		}
+		lists[row+1] = int64(len(ends) - 1)
+	}
+	c.setList(lists, &batch.Vector{Type: types.Varchar, Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(ends), Values: c.keepBuffer(data)})
+}
+
+func ascii(c *call) {
+	operand, out := c.textArg(0), c.outInts()
+	for _, row := range c.live() {
+		char, size := utf8.DecodeRune(operand.at(row))
+		out[row] = int64(char) * int64(flag(size > 0))
+	}
+}
+
+func chr(c *call) {
+	codePoints := c.intArg(0)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		if !utf8.ValidRune(rune(codePoints[row])) {
+			c.fail(int(row), "invalid code point")
+		}
+		return utf8.AppendRune(dst, rune(codePoints[row]))
+	})
+}
+
+// translate goes by a character's first place in the set, and drops one that has no partner.
+func translate(c *call) {
+	operand, sets, partners := c.textArg(0), c.textArg(1), c.textArg(2)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		for s := operand.at(row); len(s) > 0; {
+			char := s[:skipChars(s, 1)]
+			s = s[len(char):]
+			if position := strpos(sets.at(row), char); position > 0 {
+				char = partners.at(row)
+				char = char[skipChars(char, position-1):]
+				char = char[:skipChars(char, 1)]
+			}
+			dst = append(dst, char...)
+		}
+		return dst
+	})
+}
+
+func hexadecimal(c *call) {
+	const digits = "0123456789ABCDEF"
+	if c.args[0].Type.IsInteger() {
+		numbers := c.intArg(0)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			v := uint64(numbers[row])
+			for shift := (bits.Len64(v|1) - 1) &^ 3; shift >= 0; shift -= 4 {
+				dst = append(dst, digits[v>>shift&15])
+			}
+			return dst
+		})
+		return
+	}
+	transform(func(dst, s []byte) []byte {
+		for _, b := range s {
+			dst = append(dst, digits[b>>4], digits[b&15])
+		}
+		return dst
+	})(c)
+}
+
+func appendMD5(dst, s []byte) []byte {
+	digest := md5.Sum(s)
+	return hex.AppendEncode(dst, digest[:])
+}
+
+func appendSHA256(dst, s []byte) []byte {
+	digest := sha256.Sum256(s)
+	return hex.AppendEncode(dst, digest[:])
+}

@@ -1,0 +1,125 @@
+package eval
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// texts reads the strings of a column, however it is encoded.
+type texts struct {
+	data    []byte
+	offsets []int64
+	codes   []int32 // or nil if the strings are plain
+}
+
+func (w *workspace) texts(v *column) *texts {
+	if v.Dict == nil {
+		return &texts{data: v.Values.Bytes(), offsets: v.Positions()}
+	}
+	return &texts{v.Dict.Values.Bytes(), v.Dict.Positions(), values[int32](w.convert(v, types.Int32))}
+}
+
+func (c *call) textArg(i int) *texts { return c.texts(c.args[i]) }
+
+// at reads a row that is not NULL.
+func (t *texts) at(row int32) []byte {
+	if t.codes != nil {
+		row = t.codes[row]
+	}
+	return t.data[t.offsets[row]:t.offsets[row+1]]
+}
+
+const (
+	maxStringBytes = 1<<32 - 1 // as in DuckDB
+	maxBatchBytes  = 1 << 31   // of the strings that one operation makes at once
+)
+
+// writeStrings makes the result from what write appends for each row that is not NULL.
+func (c *call) writeStrings(write func(dst []byte, row int32) []byte) {
+	offsets, valid := temporary[int64](c.workspace, c.rows+1), c.out.valid()
+	data := c.takeBuffer()
+	offsets[0] = 0
+	for row := range c.rows {
+		if isValid(valid, row) && c.roomFor(data, 0) {
+			data = write(data, int32(row))
+		}
+		offsets[row+1] = int64(len(data))
+	}
+	c.out.Storage, c.out.Offsets, c.out.Values = types.Bytes, mem.Of(offsets), c.keepBuffer(data)
+}
+
+// roomFor reports whether that many more bytes may be appended, and ends the evaluation if not.
+func (w *workspace) roomFor(data []byte, more int64) bool {
+	if int64(len(data))+more > maxBatchBytes {
+		w.stringsTooLarge()
+		return false
+	}
+	return true
+}
+
+func (w *workspace) stringsTooLarge() {
+	w.abandon(sqlerr.New(sqlerr.Resource, "a string function cannot make more than %d GiB for one batch of rows; lower batch_rows", maxBatchBytes>>30))
+}
+
+// takeBuffer gives an empty buffer to append to. keepBuffer must follow before another is taken.
+func (w *workspace) takeBuffer() []byte {
+	if w.usedBuffers == len(w.buffers) {
+		w.buffers = append(w.buffers, nil)
+	}
+	return w.buffers[w.usedBuffers][:0]
+}
+
+func (w *workspace) keepBuffer(data []byte) mem.Span {
+	w.buffers[w.usedBuffers] = data
+	w.usedBuffers++
+	return mem.Of(data)
+}
+
+// A character is a code point: a byte that is not 10xxxxxx, with those that follow it.
+
+const highBits = 0x8080808080808080
+
+func countChars(s []byte) int64 {
+	count := len(s)
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64(s)
+		count -= bits.OnesCount64(word &^ (word << 1) & highBits)
+	}
+	for _, b := range s {
+		count -= int(flag(!utf8.RuneStart(b)))
+	}
+	return int64(count)
+}
+
+// skipChars is the size in bytes of the first count characters, or of s if it has fewer.
+func skipChars(s []byte, count int64) (size int) {
+	if count >= int64(len(s)) {
+		return len(s)
+	}
+	for count >= 8 && len(s)-size >= 8 && binary.LittleEndian.Uint64(s[size:])&highBits == 0 {
+		size, count = size+8, count-8
+	}
+	for ; size < len(s); size++ {
+		if utf8.RuneStart(s[size]) {
+			if count <= 0 {
+				break
+			}
+			count--
+		}
+	}
+	return size
+}
+
+// lastChar is where the last character of a string that is not empty starts.
+func lastChar(s []byte) int {
+	at := len(s) - 1
+	for at > 0 && !utf8.RuneStart(s[at]) {
+		at--
+	}
+	return at
+}
