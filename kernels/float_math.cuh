@@ -17,6 +17,14 @@ __device__ inline float narrow_to_float(double x, bool& failed) {
 // 10^|n| from a table whose last entry, 10^309, is infinite.
 __device__ inline double power_of_ten(const double* powers, i32 n) { return powers[n < -309 || n > 309 ? 309 : n < 0 ? -n : n]; }
 
+// Exact for powers of ten, so that counting digits with it gives the CPU's count.
+__device__ inline double common_logarithm(double x, const double* powers) {
+  const double logarithm = log10(x), whole = round(logarithm);
+  if (!(fabs(whole) <= 308)) return logarithm;
+  const double power = power_of_ten(powers, (i32)whole);
+  return x == (whole < 0 ? 1 / power : power) ? whole : logarithm;
+}
+
 // power is 10^|places|.
 __device__ inline double round_to_places(double x, i32 places, double power) {
   if (places < 0 && !is_finite(power) && is_finite(x)) return 0;

@@ -57,7 +57,8 @@ __device__ inline i64 add_to_time(i64 time, Interval x) { return time_of_day(tim
 __device__ inline i64 add_to_timestamp(i64 timestamp, Interval x, bool& failed) {
   i64 days = date_of(timestamp);
   if (x.months != 0) days = add_months((i32)days, x.months, failed);
-  return make_timestamp(days + x.days + x.micros / micros_per_day, time_of_day(timestamp) + x.micros % micros_per_day, failed);
+  const i64 micros = time_of_day(timestamp) + x.micros % micros_per_day;
+  return make_timestamp(days + x.days + x.micros / micros_per_day + date_of(micros), time_of_day(micros), failed);
 }
 
 __device__ inline Interval time_between(i64 later, i64 earlier, bool& failed) {

@@ -3,33 +3,11 @@ package codegen
 import (
 	"math"
 	"strconv"
-	"sync"
 
 	"github.com/gsql/gsql/internal/civil"
 	"github.com/gsql/gsql/internal/int128"
-	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
 )
-
-// powersOfTen are correctly rounded, and end with the first that is infinite.
-var powersOfTen = sync.OnceValue(func() []float64 {
-	powers := make([]float64, 310)
-	for n := range powers {
-		powers[n], _ = strconv.ParseFloat("1e"+strconv.Itoa(n), 64) // the only error is the range, with inf
-	}
-	return powers
-})
-
-func roundToPlaces(c *call) Value {
-	powers := powersOfTen()
-	var power string
-	if places := c.args[1].constant; places != nil {
-		power = c.double(powers[min(places.Int.Abs().Int64(), int64(len(powers)-1))])
-	} else {
-		power = "power_of_ten(" + c.pooled("double", mem.Of(powers).Bytes()) + ", " + c.arg(1) + ")"
-	}
-	return c.result(c.invoke("float_math.cuh", "round_to_places", 0, c.arg(0), c.arg(1), power))
-}
 
 // isExact reports the types whose values are scaled integers.
 func isExact(t types.Type) bool {
@@ -41,6 +19,8 @@ func isTimestamp(t types.Type) bool { return t.ID == types.TimestampID || t.ID =
 func (c *call) cast() Value {
 	v, to := c.args[0], c.e.Type
 	switch from := v.Type; {
+	case from.ID == types.NullID:
+		return c.absent(to)
 	case from.Equal(to) || isTimestamp(from) && isTimestamp(to):
 		return c.finish(v)
 	case to.ID == types.VarcharID:
@@ -80,16 +60,15 @@ func (c *call) rescale(v Value, places int) Value {
 
 func (c *call) exactToFloat(v Value, to types.Type) string {
 	c.Include("float_convert.cuh")
-	if v.Type.ID != types.DecimalID {
+	scale := int(v.Type.Scale)
+	if scale == 0 {
 		return "to_" + CType(to.Physical()) + "(" + v.Code + ")"
 	}
-	scale := int(v.Type.Scale)
-	switch power := c.double(powersOfTen()[scale]); {
-	case scale == 0 || between(-1<<53, 1<<53).covers(v.bounds()):
+	power := c.double(powersOfTen()[scale])
+	if between(-1<<53, 1<<53).covers(v.bounds()) {
 		return "to_double(" + v.Code + ") / " + power
-	default:
-		return "decimal_to_double(" + v.Code + ", " + c.literal(int128.Pow10(scale), types.Int128) + ", " + power + ")"
 	}
+	return "decimal_to_double(" + v.Code + ", " + c.literal(int128.Pow10(scale), types.Int128) + ", " + power + ")"
 }
 
 func (c *call) floatToExact(v Value, to types.Type) Value {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
 )
 
 // compiler emits the expressions of one call of Exprs.
@@ -60,7 +61,7 @@ func Builds(e *expr.Expr) bool {
 	case e.Op == expr.Call:
 		return e.Is("list_value") || e.Is("struct_pack")
 	}
-	return e.Op != expr.Column && e.Op != expr.Constant && !hostOnly(e)
+	return e.Op != expr.Column && e.Op != expr.Constant && !hostOnly(e) && e.Args[0].Type.ID != types.NullID
 }
 
 func (c *compiler) column(id expr.ColumnID) Value {

@@ -44,6 +44,7 @@ func init() {
 		"trunc":         rounder("trunc", towardsZero),
 		"round":         roundToPlaces,
 		"ln":            direct("float_math.cuh", "log", 0),
+		"log10":         commonLogarithm,
 		"isnan":         direct("float_math.cuh", "is_nan", 0),
 		"isinf":         direct("float_math.cuh", "is_infinite", 0),
 		"isfinite":      direct("float_math.cuh", "is_finite", 0),
@@ -102,7 +103,7 @@ func init() {
 		"struct_extract": structExtract,
 	}
 	for _, builtIn := range []string{
-		"sqrt", "cbrt", "exp", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
+		"sqrt", "cbrt", "exp", "log2", "pow", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
 	} {
 		forms[builtIn] = direct("float_math.cuh", builtIn, 0)
 	}

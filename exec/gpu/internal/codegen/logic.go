@@ -37,6 +37,9 @@ type branch struct {
 }
 
 func (c *compiler) caseOf(e *expr.Expr) Value {
+	if v, done := c.caseOfLabels(e); done {
+		return v
+	}
 	var branches []branch
 	open := always
 	for i := 0; i+1 < len(e.Args); i += 2 {

@@ -23,7 +23,7 @@ func hostOnly(e *expr.Expr) bool {
 	case expr.Call:
 		return function.Lookup(e.Func).Has(function.CPUOnly)
 	case expr.Cast, expr.TryCast:
-		return !function.GPUCast(e.Args[0].Type, e.Type)
+		return e.Args[0].Type.ID != types.NullID && !function.GPUCast(e.Args[0].Type, e.Type)
 	}
 	return false
 }

@@ -1,0 +1,56 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// caseOfLabels emits a CASE that chooses among constant strings as codes of an ascending
+// dictionary, which are cheaper to write, group and sort.
+func (c *compiler) caseOfLabels(e *expr.Expr) (v Value, done bool) {
+	if e.Type.Physical() != types.Bytes {
+		return Value{}, false
+	}
+	var places []int
+	var labels []value.Value
+	for i, operand := range e.Args {
+		if i%2 == 0 && i < len(e.Args)-1 {
+			continue
+		}
+		if operand.Op != expr.Constant {
+			return Value{}, false
+		}
+		if places = append(places, i); !operand.Value.Null {
+			labels = append(labels, operand.Value)
+		}
+	}
+	if len(labels) == 0 {
+		return Value{}, false
+	}
+	slices.SortFunc(labels, value.Compare)
+	labels = slices.CompactFunc(labels, func(a, b value.Value) bool { return a.Str == b.Str })
+	uploaded, err := c.env.table(e, nil, false, func(env Env, _ *expr.Expr, _ *batch.Vector, _ bool) (*table, error) {
+		dict := batch.FromValues(e.Type, labels)
+		dict.Ascending = true
+		return &table{values: env.Queue.UploadVector(dict)}, env.Queue.Err()
+	})
+	if err != nil {
+		return c.abandon(e, err), true
+	}
+
+	codes := &expr.Expr{Op: expr.Case, Type: types.Integer, Args: slices.Clone(e.Args)}
+	for _, place := range places {
+		code := value.Null(types.Integer)
+		if position, found := slices.BinarySearchFunc(labels, e.Args[place].Value, value.Compare); found {
+			code = value.Int(types.Integer, int64(position))
+		}
+		codes.Args[place] = expr.Const(code)
+	}
+	v = c.caseOf(codes)
+	v.Type, v.Dict, v.Facts = e.Type, uploaded.values, expr.Facts{}
+	return v, true
+}
