@@ -98,6 +98,7 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 		m.leftUnique = m.leftUnique || key.Left.Facts.Unique && !nullsMeet
 		m.rightUnique = m.rightUnique || key.Right.Facts.Unique && !nullsMeet
 	}
+	m.leftUnique = m.leftUnique && !n.Dependent // each left row has right rows of its own
 	m.pairs = left.Rows * right.Rows / Composite(leftKeys, rightKeys) * a.ofAll(others)
 	if m.rightUnique {
 		m.pairs = min(m.pairs, left.Rows)

@@ -21,7 +21,7 @@ func inlineCTEs(o *optimizer) {
 			return node
 		}
 		body, _ := tree.Duplicate(scan.CTE.Root, o.query.Columns)
-		return &plan.Project{Input: body, Columns: scan.Columns, Exprs: refs(pick(body.Output(), scan.Ordinals))}
+		return &plan.Project{Input: body, Columns: scan.Columns, Exprs: tree.Refs(pick(body.Output(), scan.Ordinals))}
 	})
 	o.query.CTEs = slices.DeleteFunc(o.query.CTEs, func(cte *plan.CTE) bool { return inlined[cte] })
 }

@@ -30,6 +30,8 @@ func useFacts(o *optimizer) {
 		switch n := node.(type) {
 		case *plan.Aggregate:
 			return shareCalls(n, scope)
+		case *plan.Join:
+			n.Residual = withoutNullsEqual(n.Residual, scope)
 		case *plan.Filter:
 			if isBool(n.Predicate, true) {
 				return n.Input
@@ -56,13 +58,21 @@ func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 	for i, arg := range e.Args {
 		args[i] = o.decide(arg, analysed.Args[i])
 	}
-	if e.Is("same") && analysed.Args[0].Facts.NotNull && analysed.Args[1].Facts.NotNull {
-		return o.simplifyNode(tree.Test("eq", args...))
-	}
 	if slices.Equal(args, e.Args) {
 		return e
 	}
 	return o.simplifyNode(withArgs(e, args))
+}
+
+// withoutNullsEqual makes = of IS NOT DISTINCT FROM where one side is never NULL, since to a join NULL is as good as FALSE.
+func withoutNullsEqual(condition *expr.Expr, scope facts.Known) *expr.Expr {
+	terms := expr.Conjuncts(condition)
+	for i, term := range terms {
+		if term.Is("same") && (facts.Of(term.Args[0], scope).Facts.NotNull || facts.Of(term.Args[1], scope).Facts.NotNull) {
+			terms[i] = tree.Test("eq", term.Args...)
+		}
+	}
+	return expr.All(terms...)
 }
 
 func shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {

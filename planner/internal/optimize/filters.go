@@ -5,7 +5,6 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -41,7 +40,7 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 		for i, arm := range n.Arms {
 			var own []*expr.Expr
 			for _, term := range below {
-				own = append(own, substitute(term, n.Columns, refs(arm.Output())))
+				own = append(own, tree.Substitute(term, n.Columns, tree.Refs(arm.Output())))
 			}
 			n.Arms[i] = p.anchored(arm, own)
 		}
@@ -61,7 +60,7 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 		below, terms = p.divide(terms, n.Input.Output(), nil, false)
 	case *plan.Window:
 		whole := slices.DeleteFunc(slices.Clone(n.Kept), func(column plan.Column) bool {
-			return !slices.Contains(n.Partition, column.ID) || !equalIsIdentical(column.Type)
+			return !slices.Contains(n.Partition, column.ID) || tree.HoldsInterval(column.Type)
 		})
 		below, terms = p.divide(terms, whole, nil, false)
 	}
@@ -79,9 +78,6 @@ func (p pusher) anchored(node plan.Node, terms []*expr.Expr) plan.Node {
 	return tree.Select(node, node.Output())
 }
 
-// equalIsIdentical is false where equal values can be told apart, as 1 month and 30 days can.
-func equalIsIdentical(t types.Type) bool { return t.ID != types.IntervalID && !t.IsNested() }
-
 // divide finds the terms that can go below a node: those that read only columns, which there are
 // exprs, if given. SameRows says that a term meets there just the rows that it meets above.
 func (p pusher) divide(terms []*expr.Expr, columns []plan.Column, exprs []*expr.Expr, sameRows bool) (below, above []*expr.Expr) {
@@ -94,7 +90,7 @@ func (p pusher) divide(terms []*expr.Expr, columns []plan.Column, exprs []*expr.
 	for _, term := range terms {
 		moved := term
 		if exprs != nil {
-			moved = p.simplified(substitute(term, columns, exprs))
+			moved = p.simplified(tree.Substitute(term, columns, exprs))
 		}
 		switch {
 		case !available.Covers(term) || moved.Volatile() || tree.Cost(moved) > max(costliest, tree.Cost(term)):

@@ -24,6 +24,7 @@ func (p pusher) join(n *plan.Join, terms []*expr.Expr) plan.Node {
 	}
 	left, right := tree.Outputs(n.Left), tree.Outputs(n.Right)
 	var toLeft, toRight, condition, above []*expr.Expr
+	both := tree.Outputs(n)
 	for _, term := range expr.Conjuncts(n.Residual) {
 		switch {
 		case isBool(term, true):
@@ -31,13 +32,12 @@ func (p pusher) join(n *plan.Join, terms []*expr.Expr) plan.Node {
 			toRight = append(toRight, term)
 		case conditionFiltersLeft(n.Kind) && left.Covers(term) && p.movable(term):
 			toLeft = append(toLeft, term)
-		case n.Kind == plan.InnerJoin && !n.Dependent && !p.movable(term):
+		case n.Kind == plan.InnerJoin && (!both.Covers(term) || !p.movable(term)):
 			above = append(above, term)
 		default:
 			condition = append(condition, term)
 		}
 	}
-	both := tree.Outputs(n)
 	for _, term := range terms {
 		switch {
 		case !both.Covers(term) || !p.movable(term):

@@ -3,6 +3,7 @@ package optimize
 import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -12,25 +13,41 @@ func extractKeys(o *optimizer) {
 	o.rewrite(func(node plan.Node) plan.Node {
 		switch n := node.(type) {
 		case *plan.Join:
-			left, right := tree.Outputs(n.Left), tree.Outputs(n.Right)
-			terms := expr.Conjuncts(n.Residual)
-			var rest []*expr.Expr
-			for _, term := range terms {
-				if key, ok := tree.AsKey(term, left, right); ok && !term.Volatile() && (len(terms) == 1 || o.safe(term)) {
-					n.Keys = append(n.Keys, key)
-				} else if !isBool(term, true) {
-					rest = append(rest, term)
-				}
-			}
-			n.Residual = expr.All(rest...)
+			n.Residual = o.residual(o.takeKeys(n, expr.Conjuncts(n.Residual), true))
 		case *plan.Filter:
-			if join, ok := n.Input.(*plan.Join); ok && join.Kind == plan.InnerJoin && len(join.Keys) == 0 && join.Residual == nil {
-				if key, ok := tree.AsKey(n.Predicate, tree.Outputs(join.Left), tree.Outputs(join.Right)); ok && !n.Predicate.Volatile() {
-					join.Keys = []plan.JoinKey{key}
-					return join
-				}
+			if join, ok := n.Input.(*plan.Join); ok && join.Kind == plan.InnerJoin {
+				return tree.Where(join, o.takeKeys(join, expr.Conjuncts(n.Predicate), len(join.Keys) == 0 && join.Residual == nil)...)
 			}
 		}
 		return node
 	})
+}
+
+// takeKeys returns the terms that do not become keys. Everywhere says that nothing else is tested.
+func (o *optimizer) takeKeys(join *plan.Join, terms []*expr.Expr, everywhere bool) (rest []*expr.Expr) {
+	left, right := tree.Outputs(join.Left), tree.Outputs(join.Right)
+	for _, term := range terms {
+		if key, ok := tree.AsKey(term, left, right); ok && !term.Volatile() && (everywhere && len(terms) == 1 || o.safe(term)) {
+			join.Keys = append(join.Keys, key)
+		} else if !isBool(term, true) {
+			rest = append(rest, term)
+		}
+	}
+	return rest
+}
+
+// residual is the AND of terms, in which, as in a Filter, one that is NULL spares a pair the errors of the others.
+func (o *optimizer) residual(terms []*expr.Expr) *expr.Expr {
+	var safe, fallible []*expr.Expr
+	for _, term := range terms {
+		if o.safe(term) {
+			safe = append(safe, term)
+		} else {
+			fallible = append(fallible, term)
+		}
+	}
+	if len(safe) == 0 || len(fallible) == 0 {
+		return expr.All(terms...)
+	}
+	return &expr.Expr{Op: expr.Case, Type: types.Boolean, Args: []*expr.Expr{expr.All(safe...), expr.All(fallible...), tree.Bool(false)}}
 }

@@ -44,20 +44,34 @@ var rules = []rule{
 	{name: "prune", apply: prune},
 	{name: "simplify", apply: simplify},
 	{name: "inline CTEs", apply: inlineCTEs, when: is[*plan.CTEScan]},
+	{name: "push filters", apply: pushFilters, when: isDependent},
+	{name: "unnest subqueries", apply: unnestSubqueries, when: isDependent, required: true},
+	{name: "inline CTEs", apply: inlineCTEs, when: is[*plan.CTEScan]},
+	{name: "tighten joins", apply: tightenJoins, when: is[*plan.Join]},
 	{name: "push filters", apply: pushFilters},
-	//JOINS1
-	{name: "push limits", apply: pushLimits, when: is[*plan.Limit]},
-	{name: "drop renames", apply: dropRenames},
 	{name: "use facts", apply: useFacts, when: gainsFromFacts},
-	//JOINS2
-	{name: "extract keys", apply: extractKeys, when: is[*plan.Join], required: true},
-	//JOINS3
+	{name: "prune", apply: prune, when: is[*plan.Join]},
+	{name: "drop renames", apply: dropRenames},
+	{name: "tighten joins", apply: tightenJoins, when: is[*plan.Join]},
+	{name: "relax terms", apply: relaxTerms, when: is[*plan.Join]},
+	{name: "push filters", apply: pushFilters, when: is[*plan.Join]},
+	{name: "filter CTEs", apply: filterCTEs, when: is[*plan.CTEScan]},
+	{name: "imply filters", apply: implyFilters, when: is[*plan.Join]},
+	{name: "prune", apply: prune, when: is[*plan.Join]},
+	{name: "drop renames", apply: dropRenames, when: is[*plan.Join]},
+	{name: "reduce aggregates", apply: reduceAggregates, when: is[*plan.Join]},
+	{name: "order joins", apply: orderJoins, when: is[*plan.Join]},
 	{name: "drop tie-breaks", apply: dropTieBreaks, when: hasTieBreak},
-	{name: "drop orders", apply: dropOrders},
+	{name: "fetch keys late", apply: fetchKeysLate, when: is[*plan.Join]},
+	{name: "aggregate early", apply: aggregateEarly, when: is[*plan.Join]},
+	{name: "extract keys", apply: extractKeys, when: is[*plan.Join], required: true},
+	{name: "choose sides", apply: chooseSides, when: is[*plan.Join]},
+	{name: "push limits", apply: pushLimits, when: is[*plan.Limit]},
 	{name: "narrow", apply: narrow},
 	{name: "merge projects", apply: mergeProjects},
+	{name: "drop orders", apply: dropOrders},
 	{name: "order terms", apply: orderTerms, when: hasSeveralTerms},
-	{name: "hint scans", apply: hintScans},
+	{name: "hint scans", apply: hintScans, when: is[*plan.Filter]},
 	{name: "drop identities", apply: dropIdentities, required: true},
 }
 
@@ -116,26 +130,6 @@ func (o *optimizer) safe(e *expr.Expr) bool { return !e.CanFail() || o.analyse()
 
 // movable reports whether e may be evaluated for other rows than it is now.
 func (o *optimizer) movable(e *expr.Expr) bool { return !e.Volatile() && o.safe(e) }
-
-// substitute puts in place of each of columns its expression.
-func substitute(e *expr.Expr, columns []plan.Column, exprs []*expr.Expr) *expr.Expr {
-	return e.Rewrite(func(node *expr.Expr) *expr.Expr {
-		if node.Op == expr.Column {
-			if at := plan.Position(columns, node.Column); at >= 0 {
-				return exprs[at]
-			}
-		}
-		return node
-	})
-}
-
-func refs(columns []plan.Column) []*expr.Expr {
-	exprs := make([]*expr.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column.Ref()
-	}
-	return exprs
-}
 
 // addNew appends the terms that are not there yet.
 func addNew(terms []*expr.Expr, more ...*expr.Expr) []*expr.Expr {

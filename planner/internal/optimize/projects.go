@@ -18,7 +18,7 @@ func mergeProjects(o *optimizer) {
 		}
 		if lower, ok := upper.Input.(*plan.Project); ok && mergeable(upper, lower) {
 			for i, e := range upper.Exprs {
-				upper.Exprs[i] = substitute(e, lower.Columns, lower.Exprs)
+				upper.Exprs[i] = tree.Substitute(e, lower.Columns, lower.Exprs)
 			}
 			upper.Input = lower.Input
 		}

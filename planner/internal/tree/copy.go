@@ -132,3 +132,12 @@ func Duplicate(node plan.Node, ids *plan.ColumnIDs) (plan.Node, Renaming) {
 	}
 	return duplicate(node), renaming
 }
+
+// Columns is a renamed copy of columns.
+func (r Renaming) Columns(columns []plan.Column) []plan.Column {
+	renamed := slices.Clone(columns)
+	for i := range renamed {
+		renamed[i].ID = r.Of(renamed[i].ID)
+	}
+	return renamed
+}

@@ -51,13 +51,17 @@ func Contains(exprs []*expr.Expr, e *expr.Expr) bool {
 func Condition(join *plan.Join) []*expr.Expr {
 	var terms []*expr.Expr
 	for _, key := range join.Keys {
-		if key.NullsEqual {
-			terms = append(terms, Test("same", key.Left, key.Right))
-		} else {
-			terms = append(terms, Test("eq", key.Left, key.Right))
-		}
+		terms = append(terms, Equality(key))
 	}
 	return append(terms, expr.Conjuncts(join.Residual)...)
+}
+
+// Equality is the test that a key stands for.
+func Equality(key plan.JoinKey) *expr.Expr {
+	if key.NullsEqual {
+		return Test("same", key.Left, key.Right)
+	}
+	return Test("eq", key.Left, key.Right)
 }
 
 // AsKey reads a term as an equality between the two sides of a join.

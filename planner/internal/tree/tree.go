@@ -178,20 +178,3 @@ func Listed(node plan.Node, visit func(*plan.Column)) {
 func Volatile(node plan.Node) bool {
 	return Any(node, func(n plan.Node) bool { return AnyExpr(n, (*expr.Expr).Volatile) })
 }
-
-// Select is a Project that only passes columns through.
-func Select(input plan.Node, columns []plan.Column) *plan.Project {
-	project := &plan.Project{Input: input, Columns: make([]plan.Column, len(columns)), Exprs: make([]*expr.Expr, len(columns))}
-	for i, column := range columns {
-		project.Columns[i], project.Exprs[i] = column, column.Ref()
-	}
-	return project
-}
-
-// Where filters input by terms, if there are any.
-func Where(input plan.Node, terms ...*expr.Expr) plan.Node {
-	if len(terms) == 0 {
-		return input
-	}
-	return &plan.Filter{Input: input, Predicate: expr.All(terms...)}
-}

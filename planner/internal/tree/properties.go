@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
 )
 
 // IsKey reports whether the plan's shape proves that no two of the node's rows agree in all those columns.
@@ -60,4 +61,29 @@ func SeesTies(call plan.WindowCall) bool {
 // SeesOrder reports whether an aggregate's result depends on the order of its input.
 func SeesOrder(call plan.AggregateCall) bool {
 	return call.Func == plan.StringAgg || call.Func == plan.List
+}
+
+// OneRow reports whether the node always gives exactly one row.
+func OneRow(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		return len(n.Keys) == 0
+	case *plan.Values:
+		return len(n.Data) == 1
+	case *plan.Project, *plan.Sort, *plan.Window:
+		return OneRow(*n.Inputs()[0])
+	case *plan.Limit:
+		return n.Count != 0 && n.Offset == 0 && OneRow(n.Input)
+	case *plan.CTEScan:
+		return OneRow(n.CTE.Root)
+	case *plan.Join:
+		unconditional := n.Residual == nil && len(n.Keys) == 0 && (n.Kind == plan.InnerJoin || n.Kind == plan.LeftJoin)
+		return OneRow(n.Left) && (n.Kind == plan.MarkJoin || unconditional && OneRow(n.Right))
+	}
+	return false
+}
+
+// HoldsInterval reports a type whose equal values can be told apart, as 1 month and 30 days can.
+func HoldsInterval(t types.Type) bool {
+	return t.ID == types.IntervalID || slices.ContainsFunc(t.Fields, func(field types.Field) bool { return HoldsInterval(field.Type) })
 }

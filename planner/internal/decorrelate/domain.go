@@ -1,0 +1,154 @@
+package decorrelate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// unnester computes the right side of one dependent join for every value of the outer columns.
+type unnester struct {
+	*decorrelator
+	join    *plan.Join
+	outer   []plan.Column
+	isOuter tree.Set
+
+	// anyValues allows computing for values outside the domain too, since nothing can fail on them.
+	anyValues bool
+
+	shared     *plan.CTE    // the join's left side, once the domain reads it
+	recursions map[int]bool // those whose working rows carry the outer columns
+}
+
+func (d *decorrelator) unnester(n *plan.Join) *unnester {
+	u := &unnester{decorrelator: d, join: n, outer: outerColumns(n), recursions: map[int]bool{}}
+	u.anyValues = !tree.Any(n.Right, func(node plan.Node) bool {
+		_, recursive := node.(*plan.Recursive)
+		return recursive || tree.AnyExpr(node, func(e *expr.Expr) bool { return !d.safe(e) })
+	})
+	// Outer rows with equal values share one answer, unless the subquery could tell them apart.
+	intervals := slices.ContainsFunc(u.outer, func(column plan.Column) bool { return tree.HoldsInterval(column.Type) })
+	if intervals || tree.Volatile(n.Right) {
+		u.anyValues = false
+		if selfContained(n.Left) {
+			var number plan.Column
+			n.Left, number = d.numbered(n.Left, nil, nil)
+			u.outer = append(u.outer, number)
+		} else {
+			d.refuse("a nested subquery that calls random() or reads an outer INTERVAL")
+		}
+	}
+	u.isOuter = tree.SetOf(u.outer)
+	return u
+}
+
+func (d *decorrelator) refuse(construct string) {
+	d.refusal = sqlerr.New(sqlerr.Unsupported, "%s is not supported", construct)
+}
+
+// numbered appends row_number() to a node.
+func (d *decorrelator) numbered(input plan.Node, partition []plan.Column, order []plan.SortKey) (*plan.Window, plan.Column) {
+	number := d.ids.New("row_number", types.BigInt)
+	return &plan.Window{
+		Input: input, Partition: idsOf(partition), Order: slices.Clone(order), Kept: slices.Clone(input.Output()),
+		Calls: []plan.WindowCall{{Func: plan.RowNumber, Result: number}},
+	}, number
+}
+
+func idsOf(columns []plan.Column) []expr.ColumnID {
+	ids := make([]expr.ColumnID, len(columns))
+	for i, column := range columns {
+		ids[i] = column.ID
+	}
+	return ids
+}
+
+// selfContained reports whether a subplan reads nothing from an enclosing query or recursion.
+func selfContained(root plan.Node) bool {
+	recursions := map[int]bool{}
+	return !tree.Any(root, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Recursive:
+			recursions[n.ID] = true
+		case *plan.WorkingScan:
+			return !recursions[n.ID]
+		}
+		var scope tree.Set
+		for _, input := range node.Inputs() {
+			for id := range tree.Outputs(*input).All() {
+				scope.Add(id)
+			}
+		}
+		return tree.AnyExpr(node, func(e *expr.Expr) bool { return !scope.Covers(e) })
+	})
+}
+
+// fresh defines a stand-in for each outer column.
+func (u *unnester) fresh() []plan.Column {
+	columns := make([]plan.Column, len(u.outer))
+	for i, column := range u.outer {
+		columns[i] = u.ids.New(column.Name, column.Type)
+	}
+	return columns
+}
+
+// domain is one row for each distinct value of the outer columns.
+func (u *unnester) domain() unnested {
+	left := u.join.Left
+	if u.shared == nil && selfContained(left) {
+		columns := left.Output()
+		body, renaming := tree.Duplicate(left, u.ids)
+		u.shared = &plan.CTE{Name: fmt.Sprint("outer", len(u.ctes)+1), Root: tree.Select(body, renaming.Columns(columns))}
+		u.ctes = append(u.ctes, u.shared)
+		scan := &plan.CTEScan{CTE: u.shared, Columns: slices.Clone(columns)}
+		for i := range columns {
+			scan.Ordinals = append(scan.Ordinals, i)
+		}
+		u.join.Left, left = scan, scan
+	}
+	if tree.Volatile(left) {
+		u.refuse("a nested subquery that reads the result of random()")
+	}
+	rows, renaming := tree.Duplicate(left, u.ids)
+	bound := u.fresh()
+	distinct := &plan.Aggregate{Input: rows, Keys: tree.Refs(renaming.Columns(u.outer)), Groups: slices.Clone(bound)}
+	return unnested{node: distinct, bound: bound}
+}
+
+// equated does without the domain where a Filter equates each outer column with an expression of its
+// own uncorrelated input: that expression then stands in for the column.
+func (u *unnester) equated(n *plan.Filter) (unnested, bool) {
+	if !u.anyValues || u.correlated(n.Input) {
+		return unnested{}, false
+	}
+	inner := tree.Outputs(n.Input)
+	standIns := make([]*expr.Expr, len(u.outer))
+	var rest []*expr.Expr
+	for _, term := range expr.Conjuncts(n.Predicate) {
+		key, ok := tree.AsKey(term, u.isOuter, inner)
+		at := -1
+		if ok && key.Left.Op == expr.Column {
+			at = plan.Position(u.outer, key.Left.Column)
+		}
+		if at < 0 || standIns[at] != nil {
+			rest = append(rest, term)
+			continue
+		}
+		if standIns[at] = key.Right; !key.NullsEqual {
+			rest = append(rest, tree.Test("not", tree.Test("is_null", key.Right)))
+		}
+	}
+	if slices.Contains(standIns, nil) {
+		return unnested{}, false
+	}
+	for i, term := range rest {
+		rest[i] = tree.Substitute(term, u.outer, standIns)
+	}
+	bound := u.fresh()
+	return unnested{node: tree.Extend(tree.Where(n.Input, rest...), bound, standIns), bound: bound}, true
+}

@@ -1,0 +1,225 @@
+package joinorder
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// graph is the relations of a region and the conditions between them.
+type graph struct {
+	analysis  *facts.Analysis
+	relations []plan.Node
+	classes   []*class
+	tests     []*test
+	overlaps  [][]overlap // by relation, with earlier ones
+}
+
+// class is expressions, each of one relation, that are all equal.
+type class struct {
+	compare string // eq or same
+	members []member
+}
+
+type member struct {
+	relation int
+	expr     *expr.Expr
+	key      facts.Key
+}
+
+// test is any other condition.
+type test struct {
+	term      *expr.Expr
+	relations []int
+	share     float64
+	placed    bool
+}
+
+// overlap says by what factor several equalities with one relation keep more rows than they would
+// if they were independent.
+type overlap struct {
+	relation int
+	factor   float64
+}
+
+func newGraph(analysis *facts.Analysis, relations []plan.Node, terms []*expr.Expr) *graph {
+	g := &graph{analysis: analysis, relations: relations, overlaps: make([][]overlap, len(relations))}
+	if len(terms) == 0 {
+		return g
+	}
+	owner, scope := map[expr.ColumnID]int{}, facts.Known{}
+	for i, relation := range relations {
+		for id := range tree.Outputs(relation).All() {
+			owner[id] = i
+		}
+		maps.Copy(scope, relation.About().Facts)
+	}
+	owners := func(e *expr.Expr) (read []int) {
+		for _, id := range expr.Columns(e) {
+			if !slices.Contains(read, owner[id]) {
+				read = append(read, owner[id])
+			}
+		}
+		return read
+	}
+	memberOf := func(e *expr.Expr) member {
+		at := owners(e)[0]
+		return member{at, e, analysis.KeyOf(facts.Of(e, scope), relations[at].About().Rows)}
+	}
+	for _, term := range terms {
+		read := owners(term)
+		if (term.Is("eq") || term.Is("same")) && len(read) == 2 && len(owners(term.Args[0])) == 1 && len(owners(term.Args[1])) == 1 {
+			g.equate(term.Func, memberOf(term.Args[0]), memberOf(term.Args[1]))
+		} else {
+			g.tests = append(g.tests, &test{term: term, relations: read, share: analysis.Selectivity(facts.Of(term, scope))})
+		}
+	}
+	for _, c := range g.classes {
+		g.keepOneMemberEach(c)
+		slices.SortStableFunc(c.members, func(a, b member) int { return cmp.Compare(a.key.Domain, b.key.Domain) })
+	}
+	g.findOverlaps()
+	return g
+}
+
+func (g *graph) equate(compare string, a, b member) {
+	merged := &class{compare: compare, members: []member{a, b}}
+	known := func(m member) bool { return expr.Equal(m.expr, a.expr) || expr.Equal(m.expr, b.expr) }
+	g.classes = append(slices.DeleteFunc(g.classes, func(c *class) bool {
+		if c.compare != compare || !slices.ContainsFunc(c.members, known) {
+			return false
+		}
+		merged.members = append(slices.DeleteFunc(c.members, known), merged.members...)
+		return true
+	}), merged)
+}
+
+// keepOneMemberEach makes a plain test of the equality of two members in one relation.
+func (g *graph) keepOneMemberEach(c *class) {
+	var kept []member
+	for _, m := range c.members {
+		if at := slices.IndexFunc(kept, func(other member) bool { return other.relation == m.relation }); at < 0 {
+			kept = append(kept, m)
+		} else {
+			oneIn, _ := m.key.Meet(kept[at].key)
+			g.tests = append(g.tests, &test{term: tree.Test(c.compare, kept[at].expr, m.expr), relations: []int{m.relation}, share: 1 / oneIn})
+		}
+	}
+	c.members = kept
+}
+
+func (g *graph) findOverlaps() {
+	for later := range g.relations {
+		own, others := make([][]facts.Key, later), make([][]facts.Key, later)
+		for _, c := range g.classes {
+			at := slices.IndexFunc(c.members, func(m member) bool { return m.relation == later })
+			for _, m := range c.members {
+				if at >= 0 && m.relation < later {
+					own[m.relation], others[m.relation] = append(own[m.relation], c.members[at].key), append(others[m.relation], m.key)
+				}
+			}
+		}
+		for earlier, keys := range own {
+			if len(keys) < 2 {
+				continue
+			}
+			independent := 1.0
+			for i, key := range keys {
+				oneIn, _ := key.Meet(others[earlier][i])
+				independent *= oneIn
+			}
+			g.overlaps[later] = append(g.overlaps[later], overlap{earlier, independent / facts.Composite(keys, others[earlier])})
+		}
+	}
+}
+
+// rows estimates the join of the relations that are in. It does not depend on their order.
+func (g *graph) rows(in []bool) float64 {
+	// Sums of logarithms, since the product of sixty row counts overflows.
+	const most = 70
+	size := 0.0
+	for i, relation := range g.relations {
+		if !in[i] {
+			continue
+		}
+		factor := 1.0
+		for _, shared := range g.overlaps[i] {
+			if in[shared.relation] {
+				factor = max(factor, shared.factor)
+			}
+		}
+		size += math.Log(relation.About().Rows * factor)
+	}
+	for _, c := range g.classes {
+		var matched facts.Key
+		for i := range c.members {
+			if m := &c.members[i]; in[m.relation] && matched.Domain == 0 {
+				matched = m.key
+			} else if in[m.relation] {
+				var oneIn float64
+				oneIn, matched = matched.Meet(m.key)
+				size -= math.Log(oneIn)
+			}
+		}
+	}
+	for _, t := range g.tests {
+		if t.within(in) {
+			size += math.Log(max(t.share, 1e-9))
+		}
+	}
+	return math.Exp(max(0, min(size, most)))
+}
+
+func (t *test) within(in []bool) bool {
+	return !slices.ContainsFunc(t.relations, func(relation int) bool { return !in[relation] })
+}
+
+// build makes the analysed nodes of a join tree, testing each condition as early as it can be.
+func (g *graph) build(s *step) plan.Node {
+	if s.probe == nil {
+		node := g.relations[slices.Index(s.in, true)]
+		if terms := g.takeTests(s.in); len(terms) > 0 {
+			node = tree.Where(node, terms...)
+			g.analysis.Node(node)
+			g.relations[slices.Index(s.in, true)] = node
+		}
+		return node
+	}
+	join := &plan.Join{Left: g.build(s.probe), Right: g.build(s.build)}
+	var terms []*expr.Expr
+	for _, c := range g.classes {
+		if left, right := g.spokesman(c, s.probe.in), g.spokesman(c, s.build.in); left != nil && right != nil {
+			terms = append(terms, tree.Test(c.compare, left.expr, right.expr))
+		}
+	}
+	join.Residual = expr.All(append(terms, g.takeTests(s.in)...)...)
+	g.analysis.Node(join)
+	return join
+}
+
+// spokesman picks the member that stands for its class on one side of a join. That of the largest
+// relation is at hand in the stream, where the others must be fetched from a table.
+func (g *graph) spokesman(c *class, in []bool) (best *member) {
+	for i := range c.members {
+		m := &c.members[i]
+		if in[m.relation] && (best == nil || g.relations[m.relation].About().Rows > g.relations[best.relation].About().Rows) {
+			best = m
+		}
+	}
+	return best
+}
+
+func (g *graph) takeTests(in []bool) (terms []*expr.Expr) {
+	for _, t := range g.tests {
+		if !t.placed && t.within(in) {
+			terms, t.placed = append(terms, t.term), true
+		}
+	}
+	return terms
+}

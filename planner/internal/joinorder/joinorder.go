@@ -1,0 +1,150 @@
+// Package joinorder picks the order of inner joins, and the place among them of each semi, anti,
+// mark and left join.
+//
+// Both executors build a table of a join's right side and stream its left through a whole chain of
+// probes, so the cost model charges most for building. The largest table then tends to stream,
+// meeting its most selective partners first.
+package joinorder
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Query reorders every run of joins, whose conditions are in Residual before and after. Movable
+// reports whether a condition may be tested on other rows than it is now.
+func Query(q *plan.Query, analysis *facts.Analysis, movable func(*expr.Expr) bool) {
+	o := orderer{analysis, movable}
+	for _, root := range tree.Roots(q) {
+		*root = o.node(*root)
+	}
+}
+
+type orderer struct {
+	analysis *facts.Analysis
+	movable  func(*expr.Expr) bool
+}
+
+// node reorders a subplan, and leaves it analysed.
+func (o orderer) node(node plan.Node) plan.Node {
+	if o.opens(node, nil) {
+		return o.reorder(node)
+	}
+	for _, input := range node.Inputs() {
+		*input = o.node(*input)
+	}
+	o.analysis.Node(node)
+	return node
+}
+
+// region is a run of joins that may be done in any order.
+type region struct {
+	relations []plan.Node
+	terms     []*expr.Expr
+	tested    tree.Set // the columns that conditions read
+
+	// riders are joins that filter or extend their left side row by row, and so commute with the rest.
+	riders []*plan.Join
+}
+
+// opens reports whether a node belongs to a region in which those columns are tested above it.
+func (o orderer) opens(node plan.Node, tested tree.Set) bool {
+	join, ok := node.(*plan.Join)
+	if !ok || join.Residual != nil && !o.movable(join.Residual) {
+		return false
+	}
+	switch join.Kind {
+	case plan.InnerJoin, plan.SemiJoin, plan.AntiJoin:
+		return true
+	case plan.MarkJoin:
+		return !tested.Has(join.Mark.ID)
+	case plan.LeftJoin:
+		return !slices.ContainsFunc(join.Right.Output(), func(column plan.Column) bool { return tested.Has(column.ID) })
+	}
+	return false
+}
+
+func (o orderer) collect(r *region, node plan.Node) {
+	if !o.opens(node, r.tested) {
+		r.relations = append(r.relations, o.node(node))
+		return
+	}
+	join := node.(*plan.Join)
+	r.tested.AddReads(join.Residual)
+	o.collect(r, join.Left)
+	if join.Kind == plan.InnerJoin {
+		r.terms = append(r.terms, expr.Conjuncts(join.Residual)...)
+		o.collect(r, join.Right)
+	} else {
+		join.Right = o.node(join.Right)
+		r.riders = append(r.riders, join)
+	}
+}
+
+func (o orderer) reorder(node plan.Node) plan.Node {
+	var r region
+	o.collect(&r, node)
+	late := slices.DeleteFunc(r.riders, func(rider *plan.Join) bool { return o.filtersEarly(&r, rider) })
+	g := newGraph(o.analysis, r.relations, r.terms)
+	root := g.build(g.search())
+	slices.SortStableFunc(late, func(a, b *plan.Join) int {
+		return cmp.Compare(lateness[a.Kind], lateness[b.Kind])
+	})
+	for _, rider := range late {
+		root = o.attach(&r, root, rider)
+	}
+	return root
+}
+
+// lateness puts the riders that drop rows before those that do not.
+var lateness = map[plan.JoinKind]int{plan.SemiJoin: 0, plan.AntiJoin: 0, plan.MarkJoin: 1, plan.LeftJoin: 2}
+
+// serves reports whether a node has the columns that a rider reads from its left side.
+func serves(node plan.Node, rider *plan.Join) bool {
+	own, available := tree.Outputs(rider.Right), tree.Outputs(node)
+	return !slices.ContainsFunc(expr.Columns(rider.Residual), func(id expr.ColumnID) bool { return !own.Has(id) && !available.Has(id) })
+}
+
+// filtersEarly applies a selective semi join to the one relation that it tests.
+func (o orderer) filtersEarly(r *region, rider *plan.Join) bool {
+	const selective = 0.5
+	at := slices.IndexFunc(r.relations, func(relation plan.Node) bool { return serves(relation, rider) })
+	if rider.Kind != plan.SemiJoin || at < 0 {
+		return false
+	}
+	rider.Left = r.relations[at]
+	if o.analysis.Node(rider); rider.Rows > selective*rider.Left.About().Rows {
+		return false
+	}
+	r.relations[at] = rider
+	return true
+}
+
+// attach puts a rider on top, unless it would meet far fewer rows further down.
+func (o orderer) attach(r *region, root plan.Node, rider *plan.Join) plan.Node {
+	const farFewer = 0.5
+	path, best := []*plan.Node{&root}, 0
+	for node := root; !slices.Contains(r.relations, node); {
+		join := node.(*plan.Join)
+		next := &join.Left
+		if join.Kind == plan.InnerJoin && !serves(join.Left, rider) {
+			next = &join.Right
+		}
+		if node = *next; !serves(node, rider) {
+			break
+		}
+		if path = append(path, next); node.About().Rows < farFewer*(*path[best]).About().Rows {
+			best = len(path) - 1
+		}
+	}
+	rider.Left, *path[best] = *path[best], rider
+	for _, place := range slices.Backward(path[:best+1]) {
+		o.analysis.Node(*place)
+	}
+	return root
+}

@@ -1,0 +1,130 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// aggregateEarly aggregates one side of a join by its join keys first, where the join keeps most of
+// that side's rows and the groups above are about as many. The join then meets far fewer rows.
+func aggregateEarly(o *optimizer) {
+	o.rewrite(func(node plan.Node) plan.Node {
+		aggregate, ok := node.(*plan.Aggregate)
+		if !ok || len(aggregate.Keys) == 0 || len(aggregate.Calls) == 0 {
+			return node
+		}
+		join, ok := aggregate.Input.(*plan.Join)
+		if !ok || join.Kind != plan.InnerJoin && join.Kind != plan.LeftJoin {
+			return node
+		}
+		if keys := o.earlyKeys(aggregate, join, join.Right, join.Left); keys != nil {
+			return o.splitAggregate(aggregate, join, &join.Right, join.Left, keys)
+		}
+		if keys := o.earlyKeys(aggregate, join, join.Left, join.Right); keys != nil && join.Kind == plan.InnerJoin {
+			return o.splitAggregate(aggregate, join, &join.Left, join.Right, keys)
+		}
+		return node
+	})
+}
+
+// earlyKeys lists the join's keys, with side's on the left, if side should be aggregated by them.
+func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, other plan.Node) (keys []plan.JoinKey) {
+	const (
+		fewestRows     = 10_000
+		rowsPerGroup   = 3
+		similarlyLarge = 0.5
+	)
+	own, others := tree.Outputs(side), tree.Outputs(other)
+	if slices.ContainsFunc(aggregate.Keys, func(key *expr.Expr) bool { return own.Touches(key) || key.Volatile() }) {
+		return nil
+	}
+	analysis, about := o.analyse(), side.About()
+	var analysed []*expr.Expr
+	for _, term := range expr.Conjuncts(join.Residual) {
+		key, ok := tree.AsKey(term, own, others)
+		if !ok || !o.movable(term) || tree.HoldsInterval(key.Left.Type) {
+			return nil
+		}
+		keys, analysed = append(keys, key), append(analysed, facts.Of(key.Left, about.Facts))
+	}
+	for _, call := range aggregate.Calls {
+		if !splittable(call, own, about.Facts) {
+			return nil
+		}
+	}
+	groups := analysis.Groups(analysed, about.Rows)
+	if about.Rows < max(fewestRows, rowsPerGroup*groups) || join.Rows < similarlyLarge*about.Rows || aggregate.Rows < similarlyLarge*groups {
+		return nil
+	}
+	return keys
+}
+
+// splittable reports whether a call can be computed in two stages, the first over those columns.
+func splittable(call plan.AggregateCall, own tree.Set, known facts.Known) bool {
+	if call.Func == plan.CountRows {
+		return true
+	}
+	var strict tree.Set
+	strict.AddStrict(call.Args[0])
+	arg := facts.Of(call.Args[0], known)
+	if !own.Covers(arg) || !strict.Touches(arg) || arg.CanFail() || arg.Volatile() {
+		return false
+	}
+	if call.Func == plan.Sum && isExact(arg.Type) {
+		// A partial sum must not overflow where the whole would not.
+		least, greatest := arg.Facts.Range(arg.Type)
+		return least.IsInt64() && greatest.IsInt64()
+	}
+	return call.Func == plan.Count || call.Func == plan.Min || call.Func == plan.Max
+}
+
+func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *plan.Node, other plan.Node, keys []plan.JoinKey) plan.Node {
+	ids := o.query.Columns
+	early := &plan.Aggregate{Input: *side}
+	var terms []*expr.Expr
+	for _, key := range keys {
+		group := ids.New("", key.Left.Type)
+		early.Keys, early.Groups = append(early.Keys, key.Left), append(early.Groups, group)
+		terms = append(terms, tree.Equality(plan.JoinKey{Left: group.Ref(), Right: key.Right, NullsEqual: key.NullsEqual}))
+	}
+	*side, join.Residual = early, expr.All(terms...)
+
+	// Each row of the other side meets at most one early group, so if it is a group by itself, that is all.
+	var grouped tree.Set
+	for _, key := range late.Keys {
+		if key.Op == expr.Column {
+			grouped.Add(key.Column)
+		}
+	}
+	complete := identifies(other, grouped)
+	result := &plan.Project{Input: join, Columns: late.Output(), Exprs: slices.Clone(late.Keys)}
+	if !complete {
+		result.Input, result.Exprs = late, tree.Refs(late.Groups)
+	}
+	for i, call := range late.Calls {
+		whole := call.Result
+		call.Result = ids.New(whole.Name, whole.Type)
+		early.Calls = append(early.Calls, call)
+		total, combine, combined := call.Result.Ref(), call.Func, whole.Type
+		if call.Func == plan.Count || call.Func == plan.CountRows {
+			padded := int64(0) // what a left row without a match counts for
+			if call.Func == plan.CountRows {
+				padded = 1
+			}
+			total = tree.Coalesce(total, tree.BigInt(padded))
+			combine, combined = plan.Sum, types.HugeInt
+		}
+		if !complete {
+			late.Calls[i] = plan.AggregateCall{Func: combine, Args: []*expr.Expr{total}, Result: ids.New(whole.Name, combined)}
+			total = expr.Convert(late.Calls[i].Result.Ref(), whole.Type)
+		}
+		result.Exprs = append(result.Exprs, total)
+	}
+	o.analysis.Tree(result)
+	return result
+}

@@ -1,0 +1,101 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// tightenJoins makes an outer join inner where its padded rows are dropped above it, and an anti
+// join where only they are kept. A right join becomes a left join, until sides are chosen.
+func tightenJoins(o *optimizer) {
+	for _, root := range tree.Roots(o.query) {
+		tighten(*root, nil)
+	}
+}
+
+// tighten is told of columns in which a NULL dooms a row.
+func tighten(node plan.Node, rejected tree.Set) {
+	var below tree.Set
+	through := func(columns []plan.Column, exprs []*expr.Expr) {
+		for i, column := range columns {
+			if rejected.Has(column.ID) {
+				below.AddStrict(exprs[i])
+			}
+		}
+	}
+	switch n := node.(type) {
+	case *plan.Filter:
+		keepOnlyUnmatched(n)
+		below = slices.Clone(rejected)
+		below.AddRejected(n.Predicate)
+	case *plan.Project:
+		through(n.Columns, n.Exprs)
+	case *plan.Aggregate:
+		through(n.Groups, n.Keys)
+	case *plan.Join:
+		tightenJoin(n, rejected)
+		return
+	}
+	for _, input := range node.Inputs() {
+		tighten(*input, below)
+	}
+}
+
+func tightenJoin(n *plan.Join, rejected tree.Set) {
+	if tree.GivesLeft(n.Kind) && tree.GivesRight(n.Kind) && n.Kind != plan.InnerJoin {
+		padsLeft := tree.PadsLeft(n.Kind) && len(positionsOf(n.Left.Output(), rejected)) == 0
+		padsRight := tree.PadsRight(n.Kind) && len(positionsOf(n.Right.Output(), rejected)) == 0 &&
+			(n.Residual != nil || !tree.OneRow(n.Right))
+		switch {
+		case padsLeft && padsRight:
+		case padsLeft:
+			n.Kind, n.Left, n.Right = plan.LeftJoin, n.Right, n.Left
+		case padsRight:
+			n.Kind = plan.LeftJoin
+		default:
+			n.Kind = plan.InnerJoin
+		}
+	}
+	tested := slices.Clone(rejected)
+	tested.AddRejected(n.Residual)
+	left, right := rejected, rejected
+	if conditionFiltersLeft(n.Kind) {
+		left = tested
+	}
+	if conditionFiltersRight(n.Kind) {
+		right = tested
+	}
+	tighten(n.Left, left)
+	tighten(n.Right, right)
+}
+
+// keepOnlyUnmatched finds a LEFT JOIN b ON a.k = b.k WHERE b.k IS NULL.
+func keepOnlyUnmatched(filter *plan.Filter) {
+	join, ok := filter.Input.(*plan.Join)
+	if !ok || join.Kind != plan.LeftJoin {
+		return
+	}
+	var present tree.Set
+	present.AddRejected(join.Residual)
+	padded := join.Right.Output()
+	if !slices.ContainsFunc(expr.Conjuncts(filter.Predicate), func(term *expr.Expr) bool {
+		return term.Is("is_null") && term.Args[0].Op == expr.Column &&
+			present.Has(term.Args[0].Column) && plan.Position(padded, term.Args[0].Column) >= 0
+	}) {
+		return
+	}
+	join.Kind = plan.AntiJoin
+	filter.Input = tree.Extend(join, padded, nulls(padded))
+}
+
+func nulls(columns []plan.Column) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(columns))
+	for i, column := range columns {
+		exprs[i] = expr.Const(value.Null(column.Type))
+	}
+	return exprs
+}

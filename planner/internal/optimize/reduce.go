@@ -1,0 +1,144 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// reduceAggregates spares a large Aggregate the groups that a join above would drop. It filters the
+// input by a semi join with a copy of some small, selective part of the join's other side.
+func reduceAggregates(o *optimizer) {
+	var joins []*plan.Join
+	o.query.Walk(func(node plan.Node) {
+		if join, ok := node.(*plan.Join); ok {
+			joins = append(joins, join)
+		}
+	})
+	for _, join := range joins {
+		left, right := tree.Outputs(join.Left), tree.Outputs(join.Right)
+		for _, term := range expr.Conjuncts(join.Residual) {
+			if key, ok := tree.AsKey(term, left, right); ok && tree.EquatesColumns(term) {
+				if conditionFiltersRight(join.Kind) {
+					o.reduce(join.Right, key.Right, join.Left, key.Left)
+				}
+				if conditionFiltersLeft(join.Kind) {
+					o.reduce(join.Left, key.Left, join.Right, key.Right)
+				}
+			}
+		}
+	}
+}
+
+func (o *optimizer) reduce(side plan.Node, column *expr.Expr, partner plan.Node, partnerColumn *expr.Expr) {
+	const (
+		fewestRows   = 10_000
+		largestShare = 0.2 // of the groups that remain
+		largestCopy  = 0.5 // of the rows that the Aggregate's input scans
+	)
+	aggregate, key := groupedBy(side, column.Column)
+	if aggregate == nil || !o.movable(key) {
+		return
+	}
+	analysis, input := o.analyse(), aggregate.Input.About()
+	if input.Rows < fewestRows {
+		return
+	}
+	groups := analysis.KeyOf(facts.Of(key, input.Facts), input.Rows)
+	var best plan.Node
+	var bestColumn expr.ColumnID
+	bestShare, affordable := largestShare, largestCopy*scannedRows(aggregate.Input)
+	supersets(partner, partnerColumn.Column, func(node plan.Node, id expr.ColumnID) {
+		_, matched := groups.Meet(analysis.KeyOf(facts.Of(expr.Ref(id, key.Type), node.About().Facts), node.About().Rows))
+		// Supersets come larger first, so a near tie goes to the smaller copy.
+		if share := matched.Distinct / groups.Distinct; share <= min(largestShare, 2*bestShare) && scannedRows(node) <= affordable && repeatable(node) {
+			best, bestColumn, bestShare = node, id, min(share, bestShare)
+		}
+	})
+	if best == nil {
+		return
+	}
+	values, renaming := tree.Duplicate(best, o.query.Columns)
+	aggregate.Input = &plan.Join{
+		Kind: plan.SemiJoin, Left: aggregate.Input, Right: values,
+		Residual: tree.Test("eq", key, expr.Ref(renaming.Of(bestColumn), key.Type)),
+	}
+	analysis.Tree(aggregate)
+}
+
+// groupedBy finds the Aggregate whose group an output column is, and that group's key.
+func groupedBy(node plan.Node, id expr.ColumnID) (*plan.Aggregate, *expr.Expr) {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		if at := plan.Position(n.Groups, id); at >= 0 {
+			return n, n.Keys[at]
+		}
+	case *plan.Project:
+		if e := n.Exprs[plan.Position(n.Columns, id)]; e.Op == expr.Column {
+			return groupedBy(n.Input, e.Column)
+		}
+	case *plan.Filter:
+		return groupedBy(n.Input, id)
+	case *plan.Join:
+		if tree.Outputs(n.Left).Has(id) && !tree.PadsLeft(n.Kind) {
+			return groupedBy(n.Left, id)
+		} else if tree.Outputs(n.Right).Has(id) && !tree.PadsRight(n.Kind) {
+			return groupedBy(n.Right, id)
+		}
+	}
+	return nil, nil
+}
+
+// supersets visits node and each subplan with a column that holds every value, but NULL, of node's column.
+func supersets(node plan.Node, id expr.ColumnID, visit func(plan.Node, expr.ColumnID)) {
+	visit(node, id)
+	switch n := node.(type) {
+	case *plan.Filter:
+		supersets(n.Input, id, visit)
+	case *plan.Project:
+		if e := n.Exprs[plan.Position(n.Columns, id)]; e.Op == expr.Column {
+			supersets(n.Input, e.Column, visit)
+		}
+	case *plan.Join:
+		own, other := n.Left, n.Right
+		if tree.Outputs(other).Has(id) {
+			own, other = other, own
+		} else if !tree.Outputs(own).Has(id) {
+			return
+		}
+		supersets(own, id, visit)
+		if n.Kind != plan.InnerJoin && n.Kind != plan.SemiJoin {
+			return
+		}
+		for _, term := range expr.Conjuncts(n.Residual) {
+			if key, ok := tree.AsKey(term, tree.Outputs(own), tree.Outputs(other)); ok && tree.EquatesColumns(term) && key.Left.Column == id {
+				supersets(other, key.Right.Column, visit)
+			}
+		}
+	}
+}
+
+func scannedRows(root plan.Node) (rows float64) {
+	plan.Walk(root, func(node plan.Node) {
+		if len(node.Inputs()) == 0 {
+			rows += node.About().Rows
+		}
+	})
+	return rows
+}
+
+// repeatable reports whether a second run of a subplan is sure to give the same rows.
+func repeatable(root plan.Node) bool {
+	return !tree.Volatile(root) && !tree.Any(root, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Aggregate:
+			return slices.ContainsFunc(n.Calls, tree.SeesOrder)
+		case *plan.Limit, *plan.Sort, *plan.Window, *plan.Recursive, *plan.WorkingScan:
+			return true
+		}
+		return false
+	})
+}

@@ -1,0 +1,63 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// relaxTerms helps a comparison that can fail, and so must wait above a join, with a copy that
+// cannot: one that computes in a wider type, or with TRY_CAST. The copy may move and become a key,
+// so `a.n + 1 = b.n` is a hash join even where no range is known.
+func relaxTerms(o *optimizer) {
+	o.query.Walk(func(node plan.Node) {
+		switch n := node.(type) {
+		case *plan.Filter:
+			if join, ok := n.Input.(*plan.Join); ok {
+				n.Input = o.filtered(join, o.relaxed(n.Predicate))
+			}
+		case *plan.Join:
+			n.Residual = expr.All(addNew(expr.Conjuncts(n.Residual), o.relaxed(n.Residual)...)...)
+		}
+	})
+}
+
+func (o *optimizer) relaxed(predicate *expr.Expr) (copies []*expr.Expr) {
+	for _, term := range expr.Conjuncts(predicate) {
+		if !term.Is("eq") && !tree.ComparesToConstant(term) || term.Volatile() || o.safe(term) {
+			continue
+		}
+		forgiving := term.Rewrite(func(e *expr.Expr) *expr.Expr {
+			if e.Op == expr.Cast && !e.Type.IsNested() && !o.safe(e) {
+				return &expr.Expr{Op: expr.TryCast, Type: e.Type, Args: e.Args}
+			}
+			return e
+		})
+		candidates := []*expr.Expr{forgiving}
+		if operands := term.Args[0].Type; operands.IsInteger() || operands.ID == types.DateID {
+			for _, wide := range []types.Type{types.BigInt, types.HugeInt} {
+				candidates = append(candidates, tree.Test(term.Func, widen(forgiving.Args[0], wide), widen(forgiving.Args[1], wide)))
+			}
+		}
+		if at := slices.IndexFunc(candidates, o.safe); at >= 0 {
+			copies = append(copies, expr.Conjuncts(o.simplified(candidates[at]))...)
+		}
+	}
+	return copies
+}
+
+// widen computes an integer, or a date as its days, in another integer type.
+func widen(e *expr.Expr, to types.Type) *expr.Expr {
+	switch {
+	case e.Is("add") || e.Is("subtract") || e.Is("multiply"):
+		return expr.Apply(e.Func, to, widen(e.Args[0], to), widen(e.Args[1], to))
+	case e.Is("add_days"):
+		return expr.Apply("add", to, widen(e.Args[0], to), widen(e.Args[1], to))
+	case e.Type.ID == types.DateID:
+		e = expr.Apply("relabel", types.Integer, e)
+	}
+	return expr.Convert(e, to)
+}

@@ -1,0 +1,54 @@
+package optimize
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+var flipped = map[plan.JoinKind]plan.JoinKind{
+	plan.InnerJoin: plan.InnerJoin, plan.FullJoin: plan.FullJoin,
+	plan.LeftJoin: plan.RightJoin, plan.SemiJoin: plan.RightSemiJoin, plan.AntiJoin: plan.RightAntiJoin,
+}
+
+// chooseSides puts on the right of each join the side whose table is cheaper to build.
+func chooseSides(o *optimizer) {
+	const (
+		repeatedKeyCost = 2 // a table whose keys repeat costs more to build and to probe
+		trackingCost    = 2 // as does one that must remember which of its rows have matched
+	)
+	analysis := o.analyse()
+	o.query.Walk(func(node plan.Node) {
+		join, ok := node.(*plan.Join)
+		if !ok {
+			return
+		}
+		kind, flips := flipped[join.Kind]
+		if !flips || len(join.Keys) == 0 && join.Kind != plan.InnerJoin {
+			return
+		}
+		cost := func(side plan.Node, keyOf func(plan.JoinKey) *expr.Expr) float64 {
+			about := side.About()
+			var keys []*expr.Expr
+			for _, key := range join.Keys {
+				keys = append(keys, facts.Of(keyOf(key), about.Facts))
+			}
+			if tree.GivesRight(join.Kind) && analysis.Groups(keys, about.Rows) < about.Rows/2 {
+				return about.Rows * repeatedKeyCost
+			}
+			return about.Rows
+		}
+		left := cost(join.Left, func(key plan.JoinKey) *expr.Expr { return key.Left })
+		right := cost(join.Right, func(key plan.JoinKey) *expr.Expr { return key.Right })
+		if kind != join.Kind {
+			left *= trackingCost
+		}
+		if left < right {
+			join.Kind, join.Left, join.Right = kind, join.Right, join.Left
+			for i, key := range join.Keys {
+				join.Keys[i].Left, join.Keys[i].Right = key.Right, key.Left
+			}
+		}
+	})
+}
