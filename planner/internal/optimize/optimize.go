@@ -42,6 +42,7 @@ func is[T plan.Node](node plan.Node) bool {
 var rules = []rule{
 	{name: "anchor", apply: anchor, required: true},
 	{name: "prune", apply: prune},
+	{name: "drop orders", apply: dropOrders, when: is[*plan.Sort]},
 	{name: "simplify", apply: simplify},
 	{name: "inline CTEs", apply: inlineCTEs, when: is[*plan.CTEScan]},
 	{name: "push filters", apply: pushFilters, when: isDependent},
