@@ -17,7 +17,7 @@ template <int capacity> struct BigNumber {
 
   __device__ void multiply_add(u32 factor, u32 addend = 0) {
     u64 carry = addend;
-    for (i32 i = 0; i < count; i++, carry >>= 32) words[i] = (u32)(carry += (u64)words[i] * factor);
+    ROLLED for (i32 i = 0; i < count; i++, carry >>= 32) words[i] = (u32)(carry += (u64)words[i] * factor);
     if (carry != 0) words[count++] = (u32)carry;
   }
 
@@ -32,14 +32,14 @@ template <int capacity> struct BigNumber {
   // The other must be no greater.
   __device__ void subtract(const BigNumber& other) {
     i64 borrow = 0;
-    for (i32 i = 0; i < count; i++, borrow >>= 32) words[i] = (u32)(borrow += (i64)words[i] - other.word(i));
+    ROLLED for (i32 i = 0; i < count; i++, borrow >>= 32) words[i] = (u32)(borrow += (i64)words[i] - other.word(i));
     while (count > 0 && words[count - 1] == 0) count--;
   }
 
   // Negative, zero or positive as this is below, at or above the other.
   __device__ i32 compare(const BigNumber& other) const {
     if (count != other.count) return count - other.count;
-    for (i32 i = count - 1; i >= 0; i--) {
+    ROLLED for (i32 i = count - 1; i >= 0; i--) {
       if (words[i] != other.words[i]) return words[i] < other.words[i] ? -1 : 1;
     }
     return 0;
@@ -49,7 +49,7 @@ template <int capacity> struct BigNumber {
   __device__ i32 compare_sum(u32 times, const BigNumber& addend, const BigNumber& other) const {
     i64 carry = 0;
     u32 any = 0;
-    for (i32 i = 0; i < count || i < addend.count || i < other.count; i++, carry >>= 32) {
+    ROLLED for (i32 i = 0; i < count || i < addend.count || i < other.count; i++, carry >>= 32) {
       any |= (u32)(carry += word(i) + (i64)times * addend.word(i) - other.word(i));
     }
     return carry < 0 ? -1 : carry > 0 || any != 0;

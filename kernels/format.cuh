@@ -22,7 +22,7 @@ struct TextWriter {
     i32 digits = 1;
     for (u64 limit = 10; digits < 20 && x >= limit; limit *= 10) digits++;
     if (digits < width) digits = width;
-    for (i32 i = digits - 1; i >= 0; i--, x /= 10) bytes[length + i] = '0' + x % 10;
+    ROLLED for (i32 i = digits - 1; i >= 0; i--, x /= 10) bytes[length + i] = '0' + x % 10;
     length += digits;
   }
 
@@ -45,7 +45,7 @@ __device__ inline Str format_decimal(Scratch& scratch, i128 x, i32 scale, bool h
   }
   out.put_number(low, width);
   if (scale > 0) {
-    for (i32 i = out.length; i > out.length - scale; i--) out.bytes[i] = out.bytes[i - 1];
+    ROLLED for (i32 i = out.length; i > out.length - scale; i--) out.bytes[i] = out.bytes[i - 1];
     out.bytes[out.length++ - scale] = '.';
   }
   return out.finish();

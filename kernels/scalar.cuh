@@ -2,6 +2,10 @@
 #pragma once
 #include "base.cuh"
 
+// Before a short loop that is inlined in many places, where unrolling would cost more time to
+// compile than it saves.
+#define ROLLED _Pragma("unroll 1")
+
 struct alignas(8) Interval {
   i32 months, days;
   i64 micros;

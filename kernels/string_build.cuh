@@ -21,7 +21,7 @@ __device__ inline Str repeat_string(Scratch& scratch, Str s, i64 times, bool& fa
   failed = times > max_built_bytes / s.length;
   u8* const out = failed ? nullptr : scratch.allocate(times * s.length);
   if (!out) return {};
-  for (i64 i = 0; i < times; i++) copy_string(out + i * s.length, s);
+  ROLLED for (i64 i = 0; i < times; i++) copy_string(out + i * s.length, s);
   return {out, (i32)(times * s.length)};
 }
 
@@ -36,7 +36,7 @@ __device__ inline Str pad_string(Scratch& scratch, Str s, i32 characters, Str fi
   if (!out) return {};
   copy_string(at_start ? out + padding : out, s);
   u8* const filled = at_start ? out : out + s.length;
-  for (i32 i = 0, from = 0; i < padding; i++, from = from + 1 == filler.length ? 0 : from + 1) filled[i] = filler.bytes[from];
+  ROLLED for (i32 i = 0, from = 0; i < padding; i++, from = from + 1 == filler.length ? 0 : from + 1) filled[i] = filler.bytes[from];
   return {out, (i32)(padding + s.length)};
 }
 
@@ -56,7 +56,7 @@ __device__ inline Str replace_all(Scratch& scratch, Str s, Str old_text, Str new
   u8* const out = scratch.allocate(length);
   if (!out) return {};
   u8* end = out;
-  for (i64 i = 0; i < count; i++) {
+  ROLLED for (i64 i = 0; i < count; i++) {
     const i32 position = find_needle(s, needle);
     end = copy_string(copy_string(end, s.first(position)), new_text);
     s = s.after(position + old_text.length);
@@ -70,7 +70,7 @@ __device__ inline Str reverse_characters(Scratch& scratch, Str s) {
   if (!out) return {};
   for (i32 at = 0; at < s.length;) {
     const i32 end = character_end(s, at);
-    for (u8* to = out + s.length - end; at < end; at++) *to++ = s.bytes[at];
+    ROLLED for (u8* to = out + s.length - end; at < end; at++) *to++ = s.bytes[at];
   }
   return {out, s.length};
 }

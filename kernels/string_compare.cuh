@@ -12,7 +12,7 @@ __device__ inline Needle needle_of(Str s) { return {s, s.length > 0 ? word_at(s,
 
 // For strings of one length.
 __device__ inline bool equal_from(Str a, Str b, i32 at) {
-  for (; at < a.length; at += 8) {
+  ROLLED for (; at < a.length; at += 8) {
     if (word_at(a, at) != word_at(b, at)) return false;
   }
   return true;
@@ -27,7 +27,7 @@ __device__ inline bool equal_strings(Str s, Needle needle) {
 // Negative, zero or positive as a sorts before, with or after b.
 __device__ inline i32 compare_strings(Str a, Str b) {
   const i32 shared = a.length < b.length ? a.length : b.length;
-  for (i32 at = 0; at < shared; at += 8) {
+  ROLLED for (i32 at = 0; at < shared; at += 8) {
     const u64 x = word_at(a.first(shared), at), y = word_at(b.first(shared), at);
     if (x != y) {
       const i32 shift = (__ffsll((i64)(x ^ y)) - 1) & ~7;

@@ -28,7 +28,7 @@ __device__ inline Str right_characters(Str s, i64 count) {
 }
 
 __device__ inline bool has_character(Str set, Str character) {
-  for (i32 at = 0; at + character.length <= set.length; at++) {
+  ROLLED for (i32 at = 0; at + character.length <= set.length; at++) {
     i32 same = 0;
     while (same < character.length && set.bytes[at + same] == character.bytes[same]) same++;
     if (same == character.length) return true;

@@ -6,7 +6,7 @@ __device__ inline bool continues_character(u8 byte) { return (byte & 0xc0) == 0x
 
 __device__ inline i32 count_characters(Str s) {
   i32 count = s.length;
-  for (i32 at = 0; at < s.length; at += 8) {
+  ROLLED for (i32 at = 0; at < s.length; at += 8) {
     const u64 word = word_at(s, at);
     count -= __popcll(word & ~(word << 1) & high_bits);
   }
@@ -47,7 +47,7 @@ __device__ inline i32 decode_character(Str s, i32& at) {
   const i32 lead = s.bytes[at++];
   if (lead < 0x80) return lead;
   i32 following = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3, point = lead & 0x3f >> following;
-  for (; following > 0 && at < s.length; following--) point = point << 6 | (s.bytes[at++] & 0x3f);
+  ROLLED for (; following > 0 && at < s.length; following--) point = point << 6 | (s.bytes[at++] & 0x3f);
   return point;
 }
 

@@ -20,7 +20,7 @@ __device__ inline u64 hash_value(i128 x) {
 
 __device__ inline u64 hash_value(Str s) {
   u64 hash = s.length * hash_multiplier;
-  for (i32 at = 0; at < s.length; at += 8) {
+  ROLLED for (i32 at = 0; at < s.length; at += 8) {
     hash = (hash ^ word_at(s, at)) * hash_multiplier;
     hash ^= hash >> 29;
   }

@@ -22,8 +22,8 @@ __device__ inline u64 word_at(Str s, i32 at) {
 // Copies s, in whole words where the destination is aligned, and returns the end of the copy.
 __device__ inline u8* copy_string(u8* to, Str s) {
   i32 at = 0;
-  for (; at < s.length && (u64)(to + at) % 8 != 0; at++) to[at] = s.bytes[at];
-  for (; s.length - at >= 8; at += 8) *(u64*)(to + at) = word_at(s, at);
-  for (; at < s.length; at++) to[at] = s.bytes[at];
+  ROLLED for (; at < s.length && (u64)(to + at) % 8 != 0; at++) to[at] = s.bytes[at];
+  ROLLED for (; s.length - at >= 8; at += 8) *(u64*)(to + at) = word_at(s, at);
+  ROLLED for (; at < s.length; at++) to[at] = s.bytes[at];
   return to + s.length;
 }

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"go/token"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,9 +123,9 @@ func (k *Kernel) Lines() int { return k.lines }
 // BeginRow marks the start of a source row. Strings that the thread computed before it are lost.
 func (k *Kernel) BeginRow() { k.rowStarts = append(k.rowStarts, len(k.body)) }
 
-// let names a value, unless code is a name already.
+// let names a value. A condition that is a name already, or a negated one, stays as it is.
 func (k *Kernel) let(cType, code string) string {
-	if cType == "bool" && !strings.ContainsAny(code, " ([") {
+	if cType == "bool" && token.IsIdentifier(strings.TrimLeft(code, "!")) {
 		return code
 	}
 	name := k.Name("v")

@@ -9,7 +9,6 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
 )
 
 // table holds an expression's result for each entry of a dictionary, and then its result for NULL.
@@ -99,7 +98,7 @@ func mapOnHost(env Env, e *expr.Expr, dict *batch.Vector, nullable bool) (*table
 		}
 		return mapped, env.Queue.Err()
 	}
-	if results.Storage.IsInteger() && results.Dict == nil {
+	if results.Storage.IsInteger() {
 		mapped.facts = rangeOf(results).onto(expr.Facts{})
 	}
 	mapped.values = env.Queue.UploadVector(withoutNulls(results))
@@ -127,17 +126,10 @@ func rangeOf(v *batch.Vector) bounds {
 	return found
 }
 
-// withoutNulls makes a host vector of scalars plain, with arbitrary values for its NULLs.
+// withoutNulls gives a host vector of scalars arbitrary values for its NULLs.
 func withoutNulls(v *batch.Vector) *batch.Vector {
 	if v.Type.IsNested() {
 		return v
-	}
-	if v.Dict != nil {
-		values := make([]value.Value, v.Len)
-		for row := range values {
-			values[row] = v.Value(row)
-		}
-		v = batch.FromValues(v.Type, values)
 	}
 	dense := *v
 	dense.Validity, dense.ValidityOffset, dense.Ascending = mem.Span{}, 0, false
