@@ -250,6 +250,9 @@ func AppendFloat64(dst []byte, v float64) []byte {
 // AppendFloat32 is AppendFloat64 for a FLOAT.
 func AppendFloat32(dst []byte, v float32) []byte {
 	magnitude := max(v, -v)
+	if magnitude == 0x1p-12 { // the one tie that strconv does not round to even
+		return strconv.AppendFloat(dst, float64(v), 'f', 11, 64)
+	}
 	return appendFloat(dst, float64(v), 32, magnitude < 1e-4 || magnitude >= 1e16)
 }
 

@@ -23,6 +23,7 @@ type node struct {
 
 	position int         // of a column, in the input
 	within   *valueRange // set where the node tests args[0] against a range
+	cache    *entryCache // set where the node is computed once for each dictionary entry
 	bits     int         // what the type and the facts prove of an integer's magnitude
 
 	cost  int   // a rough measure of the work for one row, operands included

@@ -30,30 +30,65 @@ func (c *compiler) perEntry(n *node) *node {
 	}
 	if c.perEntries[n] == nil {
 		wrapper := *n
-		wrapper.compute, wrapper.within = (&entryCache{direct: n}).compute, nil
+		wrapper.cache, wrapper.within = &entryCache{direct: n}, nil
+		wrapper.compute = wrapper.cache.compute
 		c.perEntries[n] = &wrapper
 	}
 	return c.perEntries[n]
 }
 
-func (d *entryCache) compute(f *frame, n *node) *column {
-	dict := f.input.Columns[n.reads.position].Dict
+// ready reports whether the results are there for the frame's dictionary, and computes them if the
+// time has come.
+func (d *entryCache) ready(f *frame) bool {
+	dict := f.input.Columns[d.direct.reads.position].Dict
 	if dict != d.dict {
 		*d = entryCache{direct: d.direct, dict: dict}
 	}
 	// Waiting until the rows have cost half as much as the entries would bounds the waste where a
 	// dictionary is large and few of its rows arrive.
 	if d.rowsSeen += f.count; dict != nil && !d.tried && 2*d.rowsSeen > dict.Len {
-		d.fill(n.reads.source)
+		d.fill(d.direct.reads.source)
 	}
-	if d.results == nil {
+	return d.results != nil
+}
+
+// keep selects the rows of f for which a predicate is TRUE, straight from their codes. It declines
+// where an entry failed or a row is NULL.
+func (d *entryCache) keep(f *frame) (kept []int32, ok bool) {
+	coded := f.input.Columns[d.direct.reads.position]
+	if coded.Nullable() || !d.ready(f) || d.failed != nil || d.entries.Nullable() {
+		return nil, false
+	}
+	kept, verdicts := temporary[int32](f.workspace, f.count), batch.Values[byte](d.entries)
+	switch coded.Storage {
+	case types.Int8:
+		return keepCodes(kept, batch.Values[int8](coded), f.inputRows(), verdicts), true
+	case types.Int16:
+		return keepCodes(kept, batch.Values[int16](coded), f.inputRows(), verdicts), true
+	case types.Int32:
+		return keepCodes(kept, batch.Values[int32](coded), f.inputRows(), verdicts), true
+	}
+	return nil, false
+}
+
+func keepCodes[T integer](kept []int32, codes []T, rows []int32, verdicts []byte) []int32 {
+	count := 0
+	for _, row := range rows {
+		put(kept, count, row)
+		count += int(verdicts[codes[row]] & 1)
+	}
+	return kept[:count]
+}
+
+func (d *entryCache) compute(f *frame, n *node) *column {
+	if !d.ready(f) {
 		return f.eval(d.direct)
 	}
 	coded := f.eval(n.reads)
 	codes := temporary[int32](f.workspace, f.count)
 	batch.Convert(mem.Of(codes), types.Int32, &coded.Vector)
 	for row := range nullRows(coded.valid(), f.count) {
-		codes[row] = int32(dict.Len)
+		codes[row] = int32(d.dict.Len)
 	}
 	if d.failed != nil && slices.ContainsFunc(codes, func(code int32) bool { return d.failed[code] }) {
 		return f.eval(d.direct)

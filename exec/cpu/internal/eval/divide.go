@@ -27,28 +27,26 @@ func (d divisor) quotient(v int64) int64 {
 	return int64(high>>(d.shift&63)) ^ negative - negative
 }
 
-// division is // or %. Dividing the least integer by -1 overflows in both.
-func division(remainder bool) kernel {
-	return func(c *call) {
-		switch a, b := c.args[0], c.args[1]; {
-		case a.Type.IsFloat():
-			out := temporary[float64](c.workspace, c.rows)
-			eachPair(out, c.doubles(a), c.doubles(b), floatRemainder)
-			c.setFloats(out)
-		case !a.isSmall() || !b.isSmall():
-			c.divideWide(remainder)
-		case b.constant && b.Int(0) > 1:
-			by := b.Int(0)
-			if d := newDivisor(uint64(by)); remainder {
-				each(c.outInts(), c.ints(a), func(v int64) int64 { return v - d.quotient(v)*by })
-				c.out.bits = b.bits
-			} else {
-				each(c.outInts(), c.ints(a), d.quotient)
-				c.out.bits = a.bits
-			}
-		default:
-			c.divideSmall(remainder)
+// divide is // or %. Dividing the least integer by -1 overflows in both.
+func (c *call) divide(remainder bool) {
+	switch a, b := c.args[0], c.args[1]; {
+	case a.Type.IsFloat():
+		out := temporary[float64](c.workspace, c.rows)
+		eachPair(out, c.doubles(a), c.doubles(b), floatRemainder)
+		c.setFloats(out)
+	case !a.isSmall() || !b.isSmall():
+		c.divideWide(remainder)
+	case b.constant && b.Int(0) > 1:
+		by := b.Int(0)
+		if d := newDivisor(uint64(by)); remainder {
+			each(c.outInts(), c.ints(a), func(v int64) int64 { return v - d.quotient(v)*by })
+			c.out.bits = b.bits
+		} else {
+			each(c.outInts(), c.ints(a), func(v int64) int64 { return d.quotient(v) })
+			c.out.bits = a.bits
 		}
+	default:
+		c.divideSmall(remainder)
 	}
 }
 

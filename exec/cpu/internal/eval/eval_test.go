@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"math/big"
@@ -154,5 +155,23 @@ func TestComomentSurvivesCancellation(t *testing.T) {
 	}
 	if got, err := (Evaluator{}).Constant(e); err != nil || got.Float != 3*41-9*9 {
 		t.Errorf("got %v, %v", got.Float, err)
+	}
+}
+
+func TestIndexMatchesBytesIndex(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 2))
+	draw := func(size, letters int) []byte {
+		drawn := make([]byte, size)
+		for i := range drawn {
+			drawn[i] = "a`b\x80\x00"[source.IntN(letters)]
+		}
+		return drawn
+	}
+	for range 20_000 {
+		letters := 2 + source.IntN(4)
+		s, needle := draw(source.IntN(200), letters), draw(source.IntN(9), letters)
+		if got, want := index(s, needle), bytes.Index(s, needle); got != want {
+			t.Fatalf("%q is at %d of %q, not %d", needle, want, s, got)
+		}
 	}
 }

@@ -70,6 +70,11 @@ func (p *Filter) apply(term *node, f *frame) []int32 {
 			return term.within.keep(temporary[int32](&p.workspace, f.count), stored, f.rows)
 		}
 	}
+	if term.cache != nil {
+		if kept, ok := term.cache.keep(f); ok {
+			return kept
+		}
+	}
 	verdicts := f.eval(term)
 	keep, rows := p.holds(verdicts, 1), f.inputRows()
 	for i, found := range verdicts.faults {

@@ -146,7 +146,7 @@ func (c *call) search(out []byte, operand *texts, needle []byte, test func([]byt
 	clear(out)
 	offsets := operand.offsets
 	for row := 0; row < len(out); row++ {
-		found := bytes.Index(operand.data[offsets[row]:offsets[len(out)]], needle)
+		found := index(operand.data[offsets[row]:offsets[len(out)]], needle)
 		if found < 0 {
 			return
 		}

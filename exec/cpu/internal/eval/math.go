@@ -87,9 +87,27 @@ func round(c *call) {
 	})
 }
 
+// A subnormal times subnormalScale is normal.
+const smallestNormal, subnormalScale = 0x1p-1022, 0x1p54
+
+// ln works round math.Log, which on amd64 is wrong for subnormals. So does pow.
+func ln(v float64) float64 {
+	if v > 0 && v < smallestNormal {
+		return math.Log(v*subnormalScale) - math.Log(subnormalScale)
+	}
+	return math.Log(v)
+}
+
+func pow(v, exponent float64) float64 {
+	if v > 0 && v < smallestNormal && math.Abs(exponent) < 1 {
+		return math.Pow(v*subnormalScale, exponent) / math.Pow(subnormalScale, exponent)
+	}
+	return math.Pow(v, exponent)
+}
+
 // log10 is exact for powers of ten, where math.Log10 gives 2.9999999999999996 for 1000.
 func log10(v float64) float64 {
-	result := math.Log10(v)
+	result := ln(v) / math.Ln10
 	if whole := math.Round(result); math.Abs(whole) <= 308 && math.Abs(result-whole) < 1e-12 {
 		if power := powersOfTen()[int(math.Abs(whole))]; v == power || v == 1/power {
 			return whole

@@ -19,6 +19,10 @@ import (
 
 func length(c *call) {
 	s, out := c.textArg(0), c.outInts()
+	if s.isPlainASCII() {
+		eachPair(out, s.offsets[1:], s.offsets, func(end, start int64) int64 { return end - start })
+		return
+	}
 	for _, row := range c.live() {
 		out[row] = countChars(s.at(row))
 	}
@@ -145,7 +149,7 @@ func transform(apply func(dst, s []byte) []byte) kernel {
 // letters that change start at first.
 func changeCase(first byte, change func(rune) rune) kernel {
 	fromFirst, pastLast := uint64(0x80-first)*eachByte, uint64(0x80-first-26)*eachByte
-	return transform(func(dst, s []byte) []byte {
+	appendChanged := func(dst, s []byte) []byte {
 		for len(s) > 0 {
 			switch {
 			case len(s) >= 8 && binary.LittleEndian.Uint64(s)&highBits == 0:
@@ -160,7 +164,19 @@ func changeCase(first byte, change func(rune) rune) kernel {
 			}
 		}
 		return dst
-	})
+	}
+	byRow := transform(appendChanged)
+	return func(c *call) {
+		operand := c.textArg(0)
+		if !operand.isPlainASCII() {
+			byRow(c)
+			return
+		}
+		// No string changes its size, so they are all changed as one.
+		offsets, start := temporary[int64](c.workspace, c.rows+1), operand.offsets[0]
+		each(offsets, operand.offsets, func(offset int64) int64 { return offset - start })
+		c.out.Storage, c.out.Offsets, c.out.Values = types.Bytes, mem.Of(offsets), c.keepBuffer(appendChanged(c.takeBuffer(), operand.all()))
+	}
 }
 
 // toUpper adds DuckDB's capital sharp s.

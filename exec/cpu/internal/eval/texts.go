@@ -3,6 +3,7 @@ package eval
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/mem"
@@ -83,6 +84,20 @@ func (w *workspace) keepBuffer(data []byte) mem.Span {
 // A character is a code point: a byte that is not 10xxxxxx, with those that follow it.
 
 const highBits = 0x8080808080808080
+
+// all is the bytes of plain strings, end to end.
+func (t *texts) all() []byte { return t.data[t.offsets[0]:t.offsets[len(t.offsets)-1]] }
+
+func (t *texts) isPlainASCII() bool {
+	if t.codes != nil {
+		return false
+	}
+	s, seen := t.all(), uint64(0)
+	for ; len(s) >= 32 && seen&highBits == 0; s = s[32:] {
+		seen |= binary.LittleEndian.Uint64(s) | binary.LittleEndian.Uint64(s[8:]) | binary.LittleEndian.Uint64(s[16:]) | binary.LittleEndian.Uint64(s[24:])
+	}
+	return seen&highBits == 0 && !slices.ContainsFunc(s, func(b byte) bool { return b >= utf8.RuneSelf })
+}
 
 func countChars(s []byte) int64 {
 	count := len(s)

@@ -9,19 +9,19 @@ import (
 
 func year(c *call) {
 	if !c.intervalField(func(v types.IntervalValue) int64 { return int64(v.Months / 12) }) {
-		c.dateField(func(days int64) int64 { year, _, _ := civil.Split(days); return year })
+		each(c.outInts(), c.intArg(0), func(days int64) int64 { year, _, _ := civil.Split(days); return year })
 	}
 }
 
 func month(c *call) {
 	if !c.intervalField(func(v types.IntervalValue) int64 { return int64(v.Months % 12) }) {
-		c.dateField(func(days int64) int64 { _, month, _ := civil.Split(days); return month })
+		each(c.outInts(), c.intArg(0), func(days int64) int64 { _, month, _ := civil.Split(days); return month })
 	}
 }
 
 func day(c *call) {
 	if !c.intervalField(func(v types.IntervalValue) int64 { return int64(v.Days) }) {
-		c.dateField(func(days int64) int64 { _, _, day := civil.Split(days); return day })
+		each(c.outInts(), c.intArg(0), func(days int64) int64 { _, _, day := civil.Split(days); return day })
 	}
 }
 
