@@ -4,9 +4,12 @@
 // All queries share the device's one stream. A kernel fills the card by itself, so little is lost,
 // and in return freed memory can be reused at once and any query can read what another wrote.
 //
-// Three environment variables help in tuning and debugging. GSQL_TRACE=1 waits for each launch and
-// writes its name, grid and time to standard error. GSQL_GPU_POOL=0 gives every buffer an allocation
-// of its own, so that compute-sanitizer sees its bounds. GSQL_SIM_SEED picks the simulator's schedules.
+// These environment variables help in tuning and testing:
+//
+//   - GSQL_TRACE=1 waits for each launch, and writes its name, grid and time to standard error;
+//   - GSQL_GPU_POOL=0 gives every buffer its own allocation, so that compute-sanitizer sees its bounds;
+//   - GSQL_SIM_SEED picks the simulator's schedules;
+//   - GSQL_TEST_NVRTC=sm_75,sm_90 has NVRTC too compile whatever the simulator does.
 package device
 
 import (
@@ -14,12 +17,13 @@ import (
 	"errors"
 	"os"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/exec/gpu/internal/cuda"
 	"github.com/gsql/gsql/exec/gpu/internal/sim"
 	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/execution"
-	"github.com/gsql/gsql/internal/sqlerr"
 )
 
 // Options says which device to open.
@@ -73,10 +77,14 @@ func Open(options Options) (*Device, error) {
 }
 
 func openDriver(options Options, hooks *driver.Hooks) (driver.Driver, error) {
-	if options.Simulator {
-		return sim.Open(hooks)
+	if !options.Simulator {
+		return cuda.Open(options.NVRTC)
 	}
-	return nil, sqlerr.New(sqlerr.Device, "this build has no CUDA driver")
+	simulator, err := sim.Open(hooks)
+	if targets := os.Getenv("GSQL_TEST_NVRTC"); err == nil && targets != "" {
+		return cuda.CrossCheck(simulator, options.NVRTC, strings.Split(targets, ","))
+	}
+	return simulator, err
 }
 
 // Info describes the device. Its Memory is the present budget.
@@ -120,10 +128,8 @@ func (d *Device) NewQueue(ctx context.Context, profile *execution.Profile) *Queu
 	if profile == nil {
 		profile = &execution.Profile{}
 	}
-	q := &Queue{query: &query{device: d, ctx: ctx, profile: profile}}
+	q := &Queue{root: true, query: &query{device: d, ctx: ctx, profile: profile}}
 	q.Fail(d.Lost())
-	q.Defer(q.uploaded.clear)
-	q.Defer(q.downloaded.clear)
 	return q
 }
 

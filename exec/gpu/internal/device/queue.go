@@ -22,6 +22,7 @@ import (
 // in a child scope. Callers never release results; they close their scope.
 type Queue struct {
 	*query
+	root bool // the scope that NewQueue made, which also holds the query's dictionaries
 
 	mutex    sync.Mutex
 	spans    []mem.Span
@@ -65,6 +66,10 @@ func (q *Queue) Close() {
 	}
 	for _, call := range deferred {
 		call()
+	}
+	if q.root {
+		q.uploaded.clear()
+		q.downloaded.clear()
 	}
 }
 

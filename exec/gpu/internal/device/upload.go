@@ -46,13 +46,18 @@ func (q *Queue) UploadVector(v *batch.Vector) *batch.Vector {
 		out.Values = q.Put(v.Values.Bytes()[:v.Len*v.Storage.Width()])
 	}
 	if v.Dict != nil {
-		out.Dict = q.Adopt(q.uploaded.get(v.Dict, func() *batch.Vector {
-			scope := q.Scope()
-			defer scope.Close()
-			return scope.UploadVector(v.Dict).Retain()
-		}))
+		out.Dict = q.UploadDictionary(v.Dict)
 	}
 	return out
+}
+
+// UploadDictionary is UploadVector, done once a query.
+func (q *Queue) UploadDictionary(dictionary *batch.Vector) *batch.Vector {
+	return q.Adopt(q.uploaded.get(dictionary, func() *batch.Vector {
+		scope := q.Scope()
+		defer scope.Close()
+		return scope.UploadVector(dictionary).Retain()
+	}))
 }
 
 // putOffsets uploads positions, moved to start at zero.

@@ -1,0 +1,229 @@
+//go:build linux && (amd64 || arm64) && !nogpu
+
+package cuda
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// CUDA needs memory of its own, for kernels' code and stacks: this share of what is free is left to it.
+const reservedShare = 16
+
+// card implements driver.Driver in a card's primary context.
+type card struct {
+	api             *api
+	info            driver.Info
+	device          uintptr
+	context, stream uintptr
+
+	nvrtc  *nvrtc // nil if info.Unusable says why
+	target string
+
+	mutex      sync.Mutex
+	pinned     []uintptr
+	events     []uintptr
+	idleEvents []uintptr
+}
+
+// Open starts the first card. nvrtcPath is the library or its directory, or empty to search for it.
+// An NVRTC that cannot target the card is no error here: Info says that the card is unusable.
+func Open(nvrtcPath string) (driver.Driver, error) {
+	a, err := systemAPI()
+	if err != nil {
+		return nil, err
+	}
+	return open(a, nvrtcPath)
+}
+
+func open(a *api, nvrtcPath string) (driver.Driver, error) {
+	device, info, err := a.describe(0)
+	if err != nil {
+		return nil, problem(driverRemedy, "no usable GPU: %w", err)
+	}
+	c := &card{api: a, info: info, device: device}
+	c.nvrtc, err = findNVRTC(nvrtcPath, func(n *nvrtc) (unfit error) {
+		c.target, unfit = n.targetFor(info.ComputeCapability, a.version)
+		return unfit
+	})
+	if errors.Is(err, errCannotTarget) {
+		c.info.Unusable = err.Error()
+	} else if err != nil {
+		return nil, err
+	}
+	if err := a.do(a.retainContext, uintptr(unsafe.Pointer(&c.context)), device); err != nil {
+		return nil, problem("Check with nvidia-smi that no other program holds the card or all its memory.", "no usable GPU: %w", err)
+	}
+	var free, total uint64
+	if err = c.do(a.createStream, uintptr(unsafe.Pointer(&c.stream)), streamNonBlocking); err == nil {
+		err = c.do(a.memoryInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	c.info.Memory = int64(free - free/reservedShare)
+	return c, nil
+}
+
+// do makes a call in the card's context. A context is current to an OS thread, so the goroutine
+// stays on its thread meanwhile, and leaves it with whatever context the host program had there.
+//
+//go:uintptrescapes
+func (c *card) do(f function, arguments ...uintptr) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := c.api.do(c.api.pushContext, c.context); err != nil {
+		return err
+	}
+	err := c.api.do(f, arguments...)
+	var popped uintptr
+	c.api.popContext.call(uintptr(unsafe.Pointer(&popped)))
+	return err
+}
+
+// discard gives something back to the driver. That fails only in a lost context, which the next
+// call that matters reports.
+func (c *card) discard(f function, handle uintptr) { _ = c.do(f, handle) }
+
+func (c *card) discardAfterWork(f function, handle uintptr) {
+	c.discard(c.api.syncStream, c.stream)
+	c.discard(f, handle)
+}
+
+func (c *card) Info() driver.Info { return c.info }
+
+func (c *card) Compiler() string {
+	if c.nvrtc == nil {
+		return ""
+	}
+	return fmt.Sprint(c.nvrtc, c.nvrtc.options(c.target))
+}
+
+func (c *card) Compile(_ context.Context, source string) ([]byte, error) {
+	if c.nvrtc == nil {
+		return nil, sqlerr.New(sqlerr.Device, "%s", c.info.Unusable)
+	}
+	return c.nvrtc.compile(source, c.target)
+}
+
+func (c *card) Load(image []byte) (driver.Module, error) {
+	var module driver.Module
+	err := c.do(c.api.load, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(unsafe.SliceData(image))))
+	return module, err
+}
+
+// Function also opts the kernel in to all the shared memory that a block can have.
+func (c *card) Function(module driver.Module, name string) (driver.Function, error) {
+	var kernel driver.Function
+	var static int32
+	err := c.do(c.api.findFunction, uintptr(unsafe.Pointer(&kernel)), uintptr(module), uintptr(unsafe.Pointer(cString(name))))
+	if err == nil {
+		err = c.do(c.api.getAttribute, uintptr(unsafe.Pointer(&static)), functionStaticShared, uintptr(kernel))
+	}
+	if err == nil {
+		err = c.do(c.api.setAttribute, uintptr(kernel), functionMaxDynamicShared, uintptr(c.info.SharedMemory-int(static)))
+	}
+	return kernel, err
+}
+
+func (c *card) Unload(module driver.Module) { c.discardAfterWork(c.api.unload, uintptr(module)) }
+
+func (c *card) Alloc(bytes int) (uint64, error) {
+	var address uint64
+	err := c.do(c.api.alloc, uintptr(unsafe.Pointer(&address)), uintptr(bytes))
+	return address, err
+}
+
+func (c *card) Free(address uint64) { c.discardAfterWork(c.api.free, uintptr(address)) }
+
+func (c *card) Pin(bytes int) ([]byte, error) {
+	var address uintptr
+	if err := c.do(c.api.pin, uintptr(unsafe.Pointer(&address)), uintptr(bytes), 0); err != nil {
+		return nil, err
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.pinned = append(c.pinned, address)
+	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), bytes), nil
+}
+
+func (c *card) Upload(to uint64, pinned []byte) error {
+	return c.do(c.api.upload, uintptr(to), uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(len(pinned)), c.stream)
+}
+
+func (c *card) Download(pinned []byte, from uint64) error {
+	return c.do(c.api.download, uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(from), uintptr(len(pinned)), c.stream)
+}
+
+func (c *card) Copy(to, from uint64, bytes int) error {
+	return c.do(c.api.copy, uintptr(to), uintptr(from), uintptr(bytes), c.stream)
+}
+
+func (c *card) Fill(to uint64, value byte, bytes int) error {
+	return c.do(c.api.fill, uintptr(to), uintptr(value), uintptr(bytes), c.stream)
+}
+
+func (c *card) Launch(kernel driver.Function, grid driver.Grid, params []uint64) error {
+	// CUDA takes an array of pointers, one to each argument. An empty struct still has a byte.
+	argument := unsafe.SliceData(append(make([]uint64, 0, len(params)+1), params...))
+	return c.do(c.api.launch, uintptr(kernel), uintptr(grid.Blocks), 1, 1, uintptr(grid.Threads), 1, 1,
+		uintptr(grid.SharedBytes), c.stream, uintptr(unsafe.Pointer(&argument)), 0)
+}
+
+func (c *card) Record() (driver.Fence, error) {
+	event, err := c.takeEvent()
+	if err == nil {
+		err = c.do(c.api.recordEvent, event, c.stream)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return driver.Fence(event), nil
+}
+
+func (c *card) takeEvent() (uintptr, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if last := len(c.idleEvents) - 1; last >= 0 {
+		idle := c.idleEvents[last]
+		c.idleEvents = c.idleEvents[:last]
+		return idle, nil
+	}
+	var event uintptr
+	if err := c.do(c.api.createEvent, uintptr(unsafe.Pointer(&event)), eventDisableTiming); err != nil {
+		return 0, err
+	}
+	c.events = append(c.events, event)
+	return event, nil
+}
+
+func (c *card) Await(fence driver.Fence) error {
+	err := c.do(c.api.syncEvent, uintptr(fence))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.idleEvents = append(c.idleEvents, uintptr(fence))
+	return err
+}
+
+func (c *card) Sync() error { return c.do(c.api.syncStream, c.stream) }
+
+func (c *card) Close() {
+	if c.stream != 0 {
+		c.discardAfterWork(c.api.destroyStream, c.stream)
+	}
+	for _, event := range c.events {
+		c.discard(c.api.destroyEvent, event)
+	}
+	for _, address := range c.pinned {
+		c.discard(c.api.unpin, address)
+	}
+	c.api.releaseContext.call(c.device)
+}
