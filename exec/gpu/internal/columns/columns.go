@@ -1,0 +1,77 @@
+// Package columns moves device vectors of every type and encoding: gather, concatenate, widen,
+// unnest and columnar-to-row. Its kernels take widths at run time, so they compile once for all queries.
+//
+// Results belong to the scope of the queue that is passed, and may share buffers with the inputs.
+// Failures are left in the queue; a result then has the right columns, but no meaningful content.
+package columns
+
+import (
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// The block size of every kernel here.
+const threads = 256
+
+func kernel(file, name string) device.Kernel {
+	return device.Kernel{Source: `#include "` + file + `"`, Name: name}
+}
+
+var (
+	gatherKernel       = kernel("gather.cu", "gather")
+	lengthsKernel      = kernel("offsets.cu", "offsets_of_lengths")
+	picksKernel        = kernel("offsets.cu", "offsets_of_picks")
+	copyRangesKernel   = kernel("ranges.cu", "copy_ranges")
+	numberRangesKernel = kernel("ranges.cu", "number_ranges")
+	countBitsKernel    = kernel("select.cu", "count_bits")
+	selectBitsKernel   = kernel("select.cu", "select_bits")
+	piecesKernel       = kernel("concat.cu", "copy_pieces")
+	sequenceKernel     = kernel("sequence.cu", "sequence")
+	longestKernel      = kernel("unnest.cu", "raise_to_list_lengths")
+	elementsKernel     = kernel("unnest.cu", "find_list_elements")
+	measureRowsKernel  = kernel("to_rows.cu", "measure_rows")
+	toRowsKernel       = kernel("to_rows.cu", "to_rows")
+)
+
+// Prepare starts compiling the kernels that most queries need.
+func Prepare(q *device.Queue) {
+	q.Prepare(gatherKernel, lengthsKernel, copyRangesKernel, selectBitsKernel, piecesKernel, toRowsKernel)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// tiled gives each block one tile of the items.
+func tiled(items, tileSize int) device.Grid {
+	return device.Grid{Blocks: ceilDiv(items, tileSize), Threads: threads}
+}
+
+// strided is the grid for a grid-stride loop.
+func strided(q *device.Queue, items int) device.Grid {
+	return device.Grid{Blocks: q.Spread(items, threads), Threads: threads}
+}
+
+// bitmapOf and ValidityOffset make a kernel's ValidityBits.
+func bitmapOf(v *batch.Vector) uint64 {
+	if !v.Nullable() {
+		return 0
+	}
+	return v.Validity.Address()
+}
+
+// readCounts waits for some int64s. They are zero after a failure.
+func readCounts(q *device.Queue, from mem.Span, count int) []int64 {
+	counts := make([]int64, count)
+	q.Fail(q.Read(mem.Of(counts).Bytes(), from))
+	return counts
+}
+
+// fitRows returns a row count, or fails the queue and returns 0 if a batch cannot hold that many.
+func fitRows(q *device.Queue, rows int64) int {
+	if rows > batch.MaxRows {
+		q.Fail(sqlerr.New(sqlerr.Resource, "%d rows or list elements are more than the %d that a batch holds", rows, batch.MaxRows))
+		return 0
+	}
+	return int(rows)
+}

@@ -1,0 +1,86 @@
+package columns
+
+import (
+	"math/bits"
+
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+)
+
+const piecesTile = threads * 8 // as in concat.cu
+
+// copyRule says which pieces that need no conversion go by the driver's plain copies, which cost a
+// call each, rather than by the fused kernel, which costs an upload and a launch for them all.
+type copyRule struct {
+	fewPieces  int // all of them, if there are no more than this and the kernel has no other work
+	largeBytes int // otherwise those of at least this size
+}
+
+// plainCopies is the threshold. BenchmarkConcat times both sides of it.
+var plainCopies = copyRule{fewPieces: 4, largeBytes: 16 << 20}
+
+// piece is concat.cu's Piece.
+type piece struct {
+	firstTile          int64
+	from, to           uint64
+	count              int64
+	fromWidth, toWidth int64
+	addend             int64
+	fromBit, toBit     int64
+}
+
+// pieces collects copies, to run them together.
+type pieces struct {
+	q        *device.Queue
+	fused    []piece
+	tiles    int
+	verbatim [][2]mem.Span // to and from
+}
+
+func (p *pieces) fuse(one piece, units int) {
+	one.firstTile = int64(p.tiles)
+	p.fused = append(p.fused, one)
+	p.tiles += ceilDiv(units, piecesTile)
+}
+
+// addValues copies count values between the starts of two spans. Integers may widen, and gain an addend.
+func (p *pieces) addValues(to mem.Span, toWidth int, from mem.Span, fromWidth, count int, addend int64) {
+	switch {
+	case count == 0:
+	case toWidth == fromWidth && addend == 0:
+		p.verbatim = append(p.verbatim, [2]mem.Span{to, from.Slice(0, count*fromWidth)})
+	default:
+		p.fuse(piece{
+			from: from.Address(), to: to.Address(), count: int64(count),
+			fromWidth: int64(fromWidth), toWidth: int64(toWidth), addend: addend,
+		}, count)
+	}
+}
+
+// addValidity copies v's validity into a zeroed bitmap, from bit at on.
+func (p *pieces) addValidity(to mem.Span, at int, v *batch.Vector) {
+	p.fuse(piece{from: bitmapOf(v), to: to.Address(), count: int64(v.Len), fromBit: int64(v.ValidityOffset), toBit: int64(at)},
+		ceilDiv(at%32+v.Len, 32))
+}
+
+func (p *pieces) run() {
+	few := len(p.fused) == 0 && len(p.verbatim) <= plainCopies.fewPieces
+	for _, each := range p.verbatim {
+		to, from := each[0], each[1]
+		if few || from.Len() >= plainCopies.largeBytes {
+			p.q.Copy(to, from)
+			continue
+		}
+		width := int64(1) << bits.TrailingZeros64(to.Address()|from.Address()|uint64(from.Len())|16)
+		count := int64(from.Len()) / width
+		p.fuse(piece{from: from.Address(), to: to.Address(), count: count, fromWidth: width, toWidth: width}, int(count))
+	}
+	if len(p.fused) > 0 {
+		scratch := p.q.Scope()
+		defer scratch.Close()
+		table := scratch.Put(mem.Of(p.fused).Bytes())
+		p.q.Launch(piecesKernel, device.Grid{Blocks: p.tiles, Threads: threads}, table.Address(), uint64(len(p.fused)))
+	}
+	*p = pieces{q: p.q}
+}

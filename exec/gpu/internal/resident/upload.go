@@ -1,0 +1,179 @@
+package resident
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Upload joins columns of one or more chunks into a batch of the scope, without caching it. Widths
+// and bitmaps are made alike on their way into pinned memory, so no kernel runs unless the chunks
+// differ in their dictionaries.
+func Upload(q *device.Queue, chunks []*plan.Chunk, ordinals []int) *batch.Batch {
+	out := &batch.Batch{Rows: countRows(q, chunks)}
+	for _, ordinal := range ordinals {
+		parts := make([]*batch.Vector, len(chunks))
+		for i, chunk := range chunks {
+			parts[i] = chunk.Batch.Columns[ordinal]
+		}
+		out.Columns = append(out.Columns, uploadParts(q, parts))
+	}
+	return out
+}
+
+func countRows(q *device.Queue, chunks []*plan.Chunk) (rows int) {
+	for _, chunk := range chunks {
+		rows += chunk.Batch.Rows
+	}
+	checkRows(q, rows)
+	return rows
+}
+
+func checkRows(q *device.Queue, rows int) {
+	if rows > batch.MaxRows {
+		q.Fail(sqlerr.New(sqlerr.Resource, "%d rows or list elements are more than the %d that a column on the GPU holds", rows, batch.MaxRows))
+	}
+}
+
+func uploadParts(q *device.Queue, all []*batch.Vector) *batch.Vector {
+	parts := slices.DeleteFunc(slices.Clone(all), func(v *batch.Vector) bool { return v.Len == 0 })
+	if len(parts) == 0 {
+		return columns.Empty(q, all[0].Type)
+	}
+	scratch := q.Scope()
+	defer scratch.Close()
+	var runs []*batch.Vector
+	for len(parts) > 0 {
+		end := slices.IndexFunc(parts, func(v *batch.Vector) bool { return v.Dict != parts[0].Dict })
+		if end < 0 {
+			end = len(parts)
+		}
+		runs, parts = append(runs, uploadRun(scratch, parts[:end])), parts[end:]
+	}
+	return columns.ConcatVectors(q, runs)
+}
+
+// layout says where parts lie in a joined buffer: part i from unit layout[i] up to layout[i+1].
+type layout []int
+
+func layOut(parts []*batch.Vector, size func(*batch.Vector) int) layout {
+	l := make(layout, len(parts)+1)
+	for i, part := range parts {
+		l[i+1] = l[i] + size(part)
+	}
+	return l
+}
+
+func (l layout) total() int { return l[len(l)-1] }
+
+// each visits the parts that meet a window of count units from first on: units from start up to end
+// of the part lie in the window from at on.
+func (l layout) each(first, count int, visit func(part, start, end, at int)) {
+	for part := sort.SearchInts(l, first+1) - 1; part < len(l)-1 && l[part] < first+count; part++ {
+		low, high := max(l[part], first), min(l[part+1], first+count)
+		visit(part, low-l[part], high-l[part], low-first)
+	}
+}
+
+// uploadRun joins parts that have rows, and the same dictionary or none.
+func uploadRun(q *device.Queue, parts []*batch.Vector) *batch.Vector {
+	first, rows := parts[0], layOut(parts, func(v *batch.Vector) int { return v.Len })
+	checkRows(q, rows.total())
+	out := &batch.Vector{Type: first.Type, Storage: first.Storage, Len: rows.total()}
+	if slices.ContainsFunc(parts, (*batch.Vector).Nullable) {
+		out.Validity = uploadValidity(q, parts, rows)
+	}
+	if first.Dict != nil {
+		out.Dict = q.UploadDictionary(first.Dict)
+	}
+	children := func(child func(*batch.Vector) *batch.Vector) {
+		below := make([]*batch.Vector, len(parts))
+		for i, part := range parts {
+			below[i] = child(part)
+		}
+		out.Children = append(out.Children, uploadParts(q, below))
+	}
+	switch first.Storage {
+	case types.Bytes:
+		bytes := layOut(parts, extent)
+		out.Offsets, out.Values = uploadOffsets(q, parts, rows, bytes), uploadBytes(q, parts, bytes)
+	case types.Items:
+		out.Offsets = uploadOffsets(q, parts, rows, layOut(parts, extent))
+		children(func(v *batch.Vector) *batch.Vector {
+			return v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len]))
+		})
+	case types.Record:
+		for field := range first.Children {
+			children(func(v *batch.Vector) *batch.Vector { return v.Children[field] })
+		}
+	default:
+		for _, part := range parts {
+			out.Storage = max(out.Storage, part.Storage)
+		}
+		out.Values = uploadValues(q, parts, rows, out.Storage)
+	}
+	return out
+}
+
+// extent is the bytes or elements that a vector's strings or lists hold.
+func extent(v *batch.Vector) int { return int(v.Positions()[v.Len] - v.Positions()[0]) }
+
+func uploadValidity(q *device.Queue, parts []*batch.Vector, rows layout) mem.Span {
+	span := q.Alloc(batch.BitmapBytes(rows.total()))
+	q.Produce(span, func(offset int, pinned []byte) {
+		clear(pinned)
+		rows.each(8*offset, 8*len(pinned), func(part, start, end, at int) {
+			if v := parts[part]; v.Nullable() {
+				batch.CopyBits(pinned, at, v.Validity.Bytes(), v.ValidityOffset+start, end-start)
+			} else {
+				batch.FillBits(pinned, at, end-start, true)
+			}
+		})
+	})
+	return span
+}
+
+func uploadValues(q *device.Queue, parts []*batch.Vector, rows layout, storage types.Physical) mem.Span {
+	width := storage.Width()
+	span := q.Alloc(rows.total() * width)
+	q.Produce(span, func(offset int, pinned []byte) {
+		rows.each(offset/width, len(pinned)/width, func(part, start, end, at int) {
+			batch.Convert(mem.Of(pinned[at*width:]), storage, parts[part].Slice(start, end))
+		})
+	})
+	return span
+}
+
+func uploadOffsets(q *device.Queue, parts []*batch.Vector, rows, contents layout) mem.Span {
+	span := q.Alloc(8 * (rows.total() + 1))
+	q.Produce(span, func(offset int, pinned []byte) {
+		window := mem.View[int64](mem.Of(pinned))
+		window[len(window)-1] = int64(contents.total()) // stays only in the last window, where no row starts there
+		rows.each(offset/8, len(window), func(part, start, end, at int) {
+			positions := parts[part].Positions()
+			shift, to := int64(contents[part])-positions[0], window[at:][:end-start]
+			for i, position := range positions[start:end] {
+				to[i] = position + shift
+			}
+		})
+	})
+	return span
+}
+
+func uploadBytes(q *device.Queue, parts []*batch.Vector, bytes layout) mem.Span {
+	span := q.Alloc(bytes.total())
+	q.Produce(span, func(offset int, pinned []byte) {
+		bytes.each(offset, len(pinned), func(part, start, end, at int) {
+			v := parts[part]
+			copy(pinned[at:], v.Values.Bytes()[v.Positions()[0]:][start:end])
+		})
+	})
+	return span
+}
