@@ -1,0 +1,162 @@
+// Package coerce decides which types mix and converts expressions between them.
+//
+// A literal adapts to the operands beside it: a string becomes any type, and an integer any integer
+// type that holds it. A literal is a Constant with a position, since only the user writes those;
+// the constants that the binder computes have none. A bare NULL has the type Null until something
+// gives it another, and only constants, list_value and struct_pack ever have Null in their type.
+package coerce
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// Literal is a constant that the user wrote at pos.
+func Literal(v value.Value, pos sqlerr.Pos) *expr.Expr {
+	e := expr.Const(v)
+	e.Pos = max(pos, 1)
+	return e
+}
+
+func isLiteral(e *expr.Expr) bool { return e.Op == expr.Constant && e.Pos != 0 }
+
+// IsText reports a string literal.
+func IsText(e *expr.Expr) bool { return isLiteral(e) && e.Type.ID == types.VarcharID }
+
+// Fits reports an integer literal that t, an integer or a decimal, can hold.
+func Fits(e *expr.Expr, t types.Type) bool {
+	if !isLiteral(e) || !e.Type.IsInteger() {
+		return false
+	}
+	_, fits := exactly(e.Value, t)
+	return fits
+}
+
+// Fixed is e, but no longer a literal that adapts.
+func Fixed(e *expr.Expr) *expr.Expr {
+	if isLiteral(e) {
+		return expr.Const(e.Value)
+	}
+	return e
+}
+
+// AsDecimal is the decimal type that holds an integer type or a BOOLEAN. A decimal stays as it is.
+func AsDecimal(t types.Type) types.Type {
+	if t.ID == types.DecimalID {
+		return t
+	}
+	return types.Decimal([]int{3, 5, 10, 19, 38}[t.Physical()], 0)
+}
+
+// Digits are the most digits that two exact numbers have before and after the point.
+func Digits(a, b types.Type) (whole, scale int) {
+	a, b = AsDecimal(a), AsDecimal(b)
+	return int(max(a.Precision-a.Scale, b.Precision-b.Scale)), int(max(a.Scale, b.Scale))
+}
+
+// IsMoment reports DATE and the two kinds of timestamp.
+func IsMoment(t types.Type) bool {
+	return t.ID == types.DateID || t.ID == types.TimestampID || t.ID == types.TimestampTZID
+}
+
+// Common is the type that holds values of both types, if there is one.
+func Common(a, b types.Type) (types.Type, bool) {
+	if a.ID > b.ID {
+		a, b = b, a
+	}
+	switch {
+	case a.ID == types.NullID || a.Equal(b), a.ID == types.BooleanID && b.IsNumeric(), IsMoment(a) && IsMoment(b):
+		return b, true
+	case a.IsNumeric() && b.IsNumeric():
+		return commonNumber(a, b), true
+	case a.ID == types.ListID && b.ID == types.ListID:
+		element, ok := Common(a.Element(), b.Element())
+		return types.List(element), ok
+	case a.ID == types.StructID && b.ID == types.StructID:
+		return commonStruct(a, b)
+	}
+	return a, false
+}
+
+// commonNumber takes its types in the order of their IDs.
+func commonNumber(a, b types.Type) types.Type {
+	switch {
+	case b.ID != types.DecimalID:
+		return b
+	case a.IsFloat():
+		return a
+	}
+	whole, scale := Digits(a, b)
+	if a.ID == types.DecimalID {
+		scale = min(scale, types.MaxPrecision-whole)
+	}
+	return types.Decimal(min(whole+scale, types.MaxPrecision), scale)
+}
+
+func commonStruct(a, b types.Type) (types.Type, bool) {
+	if isRow(a) {
+		a, b = b, a
+	}
+	if isRow(b) && len(a.Fields) != len(b.Fields) {
+		return a, false
+	}
+	fields := slices.Clone(a.Fields)
+	for i, field := range b.Fields {
+		if !isRow(b) {
+			i = FieldIndex(a, field.Name)
+		}
+		if i < 0 {
+			fields = append(fields, field)
+			continue
+		}
+		var ok bool
+		if fields[i].Type, ok = Common(fields[i].Type, field.Type); !ok {
+			return a, false
+		}
+	}
+	return types.Struct(fields...), true
+}
+
+// isRow reports a struct whose fields have no names, as (a, b) makes.
+func isRow(t types.Type) bool { return len(t.Fields) > 0 && t.Fields[0].Name == "" }
+
+// FieldIndex finds a struct's field in any case, or returns -1.
+func FieldIndex(t types.Type, name string) int {
+	return slices.IndexFunc(t.Fields, func(field types.Field) bool { return strings.EqualFold(field.Name, name) })
+}
+
+// Unify finds the common type of expressions. If there is none, it returns the type so far and the
+// expression that does not mix with it.
+func Unify(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
+	for _, literals := range []bool{false, true} {
+		settled := common
+		for _, e := range exprs {
+			if isLiteral(e) != literals || IsText(e) || settled.IsInteger() && Fits(e, settled) {
+				continue
+			}
+			next, ok := Common(common, e.Type)
+			if !ok {
+				return common, e
+			}
+			common = next
+		}
+	}
+	if common.ID == types.NullID && slices.ContainsFunc(exprs, IsText) {
+		return types.Varchar, nil
+	}
+	return common, nil
+}
+
+// Forced is the type of a column of a set operation, in which types that do not mix become text.
+func Forced(exprs ...*expr.Expr) types.Type {
+	common, misfit := Unify(exprs...)
+	if misfit != nil {
+		return types.Varchar
+	}
+	return common
+}

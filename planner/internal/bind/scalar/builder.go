@@ -1,0 +1,209 @@
+// Package scalar resolves SQL's operators and scalar functions, and lowers them onto the core
+// functions that executors know. Each function is one entry of a table, which also documents it.
+package scalar
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// Builder builds the expressions of one statement. It keeps the first error and gives a bare NULL
+// in place of whatever failed, so that calls can nest and be checked once.
+type Builder struct {
+	Evaluator  plan.Evaluator
+	Now        time.Time
+	ZerosEqual bool
+
+	pos sqlerr.Pos
+	err *sqlerr.Error
+}
+
+// At sets the position of the expressions and errors that follow.
+func (b *Builder) At(pos sqlerr.Pos) *Builder {
+	b.pos = pos
+	return b
+}
+
+// Err is the first error, or nil.
+func (b *Builder) Err() *sqlerr.Error { return b.err }
+
+// Failed reports whether there has been an error.
+func (b *Builder) Failed() bool { return b.err != nil }
+
+// Fail records an error.
+func (b *Builder) Fail(kind sqlerr.Kind, format string, args ...any) *expr.Expr {
+	return b.FailHint("", kind, format, args...)
+}
+
+// FailHint records an error and how to mend it.
+func (b *Builder) FailHint(hint string, kind sqlerr.Kind, format string, args ...any) *expr.Expr {
+	if b.err == nil {
+		b.err = sqlerr.At(b.pos, kind, format, args...)
+		b.err.Hint = hint
+	}
+	return build.Null(types.Null)
+}
+
+// Adopt records an error from elsewhere, at the current position.
+func (b *Builder) Adopt(err error) {
+	if b.err != nil {
+		return
+	}
+	adopted := sqlerr.Error{Kind: sqlerr.Internal, Message: err.Error(), Cause: err}
+	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
+		adopted = *known
+	}
+	adopted.Pos = b.pos
+	b.err = &adopted
+}
+
+// Core calls a core function whose arguments have the right types.
+func (b *Builder) Core(name string, result types.Type, args ...*expr.Expr) *expr.Expr {
+	call := expr.Apply(name, result, args...)
+	call.Pos = b.pos
+	return call
+}
+
+// Raise is an expression of any type that fails with a message when a row needs it.
+func (b *Builder) Raise(t types.Type, message string) *expr.Expr {
+	return b.Core("error", t, build.Text(message))
+}
+
+// Cast is CAST(e AS to).
+func (b *Builder) Cast(e *expr.Expr, to types.Type) *expr.Expr {
+	if !b.castable(e, to) {
+		return build.Null(to)
+	}
+	converted := coerce.To(e, to)
+	if converted != e && converted.Op == expr.Cast {
+		converted.Pos = b.pos
+	}
+	return converted
+}
+
+// TryCast is TRY_CAST(e AS to).
+func (b *Builder) TryCast(e *expr.Expr, to types.Type) *expr.Expr {
+	if !coerce.Castable(e.Type, to) {
+		return build.Null(to)
+	}
+	return coerce.Try(e, to)
+}
+
+func (b *Builder) castable(e *expr.Expr, to types.Type) bool {
+	ok := coerce.Castable(e.Type, to)
+	if !ok {
+		b.Fail(sqlerr.Type, "cannot cast %s to %s", e.Type, to)
+	}
+	return ok
+}
+
+// Unify converts expressions to their common type. The construct's name is for the error.
+func (b *Builder) Unify(construct string, exprs ...*expr.Expr) []*expr.Expr {
+	common, misfit := coerce.Unify(exprs...)
+	if misfit != nil {
+		null := b.FailHint("Add a CAST.", sqlerr.Type, "%s cannot mix %s and %s", construct, common, misfit.Type)
+		return slices.Repeat([]*expr.Expr{null}, len(exprs))
+	}
+	return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.Cast(e, common) })
+}
+
+// Case takes BOOLEAN conditions and results in turn, and then the ELSE.
+func (b *Builder) Case(args ...*expr.Expr) *expr.Expr {
+	var results []*expr.Expr
+	for i := 1; i < len(args); i += 2 {
+		results = append(results, args[i])
+	}
+	results = b.Unify("CASE", append(results, args[len(args)-1])...)
+	if results[0].Type.ID == types.NullID {
+		return results[0]
+	}
+	args = slices.Clone(args)
+	for i, result := range results {
+		args[min(2*i+1, len(args)-1)] = coerce.Settled(result)
+	}
+	return build.Case(args...)
+}
+
+// Constant computes an expression that must not depend on the row; what names it in the error.
+func (b *Builder) Constant(e *expr.Expr, what string) value.Value {
+	switch {
+	case e.Op == expr.Constant:
+		return e.Value
+	case !build.IsConstant(e):
+		b.Fail(sqlerr.Unsupported, "%s must be a constant", what)
+	case !b.Failed():
+		computed, err := b.Evaluator.Constant(coerce.Settled(e))
+		if err == nil {
+			return computed
+		}
+		b.Adopt(err)
+	}
+	return value.Null(e.Type)
+}
+
+// Key is e as it is compared, sorted, grouped and joined: with signed_zero = 'equal', adding 0.0
+// turns -0.0 into 0.0.
+func (b *Builder) Key(e *expr.Expr) *expr.Expr {
+	e = coerce.Settled(e)
+	if !b.ZerosEqual || !e.Type.IsFloat() {
+		return e
+	}
+	return b.Core("add", e.Type, e, expr.Const(value.Value{Type: e.Type}))
+}
+
+// Near words a hint that offers the candidates closest to a name, or is empty if none is close.
+func Near(name string, candidates []string) string {
+	const offered = 3
+	name = strings.ToLower(name)
+	distances := map[string]int{}
+	for _, candidate := range candidates {
+		lower := strings.ToLower(candidate)
+		distance := editDistance(name, lower)
+		if distance <= (len(name)+2)/3 || len(name) > 2 && strings.Contains(lower, name) {
+			distances[candidate] = distance
+		}
+	}
+	if len(distances) == 0 {
+		return ""
+	}
+	near := slices.SortedFunc(maps.Keys(distances), func(x, y string) int {
+		return cmp.Or(distances[x]-distances[y], strings.Compare(x, y))
+	})
+	return "Did you mean " + strings.Join(build.Each(near[:min(len(near), offered)], strconv.Quote), " or ") + "?"
+}
+
+// editDistance counts a swap of neighbours as one edit. It reads only the start of a long name.
+func editDistance(x, y string) int {
+	const longest = 64
+	x, y = x[:min(len(x), longest)], y[:min(len(y), longest)]
+	var before, previous, row [longest + 1]int
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(x) {
+		before, previous = previous, row
+		row[0] = i + 1
+		for j := range len(y) {
+			row[j+1] = min(previous[j], previous[j+1], row[j]) + 1
+			if x[i] == y[j] {
+				row[j+1] = previous[j]
+			} else if i > 0 && j > 0 && x[i] == y[j-1] && x[i-1] == y[j] {
+				row[j+1] = min(row[j+1], before[j-1]+1)
+			}
+		}
+	}
+	return row[len(y)]
+}

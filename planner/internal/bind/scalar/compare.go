@@ -1,0 +1,101 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// Compare applies eq, ne, lt, le, gt, ge or same to operands of any types that compare.
+func (b *Builder) Compare(name string, x, y *expr.Expr) *expr.Expr {
+	equality := name == "eq" || name == "ne" || name == "same"
+	if equality && isRow(x) && isRow(y) && len(x.Args) == len(y.Args) {
+		// Rows compare as structs do, with NULL fields equal. Field by field, they can be join keys.
+		terms := make([]*expr.Expr, len(x.Args))
+		for i := range terms {
+			terms[i] = b.Compare("same", x.Args[i], y.Args[i])
+		}
+		if name == "ne" {
+			return build.Not(build.And(terms...))
+		}
+		return build.And(terms...)
+	}
+	keys := b.Comparable(equality, x, y)
+	return b.Core(name, types.Boolean, keys...)
+}
+
+func isRow(e *expr.Expr) bool { return e.Is("struct_pack") && e.Type.Fields[0].Name == "" }
+
+// Comparable converts operands to the keys by which they compare. Only in a test for equality is
+// text that is not a literal read as the type beside it.
+func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
+	deciding := exprs
+	if equality {
+		typed := slices.DeleteFunc(slices.Clone(exprs), func(e *expr.Expr) bool {
+			return e.Type.ID == types.VarcharID || e.Type.ID == types.NullID
+		})
+		if len(typed) > 0 {
+			deciding = typed
+		}
+	}
+	common, misfit := coerce.Unify(deciding...)
+	if misfit != nil {
+		b.FailHint("Add a CAST.", sqlerr.Type, "cannot compare %s with %s", common, misfit.Type)
+		return slices.Repeat(operands{build.Null(types.Integer)}, len(exprs))
+	}
+	if common.ID == types.DecimalID {
+		common = comparisonDecimal(deciding)
+	}
+	return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.Key(b.Cast(e, common)) })
+}
+
+// comparisonDecimal keeps every decimal place, and widens for an integer literal only if it must.
+func comparisonDecimal(exprs []*expr.Expr) types.Type {
+	common := types.Decimal(0, 0)
+	for _, decimals := range []bool{true, false} {
+		for _, e := range exprs {
+			if (e.Type.ID == types.DecimalID) == decimals && e.Type.IsNumeric() && !coerce.Fits(e, common) {
+				whole, scale := coerce.Digits(common, e.Type)
+				common = types.Decimal(min(whole+scale, types.MaxPrecision), scale)
+			}
+		}
+	}
+	return common
+}
+
+// In is x IN (items).
+func (b *Builder) In(x *expr.Expr, items []*expr.Expr) *expr.Expr {
+	if isRow(x) {
+		return build.Or(build.Each(items, func(item *expr.Expr) *expr.Expr { return b.Compare("eq", x, item) })...)
+	}
+	keys := b.Comparable(true, slices.Concat(operands{x}, items)...)
+	if b.Failed() {
+		return build.Null(types.Boolean)
+	}
+	set := &expr.Expr{Op: expr.In, Type: types.Boolean, Args: operands{keys[0]}, Pos: b.pos}
+	var terms []*expr.Expr
+	for _, item := range keys[1:] {
+		if item.Op != expr.Constant && build.IsConstant(item) {
+			// One that fails is left for the rows that need it.
+			if computed, err := b.Evaluator.Constant(item); err == nil {
+				item = expr.Const(computed)
+			}
+		}
+		if item.Op == expr.Constant && !item.Value.Null && !item.Type.IsNested() {
+			set.Args = append(set.Args, item)
+		} else {
+			terms = append(terms, b.Core("eq", types.Boolean, keys[0], item))
+		}
+	}
+	switch {
+	case len(set.Args) == 2:
+		terms = slices.Insert(terms, 0, b.Core("eq", types.Boolean, set.Args...))
+	case len(set.Args) > 2:
+		terms = slices.Insert(terms, 0, set)
+	}
+	return build.Or(terms...)
+}

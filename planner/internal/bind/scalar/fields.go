@@ -1,0 +1,148 @@
+package scalar
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+)
+
+// Lengths of time in microseconds.
+const (
+	millisecond = 1000
+	second      = 1000 * millisecond
+	minute      = 60 * second
+	hour        = 60 * minute
+	day         = 24 * hour
+)
+
+// unit is a length of time: so many months, or else so many microseconds.
+type unit struct{ months, micros int64 }
+
+var units = map[string]unit{
+	"millennium": {months: 12000}, "century": {months: 1200}, "decade": {months: 120}, "year": {months: 12},
+	"quarter": {months: 3}, "month": {months: 1}, "week": {micros: 7 * day}, "day": {micros: day},
+	"hour": {micros: hour}, "minute": {micros: minute}, "second": {micros: second},
+	"millisecond": {micros: millisecond}, "microsecond": {micros: 1},
+}
+
+// partNames maps each spelling of a part of a date to the function that extracts it.
+var partNames = func() map[string]string {
+	names := map[string]string{}
+	for _, spellings := range []string{
+		"millennium millennia millenniums mil mils", "century centuries cent c", "decade decades dec decs",
+		"year years y yr yrs", "quarter quarters", "month months mon mons", "week weeks w weekofyear",
+		"day days d dayofmonth", "hour hours h hr hrs", "minute minutes m min mins", "second seconds s sec secs",
+		"millisecond milliseconds ms msec msecs msecond mseconds", "microsecond microseconds us usec usecs usecond useconds",
+		"dayofweek dow weekday", "isodow", "dayofyear doy", "isoyear", "yearweek", "era", "epoch", "julian jd",
+		"timezone_hour timezone_minute timezone",
+	} {
+		for spelling := range strings.FieldsSeq(spellings) {
+			names[spelling], _, _ = strings.Cut(spellings, " ")
+		}
+	}
+	return names
+}()
+
+// part reads the name of a part of a date. It is empty for NULL and after an error.
+func (b *Builder) part(e *expr.Expr) string {
+	given := b.Constant(e, "the part of a date")
+	name := partNames[strings.ToLower(given.Str)]
+	if name == "" && !given.Null {
+		b.FailHint(Near(given.Str, slices.Collect(maps.Keys(partNames))), sqlerr.Name, "%q is not a part of a date", given.Str)
+	}
+	return name
+}
+
+func fieldFunctions() []*definition {
+	const (
+		moments  = "timestamp | date"
+		calendar = moments + " | interval"
+		clock    = "timestamp | time | interval"
+	)
+	one := build.Integer(1)
+	of := func(t types.Type, name string) lowering {
+		return func(b *Builder, a operands) *expr.Expr {
+			if a[0].Type.ID == types.TimestampID {
+				return b.Core(name, types.BigInt, b.Cast(a[0], t))
+			}
+			return b.Core(name, types.BigInt, a[0])
+		}
+	}
+	divided := func(name string, by int) lowering {
+		return func(b *Builder, a operands) *expr.Expr { return b.Call("//", b.Call(name, a[0]), build.Integer(by)) }
+	}
+	// Centuries and millennia count from 1, in both directions.
+	ordinal := func(years int) lowering {
+		return func(b *Builder, a operands) *expr.Expr {
+			year, n := b.Call("year", a[0]), build.Integer(years)
+			return build.Case(b.Compare("ge", year, one),
+				b.Call("+", b.Call("//", b.Call("-", year, one), n), one), b.Call("-", b.Call("//", year, n), one))
+		}
+	}
+	return []*definition{
+		define("date_part datepart", "EXTRACT(part FROM x), for a part named as one of the functions below").
+			on("varchar any", func(b *Builder, a operands) *expr.Expr {
+				if name := b.part(a[0]); name != "" {
+					return b.Call(name, a[1])
+				}
+				return build.Null(types.BigInt)
+			}),
+		define("millennium", "The millennium").on(moments, ordinal(1000)).on("interval", divided("year", 1000)),
+		define("century", "The century").on(moments, ordinal(100)).on("interval", divided("year", 100)),
+		define("decade", "The year divided by 10").on(calendar, divided("year", 10)),
+		define("year", "The year").on(calendar, of(types.Date, "year")),
+		define("quarter", "The quarter, from 1").
+			on(moments, func(b *Builder, a operands) *expr.Expr {
+				return b.Call("//", b.Call("+", b.Call("month", a[0]), build.Integer(2)), build.Integer(3))
+			}).
+			on("interval", func(b *Builder, a operands) *expr.Expr { return b.Call("+", divided("month", 3)(b, a), one) }),
+		define("month", "The month, from 1").on(calendar, of(types.Date, "month")),
+		define("week weekofyear", "The ISO week").on(moments, of(types.Date, "week")),
+		define("day dayofmonth", "The day of the month").on(calendar, of(types.Date, "day")),
+		define("dayofweek weekday", "The day of the week, with Sunday as 0").on(moments, of(types.Date, "dayofweek")),
+		define("isodow", "The day of the week, with Monday as 1").on(moments, func(b *Builder, a operands) *expr.Expr {
+			return b.Call("+", b.Call("%", b.Call("+", b.Call("dayofweek", a[0]), build.Integer(6)), build.Integer(7)), one)
+		}),
+		define("dayofyear", "The day of the year, from 1").on(moments, of(types.Date, "dayofyear")),
+		define("isoyear", "The year of the ISO week").on(moments, of(types.Date, "isoyear")),
+		define("yearweek", "The ISO year and week, as 202011").on(moments, func(b *Builder, a operands) *expr.Expr {
+			year, week := b.Call("isoyear", a[0]), b.Call("week", a[0])
+			return b.Call("+", b.Call("*", year, build.Integer(100)), build.Case(b.Compare("ge", year, one), week, b.Call("-", week)))
+		}),
+		define("era", "1 for AD and 0 for BC").on(moments, func(b *Builder, a operands) *expr.Expr {
+			return b.Cast(b.Compare("ge", b.Call("year", a[0]), one), types.BigInt)
+		}),
+		define("hour", "The hour").on(clock, of(types.Time, "hour")),
+		define("minute", "The minute").on(clock, of(types.Time, "minute")),
+		define("second", "The whole second").on(clock, of(types.Time, "second")),
+		define("millisecond", "The milliseconds within the minute").on(clock, divided("microsecond", millisecond)),
+		define("microsecond", "The microseconds within the minute").on(clock, of(types.Time, "microsecond")),
+		define("timezone_hour timezone_minute", "The offset from UTC, which is always 0").on("timestamp", func(_ *Builder, a operands) *expr.Expr {
+			return build.When(build.NotNull(a[0]), build.BigInt(0))
+		}),
+		core("epoch").on("time", func(b *Builder, a operands) *expr.Expr { return b.Call("/", b.Micros(a[0]), build.Integer(second)) }),
+		define("julian", "The Julian day").on("timestamp", func(b *Builder, a operands) *expr.Expr {
+			const julian1970 = 2440588
+			return b.Call("+", b.Call("/", b.Micros(a[0]), build.BigInt(day)), build.Double(julian1970))
+		}),
+		define("dayname", "The day's English name").on(moments, named("dayofweek", 0, 6, func(n int) string { return time.Weekday(n).String() })),
+		define("monthname", "The month's English name").on(moments, named("month", 1, 12, func(n int) string { return time.Month(n).String() })),
+	}
+}
+
+// named picks a name from a list in one text, so that the field is computed once.
+func named(field string, first, last int, name func(int) string) lowering {
+	var names []string
+	for n := first; n <= last; n++ {
+		names = append(names, name(n))
+	}
+	return func(b *Builder, a operands) *expr.Expr {
+		return b.Call("split_part", build.Text(strings.Join(names, " ")), build.Text(" "), b.Call("+", b.Call(field, a[0]), build.Integer(1-first)))
+	}
+}

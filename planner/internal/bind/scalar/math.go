@@ -1,0 +1,138 @@
+package scalar
+
+import (
+	"math"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+func mathFunctions() []*definition {
+	scaled := func(factor float64) lowering { return like("*", build.Double(factor)) }
+	always := func(answer bool) lowering {
+		return func(_ *Builder, a operands) *expr.Expr { return build.When(build.NotNull(a[0]), build.Bool(answer)) }
+	}
+	return []*definition{
+		define("abs", "The magnitude").on("number", keepingType("abs")),
+		define("sign", "-1, 0 or 1").on("number", calls("sign", types.TinyInt)),
+		define("floor", "Rounds down").on("number", whole("floor")),
+		define("ceil ceiling", "Rounds up").on("number", whole("ceil")),
+		define("round", "Rounds to that many decimal places, halves away from zero").
+			on("number", like("round", build.Integer(0))).on("number integer", round),
+		define("trunc", "Rounds towards zero, to that many decimal places").
+			on("number", like("trunc", build.Integer(0))).on("number integer", truncate),
+		define("round_even roundbankers", "Rounds to that many decimal places, halves to the even digit").
+			on("number integer", roundEven),
+		define("even", "Rounds away from zero to an even number").on("double", func(b *Builder, a operands) *expr.Expr {
+			two := build.Double(2)
+			return b.Call("*", b.Call("ceil", b.Call("/", b.Call("abs", a[0]), two)), b.Call("*", b.Call("sign", a[0]), two))
+		}),
+		define("fdiv", "Divides and rounds down").on("double double", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("floor", b.Call("/", a...))
+		}),
+		define("fmod", "The remainder, with the sign of the divisor").on("double double", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("-", a[0], b.Call("*", a[1], b.Call("fdiv", a...)))
+		}),
+		core("sqrt"), core("cbrt"), core("exp"), core("pow power **"), core("ln"), core("log2"), core("log10"),
+		define("log", "The logarithm to base 10, or to the base given first").
+			on("double", like("log10")).
+			on("double double", func(b *Builder, a operands) *expr.Expr {
+				return b.Call("/", b.Call("log10", a[1]), b.Call("log10", a[0]))
+			}),
+		define("pi", "The number π").on("", func(*Builder, operands) *expr.Expr { return build.Double(math.Pi) }),
+		define("degrees", "Radians as degrees").on("double", scaled(180/math.Pi)),
+		define("radians", "Degrees as radians").on("double", scaled(math.Pi/180)),
+		core("sin"), core("cos"), core("tan"),
+		define("cot", "The cotangent").on("double", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("/", build.Double(1), b.Call("tan", a[0]))
+		}),
+		core("asin"), core("acos"), core("atan"), core("atan2"), core("sinh"), core("cosh"), core("tanh"),
+		core("isnan"), core("isinf").on("timestamp", always(false)), core("isfinite").on("timestamp", always(true)),
+		core("signbit"), core("random"),
+	}
+}
+
+func whole(name string) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		t := a[0].Type
+		switch {
+		case t.IsInteger():
+			return b.Cast(a[0], types.Double)
+		case t.ID == types.DecimalID && t.Scale == 0:
+			return a[0]
+		}
+		t.Scale = 0
+		return b.Core(name, t, a[0])
+	}
+}
+
+func round(b *Builder, a operands) *expr.Expr {
+	if t := a[0].Type; t.IsFloat() {
+		return b.Cast(b.Core("round", types.Double, b.Cast(a[0], types.Double), a[1]), t)
+	}
+	return b.roundExact(a[0], a[1], true)
+}
+
+func truncate(b *Builder, a operands) *expr.Expr {
+	t := a[0].Type
+	switch {
+	case !t.IsFloat():
+		return b.roundExact(a[0], a[1], false)
+	case expr.Equal(a[1], build.Integer(0)):
+		return b.Core("trunc", t, a[0])
+	}
+	x, unit := b.Cast(a[0], types.Double), b.Cast(b.Call("||", build.Text("1e"), a[1]), types.Double)
+	cut := b.Call("/", b.Call("trunc", b.Call("*", x, unit)), unit)
+	return b.Cast(build.Case(build.Not(b.Call("isfinite", cut)), x, cut), t)
+}
+
+// roundExact rounds an integer or a decimal to the nearest, or else towards zero.
+func (b *Builder) roundExact(x, places *expr.Expr, nearest bool) *expr.Expr {
+	t := x.Type
+	if t.IsInteger() && !build.IsConstant(places) {
+		unit := b.Cast(b.Call("rpad", build.Text("1"), b.Call("-", build.Integer(1), b.Call("least", places, build.Integer(0))), build.Text("0")), types.HugeInt)
+		return build.When(build.NotNull(places), b.toMultiple(x, unit, nearest))
+	}
+	given := b.Constant(places, "the number of decimal places")
+	scale := int(given.Int.Int64())
+	switch {
+	case given.Null:
+		return build.Null(t)
+	case scale >= int(t.Scale):
+		return coerce.Fixed(x)
+	case scale >= 0 && nearest:
+		return b.Cast(x, types.Decimal(int(t.Precision), scale))
+	case scale >= 0:
+		return b.Core("trunc", types.Decimal(int(t.Precision), scale), x)
+	case t.ID == types.DecimalID && t.Scale > 0:
+		x = b.Core("trunc", types.Decimal(int(t.Precision), 0), x)
+	}
+	if -scale > types.MaxPrecision {
+		return build.When(build.NotNull(x), build.Int(x.Type, 0))
+	}
+	return b.toMultiple(x, expr.Const(value.Value{Type: types.HugeInt, Int: int128.Pow10(-scale)}), nearest)
+}
+
+// toMultiple rounds a whole number to a multiple of unit, a HUGEINT.
+func (b *Builder) toMultiple(x, unit *expr.Expr, nearest bool) *expr.Expr {
+	wide := b.Cast(x, types.HugeInt)
+	if nearest {
+		wide = b.Call("+", wide, b.Call("*", b.Call("sign", wide), b.Call("//", unit, build.Integer(2))))
+	}
+	return b.Cast(b.Call("*", b.Call("//", wide, unit), unit), x.Type)
+}
+
+// roundEven uses the fact that half of a halfway value rounds to half of the even neighbour.
+func roundEven(b *Builder, a operands) *expr.Expr {
+	rounded, cut, two := round(b, a), truncate(b, a), build.Integer(2)
+	if b.Failed() {
+		return rounded
+	}
+	halfway := b.Compare("eq", b.Call("*", a[0], two), b.Call("+", rounded, cut))
+	half := b.Call("*", a[0], build.Int(types.Decimal(1, 1), 5))
+	return build.Case(halfway, b.Cast(b.Call("*", b.Call("round", half, a[1]), two), rounded.Type), rounded)
+}

@@ -1,0 +1,214 @@
+package scalar
+
+import (
+	"math/big"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// longestSeries caps a list that range computes while binding.
+const longestSeries = 1 << 20
+
+func nestedFunctions() []*definition {
+	const seriesForms = "bigint | bigint bigint | bigint bigint bigint | timestamp timestamp interval"
+	return []*definition{
+		define("list_value list_pack", "[a, b, ...]").on(" | any...", listValue),
+		define("row", "(a, b, ...)").on("any...", func(b *Builder, a operands) *expr.Expr { return b.Struct(make([]string, len(a)), a) }),
+		define("list_extract list_element array_extract", "x[n]: an element or a character, from 1, or from the end if n is negative").
+			on("list bigint", func(b *Builder, a operands) *expr.Expr {
+				list := coerce.Settled(a[0])
+				return b.Core("list_extract", list.Type.Element(), list, a[1])
+			}).
+			on("varchar bigint", func(b *Builder, a operands) *expr.Expr { return sliceText(b, operands{a[0], a[1], a[1]}) }),
+		define("list_slice array_slice", "x[from:to] of a list or a text").
+			on("list bigint bigint", func(b *Builder, a operands) *expr.Expr {
+				return calls("list_slice", coerce.Settle(a[0].Type))(b, a)
+			}).
+			on("varchar bigint bigint", sliceText),
+		define("list_first", "The first element").on("list", like("list_extract", build.BigInt(1))),
+		define("list_last", "The last element").on("list", like("list_extract", build.BigInt(-1))),
+		define("array_length", "The number of elements").on("list", like("length")),
+		define("list_contains array_contains list_has array_has", "Whether the list has that element").on("list any", listContains),
+		define("list_concat list_cat array_concat array_cat", "One list after another").on("list...", listConcat),
+		define("list_append array_append", "The list with one more element at its end").on("list any", func(b *Builder, a operands) *expr.Expr {
+			return listConcat(b, operands{a[0], listValue(b, a[1:])})
+		}),
+		define("list_prepend array_prepend", "The list with one more element at its start").on("any list", func(b *Builder, a operands) *expr.Expr {
+			return listConcat(b, operands{listValue(b, a[:1]), a[1]})
+		}),
+		define("range", "The list from a start up to a stop, by a step; all constants").on(seriesForms, seriesList(false)),
+		define("generate_series", "Likewise, with the stop included").on(seriesForms, seriesList(true)),
+		define("struct_extract", "A struct's field, by name or by position from 1").on("any varchar | any bigint", structExtract),
+	}
+}
+
+func listValue(b *Builder, a operands) *expr.Expr {
+	if len(a) == 0 {
+		return b.Core("list_value", types.List(types.Null))
+	}
+	a = b.Unify("a list", a...)
+	return b.Core("list_value", types.List(a[0].Type), a...)
+}
+
+func listContains(b *Builder, a operands) *expr.Expr {
+	element := coerce.Settle(b.Unify("list_contains", build.Null(a[0].Type.Element()), a[1])[0].Type)
+	return b.Core("list_contains", types.Boolean, b.Cast(a[0], types.List(element)), b.Cast(a[1], element))
+}
+
+func listConcat(b *Builder, a operands) *expr.Expr {
+	a = build.Each(b.Unify("list_concat", a...), coerce.Settled)
+	joined := a[0]
+	for _, list := range a[1:] {
+		joined = b.Core("list_concat", joined.Type, joined, list)
+	}
+	return joined
+}
+
+func sliceText(b *Builder, a operands) *expr.Expr {
+	zero, one := build.BigInt(0), build.BigInt(1)
+	length := b.Call("length", a[0])
+	place := func(n *expr.Expr) *expr.Expr {
+		return build.Case(b.Compare("lt", n, zero), b.Call("+", b.Call("+", length, n), one), n)
+	}
+	atLeast := func(n, least *expr.Expr) *expr.Expr { return build.Case(b.Compare("lt", n, least), least, n) }
+	return b.Call("substring", b.Call("left", a[0], atLeast(place(a[2]), zero)), atLeast(place(a[1]), one))
+}
+
+// Struct packs values under names, which are all empty for a row.
+func (b *Builder) Struct(names []string, values []*expr.Expr) *expr.Expr {
+	t := types.Struct()
+	for i, name := range names {
+		if name != "" && coerce.FieldIndex(t, name) >= 0 {
+			return b.Fail(sqlerr.Name, "the struct has two fields named %q", name)
+		}
+		t.Fields = append(t.Fields, types.Field{Name: name, Type: values[i].Type})
+	}
+	if len(names) == 0 {
+		return b.Fail(sqlerr.Unsupported, "a struct with no fields is not supported")
+	}
+	return b.Core("struct_pack", t, values...)
+}
+
+// Field is e.name.
+func (b *Builder) Field(e *expr.Expr, name string) *expr.Expr {
+	return structExtract(b, operands{e, build.Text(name)})
+}
+
+func structExtract(b *Builder, a operands) *expr.Expr {
+	t := a[0].Type
+	if t.ID == types.NullID {
+		return a[0]
+	}
+	if t.ID != types.StructID {
+		return b.Fail(sqlerr.Type, "%s has no fields: it is not a struct", t)
+	}
+	key := b.Constant(a[1], "a struct's field")
+	index := key.Int.Int64() - 1
+	if key.Type.ID == types.VarcharID {
+		if index = int64(coerce.FieldIndex(t, key.Str)); index < 0 {
+			names := build.Each(t.Fields, func(field types.Field) string { return field.Name })
+			return b.FailHint(Near(key.Str, names), sqlerr.Name, "%s has no field %q", t, key.Str)
+		}
+	}
+	if index < 0 || index >= int64(len(t.Fields)) {
+		return b.Fail(sqlerr.Name, "%s has no field number %d", t, index+1)
+	}
+	return build.Field(coerce.Settled(a[0]), int(index))
+}
+
+// Series is what range or generate_series counts through: Count BIGINTs from Start by Step, each of
+// which Value turns into a result.
+type Series struct {
+	Start, Step, Count int64
+	Value              func(n *expr.Expr) *expr.Expr
+}
+
+// Series works out a call of range, or of generate_series, which includes its stop.
+func (b *Builder) Series(name string, args []*expr.Expr) Series {
+	form, args := b.Resolve(name, byName[name].signatures, args)
+	if form < 0 {
+		return Series{Step: 1, Value: coerce.Fixed}
+	}
+	return b.series(args, name == "generate_series")
+}
+
+func (b *Builder) series(a operands, inclusive bool) Series {
+	if len(a) == 1 {
+		a = operands{build.BigInt(0), a[0]}
+	}
+	if len(a) == 2 {
+		a = operands{a[0], a[1], build.BigInt(1)}
+	}
+	given := build.Each(a, func(e *expr.Expr) value.Value { return b.Constant(e, "each argument of range and generate_series") })
+	start, stop, step := given[0], given[1], given[2]
+	series := Series{Step: 1, Value: func(n *expr.Expr) *expr.Expr { return build.Relabel(n, start.Type) }}
+	if start.Null || stop.Null || step.Null {
+		return series
+	}
+	if step.Type.ID == types.IntervalID {
+		step.Int = step.Interval.Length()
+	}
+	stride := step.Int.Big()
+	if stride.Sign() == 0 || !stride.IsInt64() {
+		b.Fail(sqlerr.Data, "the step of a series cannot be zero or that large")
+		return series
+	}
+	if step.Interval.Months != 0 {
+		return b.monthlySeries(start, stop, step, inclusive)
+	}
+	span := stop.Int.Sub(start.Int).Big()
+	if !inclusive {
+		span.Sub(span, big.NewInt(int64(stride.Sign())))
+	}
+	if span.Sign() == -stride.Sign() {
+		return series
+	}
+	count := span.Add(span.Quo(span, stride), big.NewInt(1))
+	if !count.IsInt64() {
+		b.Fail(sqlerr.Resource, "the series has too many rows")
+	}
+	series.Start, series.Step, series.Count = start.Int.Int64(), stride.Int64(), count.Int64()
+	return series
+}
+
+// monthlySeries lists its values, since each step starts from the last and months differ in length.
+func (b *Builder) monthlySeries(at, stop, step value.Value, inclusive bool) Series {
+	direction := step.Int.Cmp(int128.Int{})
+	list := value.Value{Type: types.List(at.Type)}
+	for !b.Failed() && (value.Compare(stop, at) == direction || inclusive && value.Compare(stop, at) == 0) {
+		if list.Children = append(list.Children, at); len(list.Children) > longestSeries {
+			b.Fail(sqlerr.Resource, "a series by months can have at most %d values", longestSeries)
+		}
+		at = b.Constant(b.Call("+", expr.Const(at), expr.Const(step)), "the step")
+	}
+	return Series{Start: 1, Step: 1, Count: int64(len(list.Children)), Value: func(n *expr.Expr) *expr.Expr {
+		if n.Op == expr.Constant {
+			return expr.Const(list.Children[n.Value.Int.Int64()-1])
+		}
+		return b.Call("list_extract", expr.Const(list), n)
+	}}
+}
+
+func seriesList(inclusive bool) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		series := b.series(a, inclusive)
+		if series.Count > longestSeries {
+			return b.FailHint("Use it in FROM.", sqlerr.Resource, "a series in a list can have at most %d values", longestSeries)
+		}
+		list := value.Value{Type: types.List(a[0].Type)}
+		for i := int64(0); i < series.Count && !b.Failed(); i++ {
+			item := series.Value(build.BigInt(series.Start + i*series.Step))
+			if item.Is("relabel") {
+				item = item.Args[0]
+			}
+			list.Children = append(list.Children, value.Value{Type: a[0].Type, Int: item.Value.Int})
+		}
+		return expr.Const(list)
+	}
+}

@@ -1,0 +1,160 @@
+package scalar
+
+import (
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+func operators() []*definition {
+	return []*definition{
+		define("+ add date_add", "Adds numbers or intervals, or moves a date or time").
+			on("number", unchanged).
+			on("number number", arithmetic("add")).
+			on("interval interval", calls("add", types.Interval)).
+			on("date integer", calls("add_days", types.Date)).
+			on("integer date", swapped(calls("add_days", types.Date))).
+			on("timestamp interval | timestamptz interval | time interval", addInterval).
+			on("interval timestamp | interval timestamptz | interval time", swapped(addInterval)).
+			on("date time", dateAtTime).
+			on("time date", swapped(dateAtTime)),
+		define("- subtract", "Negates, subtracts, moves a date or time back, or measures the time between two").
+			on("number | interval", keepingType("negate")).
+			on("number number", arithmetic("subtract")).
+			on("interval interval", calls("subtract", types.Interval)).
+			on("date date", func(b *Builder, a operands) *expr.Expr { return b.Call("-", b.days(a[0]), b.days(a[1])) }).
+			on("timestamp timestamp", calls("time_between", types.Interval)).
+			on("date integer | timestamp interval | timestamptz interval | time interval",
+				func(b *Builder, a operands) *expr.Expr { return b.Call("+", a[0], b.Call("-", a[1])) }),
+		define("* multiply", "Multiplies numbers, or an interval by a number").
+			on("number number", multiply).
+			on("interval bigint", calls("multiply_interval", types.Interval)).
+			on("bigint interval", swapped(calls("multiply_interval", types.Interval))).
+			on("interval double", scaleInterval("*")).
+			on("double interval", swapped(scaleInterval("*"))),
+		define("/", "Divides; integers and decimals give a DOUBLE").
+			on("number number", divide).
+			on("interval bigint", calls("divide_interval", types.Interval)).
+			on("interval double", scaleInterval("/")),
+		define("// divide", "Divides integers, rounding towards zero").on("number number", quotient),
+		define("% mod", "The remainder, with the sign of the dividend").on("number number", modulo),
+		define("&", "Bitwise AND").on("integral integral", arithmetic("bit_and")),
+		define("|", "Bitwise OR").on("integral integral", arithmetic("bit_or")),
+		define("xor", "Bitwise exclusive OR").on("integral integral", arithmetic("xor")),
+		define("<<", "Shifts bits left").on("integral integral", arithmetic("shift_left")),
+		define(">>", "Shifts bits right").on("integral integral", arithmetic("shift_right")),
+		define("~", "Bitwise NOT").on("integral", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("xor", a[0], build.Int(a[0].Type, -1))
+		}),
+		define("||", "Joins texts, blobs or lists; NULL if either is").on("any any", concatenate),
+	}
+}
+
+func keepingType(name string) lowering {
+	return func(b *Builder, a operands) *expr.Expr { return b.Core(name, a[0].Type, a...) }
+}
+
+// arithmetic applies a core function to two numbers of their common type. A decimal sum gets one
+// more digit for the carry.
+func arithmetic(name string) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		common, _ := coerce.Unify(a...)
+		if common.ID == types.DecimalID {
+			whole, scale := coerce.Digits(a[0].Type, a[1].Type)
+			common = types.Decimal(min(whole+scale+1, types.MaxPrecision), scale)
+		}
+		return b.Core(name, common, b.Cast(a[0], common), b.Cast(a[1], common))
+	}
+}
+
+func multiply(b *Builder, a operands) *expr.Expr {
+	if common, _ := coerce.Unify(a...); common.ID != types.DecimalID {
+		return arithmetic("multiply")(b, a)
+	}
+	x, y := coerce.AsDecimal(a[0].Type), coerce.AsDecimal(a[1].Type)
+	scale := int(x.Scale + y.Scale)
+	if scale > types.MaxPrecision {
+		return b.FailHint("Cast an operand to DOUBLE or to a smaller scale.", sqlerr.Type,
+			"the product of %s and %s needs more than %d decimal places", x, y, types.MaxPrecision)
+	}
+	product := types.Decimal(min(int(x.Precision+y.Precision), types.MaxPrecision), scale)
+	return b.Core("multiply", product, b.Cast(a[0], x), b.Cast(a[1], y))
+}
+
+func divide(b *Builder, a operands) *expr.Expr {
+	common, _ := coerce.Unify(a...)
+	if !common.IsFloat() {
+		common = types.Double
+	}
+	return b.Core("divide", common, coerce.All(a, common)...)
+}
+
+func quotient(b *Builder, a operands) *expr.Expr {
+	if common, _ := coerce.Unify(a...); common.IsInteger() {
+		return arithmetic("quotient")(b, a)
+	}
+	result := divide(b, a)
+	byZero := build.And(b.Compare("eq", b.Call("abs", a[1]), build.Integer(0)), build.NotNull(a[0]))
+	return build.Case(byZero, b.Raise(result.Type, "division by zero"), result)
+}
+
+func modulo(b *Builder, a operands) *expr.Expr {
+	common, _ := coerce.Unify(a...)
+	if common.ID == types.DecimalID {
+		if whole, scale := coerce.Digits(a[0].Type, a[1].Type); whole+scale > types.MaxPrecision {
+			common = types.Double
+		}
+	}
+	return b.Core("modulo", common, coerce.All(a, common)...)
+}
+
+func concatenate(b *Builder, a operands) *expr.Expr {
+	x, y := a[0].Type, a[1].Type
+	switch {
+	case x.ID == types.NullID || y.ID == types.NullID:
+		return build.Null(types.Null)
+	case x.ID == types.ListID || y.ID == types.ListID:
+		return build.When(build.And(build.NotNull(coerce.Settled(a[0])), build.NotNull(coerce.Settled(a[1]))), b.Call("list_concat", a...))
+	case x.ID == types.BlobID && y.ID == types.BlobID:
+		return b.Core("concatenate", x, a...)
+	}
+	return b.Core("concatenate", types.Varchar, coerce.All(a, types.Varchar)...)
+}
+
+func generalFunctions() []*definition {
+	extreme := func(name string) lowering {
+		return func(b *Builder, a operands) *expr.Expr {
+			if a = b.Unify(name, a...); len(a) == 1 || a[0].Type.ID == types.NullID {
+				return a[0]
+			}
+			return b.Core(name, coerce.Settle(a[0].Type), build.Each(a, coerce.Settled)...)
+		}
+	}
+	return []*definition{
+		define("coalesce", "The first argument that is not NULL").on("any...", coalesce),
+		define("ifnull", "The first argument, or the second if that is NULL").on("any any", coalesce),
+		define("nullif", "NULL if the arguments are equal, or else the first").on("any any", func(b *Builder, a operands) *expr.Expr {
+			return b.Case(b.Compare("eq", a[0], a[1]), build.Null(types.Null), a[0])
+		}),
+		define("if", "The second argument if the first is true, or else the third").on("any any any", func(b *Builder, a operands) *expr.Expr {
+			return b.Case(b.Cast(a[0], types.Boolean), a[1], a[2])
+		}),
+		define("least", "The least argument, ignoring NULLs").on("any...", extreme("least")),
+		define("greatest", "The greatest argument, ignoring NULLs").on("any...", extreme("greatest")),
+		define("typeof", "The name of the argument's type").on("any", func(_ *Builder, a operands) *expr.Expr {
+			return build.Text(strings.ReplaceAll(a[0].Type.String(), "NULL", `"NULL"`))
+		}),
+		define("error", "Fails with that message").on("varchar", calls("error", types.Integer)),
+	}
+}
+
+func coalesce(b *Builder, a operands) *expr.Expr {
+	if a = b.Unify("COALESCE", a...); a[0].Type.ID == types.NullID {
+		return a[0]
+	}
+	return build.Coalesce(build.Each(a, coerce.Settled)...)
+}

@@ -1,0 +1,106 @@
+package scalar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// Signature lists a function's parameters, spelled as "varchar bigint". Beside type names there are
+// four families, whose arguments keep their own type: any, number, integral and list. A last
+// parameter that ends in "..." stands for one argument or more.
+type Signature string
+
+var parameterTypes = map[string]types.Type{
+	"boolean": types.Boolean, "integer": types.Integer, "bigint": types.BigInt, "float": types.Float,
+	"double": types.Double, "varchar": types.Varchar, "blob": types.Blob, "date": types.Date, "time": types.Time,
+	"timestamp": types.Timestamp, "timestamptz": types.TimestampTZ, "interval": types.Interval,
+}
+
+// What it costs to pass an argument. The signature that costs least wins, and the first of equals.
+const (
+	exact      = 0
+	widening   = 1
+	toFloat    = 2
+	fromText   = 4
+	narrowing  = 8
+	impossible = 1 << 20
+)
+
+// parameters gives the parameter of each of count arguments, or false if the count is wrong.
+func (s Signature) parameters(count int) ([]string, bool) {
+	spelled, repeats := strings.CutSuffix(string(s), "...")
+	names := strings.Fields(spelled)
+	for repeats && len(names) < count {
+		names = append(names, names[len(names)-1])
+	}
+	return names, len(names) == count
+}
+
+func cost(arg *expr.Expr, parameter string) int {
+	from := arg.Type
+	to, concrete := parameterTypes[parameter]
+	switch {
+	case parameter == "any", from.ID == types.NullID, concrete && from.ID == to.ID,
+		parameter == "number" && from.IsNumeric(), parameter == "integral" && from.IsInteger(),
+		parameter == "list" && from.ID == types.ListID:
+		return exact
+	case coerce.IsText(arg) && concrete:
+		return fromText
+	case from.IsInteger() && to.IsInteger() && from.ID > to.ID:
+		return narrowing
+	case from.IsInteger() && to.IsInteger(), coerce.IsMoment(from) && to.ID == types.TimestampID:
+		return widening
+	case from.IsNumeric() && to.ID == types.DoubleID:
+		return toFloat
+	}
+	return impossible
+}
+
+// Resolve picks the signature that suits the arguments best, and converts them to it. If none does,
+// it records an error and returns -1.
+func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr) (int, []*expr.Expr) {
+	best, least := -1, impossible
+	for i, signature := range signatures {
+		if parameters, ok := signature.parameters(len(args)); ok {
+			total := 0
+			for j, arg := range args {
+				total += cost(arg, parameters[j])
+			}
+			if total < least {
+				best, least = i, total
+			}
+		}
+	}
+	if best < 0 {
+		given := build.Each(args, func(arg *expr.Expr) string { return arg.Type.String() })
+		forms := build.Each(signatures, func(signature Signature) string { return signature.Spell(name) })
+		b.FailHint("It takes "+strings.Join(forms, ", ")+".", sqlerr.Type, "%s does not take (%s)", name, strings.Join(given, ", "))
+		return -1, nil
+	}
+	parameters, _ := signatures[best].parameters(len(args))
+	converted := slices.Clone(args)
+	for i, arg := range args {
+		to, concrete := parameterTypes[parameters[i]]
+		switch {
+		case concrete:
+			converted[i] = b.Cast(arg, to)
+		case parameters[i] == "any" || arg.Type.ID != types.NullID:
+		case parameters[i] == "list":
+			converted[i] = build.Null(types.List(types.Null))
+		default:
+			converted[i] = build.Null(types.Integer)
+		}
+	}
+	return best, converted
+}
+
+// Spell writes the signature as a call.
+func (s Signature) Spell(name string) string {
+	return name + "(" + strings.ToUpper(strings.Join(strings.Fields(string(s)), ", ")) + ")"
+}

@@ -1,0 +1,151 @@
+package scalar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// operands are the arguments of a call, converted to its signature.
+type operands = []*expr.Expr
+
+type lowering func(b *Builder, a operands) *expr.Expr
+
+// definition is one function, under all its names.
+type definition struct {
+	names      []string
+	doc        string
+	signatures []Signature
+	lowerings  []lowering
+}
+
+func define(names, doc string) *definition {
+	return &definition{names: strings.Fields(names), doc: doc}
+}
+
+// on adds signatures, separated by "|", that share a lowering.
+func (d *definition) on(signatures string, lower lowering) *definition {
+	for signature := range strings.SplitSeq(signatures, "|") {
+		d.signatures = append(d.signatures, Signature(strings.TrimSpace(signature)))
+		d.lowerings = append(d.lowerings, lower)
+	}
+	return d
+}
+
+// core offers the core function with the first of these names as it is declared.
+func core(names string) *definition {
+	d := define(names, "")
+	declared := function.Lookup(d.names[0])
+	d.doc = declared.Doc
+	for _, signature := range declared.Signatures {
+		parameters := build.Each(signature.Args, func(t types.Type) string { return strings.ToLower(t.String()) })
+		d.on(strings.Join(parameters, " "), calls(declared.Name, signature.Result))
+	}
+	return d
+}
+
+// calls lowers to a core function, with more arguments after the user's.
+func calls(name string, result types.Type, more ...*expr.Expr) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		return b.Core(name, result, slices.Concat(build.Each(a, coerce.Settled), more)...)
+	}
+}
+
+// like lowers to another function of the tables, with more arguments after the user's.
+func like(name string, more ...*expr.Expr) lowering {
+	return func(b *Builder, a operands) *expr.Expr { return b.Call(name, slices.Concat(a, more)...) }
+}
+
+func swapped(lower lowering) lowering {
+	return func(b *Builder, a operands) *expr.Expr { return lower(b, operands{a[1], a[0]}) }
+}
+
+func unchanged(_ *Builder, a operands) *expr.Expr { return coerce.Fixed(a[0]) }
+
+type category struct {
+	name        string
+	definitions []*definition
+}
+
+var (
+	categories []category
+	byName     = map[string]*definition{}
+)
+
+// The lowerings call one another by name, so the index cannot be a variable's initial value.
+func init() {
+	categories = []category{
+		{"Operators", operators()}, {"General", generalFunctions()}, {"Numbers", mathFunctions()},
+		{"Text", textFunctions()}, {"Patterns", patternFunctions()},
+		{"Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), intervalFunctions())},
+		{"Lists and structs", nestedFunctions()},
+	}
+	for _, group := range categories {
+		for _, d := range group.definitions {
+			for _, name := range d.names {
+				byName[name] = d
+			}
+		}
+	}
+}
+
+// Exists reports whether there is a scalar function of that name.
+func Exists(name string) bool { return byName[name] != nil }
+
+// Call applies an operator or a function that Exists.
+func (b *Builder) Call(name string, args ...*expr.Expr) *expr.Expr {
+	d := byName[name]
+	form, converted := b.Resolve(name, d.signatures, args)
+	if b.Failed() {
+		return build.Null(types.Null)
+	}
+	return d.lowerings[form](b, converted)
+}
+
+// Entry documents one function.
+type Entry struct {
+	Category   string
+	Names      []string // the usual name, then its aliases
+	Signatures []Signature
+	Doc        string
+	CPUOnly    bool // each of its forms needs a core function that has no CUDA form
+}
+
+// Entries lists the operators and scalar functions, by category.
+func Entries() []Entry {
+	var entries []Entry
+	for _, group := range categories {
+		for _, d := range group.definitions {
+			entries = append(entries, Entry{group.name, d.names, d.signatures, d.doc, d.cpuOnly()})
+		}
+	}
+	return entries
+}
+
+// cpuOnly lowers a sample call of each form to see which core functions it needs.
+func (d *definition) cpuOnly() bool {
+	for i, signature := range d.signatures {
+		var b Builder
+		args := build.Each(strings.Fields(strings.TrimSuffix(string(signature), "...")), func(parameter string) *expr.Expr {
+			t, concrete := parameterTypes[parameter]
+			switch {
+			case parameter == "list":
+				t = types.List(types.Integer)
+			case !concrete:
+				t = types.Integer
+			}
+			return expr.Ref(1, t)
+		})
+		if !d.lowerings[i](&b, args).Any(func(e *expr.Expr) bool {
+			return e.Op == expr.Call && function.Lookup(e.Func).Has(function.CPUOnly)
+		}) {
+			return false
+		}
+	}
+	return true
+}

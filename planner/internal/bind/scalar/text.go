@@ -1,0 +1,103 @@
+package scalar
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// spaces are the characters that trim removes by default: Unicode's space separators.
+const spaces = " \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+
+func textFunctions() []*definition {
+	blank := build.Text(spaces)
+	return []*definition{
+		define("length len char_length character_length", "The number of characters, or of a list's elements").
+			on("varchar", calls("length", types.BigInt)).on("list", calls("list_length", types.BigInt)),
+		core("octet_length strlen"),
+		define("bit_length", "The number of bits").on("varchar", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("*", b.Call("octet_length", a[0]), build.Integer(8))
+		}),
+		define("concat", "Joins the arguments as text, skipping NULLs").on("list...", like("list_concat")).on("any...", concat),
+		define("concat_ws", "Joins the arguments with a separator, skipping NULLs").on("varchar any...", concatWith),
+		core("starts_with prefix"), core("ends_with suffix"),
+		core("contains").on("list any", like("list_contains")),
+		core("strpos instr position"), core("substring substr"), core("left"), core("right"),
+		core("lower lcase"), core("upper ucase"),
+		define("trim", "Without spaces, or those characters, at either end").
+			on("varchar", like("trim", blank)).
+			on("varchar varchar", func(b *Builder, a operands) *expr.Expr { return b.Call("rtrim", b.Call("ltrim", a...), a[1]) }),
+		core("ltrim").on("varchar", like("ltrim", blank)),
+		core("rtrim").on("varchar", like("rtrim", blank)),
+		core("lpad"), core("rpad"), core("replace"), core("repeat"), core("reverse"), core("translate"),
+		core("split_part"), core("string_split str_split split string_to_array"),
+		core("ascii"), core("chr"),
+		define("unicode ord", "The code point of the first character, or -1").on("varchar", func(b *Builder, a operands) *expr.Expr {
+			return build.Case(b.Compare("eq", a[0], build.Text("")), build.Integer(-1), b.Call("ascii", a[0]))
+		}),
+		core("hex to_hex"), core("md5"), core("sha256"), core("levenshtein editdist3"),
+		define("printf", "Formats the arguments as C's printf does").on("varchar | varchar any...", calls("printf", types.Varchar)),
+		define("format", "Puts the arguments in place of each {}").on("varchar | varchar any...", calls("format", types.Varchar)),
+	}
+}
+
+func concat(b *Builder, a operands) *expr.Expr {
+	parts := build.Each(coerce.All(a, types.Varchar), func(part *expr.Expr) *expr.Expr { return build.Coalesce(part, build.Text("")) })
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return b.Core("concatenate", types.Varchar, parts...)
+}
+
+// concatWith puts the separator before every part and then cuts off the first.
+func concatWith(b *Builder, a operands) *expr.Expr {
+	parts := build.Each(a[1:], func(part *expr.Expr) *expr.Expr { return b.Call("||", a[0], part) })
+	return b.Call("substring", concat(b, parts), b.Call("+", b.Call("length", a[0]), build.Integer(1)))
+}
+
+func patternFunctions() []*definition {
+	none := build.Text("")
+	return []*definition{
+		define("like", "s LIKE pattern").on("varchar varchar", calls("like", types.Boolean)).on("varchar varchar varchar", like("like_escape")),
+		core("like_escape"),
+		define("ilike ilike_escape", "s ILIKE pattern: LIKE in any case").
+			on("varchar varchar | varchar varchar varchar", func(b *Builder, a operands) *expr.Expr {
+				return b.Call("like", build.Each(a, func(text *expr.Expr) *expr.Expr { return b.Call("lower", text) })...)
+			}),
+		define("glob", "s GLOB pattern, with *, ? and [...]").on("varchar varchar", func(b *Builder, a operands) *expr.Expr {
+			pattern := b.Constant(a[1], "the pattern of GLOB")
+			pattern.Str = globExpression(pattern.Str)
+			return b.Call("regexp_full_match", a[0], expr.Const(pattern))
+		}),
+		core("regexp_matches").on("varchar varchar", like("regexp_matches", none)),
+		core("regexp_full_match").on("varchar varchar", like("regexp_full_match", none)),
+		core("regexp_replace").on("varchar varchar varchar", like("regexp_replace", none)),
+		core("regexp_extract").
+			on("varchar varchar", like("regexp_extract", build.Integer(0))).
+			on("varchar varchar integer", like("regexp_extract", none)),
+	}
+}
+
+var globParts = regexp.MustCompile(`(?s)\[!?\]?[^\]]*\]|\\.|.`)
+
+func globExpression(pattern string) string {
+	return "(?s)" + globParts.ReplaceAllStringFunc(pattern, func(part string) string {
+		switch {
+		case part == "*":
+			return ".*"
+		case part == "?":
+			return "."
+		case strings.HasPrefix(part, "[!"):
+			return "[^" + regexp.QuoteMeta(part[2:len(part)-1]) + "]"
+		case len(part) > 1 && part[0] == '[':
+			return "[" + regexp.QuoteMeta(part[1:len(part)-1]) + "]"
+		case len(part) > 1 && part[0] == '\\':
+			part = part[1:]
+		}
+		return regexp.QuoteMeta(part)
+	})
+}

@@ -1,0 +1,279 @@
+package scalar
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+)
+
+func timeFunctions() []*definition {
+	now := func(t types.Type) lowering {
+		return func(b *Builder, _ operands) *expr.Expr {
+			return b.Cast(build.Int(types.TimestampTZ, b.Now.UnixMicro()), t)
+		}
+	}
+	const spans = "varchar timestamp timestamp | varchar date date | varchar time time"
+	return []*definition{
+		define("now current_timestamp get_current_timestamp transaction_timestamp", "The time at which the statement began").
+			on("", now(types.TimestampTZ)),
+		define("localtimestamp current_localtimestamp", "Likewise, as a TIMESTAMP").on("", now(types.Timestamp)),
+		define("current_date today", "The date in UTC").on("", now(types.Date)),
+		define("current_time localtime current_localtime get_current_time", "The time of day in UTC").on("", now(types.Time)),
+		define("date", "The argument as a DATE").on("any", func(b *Builder, a operands) *expr.Expr { return b.Cast(a[0], types.Date) }),
+		define("date_trunc datetrunc", "The start of the year, month, week, hour or other part that holds a moment").
+			on("varchar timestamp | varchar date | varchar timestamptz", dateTrunc).on("varchar interval", truncateInterval),
+		define("date_diff datediff", "The number of a part's boundaries between two moments").on(spans, dateDiff),
+		define("date_sub datesub", "The number of whole parts between two moments").on(spans, dateSub),
+		define("time_bucket", "The start of the bucket of a constant width that holds a moment, from an origin or with an offset").
+			on("interval timestamp | interval date | interval timestamptz", timeBucket).
+			on("interval timestamp timestamp | interval date date | interval timestamptz timestamptz", timeBucket).
+			on("interval timestamp interval | interval date interval | interval timestamptz interval", func(b *Builder, a operands) *expr.Expr {
+				return b.Cast(b.Call("+", b.Call("time_bucket", a[0], b.Call("-", a[1], a[2])), a[2]), a[1].Type)
+			}),
+		define("age", "The years, months, days and time from the second moment to the first, or from the only one to today").
+			on("timestamp timestamp", age).
+			on("timestamp", func(b *Builder, a operands) *expr.Expr { return b.Call("age", b.Call("today"), a[0]) }),
+		define("last_day", "The last day of the month").on("timestamp | date", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("-", b.monthStart(b.Call("+", b.monthNumber(a[0]), build.Integer(1))), build.Integer(1))
+		}),
+		core("make_date").on("integer", func(_ *Builder, a operands) *expr.Expr { return build.Relabel(a[0], types.Date) }),
+		core("make_time"),
+		define("make_timestamp", "The timestamp of a year, month, day, hour, minute and second, or of microseconds since 1970").
+			on("bigint", func(_ *Builder, a operands) *expr.Expr { return build.Relabel(a[0], types.Timestamp) }).
+			on("bigint bigint bigint bigint bigint double", func(b *Builder, a operands) *expr.Expr {
+				return b.Call("+", b.Call("make_date", a[:3]...), b.Call("make_time", a[3:]...))
+			}),
+		define("to_timestamp", "The moment that many seconds after 1970").on("double", func(b *Builder, a operands) *expr.Expr {
+			return build.Relabel(b.Cast(b.Call("*", a[0], build.Double(second)), types.BigInt), types.TimestampTZ)
+		}),
+		define("epoch_ms make_timestamp_ms", "The milliseconds since 1970, or the timestamp of so many").
+			on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr {
+				return b.Call("//", b.Call("round", b.Micros(a[0]), build.Integer(-3)), build.Integer(millisecond))
+			}).
+			on("bigint", func(b *Builder, a operands) *expr.Expr {
+				return build.Relabel(b.Call("*", a[0], build.Integer(millisecond)), types.Timestamp)
+			}),
+		define("epoch_us", "The microseconds since 1970").on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr { return b.Micros(a[0]) }),
+		define("epoch_ns", "The nanoseconds since 1970").on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("*", b.Micros(a[0]), build.Integer(1000))
+		}),
+		define("timezone", "x AT TIME ZONE 'UTC'; no other zone is supported").on("varchar timestamp | varchar timestamptz", atTimeZone),
+		core("strftime").on("varchar timestamp", swapped(like("strftime"))),
+		core("strptime").on("varchar list", anyFormat("strptime")),
+		core("try_strptime").on("varchar list", anyFormat("try_strptime")),
+	}
+}
+
+// anyFormat tries each of a list of formats, and leaves the last to the named function.
+func anyFormat(name string) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		formats := b.Constant(a[1], "a list of formats").Children
+		if len(formats) == 0 {
+			b.Fail(sqlerr.Type, "%s needs at least one format", name)
+			return b.Core(name, types.Timestamp, a...)
+		}
+		tries := build.Each(formats[:len(formats)-1], func(format value.Value) *expr.Expr { return b.Call("try_strptime", a[0], expr.Const(format)) })
+		return b.Call("coalesce", append(tries, b.Call(name, a[0], expr.Const(formats[len(formats)-1])))...)
+	}
+}
+
+func atTimeZone(b *Builder, a operands) *expr.Expr {
+	zone := b.Constant(a[0], "a time zone").Str
+	if !slices.Contains([]string{"UTC", "GMT", "ETC/UTC"}, strings.ToUpper(zone)) {
+		return b.Fail(sqlerr.Unsupported, "time zone %q is not supported: only UTC is", zone)
+	}
+	if a[1].Type.ID == types.TimestampID {
+		return b.Cast(a[1], types.TimestampTZ)
+	}
+	return b.Cast(a[1], types.Timestamp)
+}
+
+// Micros is a moment's BIGINT microseconds since 1970, a time's since midnight, or an interval's length.
+func (b *Builder) Micros(e *expr.Expr) *expr.Expr {
+	switch e.Type.ID {
+	case types.IntervalID:
+		return b.Cast(b.Length(e), types.BigInt)
+	case types.DateID:
+		e = b.Cast(e, types.Timestamp)
+	}
+	return build.Relabel(e, types.BigInt)
+}
+
+// days is the BIGINT number of a moment's day since 1970.
+func (b *Builder) days(e *expr.Expr) *expr.Expr {
+	return b.Cast(build.Relabel(b.Cast(e, types.Date), types.Integer), types.BigInt)
+}
+
+// monthNumber counts months from January of the year 0.
+func (b *Builder) monthNumber(e *expr.Expr) *expr.Expr {
+	return b.Call("+", b.Call("*", b.Call("year", e), build.Integer(12)), b.Call("-", b.Call("month", e), build.Integer(1)))
+}
+
+// monthStart undoes monthNumber.
+func (b *Builder) monthStart(n *expr.Expr) *expr.Expr {
+	return b.Call("make_date", b.floorDivide(n, 12), b.Call("+", b.floorModulo(n, 12), build.Integer(1)), build.Integer(1))
+}
+
+func (b *Builder) floorModulo(x *expr.Expr, n int64) *expr.Expr {
+	by := build.BigInt(n)
+	return b.Call("%", b.Call("+", b.Call("%", x, by), by), by)
+}
+
+func (b *Builder) floorMultiple(x *expr.Expr, n int64) *expr.Expr {
+	if n == 1 {
+		return x
+	}
+	return b.Call("-", x, b.floorModulo(x, n))
+}
+
+func (b *Builder) floorDivide(x *expr.Expr, n int64) *expr.Expr {
+	if n == 1 {
+		return x
+	}
+	return b.Call("//", b.floorMultiple(x, n), build.BigInt(n))
+}
+
+func addInterval(b *Builder, a operands) *expr.Expr {
+	if t := a[0].Type; t.ID == types.TimestampTZID {
+		return b.Cast(b.Core("add_interval", types.Timestamp, b.Cast(a[0], types.Timestamp), a[1]), t)
+	}
+	return b.Core("add_interval", a[0].Type, a...)
+}
+
+func dateAtTime(b *Builder, a operands) *expr.Expr {
+	return build.Relabel(b.Call("+", b.Micros(a[0]), b.Micros(a[1])), types.Timestamp)
+}
+
+// lengthOf reads a part that stands for a length of time. Its name is empty for NULL and after an error.
+func (b *Builder) lengthOf(e *expr.Expr) (string, unit) {
+	name := b.part(e)
+	switch name {
+	case "dayofweek", "isodow", "dayofyear", "julian":
+		name = "day"
+	case "yearweek":
+		name = "week"
+	case "epoch":
+		name = "second"
+	case "isoyear":
+		return name, units["year"]
+	}
+	length, ok := units[name]
+	if !ok && name != "" {
+		b.Fail(sqlerr.Unsupported, "%s is not a length of time", name)
+		return "", length
+	}
+	return name, length
+}
+
+func dateTrunc(b *Builder, a operands) *expr.Expr {
+	name, length := b.lengthOf(a[0])
+	x, result, one := a[1], types.Timestamp, build.Integer(1)
+	if x.Type.ID == types.TimestampTZID {
+		result = x.Type
+	}
+	date := b.Cast(x, types.Date)
+	back := func(field string) *expr.Expr { return b.Call("+", date, b.Call("-", one, b.Call(field, date))) }
+	var start *expr.Expr
+	switch name {
+	case "":
+		start = build.Null(result)
+	case "millennium", "century", "decade":
+		years := build.BigInt(length.months / 12)
+		start = b.Call("make_date", b.Call("*", b.Call("//", b.Call("year", date), years), years), one, one)
+	case "year":
+		start = back("dayofyear")
+	case "isoyear":
+		start = b.Call("+", back("isodow"), b.Call("*", b.Call("-", one, b.Call("week", date)), build.Integer(7)))
+	case "quarter":
+		month := b.Call("-", b.Call("*", b.Call("quarter", date), build.Integer(3)), build.Integer(2))
+		start = b.Call("make_date", b.Call("year", date), month, one)
+	case "month":
+		start = back("day")
+	case "week":
+		start = back("isodow")
+	case "day":
+		start = date
+	default:
+		start = build.Relabel(b.floorMultiple(b.Micros(x), length.micros), result)
+	}
+	return b.Cast(start, result)
+}
+
+func dateDiff(b *Builder, a operands) *expr.Expr {
+	name, length := b.lengthOf(a[0])
+	var number func(x *expr.Expr) *expr.Expr
+	switch {
+	case name == "":
+		return build.Null(types.BigInt)
+	case name == "week":
+		return b.Call("//", b.Call("-", b.days(a[2]), b.days(a[1])), build.Integer(7))
+	case name == "day":
+		number = b.days
+	case name == "year" || name == "isoyear":
+		number = func(x *expr.Expr) *expr.Expr { return b.Call(name, x) }
+	case length.months > 12:
+		number = func(x *expr.Expr) *expr.Expr { return b.Call("//", b.Call("year", x), build.BigInt(length.months/12)) }
+	case length.months > 0:
+		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.monthNumber(x), length.months) }
+	default:
+		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.Micros(x), length.micros) }
+	}
+	return b.Call("-", number(a[2]), number(a[1]))
+}
+
+func dateSub(b *Builder, a operands) *expr.Expr {
+	name, length := b.lengthOf(a[0])
+	switch {
+	case name == "":
+		return build.Null(types.BigInt)
+	case length.months == 0:
+		return b.Call("//", b.Call("-", b.Micros(a[2]), b.Micros(a[1])), build.BigInt(length.micros))
+	}
+	forwards := func(from, to *expr.Expr) *expr.Expr {
+		months := b.Call("-", b.monthNumber(to), b.monthNumber(from))
+		short := b.Compare("gt", b.Call("+", from, b.Call("to_months", months)), to)
+		return b.Call("//", b.Call("-", months, b.Cast(short, types.BigInt)), build.BigInt(length.months))
+	}
+	return b.Case(b.Compare("le", a[1], a[2]), forwards(a[1], a[2]), b.Call("-", forwards(a[2], a[1])))
+}
+
+// age subtracts field by field, and borrows the days of the earlier moment's month.
+func age(b *Builder, a operands) *expr.Expr {
+	forwards := func(to, from *expr.Expr) *expr.Expr {
+		borrow := func(n *expr.Expr) *expr.Expr { return b.Cast(b.Compare("lt", n, build.Integer(0)), types.BigInt) }
+		micros := b.Call("-", b.floorModulo(b.Micros(to), day), b.floorModulo(b.Micros(from), day))
+		days := b.Call("-", b.Call("-", b.Call("day", to), b.Call("day", from)), borrow(micros))
+		months := b.Call("-", b.Call("-", b.monthNumber(to), b.monthNumber(from)), borrow(days))
+		return b.interval(months, b.Call("+", days, b.Call("*", borrow(days), b.Call("day", b.Call("last_day", from)))), b.floorModulo(micros, day))
+	}
+	return b.Case(b.Compare("ge", a[0], a[1]), forwards(a[0], a[1]), b.Call("-", forwards(a[1], a[0])))
+}
+
+func timeBucket(b *Builder, a operands) *expr.Expr {
+	width, x := b.Constant(a[0], "the width of a bucket"), a[1]
+	months, micros := int64(width.Interval.Months), width.Interval.Length()
+	switch {
+	case width.Null:
+		return build.Null(x.Type)
+	case !int128.From(0).Less(micros) || !micros.IsInt64() || months != 0 && (width.Interval.Days != 0 || width.Interval.Micros != 0):
+		return b.Fail(sqlerr.Data, "a bucket's width must be above zero, and either months or days and time")
+	}
+	origin := build.Int(types.Timestamp, time.Date(2000, time.January, 3, 0, 0, 0, 0, time.UTC).UnixMicro()) // a Monday
+	if len(a) > 2 {
+		origin = a[2]
+	}
+	bucket := func(n, from *expr.Expr, width int64) *expr.Expr {
+		return b.Call("-", n, b.floorModulo(b.Call("-", n, from), width))
+	}
+	if months != 0 {
+		return b.Cast(b.monthStart(bucket(b.monthNumber(x), b.monthNumber(origin), months)), x.Type)
+	}
+	return b.Cast(build.Relabel(bucket(b.Micros(x), b.Micros(origin), micros.Int64()), types.Timestamp), x.Type)
+}
