@@ -1,0 +1,138 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+// Call is a call of an aggregate function, with its parts bound.
+type Call struct {
+	Name     string
+	Args     []*expr.Expr
+	Distinct bool
+	Filter   *expr.Expr // may be nil
+	OrderBy  []tree.Key
+
+	// WithinGroup says that OrderBy's key is the first argument.
+	WithinGroup bool
+}
+
+// use is one call while it is lowered, over either a group or a window.
+type use struct {
+	*scalar.Builder
+	name       string
+	filter     *expr.Expr
+	order      []tree.Key
+	descending bool // of WITHIN GROUP
+	distinct   expr.ColumnID
+
+	group *Group
+	over  *window.Over
+}
+
+// Call gives the value of an aggregate that Exists.
+func (g *Group) Call(c Call) *expr.Expr { return (&use{Builder: g.b, group: g}).lower(c) }
+
+// Windowed gives the value of an aggregate that Exists over each row's frame.
+func Windowed(over *window.Over, c Call) *expr.Expr {
+	return (&use{Builder: over.Builder, over: over}).lower(c)
+}
+
+func (u *use) lower(c Call) *expr.Expr {
+	d := byName[c.Name]
+	u.name, u.filter, u.order = c.Name, c.Filter, c.OrderBy
+	if c.WithinGroup && d.traits&orderedSet != 0 {
+		if len(c.OrderBy) != 1 {
+			return u.Fail(sqlerr.Type, "WITHIN GROUP takes exactly one key")
+		}
+		c.Args, u.descending, u.order = slices.Concat(operands{c.OrderBy[0].Expr}, c.Args), c.OrderBy[0].Descending, nil
+	}
+	_, args := u.Resolve(c.Name, d.signatures, c.Args)
+	switch {
+	case u.over != nil && d.traits&seesOrder != 0 && len(u.order) > 0:
+		u.Fail(sqlerr.Unsupported, "ORDER BY within a window function's arguments is not supported")
+	case c.Distinct && len(c.Args) == 0:
+		u.Fail(sqlerr.Type, "DISTINCT needs an argument")
+	}
+	if u.Failed() {
+		return build.Null(types.Null)
+	}
+	args = build.Each(args, coerce.Settled)
+	values := args[:min(d.values, len(args))]
+	switch {
+	case !c.Distinct && d.traits&alwaysDistinct == 0, d.traits&ignoresRepeats != 0:
+	case u.group != nil && len(values) == 1 && d.traits&(seesOrder|ranksRows) == 0:
+		values[0] = u.group.distinct(build.When(u.filter, values[0]))
+		u.distinct, u.filter = values[0].Column, nil
+	default:
+		u.dropRepeats(values)
+	}
+	for i, arg := range values {
+		values[i] = build.When(u.filter, arg)
+	}
+	return d.lower(u, args)
+}
+
+// dropRepeats narrows the filter to the first row that has each combination of values.
+func (u *use) dropRepeats(values operands) {
+	spec := window.Spec{Frame: window.Running}
+	for _, arg := range values {
+		spec.Partition = append(spec.Partition, u.Key(build.When(u.filter, arg)))
+	}
+	if u.filter != nil {
+		spec.Partition = append(spec.Partition, u.filter)
+	}
+	if u.over != nil {
+		frame := u.over.Frame
+		if frame != window.Whole && (frame.Start.Kind != plan.UnboundedPreceding || frame.Unit == plan.RowsFrame) {
+			u.Fail(sqlerr.Unsupported, "DISTINCT is supported only over a whole partition or a RANGE frame that starts with it")
+		}
+		spec.Order = u.over.Order
+	}
+	first := build.Test("eq", u.rank(window.Call{Spec: spec, Func: plan.RowNumber}, types.BigInt), build.BigInt(1))
+	u.filter = build.And(u.filter, first)
+}
+
+// core is a core aggregate.
+func (u *use) core(name string, result types.Type, args ...*expr.Expr) *expr.Expr {
+	if u.over != nil {
+		return u.over.Add(window.Call{Spec: u.over.Spec, Func: name, Args: args}, result)
+	}
+	return u.group.add(call{AggregateCall: plan.AggregateCall{Func: name, Args: args}, distinct: u.distinct}, result)
+}
+
+// rank is a core window function within each group or partition.
+func (u *use) rank(c window.Call, result types.Type) *expr.Expr {
+	if u.over != nil {
+		c.Partition = slices.Concat(u.over.Partition, c.Partition)
+		return u.over.Add(c, result)
+	}
+	return u.group.ranks.Add(u.group.ids, c, result)
+}
+
+func (u *use) count(x *expr.Expr) *expr.Expr { return u.core(plan.Count, types.BigInt, x) }
+
+func (u *use) min(x *expr.Expr) *expr.Expr { return u.core(plan.Min, x.Type, x) }
+
+func (u *use) max(x *expr.Expr) *expr.Expr { return u.core(plan.Max, x.Type, x) }
+
+func (u *use) sum(x *expr.Expr) *expr.Expr {
+	switch {
+	case x.Type.IsFloat():
+		return u.core(plan.Sum, types.Double, u.Cast(x, types.Double))
+	case x.Type.ID == types.DecimalID:
+		return u.core(plan.Sum, types.Decimal(types.MaxPrecision, int(x.Type.Scale)), x)
+	case x.Type.ID == types.BooleanID:
+		x = u.Cast(x, types.TinyInt)
+	}
+	return u.core(plan.Sum, types.HugeInt, x)
+}

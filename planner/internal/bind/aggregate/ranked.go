@@ -1,0 +1,199 @@
+package aggregate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+// pick is the value of x at one end of each group, in an order that the call's own continues. Every
+// row of the group gets that value from the Window, so any aggregate can pass it on.
+func (u *use) pick(which string, x *expr.Expr, ignoreNulls bool, order ...tree.Key) *expr.Expr {
+	spec := window.Spec{Order: slices.Concat(order, u.order), Frame: window.Whole}
+	picked := u.rank(window.Call{Spec: spec, Func: which, Args: operands{x}, IgnoreNulls: ignoreNulls}, x.Type)
+	if u.over != nil {
+		return picked
+	}
+	return u.min(picked)
+}
+
+func end(which string) lowering {
+	return func(u *use, a operands) *expr.Expr {
+		switch {
+		case u.over != nil:
+			return u.Fail(sqlerr.Unsupported, "this form of %s is not supported as a window function", u.name)
+		case u.filter != nil:
+			return u.pick(which, a[0], false, tree.Key{Expr: build.IsTrue(u.filter), Descending: which == plan.FirstValue})
+		}
+		return u.pick(which, a[0], false)
+	}
+}
+
+func anyValue(u *use, a operands) *expr.Expr {
+	if u.over != nil {
+		return u.over.Add(window.Call{Spec: u.over.Spec, Func: plan.FirstValue, Args: a, IgnoreNulls: true}, a[0].Type)
+	}
+	return u.pick(plan.FirstValue, a[0], true)
+}
+
+func extreme(greatest, ignoreNulls bool) lowering {
+	return func(u *use, a operands) *expr.Expr {
+		x, by := a[0], u.Key(a[1])
+		if u.over == nil || u.over.Frame == window.Whole {
+			return u.pick(plan.FirstValue, build.When(build.NotNull(by), x), ignoreNulls, tree.Key{Expr: by, Descending: greatest})
+		}
+		// A moving frame cannot be sorted again, but structs compare by their first field.
+		counts := build.NotNull(by)
+		if ignoreNulls {
+			counts = build.And(counts, build.NotNull(x))
+		}
+		both := build.When(counts, u.Struct([]string{"by", "value"}, operands{by, x}))
+		if greatest {
+			return build.Field(u.max(both), 1)
+		}
+		return build.Field(u.min(both), 1)
+	}
+}
+
+func mode(u *use, a operands) *expr.Expr {
+	if u.over != nil && u.over.Frame != window.Whole {
+		return u.Fail(sqlerr.Unsupported, "mode is supported as a window function only over a whole partition")
+	}
+	spec := window.Spec{Partition: operands{u.Key(a[0])}, Frame: window.Whole}
+	frequency := u.rank(window.Call{Spec: spec, Func: plan.Count, Args: a}, types.BigInt)
+	return u.pick(plan.FirstValue, a[0], false, tree.Key{Expr: frequency, Descending: true})
+}
+
+func interpolates(t types.Type) bool {
+	return t.IsNumeric() || coerce.IsMoment(t) || t.ID == types.TimeID || t.ID == types.IntervalID
+}
+
+func median(u *use, a operands) *expr.Expr { return u.quantile(a[0], 0.5, interpolates(a[0].Type)) }
+
+func quantiles(continuous bool) lowering {
+	return func(u *use, a operands) *expr.Expr {
+		if continuous && !interpolates(a[0].Type) {
+			return u.Fail(sqlerr.Type, "%s cannot interpolate values of type %s", u.name, a[0].Type)
+		}
+		at := func(fraction value.Value) *expr.Expr {
+			if fraction.Null || !(math.Abs(fraction.Float) <= 1) {
+				return u.Fail(sqlerr.Data, "the fraction of %s must be from 0 to 1", u.name)
+			}
+			if u.descending {
+				return u.quantile(a[0], -fraction.Float, continuous)
+			}
+			return u.quantile(a[0], fraction.Float, continuous)
+		}
+		what := "the fraction of " + u.name
+		if a[1].Type.ID != types.ListID {
+			return at(u.Constant(u.Cast(a[1], types.Double), what))
+		}
+		values := build.Each(u.Constant(u.Cast(a[1], types.List(types.Double)), what).Children, at)
+		return build.When(u.Compare("gt", u.count(a[0]), build.BigInt(0)), coerce.Settled(u.Call("list_value", values...)))
+	}
+}
+
+// quantile counts from the greatest value if the fraction is negative.
+func (u *use) quantile(x *expr.Expr, fraction float64, continuous bool) *expr.Expr {
+	if u.over != nil && u.over.Frame != window.Whole {
+		return u.movingQuantile(x, fraction, continuous)
+	}
+	// The rows at the wanted ranks are found by sorting, which every device can do.
+	spec := window.Spec{Order: []tree.Key{{Expr: x, Descending: math.Signbit(fraction)}}, Frame: window.Whole}
+	number := u.rank(window.Call{Spec: spec.With(window.Running), Func: plan.RowNumber}, types.BigInt)
+	total := u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}}, types.BigInt)
+	ranked := func(rank *expr.Expr) *expr.Expr {
+		return u.min(build.When(u.Compare("eq", number, u.Cast(rank, types.BigInt)), x))
+	}
+	one, share := build.BigInt(1), build.Double(math.Abs(fraction))
+	if !continuous {
+		// As a decimal, 0.07 of 100 rows is exactly 7.
+		exact := u.Call("*", total, u.Cast(share, types.Decimal(16, 15)))
+		return ranked(u.Call("greatest", u.Cast(u.Call("ceil", exact), types.BigInt), one))
+	}
+	place := func(n *expr.Expr) *expr.Expr { return u.Call("*", u.Call("-", n, one), share) }
+	low, high := ranked(u.Call("+", u.Call("floor", place(total)), one)), ranked(u.Call("+", u.Call("ceil", place(total)), one))
+	return u.interpolate(low, high, u.Call("%", place(u.count(x)), one))
+}
+
+// interpolate goes a DOUBLE part of the way from low to high.
+func (u *use) interpolate(low, high, part *expr.Expr) *expr.Expr {
+	t := continuousType(low.Type)
+	low, high = u.Cast(low, t), u.Cast(high, t)
+	var between *expr.Expr
+	switch {
+	case t.IsFloat():
+		between = u.Cast(u.Call("+", u.Call("*", low, u.Call("-", build.Double(1), part)), u.Call("*", high, part)), t)
+	case t.ID == types.DecimalID:
+		from, to := u.digits(low), u.digits(high)
+		// What lies past the last digit is cut off towards zero.
+		step := u.Call("*", u.Call("-", to, from), part)
+		whole := u.Call("+", from, u.Cast(u.Call("floor", step), types.HugeInt))
+		roundsUp := build.And(u.Compare("lt", whole, build.Integer(0)), u.Compare("ne", u.Call("floor", step), step))
+		between = u.fromDigits(u.Call("+", whole, u.Cast(roundsUp, types.HugeInt)), t)
+	default:
+		from := u.digits(low)
+		between = u.fromDigits(u.Call("+", from, u.Cast(u.Call("*", u.Call("-", u.digits(high), from), part), types.HugeInt)), t)
+	}
+	return build.Case(build.Test("eq", low, high), low, between)
+}
+
+func continuousType(t types.Type) types.Type {
+	switch {
+	case t.IsInteger():
+		return types.Double
+	case t.ID == types.DateID:
+		return types.Timestamp
+	}
+	return t
+}
+
+// digits is a decimal's digits, or the microseconds of a moment, time or interval, as a HUGEINT.
+func (u *use) digits(e *expr.Expr) *expr.Expr {
+	switch {
+	case e.Type.ID != types.DecimalID:
+		e = u.Micros(e)
+	case e.Type.Physical() == types.Int64:
+		e = build.Relabel(e, types.BigInt)
+	default:
+		e = build.Relabel(e, types.HugeInt)
+	}
+	return u.Cast(e, types.HugeInt)
+}
+
+func (u *use) fromDigits(digits *expr.Expr, t types.Type) *expr.Expr {
+	switch t.Physical() {
+	case types.Months:
+		day := build.BigInt(types.MicrosPerDay)
+		return u.Call("+", u.Call("to_days", u.Call("//", digits, day)), u.Call("to_microseconds", u.Call("%", digits, day)))
+	case types.Int64:
+		return build.Relabel(u.Cast(digits, types.BigInt), t)
+	}
+	return build.Relabel(u.Cast(digits, types.HugeInt), t)
+}
+
+func (u *use) movingQuantile(x *expr.Expr, fraction float64, continuous bool) *expr.Expr {
+	if math.Signbit(fraction) {
+		return u.Fail(sqlerr.Unsupported, "a descending quantile is not supported over a moving frame")
+	}
+	over := func(name string, arg *expr.Expr) *expr.Expr {
+		return u.over.Add(window.Call{Spec: u.over.Spec, Func: name, Args: operands{arg}, Fraction: fraction}, arg.Type)
+	}
+	t := continuousType(x.Type)
+	switch {
+	case !continuous:
+		return over(plan.QuantileDisc, x)
+	case t.IsFloat():
+		return u.Cast(over(plan.QuantileCont, u.Cast(x, types.Double)), t)
+	}
+	return u.fromDigits(u.Call("trunc", over(plan.QuantileCont, u.Cast(u.digits(x), types.Double))), t)
+}

@@ -1,0 +1,79 @@
+package aggregate
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+)
+
+// moments builds statistics from exact sums, so that they are the same on every device and in any
+// order, and do not suffer from cancellation. For one argument, x and y are the same.
+type moments struct {
+	*use
+	y, x *expr.Expr // NULL where either argument is
+}
+
+func statistic(of func(moments) *expr.Expr) lowering {
+	return func(u *use, a operands) *expr.Expr {
+		if len(a) == 1 {
+			return of(moments{u, a[0], a[0]})
+		}
+		return of(moments{u, build.When(build.NotNull(a[1]), a[0]), build.When(build.NotNull(a[0]), a[1])})
+	}
+}
+
+func root(of lowering) lowering {
+	return func(u *use, a operands) *expr.Expr { return u.Call("sqrt", of(u, a)) }
+}
+
+func (m moments) pairs() *expr.Expr { return m.count(m.x) }
+
+func (m moments) n() *expr.Expr { return m.Cast(m.pairs(), types.Double) }
+
+// comoment is n * Σab - Σa * Σb.
+func (m moments) comoment(a, b *expr.Expr) *expr.Expr {
+	args := operands{m.n()}
+	for _, term := range (operands{a, b, m.Call("*", a, b)}) {
+		args = append(args, m.sum(term), m.core(plan.SumError, types.Double, term))
+	}
+	return m.Core("comoment", types.Double, append(args, m.sum(m.Core("product_error", types.Double, a, b)))...)
+}
+
+func (m moments) deviations(a, b *expr.Expr) *expr.Expr { return m.Call("/", m.comoment(a, b), m.n()) }
+
+func (m moments) population() *expr.Expr {
+	return m.Call("/", m.comoment(m.x, m.y), m.Call("*", m.n(), m.n()))
+}
+
+func (m moments) sample() *expr.Expr {
+	one := build.BigInt(1)
+	return build.When(m.Compare("gt", m.pairs(), one), m.Call("/", m.comoment(m.x, m.y), m.Call("*", m.n(), m.Call("-", m.n(), one))))
+}
+
+func (m moments) standardError() *expr.Expr {
+	return m.Call("sqrt", m.Call("/", m.population(), m.n()))
+}
+
+// correlation is kept from -1 to 1, which the rounding of two square roots could leave.
+func (m moments) correlation() *expr.Expr {
+	spread := m.Call("*", m.Call("sqrt", m.comoment(m.x, m.x)), m.Call("sqrt", m.comoment(m.y, m.y)))
+	r := m.Call("/", m.comoment(m.x, m.y), spread)
+	return build.When(m.Compare("gt", m.pairs(), build.BigInt(0)),
+		build.Case(m.Call("isnan", r), r, m.Call("greatest", m.Call("least", r, build.Double(1)), build.Double(-1))))
+}
+
+func (m moments) varies(e *expr.Expr) *expr.Expr {
+	return m.Compare("ne", m.comoment(e, e), build.Double(0))
+}
+
+func (m moments) slope() *expr.Expr { return m.Call("/", m.comoment(m.x, m.y), m.comoment(m.x, m.x)) }
+
+func (m moments) intercept() *expr.Expr {
+	return build.When(m.varies(m.x), m.Call("-", m.average(m.y), m.Call("*", m.slope(), m.average(m.x))))
+}
+
+func (m moments) determination() *expr.Expr {
+	explained := m.Call("*", m.slope(), m.Call("/", m.comoment(m.x, m.y), m.comoment(m.y, m.y)))
+	return build.When(m.varies(m.x), build.Case(m.varies(m.y), explained, build.Double(1)))
+}

@@ -1,0 +1,183 @@
+package aggregate
+
+import (
+	"math"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+type operands = []*expr.Expr
+
+type lowering func(u *use, a operands) *expr.Expr
+
+type trait uint8
+
+const (
+	ignoresRepeats trait = 1 << iota // DISTINCT changes nothing
+	alwaysDistinct                   // DISTINCT is implied
+	seesOrder                        // ORDER BY matters
+	ranksRows                        // needs a Window below the Aggregate
+	orderedSet                       // WITHIN GROUP gives its first argument
+	cpuOnly
+)
+
+type definition struct {
+	names      []string
+	doc        string
+	signatures []scalar.Signature
+	values     int // how many arguments are aggregated; any after them are constants
+	traits     trait
+	lower      lowering
+}
+
+func define(names, signatures string, values int, traits trait, lower lowering, doc string) *definition {
+	forms := build.Each(strings.Split(signatures, "|"), func(form string) scalar.Signature { return scalar.Signature(strings.TrimSpace(form)) })
+	return &definition{strings.Fields(names), doc, forms, values, traits, lower}
+}
+
+func ofOne(method func(*use, *expr.Expr) *expr.Expr) lowering {
+	return func(u *use, a operands) *expr.Expr { return method(u, a[0]) }
+}
+
+const (
+	pair     = "double double"
+	fraction = "any number | any list"
+	picks    = seesOrder | ranksRows
+)
+
+var definitions = []*definition{
+	define("count", " | any", 1, 0, count, "The number of rows, or of values that are not NULL"),
+	define("count_star", "", 0, 0, count, "The number of rows"),
+	define("count_if countif", "boolean", 1, 0, ofOne((*use).sum), "The number of TRUE values"),
+	define("approx_count_distinct", "any", 1, alwaysDistinct, count, "The number of different values, which gsql counts exactly"),
+	define("sum fsum kahan_sum sumkahan", "number | boolean", 1, 0, ofOne((*use).sum), "The sum; of floats, the exact sum rounded once"),
+	define("avg mean favg", "number | interval | timestamp | timestamptz | time", 1, 0, ofOne((*use).average), "The mean"),
+	define("min", "any", 1, ignoresRepeats, ofOne((*use).min), "The least value"),
+	define("max", "any", 1, ignoresRepeats, ofOne((*use).max), "The greatest value"),
+	define("bool_and every", "boolean", 1, ignoresRepeats, ofOne((*use).min), "Whether every value is TRUE"),
+	define("bool_or", "boolean", 1, ignoresRepeats, ofOne((*use).max), "Whether any value is TRUE"),
+	define("geomean geometric_mean", "double", 1, 0, geometricMean, "The geometric mean"),
+	define("weighted_avg wavg", "number number", 2, 0, weightedAverage, "The mean of values, by their weights"),
+
+	define("first arbitrary", "any", 1, picks|ignoresRepeats, end(plan.FirstValue), "The value in the first row"),
+	define("last", "any", 1, picks, end(plan.LastValue), "The value in the last row"),
+	define("any_value", "any", 1, picks|ignoresRepeats, anyValue, "The first value that is not NULL"),
+	define("arg_min argmin min_by", "any any", 2, picks|ignoresRepeats, extreme(false, true), "The first argument, where it is not NULL and the second is least"),
+	define("arg_max argmax max_by", "any any", 2, picks|ignoresRepeats, extreme(true, true), "The first argument, where it is not NULL and the second is greatest"),
+	define("arg_min_null", "any any", 2, picks|ignoresRepeats, extreme(false, false), "The first argument, even if NULL, where the second is least"),
+	define("arg_max_null", "any any", 2, picks|ignoresRepeats, extreme(true, false), "The first argument, even if NULL, where the second is greatest"),
+	define("mode", "any", 1, picks|orderedSet, mode, "The most frequent value; the first of several"),
+	define("median", "any", 1, ranksRows, median, "The middle value, or the mean of the middle two"),
+	define("quantile_cont percentile_cont", fraction, 1, ranksRows|orderedSet, quantiles(true), "The quantile, interpolated; a list of fractions gives a list"),
+	define("quantile_disc quantile percentile_disc approx_quantile", fraction, 1, ranksRows|orderedSet, quantiles(false), "The first value that reaches the quantile"),
+
+	define("string_agg group_concat listagg", "any | any varchar", 1, seesOrder|cpuOnly, stringAgg, "The values joined by a constant separator, or by commas"),
+	define("list array_agg", "any", 1, seesOrder|cpuOnly, list, "The values as a list, NULLs included"),
+
+	define("var_samp variance", "double", 1, 0, statistic(moments.sample), "The sample variance"),
+	define("var_pop", "double", 1, 0, statistic(moments.population), "The population variance"),
+	define("stddev_samp stddev", "double", 1, 0, root(statistic(moments.sample)), "The sample standard deviation"),
+	define("stddev_pop", "double", 1, 0, root(statistic(moments.population)), "The population standard deviation"),
+	define("sem", "double", 1, 0, statistic(moments.standardError), "The standard error of the mean"),
+	define("covar_samp", pair, 2, 0, statistic(moments.sample), "The sample covariance"),
+	define("covar_pop", pair, 2, 0, statistic(moments.population), "The population covariance"),
+	define("corr", pair, 2, 0, statistic(moments.correlation), "The correlation coefficient"),
+	define("regr_count", pair, 2, 0, statistic(moments.pairs), "The number of pairs (y, x) with no NULL"),
+	define("regr_avgx", pair, 2, 0, statistic(func(m moments) *expr.Expr { return m.average(m.x) }), "The mean of x"),
+	define("regr_avgy", pair, 2, 0, statistic(func(m moments) *expr.Expr { return m.average(m.y) }), "The mean of y"),
+	define("regr_sxx", pair, 2, 0, statistic(func(m moments) *expr.Expr { return m.deviations(m.x, m.x) }), "The sum of squared deviations of x"),
+	define("regr_syy", pair, 2, 0, statistic(func(m moments) *expr.Expr { return m.deviations(m.y, m.y) }), "The sum of squared deviations of y"),
+	define("regr_sxy", pair, 2, 0, statistic(func(m moments) *expr.Expr { return m.deviations(m.x, m.y) }), "The sum of products of deviations"),
+	define("regr_slope", pair, 2, 0, statistic(moments.slope), "The slope of the least-squares line of y on x"),
+	define("regr_intercept", pair, 2, 0, statistic(moments.intercept), "The intercept of that line"),
+	define("regr_r2", pair, 2, 0, statistic(moments.determination), "The coefficient of determination"),
+}
+
+var byName = func() map[string]*definition {
+	index := map[string]*definition{}
+	for _, d := range definitions {
+		for _, name := range d.names {
+			index[name] = d
+		}
+	}
+	return index
+}()
+
+// Exists reports whether there is an aggregate function of that name.
+func Exists(name string) bool { return byName[name] != nil }
+
+// Entries lists the aggregate functions.
+func Entries() []scalar.Entry {
+	return build.Each(definitions, func(d *definition) scalar.Entry {
+		return scalar.Entry{Category: "Aggregates", Names: d.names, Signatures: d.signatures, Doc: d.doc, CPUOnly: d.traits&cpuOnly != 0}
+	})
+}
+
+func count(u *use, a operands) *expr.Expr {
+	switch {
+	case len(a) > 0:
+		return u.count(a[0])
+	case u.filter != nil:
+		return u.count(build.When(u.filter, build.Bool(true)))
+	}
+	return u.core(plan.CountRows, types.BigInt)
+}
+
+func (u *use) average(x *expr.Expr) *expr.Expr {
+	n := u.count(x)
+	switch t := x.Type; {
+	case t.ID == types.DecimalID:
+		// Dividing the digits rounds once, where converting the sum first would round twice.
+		return u.Call("/", build.Relabel(u.sum(x), types.HugeInt), u.Call("*", n, build.Double(math.Pow10(int(t.Scale)))))
+	case t.IsNumeric():
+		return u.Call("/", u.sum(x), n)
+	case t.ID == types.IntervalID:
+		months, days, micros := u.IntervalParts(x)
+		return u.IntervalOver(u.sum(months), u.sum(days), u.sum(micros), n)
+	}
+	total := u.sum(u.Micros(x))
+	half := u.Call("*", u.Call("sign", total), u.Call("//", n, build.Integer(2)))
+	return build.Relabel(u.Cast(u.Call("//", u.Call("+", total, half), n), types.BigInt), x.Type)
+}
+
+func geometricMean(u *use, a operands) *expr.Expr {
+	return u.Call("exp", u.average(u.Call("ln", a[0])))
+}
+
+func weightedAverage(u *use, a operands) *expr.Expr {
+	return u.Call("/", u.sum(u.Call("*", a...)), u.sum(build.When(build.NotNull(a[0]), a[1])))
+}
+
+func stringAgg(u *use, a operands) *expr.Expr {
+	separator := value.Varchar(",")
+	if len(a) > 1 {
+		separator = u.Constant(a[1], "the separator of "+u.name)
+	}
+	text := u.Cast(a[0], types.Varchar)
+	if separator.Null {
+		text, separator = build.Null(types.Varchar), value.Varchar("")
+	}
+	if u.over != nil {
+		return u.over.Add(window.Call{Spec: u.over.Spec, Func: plan.StringAgg, Args: operands{text}, Separator: separator.Str}, types.Varchar)
+	}
+	return u.group.add(call{AggregateCall: plan.AggregateCall{Func: plan.StringAgg, Args: operands{text, expr.Const(separator)}}, order: u.order}, types.Varchar)
+}
+
+func list(u *use, a operands) *expr.Expr {
+	result := types.List(a[0].Type)
+	switch {
+	case u.over == nil:
+		return u.group.add(call{AggregateCall: plan.AggregateCall{Func: plan.List, Args: a, Filter: u.filter}, order: u.order}, result)
+	case u.filter != nil:
+		return u.Fail(sqlerr.Unsupported, "%s with FILTER or DISTINCT is not supported as a window function", u.name)
+	}
+	return u.core(plan.List, result, a[0])
+}

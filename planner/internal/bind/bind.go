@@ -1,0 +1,88 @@
+// Package bind turns a syntax tree into a bound statement: it resolves names, gives each expression
+// its type, and lowers SQL onto the few operators of package plan.
+//
+// This package follows the clauses of a query. Its sub-packages know nothing of syntax: coerce has the
+// type rules; scalar, aggregate and window have the tables of functions; tree copies and finishes plans.
+//
+// A subquery becomes a join whose right side simply reads the outer columns; the optimiser removes
+// that dependence. Binding keeps its first error and goes on with harmless stand-ins, so that only
+// Statement needs to check for one.
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/statement"
+	"github.com/gsql/gsql/planner/internal/bind/aggregate"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+// Statement binds one statement for one execution.
+func Statement(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
+	b := &binder{
+		Builder: &scalar.Builder{Evaluator: context.Evaluator, Now: context.Now, ZerosEqual: context.Settings.ZerosEqual},
+		context: context,
+		ids:     &plan.ColumnIDs{},
+		sizes:   map[*expr.Expr]int{},
+	}
+	bound := b.statement(parsed)
+	if b.Failed() {
+		return nil, b.Err()
+	}
+	return bound, nil
+}
+
+// Function documents an operator or a scalar, aggregate, window or table function.
+type Function = scalar.Entry
+
+// Functions lists every function by category, for the reference page and for completion.
+func Functions() []Function {
+	return slices.Concat(scalar.Entries(), aggregate.Entries(), window.Entries(), tableFunctionEntries())
+}
+
+type binder struct {
+	*scalar.Builder
+	context statement.Context
+	ids     *plan.ColumnIDs
+
+	views      []string   // those being bound, outermost first
+	pinned     sqlerr.Pos // stands for every position in stored text, which the user did not send
+	recursions int
+	sizes      map[*expr.Expr]int
+}
+
+// at sets the position of the expressions and errors that follow.
+func (b *binder) at(node ast.Node) *scalar.Builder { return b.At(b.position(node)) }
+
+func (b *binder) position(node ast.Node) sqlerr.Pos { return cmp.Or(b.pinned, node.Position()) }
+
+// stored parses the text of a view or of a default, and binds it as if it stood at site.
+func (b *binder) stored(sql string, site ast.Node, bind func(*ast.Query)) {
+	parsed, err := b.context.Parse(sql)
+	if err != nil {
+		b.at(site).Adopt(err)
+		return
+	}
+	outer := b.pinned
+	b.pinned = b.position(site)
+	bind(parsed[0].(*ast.Query))
+	b.pinned = outer
+}
+
+// top is the environment of a statement's outermost query.
+func (b *binder) top() *env { return &env{binder: b} }
+
+// finish makes a whole query of a relation.
+func (b *binder) finish(r relation) *plan.Query {
+	if b.Failed() {
+		return nil
+	}
+	return tree.Finish(b.ids, b.project(r), r.names(), b.context.SettleOrder)
+}

@@ -1,0 +1,245 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/aggregate"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+func (e *env) call(node *ast.Call) *expr.Expr {
+	name, site := node.Name, e.at(node)
+	isWindow, isAggregate := window.Exists(name), aggregate.Exists(name)
+	special := name == "grouping" || name == "grouping_id" || name == "unnest" || name == "struct_pack"
+	switch {
+	case !isWindow && !isAggregate && !special && !scalar.Exists(name):
+		return e.unknownFunction(node)
+	case len(node.Named) > 0 && name != "struct_pack":
+		return site.Fail(sqlerr.Unsupported, "named arguments of %s are not supported", name)
+	case node.Star && name != "count":
+		return site.Fail(sqlerr.Type, "%s does not take *", name)
+	case node.Over != nil && (isWindow || isAggregate):
+		return e.windowCall(node)
+	case node.IgnoreNulls && isAggregate:
+		return site.Fail(sqlerr.Type, "only window functions take IGNORE NULLS")
+	case isAggregate:
+		return e.aggregateCall(node)
+	case isWindow:
+		return site.Fail(sqlerr.Type, "the window function %s needs OVER", name)
+	case node.Over != nil || node.IgnoreNulls || hasAggregateClause(node):
+		return site.Fail(sqlerr.Type, "%s is a scalar function, so it takes no OVER, DISTINCT, FILTER or ORDER BY", name)
+	case name == "struct_pack":
+		return e.structPack(node)
+	case name == "unnest":
+		return e.unnestCall(node)
+	case special:
+		return e.groupingCall(node)
+	}
+	bound := e.apply(node, name, node.Args...)
+	if !e.hoists || !bound.Volatile() {
+		return bound
+	}
+	// BETWEEN, NULLIF and others read an operand twice, and must see one value.
+	return e.stage.memo(node, func() *expr.Expr {
+		hoisted := e.ids.New(name, bound.Type)
+		e.stage.define(hoisted, bound)
+		return hoisted.Ref()
+	})
+}
+
+func hasAggregateClause(node *ast.Call) bool {
+	return node.Distinct || node.Filter != nil || len(node.OrderBy) > 0
+}
+
+func (e *env) unknownFunction(node *ast.Call) *expr.Expr {
+	names := []string{"grouping", "struct_pack"}
+	for _, entry := range Functions() {
+		names = append(names, entry.Names...)
+	}
+	if slices.Contains(names, node.Name) {
+		return e.at(node).Fail(sqlerr.Type, "%s is a table function, which stands in FROM", node.Name)
+	}
+	return e.at(node).FailHint(scalar.Near(node.Name, names), sqlerr.Name, "function %q does not exist", node.Name)
+}
+
+func (e *env) structPack(node *ast.Call) *expr.Expr {
+	var fields []ast.NamedExpr
+	for _, arg := range node.Args {
+		named, ok := arg.(*ast.Column)
+		if !ok {
+			return e.at(arg).Fail(sqlerr.Type, "each argument of struct_pack needs a name, as in name := value")
+		}
+		fields = append(fields, ast.NamedExpr{Name: ast.Ident{Name: named.Parts[len(named.Parts)-1]}, Value: arg})
+	}
+	return e.structOf(node, append(fields, node.Named...))
+}
+
+func (e *env) unnestCall(node *ast.Call) *expr.Expr {
+	if !e.allowsUnnests {
+		return e.at(node).Fail(sqlerr.Type, "unnest cannot stand in %s", e.clause)
+	}
+	if len(node.Args) != 1 {
+		return e.at(node).Fail(sqlerr.Type, "unnest takes one list")
+	}
+	return e.stage.unnest(e.ids, e.list(node.Args[0]))
+}
+
+// list binds an argument of unnest.
+func (e *env) list(node ast.Expr) *expr.Expr {
+	list := e.grouped(e.expression(node))
+	if list.Type.ID == types.ListID {
+		return coerce.Settled(list)
+	}
+	if list.Type.ID != types.NullID {
+		e.at(node).Fail(sqlerr.Type, "unnest takes a list here, not %s", list.Type)
+	}
+	return build.Null(types.List(types.Integer))
+}
+
+func (e *env) groupingCall(node *ast.Call) *expr.Expr {
+	if e.grouping == nil {
+		return e.at(node).Fail(sqlerr.Type, "GROUPING cannot stand in %s, or without GROUP BY", e.clause)
+	}
+	args := e.expressions(node.Args...)
+	e.at(node)
+	return e.grouping.Grouping(args)
+}
+
+func (e *env) aggregateCall(node *ast.Call) *expr.Expr {
+	owner := e.owner(node)
+	switch {
+	case owner.grouping == nil && owner != e:
+		return e.at(node).Fail(sqlerr.Unsupported, "an aggregate of an outer query's columns alone is supported only above that query's GROUP BY")
+	case owner.grouping == nil:
+		return e.at(node).Fail(sqlerr.Type, "an aggregate cannot stand in %s", e.clause)
+	}
+	rows := owner.grouping.rows.in("the arguments of an aggregate")
+	rows.aliases = owner.aliases
+	return owner.grouping.Call(rows.aggregateParts(node))
+}
+
+// owner is the level whose rows an aggregate reads: the innermost that has one of its columns.
+func (e *env) owner(node *ast.Call) *env {
+	if e.outer == nil {
+		return e
+	}
+	for level := e; level != nil; level = level.outer {
+		if anyPart(node, func(part ast.Expr) bool {
+			name, ok := part.(*ast.Column)
+			return ok && level.sees(name) || isSubquery(part)
+		}) {
+			return level
+		}
+	}
+	return e
+}
+
+// anyPart reports whether a node or anything within it matches, short of the insides of subqueries.
+func anyPart(node ast.Expr, matches func(ast.Expr) bool) bool {
+	found := false
+	ast.Walk(node, func(part ast.Expr) bool {
+		found = found || matches(part)
+		return !found
+	})
+	return found
+}
+
+func (e *env) aggregateParts(node *ast.Call) aggregate.Call {
+	call := aggregate.Call{
+		Name: node.Name, Distinct: node.Distinct, WithinGroup: node.WithinGroup,
+		Args: build.Each(e.expressions(node.Args...), e.grouped), OrderBy: e.sortKeys(node.OrderBy),
+	}
+	if node.Filter != nil {
+		call.Filter = e.grouped(e.condition(node.Filter))
+	}
+	e.at(node)
+	return call
+}
+
+func (e *env) sortKeys(items []ast.OrderItem) []tree.Key {
+	return build.Each(items, func(key ast.OrderItem) tree.Key { return e.sortKey(key, e.grouped(e.expression(key.Expr))) })
+}
+
+func (b *binder) sortKey(written ast.OrderItem, bound *expr.Expr) tree.Key {
+	return tree.Key{Expr: b.Key(bound), Descending: written.Descending, NullsFirst: written.Nulls == ast.NullsFirst}
+}
+
+var frameUnits = map[ast.FrameUnit]plan.FrameUnit{ast.Rows: plan.RowsFrame, ast.Range: plan.RangeFrame, ast.Groups: plan.GroupsFrame}
+
+var boundKinds = map[ast.BoundKind]plan.BoundKind{
+	ast.UnboundedPreceding: plan.UnboundedPreceding, ast.Preceding: plan.Preceding, ast.CurrentRow: plan.CurrentRow,
+	ast.Following: plan.Following, ast.UnboundedFollowing: plan.UnboundedFollowing,
+}
+
+func (e *env) windowCall(node *ast.Call) *expr.Expr {
+	if !e.allowsWindows {
+		return e.at(node).Fail(sqlerr.Type, "a window function cannot stand in %s", e.clause)
+	}
+	within := e.in("a window function")
+	within.allowsWindows, within.allowsUnnests = false, false
+	over := &window.Over{Builder: e.Builder, Spec: within.windowSpec(e.wholeWindow(*node.Over, e.windows)), IgnoreNulls: node.IgnoreNulls}
+	over.Add = func(call window.Call, result types.Type) *expr.Expr { return e.stage.window(e.ids, call, result) }
+	call := within.aggregateParts(node)
+	switch {
+	case window.Exists(node.Name) && hasAggregateClause(node):
+		return e.Fail(sqlerr.Unsupported, "DISTINCT, FILTER and ORDER BY are not supported within the window function %s", node.Name)
+	case window.Exists(node.Name):
+		return over.Function(node.Name, call.Args)
+	case node.IgnoreNulls:
+		return e.Fail(sqlerr.Type, "%s does not take IGNORE NULLS", node.Name)
+	}
+	return aggregate.Windowed(over, call)
+}
+
+// wholeWindow fills in what a window takes from the named one that it extends.
+func (e *env) wholeWindow(written ast.Window, named []ast.NamedWindow) ast.Window {
+	if written.Base.Name == "" {
+		return written
+	}
+	names := build.Each(named, func(w ast.NamedWindow) string { return w.Name.Name })
+	i := indexOfName(names, written.Base.Name)
+	if i < 0 {
+		e.at(written.Base).FailHint(scalar.Near(written.Base.Name, names), sqlerr.Name, "window %q does not exist", written.Base.Name)
+		return written
+	}
+	base := e.wholeWindow(*named[i].Window, named[:i])
+	if len(written.PartitionBy) > 0 && len(base.PartitionBy) > 0 || len(written.OrderBy) > 0 && len(base.OrderBy) > 0 || written.Frame != nil && base.Frame != nil {
+		e.at(written.Base).Fail(sqlerr.Syntax, "a window cannot replace a clause of window %q", written.Base.Name)
+	}
+	return ast.Window{
+		PartitionBy: slices.Concat(base.PartitionBy, written.PartitionBy),
+		OrderBy:     slices.Concat(base.OrderBy, written.OrderBy),
+		Frame:       cmp.Or(written.Frame, base.Frame),
+	}
+}
+
+func (e *env) windowSpec(written ast.Window) window.Spec {
+	spec := window.Spec{Order: e.sortKeys(written.OrderBy), Frame: window.Running}
+	for _, key := range written.PartitionBy {
+		spec.Partition = append(spec.Partition, e.Key(e.grouped(e.expression(key))))
+	}
+	switch frame := written.Frame; {
+	case frame == nil && len(spec.Order) == 0:
+		spec.Frame = window.Whole
+	case frame == nil:
+	case frame.Exclude != ast.ExcludeNone:
+		e.at(frame).Fail(sqlerr.Unsupported, "EXCLUDE %s in a window frame is not supported", frame.Exclude)
+	default:
+		bound := func(b ast.Bound) window.Bound {
+			return window.Bound{Kind: boundKinds[b.Kind], Offset: e.optional(b.Offset, nil)}
+		}
+		start, end := bound(frame.Start), bound(frame.End)
+		spec.SetFrame(e.at(frame), frameUnits[frame.Unit], start, end)
+	}
+	return spec
+}

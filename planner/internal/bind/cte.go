@@ -1,0 +1,107 @@
+package bind
+
+import (
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+// cte is one entry of a WITH clause, and leads to those that it can see.
+type cte struct {
+	outer *cte
+	name  string
+	rows  relation // over a template
+	read  bool
+}
+
+func (c *cte) find(name string) *cte {
+	for c != nil && !strings.EqualFold(c.name, name) {
+		c = c.outer
+	}
+	return c
+}
+
+func (b *binder) readCTE(c *cte) relation {
+	c.read = true
+	return c.rows.movedTo(tree.Copy(b.ids, c.rows.node))
+}
+
+func (e *env) withCTE(name string, rows relation) *env {
+	extended := *e
+	extended.ctes = &cte{outer: e.ctes, name: name, rows: rows}
+	return &extended
+}
+
+// with is the environment in which a query's CTEs can be seen.
+func (e *env) with(node *ast.Query) *env {
+	var names []string
+	for _, entry := range node.With {
+		name := entry.Name.Name
+		if indexOfName(names, name) >= 0 {
+			e.at(entry.Name).Fail(sqlerr.Name, "WITH defines %q twice", name)
+		}
+		names = append(names, name)
+
+		var rows relation
+		if node.Recursive && mentions(entry.Query, name) {
+			rows = e.recursive(entry)
+		} else {
+			rows = e.query(entry.Query)
+		}
+		rows = e.computed(e.renamed(rows, entry))
+		rows.node = tree.Template(e.ids, name, rows.node)
+		e = e.withCTE(name, rows)
+	}
+	return e
+}
+
+func (e *env) renamed(rows relation, entry *ast.CTE) relation {
+	return e.aliased(rows, ast.Alias{Columns: entry.Columns}, "")
+}
+
+func mentions(query *ast.Query, name string) bool {
+	found := false
+	ast.Inspect(query, func(node ast.Node) bool {
+		table, ok := node.(*ast.TableName)
+		found = found || ok && len(table.Qualifiers) == 0 && strings.EqualFold(table.Name.Name, name)
+		return !found
+	})
+	return found
+}
+
+// recursive binds seed UNION [ALL] step. The seed decides the types.
+func (e *env) recursive(entry *ast.CTE) relation {
+	query := entry.Query
+	union, ok := query.Body.(*ast.SetOperation)
+	if !ok || union.Op != ast.Union {
+		return e.query(query)
+	}
+	if union.ByName || len(query.OrderBy) > 0 || query.Limit != nil || query.Offset != nil {
+		e.at(query).Fail(sqlerr.Unsupported, "BY NAME, ORDER BY and LIMIT are not supported in a recursive query")
+	}
+	within := e.with(query)
+	seed := e.project(e.renamed(within.body(union.Left), entry))
+	e.recursions++
+	node := &plan.Recursive{ID: e.recursions, Seed: seed, Distinct: !union.All}
+	for _, c := range seed.Output() {
+		node.Columns = append(node.Columns, e.ids.New(c.Name, c.Type))
+	}
+
+	within = within.withCTE(entry.Name.Name, relationOf(&plan.WorkingScan{ID: node.ID, Columns: node.Columns}))
+	step := within.body(union.Right)
+	if !within.ctes.read {
+		return e.query(query)
+	}
+	if !e.sameWidth(union, len(node.Columns), len(step.columns)) {
+		return standIn()
+	}
+	values := step.values()
+	for i, c := range node.Columns {
+		values[i] = e.at(union).Cast(values[i], c.Type)
+	}
+	node.Step = e.project(step.with(step.node, values))
+	return relationOf(node)
+}

@@ -1,0 +1,105 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/aggregate"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+// textRows is constant rows of VARCHAR columns, in which an empty text is NULL.
+func (b *binder) textRows(names []string, rows [][]string) relation {
+	return relationOf(&plan.Values{
+		Columns: build.Each(names, func(name string) plan.Column { return b.ids.New(name, types.Varchar) }),
+		Data: build.Each(rows, func(row []string) []*expr.Expr {
+			return build.Each(row, func(cell string) *expr.Expr {
+				if cell == "" {
+					return build.Null(types.Varchar)
+				}
+				return build.Text(cell)
+			})
+		}),
+	})
+}
+
+func (b *binder) showTables() relation {
+	return b.textRows([]string{"name"}, build.Each(b.context.Catalog.Relations(), func(r *schema.Relation) []string { return []string{r.Name} }))
+}
+
+func (e *env) describe(node *ast.Describe) relation {
+	described := schema.Definition{Columns: declaredColumns(e.query(node.Query))}
+	if name, ok := node.Table.(*ast.TableName); ok {
+		if found := e.context.Catalog.Lookup(name.Name.Name); found != nil && !found.IsView() {
+			described = found.Definition
+		}
+	}
+	var rows [][]string
+	for i, c := range described.Columns {
+		nullable, key := "YES", ""
+		if c.NotNull {
+			nullable = "NO"
+		}
+		for _, declared := range described.Keys {
+			switch {
+			case !slices.Contains(declared.Ordinals, i):
+			case declared.Primary:
+				key = "PRI"
+			case key == "":
+				key = "UNI"
+			}
+		}
+		rows = append(rows, []string{c.Name, c.Type.String(), nullable, key, c.Default, ""})
+	}
+	return e.textRows([]string{"column_name", "column_type", "null", "key", "default", "extra"}, rows)
+}
+
+// summarize gives a row of statistics for each column. Its counts and quartiles are exact.
+func (e *env) summarize(node *ast.Summarize) relation {
+	rows := e.query(node.Query)
+	if e.at(node).Failed() {
+		return standIn()
+	}
+	input := tree.Template(e.ids, "summarized", e.project(rows))
+	return e.concatenate(build.Each(input.Output(), func(c plan.Column) relation {
+		summary := e.summarizeColumn(input, c)
+		return summary.movedTo(tree.Copy(e.ids, e.project(summary)))
+	}))
+}
+
+func (b *binder) summarizeColumn(input plan.Node, c plan.Column) relation {
+	group := aggregate.New(b.Builder, b.ids)
+	of := func(name string, args ...*expr.Expr) *expr.Expr {
+		return group.Call(aggregate.Call{Name: name, Args: args})
+	}
+	text := func(applies bool, name string, more ...*expr.Expr) *expr.Expr {
+		if !applies {
+			return build.Null(types.Varchar)
+		}
+		return b.Cast(of(name, slices.Concat([]*expr.Expr{c.Ref()}, more)...), types.Varchar)
+	}
+	measured := c.Type.IsNumeric() || coerce.IsMoment(c.Type) || c.Type.ID == types.TimeID
+	rows := of("count")
+	nulls := b.Call("*", b.Call("-", rows, of("count", c.Ref())), build.Double(100))
+	columns := []column{
+		{name: "column_name", value: build.Text(c.Name)},
+		{name: "column_type", value: build.Text(c.Type.String())},
+		{name: "min", value: text(true, "min")},
+		{name: "max", value: text(true, "max")},
+		{name: "approx_unique", value: of("approx_count_distinct", c.Ref())},
+		{name: "avg", value: text(measured, "avg")},
+		{name: "std", value: text(c.Type.IsNumeric(), "stddev")},
+		{name: "q25", value: text(measured, "quantile_disc", build.Double(0.25))},
+		{name: "q50", value: text(measured, "quantile_disc", build.Double(0.5))},
+		{name: "q75", value: text(measured, "quantile_disc", build.Double(0.75))},
+		{name: "count", value: rows},
+		{name: "null_percentage", value: b.Cast(b.Call("/", nulls, b.Call("nullif", rows, build.BigInt(0))), types.Decimal(9, 2))},
+	}
+	return relation{group.Build(input), columns}
+}

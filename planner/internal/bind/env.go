@@ -1,0 +1,183 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+)
+
+// env is what an expression can see and do where it stands. Each clause works on its own copy.
+type env struct {
+	*binder
+	outer   *env // where the enclosing query's expression stands
+	ctes    *cte
+	scope   []column
+	aliases []item // the select items whose aliases are visible
+
+	clause string // for errors
+	stage  *stage // nil where subqueries cannot stand
+
+	// grouping is set above GROUP BY.
+	grouping *grouping
+
+	windows                      []ast.NamedWindow
+	allowsWindows, allowsUnnests bool
+
+	// hoists says that random() may be computed once for each row, ahead of the expression.
+	hoists bool
+}
+
+// inner is the environment in which a query or a table nested here starts.
+func (e *env) inner() *env { return &env{binder: e.binder, outer: e, ctes: e.ctes} }
+
+// over is the environment of a clause that reads the rows of a scope.
+func (e *env) over(scope []column, clause string) *env {
+	return &env{binder: e.binder, outer: e.outer, ctes: e.ctes, scope: scope, clause: clause, stage: &stage{}, hoists: true}
+}
+
+func (e *env) in(clause string) *env {
+	changed := *e
+	changed.clause = clause
+	return &changed
+}
+
+// column resolves a dotted name, from the innermost query outwards.
+func (e *env) column(name *ast.Column) *expr.Expr {
+	for level := e; level != nil; level = level.outer {
+		found, fields := level.find(name)
+		if found == nil {
+			continue
+		}
+		if level != e {
+			found = level.grouped(found)
+		}
+		for _, field := range fields {
+			found = e.at(name).Field(found, field)
+		}
+		return found
+	}
+	if keyword := strings.ToLower(name.Parts[0]); len(name.Parts) == 1 && slices.Contains(clockKeywords, keyword) {
+		return e.at(name).Call(keyword)
+	}
+	return e.unknownColumn(name)
+}
+
+var clockKeywords = []string{"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}
+
+// find resolves a name at this level alone. The parts that are left over name struct fields.
+func (e *env) find(name *ast.Column) (*expr.Expr, []string) {
+	parts := name.Parts
+	found, fields := e.findColumn(name)
+	if len(parts) == 1 && found != nil && e.clause == "HAVING" && e.grouping.ungrouped(e.grouping.Over(found)) != nil && e.findAlias(parts[0]) >= 0 {
+		found = nil
+	}
+	if found != nil {
+		return found, fields
+	}
+	if i := e.findAlias(parts[0]); i >= 0 {
+		return coerce.Fixed(e.item(e.aliases, i)), parts[1:]
+	}
+	if row := e.ofTable(parts[0]); len(row.columns) > 0 && len(parts) == 1 {
+		return e.at(name).Struct(row.names(), row.values()), nil
+	}
+	return nil, nil
+}
+
+func (e *env) findColumn(name *ast.Column) (*expr.Expr, []string) {
+	parts := name.Parts
+	for first := min(len(parts)-2, 2); first >= 0; first-- {
+		if !isDefaultSchema(parts[:first]) {
+			continue
+		}
+		if found := e.match(name, parts[first], parts[first+1]); found != nil {
+			return found, parts[first+2:]
+		}
+	}
+	return e.match(name, "", parts[0]), parts[1:]
+}
+
+func (c column) is(table, name string) bool {
+	named := strings.EqualFold(c.name, name) || strings.EqualFold(c.otherName, name)
+	return named && (table == "" && !c.merged || table != "" && strings.EqualFold(c.table, table))
+}
+
+func (e *env) match(site ast.Node, table, name string) *expr.Expr {
+	var found *column
+	for i, c := range e.scope {
+		if !c.is(table, name) {
+			continue
+		}
+		if found != nil {
+			hint := ""
+			if found.table != "" && c.table != "" && !strings.EqualFold(found.table, c.table) {
+				hint = fmt.Sprintf("Write %s.%s or %s.%s.", found.table, name, c.table, name)
+			}
+			return e.at(site).FailHint(hint, sqlerr.Name, "column %q is ambiguous", name)
+		}
+		found = &e.scope[i]
+	}
+	if found == nil {
+		return nil
+	}
+	return e.placed(found.value, site)
+}
+
+// placed gives the columns in an expression the position at which the user named them.
+func (e *env) placed(v *expr.Expr, site ast.Node) *expr.Expr {
+	return v.Rewrite(func(node *expr.Expr) *expr.Expr {
+		if node.Op != expr.Column {
+			return node
+		}
+		placed := *node
+		placed.Pos = e.position(site)
+		return &placed
+	})
+}
+
+func (e *env) findAlias(name string) int {
+	for i, candidate := range slices.Backward(e.aliases) {
+		if candidate.aliased && strings.EqualFold(candidate.name, name) {
+			return i
+		}
+	}
+	return -1
+}
+
+// ofTable holds the columns of one table in scope.
+func (e *env) ofTable(table string) relation {
+	return relation{columns: slices.DeleteFunc(slices.Clone(e.scope), func(c column) bool { return !strings.EqualFold(c.table, table) })}
+}
+
+// sees reports whether a name may resolve at this level, without binding it.
+func (e *env) sees(name *ast.Column) bool {
+	found, _ := e.findColumn(name)
+	return found != nil || e.findAlias(name.Parts[0]) >= 0 || len(name.Parts) == 1 && len(e.ofTable(name.Parts[0]).columns) > 0
+}
+
+func (e *env) unknownColumn(name *ast.Column) *expr.Expr {
+	var columns, tables []string
+	last := name.Parts[len(name.Parts)-1]
+	for level := e; level != nil; level = level.outer {
+		if table := level.ofTable(name.Parts[0]); len(name.Parts) > 1 && len(table.columns) > 0 {
+			return e.at(name).FailHint(scalar.Near(name.Parts[1], table.names()), sqlerr.Name, "table %q has no column %q", name.Parts[0], name.Parts[1])
+		}
+		for _, c := range level.scope {
+			columns, tables = append(columns, c.name), append(tables, c.table)
+		}
+		for _, candidate := range level.aliases {
+			if candidate.aliased {
+				columns = append(columns, candidate.name)
+			}
+		}
+	}
+	if len(name.Parts) > 1 {
+		return e.at(name).FailHint(scalar.Near(name.Parts[0], tables), sqlerr.Name, "table %q is not in FROM", name.Parts[0])
+	}
+	return e.at(name).FailHint(scalar.Near(last, columns), sqlerr.Name, "column %q does not exist", last)
+}

@@ -1,0 +1,231 @@
+package bind
+
+import (
+	"cmp"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// largestExpression caps the nodes of an expression, which aliases and lowering can multiply.
+const largestExpression = 1 << 20
+
+var comparisons = map[ast.Op]string{
+	ast.Equal: "eq", ast.NotEqual: "ne", ast.Less: "lt", ast.LessEqual: "le", ast.Greater: "gt", ast.GreaterEqual: "ge",
+	ast.NotDistinct: "same",
+}
+
+var patternFunctions = map[ast.MatchKind]string{ast.Like: "like", ast.ILike: "ilike", ast.SimilarTo: "regexp_full_match", ast.Glob: "glob"}
+
+// expression binds a node. Above GROUP BY, the result still reads the rows below: see grouped.
+func (e *env) expression(node ast.Expr) *expr.Expr {
+	if e.Failed() {
+		return build.Null(types.Null)
+	}
+	if e.grouping != nil && len(e.grouping.byText) > 0 {
+		if key, ok := e.grouping.byText[ast.Format(node)]; ok {
+			return key
+		}
+	}
+	bound := e.dispatch(node)
+	if !e.Failed() && e.size(bound) > largestExpression {
+		e.at(node).Fail(sqlerr.Resource, "the expression expands to more than %d operations", largestExpression)
+	}
+	if e.Failed() {
+		return build.Null(types.Null)
+	}
+	return bound
+}
+
+func (b *binder) size(v *expr.Expr) int {
+	if len(v.Args) == 0 {
+		return 1
+	}
+	size, known := b.sizes[v]
+	if !known {
+		size = 1
+		for _, arg := range v.Args {
+			size += b.size(arg)
+		}
+		b.sizes[v] = size
+	}
+	return size
+}
+
+func (e *env) expressions(nodes ...ast.Expr) []*expr.Expr { return build.Each(nodes, e.expression) }
+
+// apply calls an operator or a scalar function.
+func (e *env) apply(site ast.Node, name string, nodes ...ast.Expr) *expr.Expr {
+	args := e.expressions(nodes...)
+	return e.at(site).Call(name, args...)
+}
+
+func (e *env) dispatch(node ast.Expr) *expr.Expr {
+	switch node := node.(type) {
+	case *ast.Literal:
+		return e.literal(node)
+	case *ast.Parameter:
+		return e.parameter(node)
+	case *ast.Column:
+		return e.column(node)
+	case *ast.Unary:
+		if node.Op == ast.Not {
+			return build.Not(e.boolean(node.Operand))
+		}
+		return e.apply(node, string(node.Op), node.Operand)
+	case *ast.Binary:
+		return e.binary(node)
+	case *ast.Is:
+		return negatedIf(node.Not, e.is(node))
+	case *ast.Between:
+		operands := e.expressions(node.Operand, node.Low, node.High)
+		keys := e.at(node).Comparable(false, operands...)
+		return negatedIf(node.Not, build.And(build.Test("ge", keys[0], keys[1]), build.Test("le", keys[0], keys[2])))
+	case *ast.Match:
+		operands := []ast.Expr{node.Operand, node.Pattern}
+		if node.Escape != nil {
+			operands = append(operands, node.Escape)
+		}
+		return negatedIf(node.Not, e.apply(node, patternFunctions[node.Kind], operands...))
+	case *ast.InList:
+		operand, items := e.expression(node.Operand), e.expressions(node.List...)
+		return negatedIf(node.Not, e.at(node).In(operand, items))
+	case *ast.InQuery, *ast.Quantified, *ast.Exists, *ast.Subquery:
+		return e.subquery(node)
+	case *ast.Case:
+		return e.caseOf(node)
+	case *ast.Cast:
+		operand := e.expression(node.Operand)
+		if node.Try {
+			return e.at(node).TryCast(operand, node.Type)
+		}
+		return e.at(node).Cast(operand, node.Type)
+	case *ast.Interval:
+		count := e.expression(node.Value)
+		return e.at(node).Interval(count, node.Unit)
+	case *ast.Call:
+		return e.call(node)
+	case *ast.Row:
+		return e.apply(node, "row", node.Items...)
+	case *ast.List:
+		return e.apply(node, "list_value", node.Items...)
+	case *ast.Struct:
+		return e.structOf(node, node.Fields)
+	case *ast.Subscript:
+		operands := e.expressions(node.Operand, node.Index)
+		if operands[0].Type.ID == types.StructID {
+			return e.at(node).Call("struct_extract", operands...)
+		}
+		return e.at(node).Call("list_extract", operands...)
+	case *ast.Slice:
+		operand, from, to := e.expression(node.Operand), e.optional(node.From, build.BigInt(1)), e.optional(node.To, build.BigInt(-1))
+		return e.at(node).Call("list_slice", operand, from, to)
+	case *ast.Field:
+		operand := e.expression(node.Operand)
+		return e.at(node).Field(operand, node.Name)
+	}
+	return e.at(node).Fail(sqlerr.Syntax, "%s cannot stand here", ast.Format(node))
+}
+
+func (e *env) optional(node ast.Expr, otherwise *expr.Expr) *expr.Expr {
+	if node == nil {
+		return otherwise
+	}
+	return e.expression(node)
+}
+
+func negatedIf(not bool, test *expr.Expr) *expr.Expr {
+	if not {
+		return build.Not(test)
+	}
+	return test
+}
+
+func (e *env) boolean(node ast.Expr) *expr.Expr {
+	bound := e.expression(node)
+	return e.at(node).Cast(bound, types.Boolean)
+}
+
+// condition binds a test of which only TRUE matters, so that a subquery need not tell NULL from FALSE.
+func (e *env) condition(node ast.Expr) *expr.Expr {
+	if e.grouping != nil && len(e.grouping.byText) > 0 {
+		return e.boolean(node)
+	}
+	switch node := node.(type) {
+	case *ast.Binary:
+		if node.Op == ast.And || node.Op == ast.Or {
+			return logical(node.Op, e.condition(node.Left), e.condition(node.Right))
+		}
+	case *ast.Unary:
+		if test, ok := quantifiedTest(node.Operand); ok && node.Op == ast.Not {
+			test.negated = !test.negated
+			return e.quantified(test, true)
+		}
+	default:
+		if test, ok := quantifiedTest(node); ok {
+			return e.quantified(test, true)
+		}
+	}
+	return e.boolean(node)
+}
+
+func logical(op ast.Op, left, right *expr.Expr) *expr.Expr {
+	if op == ast.And {
+		return build.And(left, right)
+	}
+	return build.Or(left, right)
+}
+
+func (e *env) binary(node *ast.Binary) *expr.Expr {
+	switch {
+	case node.Op == ast.And || node.Op == ast.Or:
+		return logical(node.Op, e.boolean(node.Left), e.boolean(node.Right))
+	case node.Op == ast.Distinct || comparisons[node.Op] != "":
+		left, right := e.expression(node.Left), e.expression(node.Right)
+		return negatedIf(node.Op == ast.Distinct, e.at(node).Compare(cmp.Or(comparisons[node.Op], "same"), left, right))
+	}
+	return e.apply(node, string(node.Op), node.Left, node.Right)
+}
+
+func (e *env) is(node *ast.Is) *expr.Expr {
+	if node.Test == ast.IsNull {
+		return build.IsNull(coerce.Settled(e.expression(node.Operand)))
+	}
+	return build.Test("same", e.boolean(node.Operand), build.Bool(node.Test == ast.IsTrue))
+}
+
+func (e *env) caseOf(node *ast.Case) *expr.Expr {
+	operand := e.optional(node.Operand, nil)
+	var args []*expr.Expr
+	for _, when := range node.Whens {
+		if operand == nil {
+			args = append(args, e.condition(when.Condition))
+		} else {
+			other := e.expression(when.Condition)
+			args = append(args, e.at(when.Condition).Compare("eq", operand, other))
+		}
+		args = append(args, e.expression(when.Result))
+	}
+	args = append(args, e.optional(node.Else, build.Null(types.Null)))
+	return e.at(node).Case(args...)
+}
+
+func (e *env) structOf(site ast.Node, fields []ast.NamedExpr) *expr.Expr {
+	names := build.Each(fields, func(field ast.NamedExpr) string { return field.Name.Name })
+	values := build.Each(fields, func(field ast.NamedExpr) *expr.Expr { return e.expression(field.Value) })
+	return e.at(site).Struct(names, values)
+}
+
+// constant binds and computes an expression that can read no column; what names it in errors.
+func (e *env) constant(node ast.Expr, what string, as ...types.Type) value.Value {
+	bound := (&env{binder: e.binder, clause: what}).expression(node)
+	for _, t := range as {
+		bound = e.at(node).Cast(bound, t)
+	}
+	return e.at(node).Constant(bound, what)
+}

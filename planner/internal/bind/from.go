@@ -1,0 +1,117 @@
+package bind
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+)
+
+func (e *env) table(node ast.Table) relation {
+	if e.Failed() {
+		return standIn()
+	}
+	switch node := node.(type) {
+	case *ast.TableName:
+		return e.namedTable(node)
+	case *ast.File:
+		return e.file(node, node.Path, node.Alias)
+	case *ast.TableFunction:
+		return e.tableFunction(node)
+	case *ast.Derived:
+		return e.aliased(e.computed(e.query(node.Query)), node.Alias, "")
+	}
+	return e.join(node.(*ast.Join))
+}
+
+// isDefaultSchema reports whether qualifiers name the one schema that there is, as DuckDB calls it.
+func isDefaultSchema(qualifiers []string) bool {
+	return slices.Contains([]string{"", "main", "memory", "memory.main", "temp", "temp.main"}, strings.ToLower(strings.Join(qualifiers, ".")))
+}
+
+// localName is the name of a table or a view without its schema.
+func (b *binder) localName(name ast.Name) string {
+	if !isDefaultSchema(name.Qualifiers) {
+		b.at(name).Fail(sqlerr.Name, "schema %q does not exist", strings.Join(name.Qualifiers, "."))
+	}
+	return name.Name
+}
+
+var fileExtensions = []string{".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".ndjson", ".arrow", ".arrows", ".ipc", ".feather", ".gz", ".zst"}
+
+func (e *env) namedTable(node *ast.TableName) relation {
+	name := node.Name.Name
+	if found := e.ctes.find(name); found != nil && len(node.Qualifiers) == 0 {
+		return e.aliased(e.readCTE(found), node.Alias, name)
+	}
+	dotted := strings.Join(slices.Concat(node.Qualifiers, []string{name}), ".")
+	stored := isDefaultSchema(node.Qualifiers) && e.context.Catalog.Lookup(name) != nil
+	if !stored && slices.Contains(fileExtensions, strings.ToLower(path.Ext(dotted))) {
+		return e.file(node, dotted, node.Alias)
+	}
+	found := e.lookup(node.Name)
+	switch {
+	case found == nil:
+		return standIn()
+	case found.IsView():
+		return e.aliased(e.view(node, found), node.Alias, name)
+	}
+	return e.aliased(e.scan(found.Table), node.Alias, name)
+}
+
+// lookup finds a table or a view, or records an error and returns nil.
+func (e *env) lookup(name ast.Name) *schema.Relation {
+	found := e.context.Catalog.Lookup(e.localName(name))
+	if found == nil {
+		names := build.Each(e.context.Catalog.Relations(), func(r *schema.Relation) string { return r.Name })
+		for visible := e.ctes; visible != nil; visible = visible.outer {
+			names = append(names, visible.name)
+		}
+		e.at(name).FailHint(scalar.Near(name.Name, names), sqlerr.Name, "table %q does not exist", name.Name)
+	}
+	return found
+}
+
+func (b *binder) scan(source plan.Source) relation {
+	scan := &plan.Scan{Source: source}
+	for i, field := range source.Schema() {
+		scan.Columns, scan.Ordinals = append(scan.Columns, b.ids.New(field.Name, field.Type)), append(scan.Ordinals, i)
+	}
+	return relationOf(scan)
+}
+
+func (b *binder) view(site ast.Node, view *schema.Relation) relation {
+	rows := standIn()
+	if slices.Contains(b.views, view.Name) {
+		b.at(site).Fail(sqlerr.Name, "view %q is defined in terms of itself", view.Name)
+		return rows
+	}
+	b.views = append(b.views, view.Name)
+	b.stored(view.Query, site, func(query *ast.Query) { rows = b.computed(b.top().query(query)) })
+	b.views = b.views[:len(b.views)-1]
+	return rows
+}
+
+func (b *binder) file(site ast.Node, name string, alias ast.Alias) relation {
+	stem, _, _ := strings.Cut(path.Base(name), ".")
+	return b.aliased(b.read(site, schema.Files{Paths: []string{name}}), alias, stem)
+}
+
+func (b *binder) read(site ast.Node, files schema.Files) relation {
+	if b.Failed() {
+		return standIn()
+	}
+	files.ParseType = b.context.ParseType
+	source, err := b.context.Catalog.Read(files)
+	if err != nil {
+		b.at(site).Adopt(err)
+		return standIn()
+	}
+	return b.scan(source)
+}

@@ -1,0 +1,193 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/aggregate"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+)
+
+const mostGroupingSets = 4096
+
+// grouping is a GROUP BY, as the clauses above it see it.
+type grouping struct {
+	*aggregate.Group
+	rows   *env                     // for the arguments of aggregates
+	inputs map[expr.ColumnID]string // the columns of FROM, by which nothing above may be computed
+
+	// byText holds the keys with a subquery or random(), which never bind to the same expression twice.
+	byText map[string]*expr.Expr
+}
+
+// grouped finishes an expression above GROUP BY, by making it read the keys. Elsewhere it does nothing.
+func (e *env) grouped(v *expr.Expr) *expr.Expr {
+	if e.grouping == nil {
+		return v
+	}
+	v = e.grouping.Over(v)
+	if loose := e.grouping.ungrouped(v); loose != nil {
+		name := e.grouping.inputs[loose.Column]
+		return e.At(loose.Pos).FailHint(fmt.Sprintf("Add it to GROUP BY, or use any_value(%s) if any of its values will do.", name),
+			sqlerr.Type, "column %q must be in GROUP BY or in an aggregate", name)
+	}
+	return v
+}
+
+// ungrouped finds a column of FROM in an expression, or returns nil.
+func (g *grouping) ungrouped(v *expr.Expr) (loose *expr.Expr) {
+	v.Any(func(node *expr.Expr) bool {
+		if _, ok := g.inputs[node.Column]; ok {
+			loose = node
+		}
+		return loose != nil
+	})
+	return loose
+}
+
+func (e *env) isGrouped(node *ast.Select, orderBy []ast.OrderItem) bool {
+	if len(node.GroupBy) > 0 || node.GroupByAll || node.Having != nil {
+		return true
+	}
+	clauses := slices.Concat(build.Each(e.aliases, func(selected item) ast.Expr { return selected.node }), node.DistinctOn, []ast.Expr{node.Qualify})
+	for _, named := range node.Windows {
+		clauses = append(clauses, named.Window.PartitionBy...)
+		orderBy = slices.Concat(orderBy, named.Window.OrderBy)
+	}
+	for _, key := range orderBy {
+		clauses = append(clauses, key.Expr)
+	}
+	return slices.ContainsFunc(clauses, func(clause ast.Expr) bool { return clause != nil && anyPart(clause, e.isOwnAggregate) })
+}
+
+func (e *env) isOwnAggregate(node ast.Expr) bool {
+	call, ok := node.(*ast.Call)
+	return ok && call.Over == nil && aggregate.Exists(call.Name) && e.owner(call) == e
+}
+
+func (e *env) groupBy(node *ast.Select) *grouping {
+	g := &grouping{Group: aggregate.New(e.Builder, e.ids), rows: e, inputs: map[expr.ColumnID]string{}, byText: map[string]*expr.Expr{}}
+	for _, c := range e.scope {
+		for _, id := range expr.Columns(c.value) {
+			g.inputs[id] = c.name
+		}
+	}
+	if node.GroupByAll {
+		for i := range e.aliases {
+			if e.isKeyOfAll(i) {
+				g.itemKey(i)
+			}
+		}
+		return g
+	}
+	sets := [][]int{nil}
+	for _, element := range node.GroupBy {
+		sets = g.product(element, sets, g.sets(element))
+	}
+	g.SetSets(sets)
+	return g
+}
+
+// isKeyOfAll reports whether GROUP BY ALL takes a select item: one that reads a column and no aggregate.
+func (e *env) isKeyOfAll(index int) bool {
+	node := e.aliases[index].node
+	if node == nil {
+		return true
+	}
+	earlier := *e
+	earlier.aliases = e.aliases[:index]
+	readsRow := false
+	aggregated := anyPart(node, func(part ast.Expr) bool {
+		if name, ok := part.(*ast.Column); ok {
+			found, _ := e.findColumn(name)
+			if i := earlier.findAlias(name.Parts[0]); found == nil && i >= 0 {
+				return !e.isKeyOfAll(i) && anyPart(e.aliases[i].node, func(part ast.Expr) bool { return !isConstantPart(part) })
+			}
+		}
+		readsRow = readsRow || !isConstantPart(part)
+		call, isCall := part.(*ast.Call)
+		return e.isOwnAggregate(part) || isCall && call.Over != nil
+	})
+	return readsRow && !aggregated
+}
+
+func isConstantPart(part ast.Expr) bool {
+	_, isColumn := part.(*ast.Column)
+	return !isColumn && !isSubquery(part)
+}
+
+func (g *grouping) itemKey(index int) int {
+	selected := g.rows.aliases[index]
+	return g.addKey(selected.node, selected.name, g.rows.item(g.rows.aliases, index))
+}
+
+func (g *grouping) key(node ast.Expr) int {
+	e := g.rows
+	if i, ok := e.ordinal(node, len(e.aliases), "GROUP BY"); ok {
+		return g.itemKey(i)
+	}
+	if name, ok := node.(*ast.Column); ok && len(name.Parts) == 1 {
+		inScope := slices.ContainsFunc(e.scope, func(c column) bool { return c.is("", name.Parts[0]) })
+		if i := e.findAlias(name.Parts[0]); i >= 0 && !inScope {
+			return g.itemKey(i)
+		}
+	}
+	return g.addKey(node, ast.ColumnName(node), e.expression(node))
+}
+
+func (g *grouping) addKey(node ast.Expr, name string, bound *expr.Expr) int {
+	position := g.Key(bound, name)
+	if node != nil && g.rows.stage.after(expr.Columns(bound)) > g.rows.stage.after(nil) ||
+		node != nil && anyPart(node, isSubquery) {
+		g.byText[ast.Format(node)] = g.Value(position)
+	}
+	return position
+}
+
+// keys reads one key, or a row of them.
+func (g *grouping) keys(node ast.Expr) []int {
+	if row, ok := node.(*ast.Row); ok {
+		return slices.Concat(build.Each(row.Items, g.keys)...)
+	}
+	return []int{g.key(node)}
+}
+
+// sets lists the grouping sets for which one element of GROUP BY stands.
+func (g *grouping) sets(node ast.Expr) [][]int {
+	several, ok := node.(*ast.Grouping)
+	if !ok {
+		return [][]int{g.keys(node)}
+	}
+	sets := [][]int{nil}
+	switch several.Kind {
+	case ast.GroupingSets:
+		return slices.Concat(build.Each(several.Items, g.sets)...)
+	case ast.Rollup:
+		for _, element := range several.Items {
+			sets = append(sets, slices.Concat(sets[len(sets)-1], g.keys(element)))
+		}
+	case ast.Cube:
+		for _, element := range several.Items {
+			sets = g.product(node, sets, [][]int{nil, g.keys(element)})
+		}
+	}
+	return sets
+}
+
+// product unites each set of one list with each of another.
+func (g *grouping) product(site ast.Node, left, right [][]int) [][]int {
+	if len(left)*len(right) > mostGroupingSets {
+		g.rows.at(site).Fail(sqlerr.Resource, "a query can have at most %d grouping sets", mostGroupingSets)
+		return left
+	}
+	var sets [][]int
+	for _, x := range left {
+		for _, y := range right {
+			sets = append(sets, slices.Compact(slices.Sorted(slices.Values(slices.Concat(x, y)))))
+		}
+	}
+	return sets
+}

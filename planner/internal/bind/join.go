@@ -1,0 +1,139 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+var joinKinds = map[ast.JoinKind]plan.JoinKind{
+	ast.Cross: plan.InnerJoin, ast.Inner: plan.InnerJoin, ast.Left: plan.LeftJoin, ast.Right: plan.RightJoin,
+	ast.Full: plan.FullJoin, ast.Semi: plan.SemiJoin, ast.Anti: plan.AntiJoin,
+}
+
+func (e *env) join(node *ast.Join) relation {
+	kind, left := joinKinds[node.Kind], e.table(node.Left)
+	if call, ok := node.Right.(*ast.TableFunction); ok && call.Call.Name == "unnest" && node.Kind == ast.Cross {
+		rows := e.unnestTable(call, left)
+		return relation{rows.node, slices.Concat(left.columns, rows.columns)}
+	}
+	// The right side can read the left whether or not it says LATERAL.
+	right := e.over(left.columns, "FROM")
+	right.stage, right.hoists = nil, false
+	return e.joinTo(node, kind, left, right.inner().table(node.Right))
+}
+
+func (e *env) joinTo(node *ast.Join, kind plan.JoinKind, left, right relation) relation {
+	e.checkTableNames(node.Right, left, right)
+	if e.Failed() {
+		return standIn()
+	}
+	var joined relation
+	if node.Natural || len(node.Using) > 0 {
+		joined = e.joinUsing(node, kind, left, right)
+	} else {
+		joined = relation{e.joinOn(kind, left, right, node.On), slices.Concat(left.columns, right.columns)}
+	}
+	if join, ok := joined.node.(*plan.Join); ok && join.Dependent && (kind == plan.RightJoin || kind == plan.FullJoin) {
+		e.at(node).Fail(sqlerr.Type, "the right side of a %s JOIN cannot read its left side", node.Kind)
+	}
+	if kind == plan.SemiJoin || kind == plan.AntiJoin {
+		joined.columns = left.columns
+	}
+	return joined
+}
+
+// checkTableNames refuses a name on both sides only if a column could not be told apart by it.
+func (b *binder) checkTableNames(site ast.Node, left, right relation) {
+	for _, c := range right.columns {
+		if c.table != "" && c.otherName == "" && slices.ContainsFunc(left.columns, func(other column) bool { return other.is(c.table, c.name) }) {
+			if _, named := site.(*ast.TableName); named {
+				b.at(site).FailHint("Give one of them an alias.", sqlerr.Name, "table %q appears twice in FROM", c.table)
+			}
+			return
+		}
+	}
+}
+
+// joinOn joins on a condition, which may be nil and may hold subqueries.
+func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Expr) plan.Node {
+	if condition == nil {
+		return tree.Join(kind, left.node, right.node, nil)
+	}
+	clause := e.over(slices.Concat(left.columns, right.columns), "a join's condition")
+	clause.hoists = false
+	on := clause.condition(condition)
+	if len(clause.stage.steps) == 0 {
+		return tree.Join(kind, left.node, right.node, on)
+	}
+	if kind == plan.InnerJoin {
+		clause.stage.filter(on)
+		return clause.stage.apply(tree.Join(kind, left.node, right.node, nil))
+	}
+	// A subquery joins the side that it reads. One that reads both makes the right side depend on the left.
+	for _, next := range clause.stage.steps {
+		readsLeft, readsRight := tree.Provides(left.node, next.reads), tree.Provides(right.node, next.reads)
+		if readsLeft && readsRight && (kind == plan.RightJoin || kind == plan.FullJoin) {
+			e.at(condition).Fail(sqlerr.Unsupported, "a subquery that reads both sides of a RIGHT or FULL JOIN is not supported")
+		}
+		if readsRight {
+			right.node = next.apply(right.node)
+		} else {
+			left.node = next.apply(left.node)
+		}
+	}
+	return tree.Join(kind, left.node, right.node, on)
+}
+
+// joinUsing shows each shared column once, in its place on the left.
+func (e *env) joinUsing(node *ast.Join, kind plan.JoinKind, left, right relation) relation {
+	names := node.Using
+	if node.Natural {
+		for _, c := range left.columns {
+			if !c.merged && slices.ContainsFunc(right.columns, func(other column) bool { return other.is("", c.name) }) {
+				names = append(names, ast.Ident{At: node.At, Name: c.name})
+			}
+		}
+		if len(names) == 0 {
+			e.at(node).FailHint("Use CROSS JOIN for every pair of rows.", sqlerr.Name, "the sides of the NATURAL JOIN share no column")
+		}
+	}
+	leftColumns, rightColumns := slices.Clone(left.columns), slices.Clone(right.columns)
+	var terms []*expr.Expr
+	for _, name := range names {
+		i, j := e.usingColumn(name, leftColumns, "left"), e.usingColumn(name, rightColumns, "right")
+		if e.Failed() {
+			return standIn()
+		}
+		x, y := leftColumns[i].value, rightColumns[j].value
+		terms = append(terms, e.at(name).Compare("eq", x, y))
+		shared := column{name: leftColumns[i].name, value: x}
+		switch kind {
+		case plan.RightJoin:
+			shared.value = y
+		case plan.FullJoin:
+			shared.value = e.Call("coalesce", x, y)
+		}
+		leftColumns[i].merged, rightColumns[j].merged = true, true
+		leftColumns = slices.Insert(leftColumns, i, shared)
+	}
+	return relation{tree.Join(kind, left.node, right.node, build.And(terms...)), slices.Concat(leftColumns, rightColumns)}
+}
+
+func (b *binder) usingColumn(name ast.Ident, columns []column, side string) int {
+	matches := func(c column) bool { return c.is("", name.Name) }
+	i := slices.IndexFunc(columns, matches)
+	switch {
+	case i < 0:
+		b.at(name).FailHint(scalar.Near(name.Name, relation{columns: columns}.names()), sqlerr.Name, "the %s side of the join has no column %q", side, name.Name)
+	case slices.ContainsFunc(columns[i+1:], matches):
+		b.at(name).Fail(sqlerr.Name, "the %s side of the join has several columns named %q", side, name.Name)
+	}
+	return i
+}

@@ -1,0 +1,166 @@
+package bind
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+// query binds a whole query in an environment that has no scope of its own.
+func (e *env) query(node *ast.Query) relation {
+	if e.Failed() {
+		return standIn()
+	}
+	e = e.with(node)
+	if body, ok := node.Body.(*ast.Select); ok {
+		return e.limited(e.selection(body, node.OrderBy), node)
+	}
+	rows := e.body(node.Body)
+	if len(node.OrderBy) > 0 {
+		rows = e.orderedByOutput(e.computed(rows), node.OrderBy)
+	}
+	return e.limited(rows, node)
+}
+
+func (e *env) body(node ast.Body) relation {
+	switch node := node.(type) {
+	case *ast.Select:
+		return e.selection(node, nil)
+	case *ast.SetOperation:
+		return e.setOperation(node)
+	case *ast.Values:
+		return e.values(node, nil)
+	}
+	return e.query(node.(*ast.Query))
+}
+
+func (e *env) limited(rows relation, node *ast.Query) relation {
+	count, offset := e.rowCount(node.Limit, "LIMIT", plan.NoLimit), e.rowCount(node.Offset, "OFFSET", 0)
+	if count != plan.NoLimit || offset != 0 {
+		rows.node = &plan.Limit{Input: rows.node, Count: min(count, math.MaxInt64-offset), Offset: offset}
+	}
+	return rows
+}
+
+func (e *env) rowCount(node ast.Expr, clause string, otherwise int64) int64 {
+	if node == nil {
+		return otherwise
+	}
+	count := e.constant(node, clause, types.BigInt)
+	if count.Null {
+		return otherwise
+	}
+	if count.Int.Int64() < 0 {
+		e.at(node).Fail(sqlerr.Data, "%s cannot be negative", clause)
+	}
+	return count.Int.Int64()
+}
+
+// orderedByOutput sorts a set operation or VALUES, whose keys can see only the result's columns.
+func (e *env) orderedByOutput(rows relation, orderBy []ast.OrderItem) relation {
+	clause := e.over(rows.columns, "ORDER BY")
+	keys := clause.orderKeys(orderBy, rows, func(key ast.Expr) *expr.Expr {
+		if i := indexOfName(rows.names(), ast.ColumnName(key)); i >= 0 {
+			return rows.columns[i].value
+		}
+		return clause.expression(key)
+	})
+	rows.node = clause.stage.apply(rows.node)
+	return e.sorted(rows, keys)
+}
+
+// orderKeys binds ORDER BY. A key that is not ALL or a position goes to bind.
+func (e *env) orderKeys(orderBy []ast.OrderItem, output relation, bind func(ast.Expr) *expr.Expr) []tree.Key {
+	var keys []tree.Key
+	for _, key := range orderBy {
+		if _, all := key.Expr.(*ast.Star); all {
+			keys = append(keys, build.Each(output.values(), func(v *expr.Expr) tree.Key { return e.sortKey(key, v) })...)
+		} else if i, ok := e.ordinal(key.Expr, len(output.columns), "ORDER BY"); ok {
+			keys = append(keys, e.sortKey(key, output.columns[i].value))
+		} else if literal, ok := key.Expr.(*ast.Literal); ok {
+			e.at(literal).FailHint("A column's name takes double quotes or none.", sqlerr.Type, "ORDER BY a constant has no effect")
+		} else {
+			keys = append(keys, e.sortKey(key, bind(key.Expr)))
+		}
+	}
+	return keys
+}
+
+// ordinal reads a key that is the position of one of count columns, and gives its index.
+func (b *binder) ordinal(key ast.Expr, count int, clause string) (int, bool) {
+	literal, ok := key.(*ast.Literal)
+	if !ok || literal.Kind != ast.Integer {
+		return 0, false
+	}
+	position, err := strconv.Atoi(literal.Text)
+	if err != nil || position < 1 || position > count {
+		b.at(key).Fail(sqlerr.Name, "%s %s is out of range: the positions go from 1 to %d", clause, literal.Text, count)
+		return 0, false
+	}
+	return position - 1, true
+}
+
+// sorted computes only the keys below the Sort.
+func (b *binder) sorted(rows relation, keys []tree.Key) relation {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key tree.Key) bool { return key.Expr.Op == expr.Constant })
+	if len(keys) == 0 {
+		return rows
+	}
+	below := tree.Extend(b.ids, rows.node)
+	sort := &plan.Sort{Keys: below.SortKeys(keys)}
+	sort.Input = below.Node()
+	computed := build.Refs(below.Columns)
+	return rows.with(sort, build.Each(rows.values(), func(v *expr.Expr) *expr.Expr { return build.Replace(v, below.Exprs, computed) }))
+}
+
+// values binds a VALUES list. INSERT gives the columns that it fills, which also allows DEFAULT.
+func (e *env) values(node *ast.Values, targets []schema.Column) relation {
+	width := len(node.Rows[0])
+	data, stages := make([][]*expr.Expr, len(node.Rows)), make([]*stage, len(node.Rows))
+	for i, row := range node.Rows {
+		if len(row) != width {
+			e.at(row[0]).Fail(sqlerr.Type, "this row of VALUES has %d values, but the first has %d", len(row), width)
+			return standIn()
+		}
+		clause := e.over(nil, "VALUES")
+		clause.hoists = false
+		data[i], stages[i] = make([]*expr.Expr, width), clause.stage
+		for j, cell := range row {
+			if targets != nil {
+				data[i][j] = clause.assigned(cell, targets[j])
+			} else {
+				data[i][j] = clause.expression(cell)
+			}
+		}
+	}
+
+	rows, constant := relation{}, true
+	var columns []plan.Column
+	for j := range width {
+		t := coerce.Forced(build.Each(data, func(row []*expr.Expr) *expr.Expr { return row[j] })...)
+		columns = append(columns, e.ids.New("col"+strconv.Itoa(j), coerce.Settle(t)))
+		rows.columns = append(rows.columns, column{name: columns[j].Name, value: build.Null(t)})
+		for i, row := range data {
+			row[j] = e.at(node.Rows[i][j]).Cast(row[j], columns[j].Type)
+			constant = constant && len(expr.Columns(row[j])) == 0
+		}
+	}
+	if constant {
+		return rows.movedTo(&plan.Values{Columns: columns, Data: data})
+	}
+	union := &plan.Union{Columns: columns}
+	for i, row := range data {
+		union.Arms = append(union.Arms, tree.Project(e.ids, stages[i].apply(tree.OneRow()), row, nil))
+	}
+	return rows.movedTo(union)
+}

@@ -1,0 +1,115 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+// relation is a plan and the columns that SQL sees in it. These are expressions over the plan's
+// output that are not computed yet, so a select list stays above ORDER BY and LIMIT, and a bare NULL
+// takes its type from wherever it is used.
+type relation struct {
+	node    plan.Node
+	columns []column
+}
+
+type column struct {
+	table, name string
+	otherName   string // a second name by which it can be reached, if any
+	value       *expr.Expr
+
+	// merged marks the two sides of a USING column, which only a qualified name reaches.
+	merged bool
+}
+
+// standIn takes the place of a relation that did not bind.
+func standIn() relation {
+	return relation{tree.OneRow(), []column{{value: build.Null(types.Null)}}}
+}
+
+// relationOf shows a node's output under its own names.
+func relationOf(node plan.Node) relation {
+	return relation{node, build.Each(node.Output(), func(c plan.Column) column { return column{name: c.Name, value: c.Ref()} })}
+}
+
+func (r relation) names() []string {
+	return build.Each(r.columns, func(c column) string { return c.name })
+}
+
+func (r relation) values() []*expr.Expr {
+	return build.Each(r.columns, func(c column) *expr.Expr { return c.value })
+}
+
+// with is the same names for other values over another plan.
+func (r relation) with(node plan.Node, values []*expr.Expr) relation {
+	changed := relation{node, slices.Clone(r.columns)}
+	for i := range changed.columns {
+		changed.columns[i].value = values[i]
+	}
+	return changed
+}
+
+// movedTo is the relation over a node whose output holds its values. Bare NULLs stay as they are.
+func (r relation) movedTo(node plan.Node) relation {
+	values := build.Refs(node.Output())
+	for i, c := range r.columns {
+		if c.value.Type.ID == types.NullID {
+			values[i] = c.value
+		}
+	}
+	return r.with(node, values)
+}
+
+// project computes exactly the relation's columns.
+func (b *binder) project(r relation) plan.Node {
+	return tree.Project(b.ids, r.node, build.Each(r.values(), coerce.Settled), r.names())
+}
+
+// computed is the relation with its columns computed, as they must be before a join can make them NULL.
+func (b *binder) computed(r relation) relation { return r.movedTo(b.project(r)) }
+
+// aliased names a relation for use in FROM.
+func (b *binder) aliased(r relation, alias ast.Alias, otherwise string) relation {
+	if len(alias.Columns) > len(r.columns) {
+		b.at(alias.Columns[len(r.columns)]).Fail(sqlerr.Name, "%d column names are given for %d columns", len(alias.Columns), len(r.columns))
+		return r
+	}
+	names := r.names()
+	for i, name := range alias.Columns {
+		names[i] = name.Name
+	}
+	r.columns = slices.Clone(r.columns)
+	for i, name := range uniqueNames(names) {
+		r.columns[i].table, r.columns[i].name = cmp.Or(alias.Name.Name, otherwise), name
+	}
+	return r
+}
+
+// uniqueNames renames repeats as a, a_1, a_2.
+func uniqueNames(names []string) []string {
+	repeats := map[string]int{}
+	return build.Each(names, func(name string) string {
+		unique, key := name, strings.ToLower(name)
+		for repeats[strings.ToLower(unique)] > 0 {
+			unique = name + "_" + strconv.Itoa(repeats[key])
+			repeats[key]++
+		}
+		repeats[strings.ToLower(unique)] = 1
+		return unique
+	})
+}
+
+func indexOfName(names []string, name string) int {
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}

@@ -1,0 +1,242 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+// item is one column of a select list, with stars expanded. It has either a node or a value.
+type item struct {
+	name    string
+	aliased bool
+	node    ast.Expr
+	value   *expr.Expr
+}
+
+// item binds a select item wherever it is named. It can use the aliases before its own.
+func (e *env) item(items []item, index int) *expr.Expr {
+	if items[index].node == nil {
+		return items[index].value
+	}
+	earlier := *e
+	earlier.aliases = items[:index]
+	return earlier.expression(items[index].node)
+}
+
+// selection binds a SELECT with the ORDER BY that follows it, which can see its input.
+func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
+	from := relation{node: tree.OneRow()}
+	if node.From != nil {
+		from = e.table(node.From)
+	}
+	rows := e.over(from.columns, "WHERE")
+	items := rows.items(node.Items)
+	if e.Failed() {
+		return standIn()
+	}
+	rows.aliases, rows.windows = items, node.Windows
+	if node.Where != nil {
+		rows.stage.filter(rows.condition(node.Where))
+	}
+
+	above := rows.in("SELECT")
+	if rows.isGrouped(node, orderBy) {
+		above.grouping, above.stage = rows.in("GROUP BY").groupBy(node), &stage{}
+	}
+	if node.Having != nil {
+		above.stage.filter(above.grouped(above.in("HAVING").condition(node.Having)))
+	}
+	above.allowsWindows, above.allowsUnnests = true, true
+	output, firstColumns := above.selectList(items)
+	above.allowsUnnests = false
+
+	named := func(clause string) func(ast.Expr) *expr.Expr {
+		return func(key ast.Expr) *expr.Expr {
+			if i := above.outputNamed(key); i >= 0 {
+				return output.columns[firstColumns[i]].value
+			}
+			return above.grouped(above.in(clause).expression(key))
+		}
+	}
+	if e.Failed() {
+		return standIn()
+	}
+	keys := above.orderKeys(orderBy, output, named("ORDER BY"))
+	distinctOn := build.Each(node.DistinctOn, func(key ast.Expr) *expr.Expr {
+		if i, ok := e.ordinal(key, len(output.columns), "DISTINCT ON"); ok {
+			return output.columns[i].value
+		}
+		return named("DISTINCT ON")(key)
+	})
+	if node.Qualify != nil {
+		above.qualify(node.Qualify)
+	}
+	if e.Failed() {
+		return standIn()
+	}
+
+	output.node = rows.stage.apply(from.node)
+	if above.grouping != nil {
+		output.node = above.stage.apply(above.grouping.Build(output.node))
+	}
+	if node.Distinct {
+		output, keys = e.selectDistinct(output, distinctOn, keys)
+	}
+	return e.sorted(output, keys)
+}
+
+// selectList also gives the position of each item's first column, since unnest makes several of a struct.
+func (e *env) selectList(items []item) (output relation, firstColumns []int) {
+	for i, selected := range items {
+		firstColumns = append(firstColumns, len(output.columns))
+		if call, ok := selected.node.(*ast.Call); ok && call.Name == "unnest" && len(call.Args) == 1 && len(call.Named) == 0 {
+			if record := e.grouped(e.expression(call.Args[0])); record.Type.ID == types.StructID {
+				output.columns = append(output.columns, fieldsOf(record)...)
+				continue
+			}
+		}
+		output.columns = append(output.columns, column{name: selected.name, value: coerce.Fixed(e.grouped(e.item(items, i)))})
+	}
+	return output, firstColumns
+}
+
+func fieldsOf(record *expr.Expr) []column {
+	record = coerce.Settled(record)
+	columns := make([]column, len(record.Type.Fields))
+	for i, field := range record.Type.Fields {
+		columns[i] = column{name: cmp.Or(field.Name, "element"+strconv.Itoa(i+1)), value: build.Field(record, i)}
+	}
+	return columns
+}
+
+// outputNamed finds the select item that a bare name stands for in ORDER BY, or returns -1.
+func (e *env) outputNamed(key ast.Expr) int {
+	name, ok := key.(*ast.Column)
+	if !ok || len(name.Parts) != 1 {
+		return -1
+	}
+	if i := e.findAlias(name.Parts[0]); i >= 0 {
+		return i
+	}
+	matches := func(candidate item) bool { return strings.EqualFold(candidate.name, name.Parts[0]) }
+	if i := slices.IndexFunc(e.aliases, matches); i >= 0 && !slices.ContainsFunc(e.aliases[i+1:], matches) {
+		return i
+	}
+	return -1
+}
+
+func (e *env) qualify(node ast.Expr) {
+	e.stage.filter(e.grouped(e.in("QUALIFY").condition(node)))
+	if !slices.ContainsFunc(e.stage.steps, func(s *step) bool { return s.windows != nil }) {
+		e.at(node).Fail(sqlerr.Type, "QUALIFY needs a window function, in it or in the select list")
+	}
+}
+
+// selectDistinct groups where it can. DISTINCT ON, and a sort key that is not selected, need the
+// first row of each group instead.
+func (b *binder) selectDistinct(output relation, on []*expr.Expr, keys []tree.Key) (relation, []tree.Key) {
+	if on == nil {
+		on = output.values()
+		unique := b.distinct(output)
+		above := build.Each(keys, func(key tree.Key) tree.Key {
+			key.Expr = build.Replace(key.Expr, on, unique.values())
+			return key
+		})
+		if !tree.Provides(output.node, expr.Columns(tree.KeyExprs(above)...)) {
+			return unique, above
+		}
+	}
+	output.node = window.First(b.ids, output.node, build.Each(on, b.Key), keys)
+	return output, keys
+}
+
+func (e *env) items(written []ast.SelectItem) []item {
+	var items []item
+	for _, selected := range written {
+		if star, ok := selected.Expr.(*ast.Star); ok {
+			items = append(items, e.expand(star)...)
+			continue
+		}
+		named := item{name: selected.Alias.Name, aliased: selected.Alias.Name != "", node: selected.Expr}
+		if !named.aliased {
+			named.name = e.declaredName(ast.ColumnName(selected.Expr), selected.Expr)
+		}
+		items = append(items, named)
+	}
+	if len(items) == 0 {
+		e.at(written[0].Expr).Fail(sqlerr.Type, "the select list has no columns")
+	}
+	return items
+}
+
+// declaredName is a plain column's name in the case in which its table has it.
+func (e *env) declaredName(name string, node ast.Expr) string {
+	if _, plain := node.(*ast.Column); plain {
+		if i := slices.IndexFunc(e.scope, func(c column) bool { return strings.EqualFold(c.name, name) }); i >= 0 {
+			return e.scope[i].name
+		}
+	}
+	return name
+}
+
+func (e *env) expand(star *ast.Star) []item {
+	columns := e.starColumns(star)
+	unknown := func(site ast.Node, name, clause string) {
+		e.at(site).FailHint(scalar.Near(name, relation{columns: columns}.names()), sqlerr.Name, "column %q in %s does not exist", name, clause)
+	}
+	for _, excluded := range star.Exclude {
+		parts, before := excluded.Parts, len(columns)
+		name := parts[len(parts)-1]
+		columns = slices.DeleteFunc(columns, func(c column) bool {
+			return strings.EqualFold(c.name, name) && (len(parts) == 1 || strings.EqualFold(c.table, parts[len(parts)-2]))
+		})
+		if len(columns) == before {
+			unknown(excluded, name, "EXCLUDE")
+		}
+	}
+	items := build.Each(columns, func(c column) item { return item{name: c.name, value: e.placed(c.value, star)} })
+	for _, replacement := range star.Replace {
+		name := replacement.Alias.Name
+		if i := indexOfName(relation{columns: columns}.names(), name); i >= 0 {
+			items[i] = item{name: name, aliased: true, node: replacement.Expr}
+		} else {
+			unknown(replacement.Alias, name, "REPLACE")
+		}
+	}
+	return items
+}
+
+// starColumns are those of FROM, of one table, or of a struct.
+func (e *env) starColumns(star *ast.Star) []column {
+	if len(e.scope) == 0 {
+		e.at(star).Fail(sqlerr.Type, "SELECT * needs a FROM")
+	}
+	if len(star.Table) == 0 {
+		return slices.DeleteFunc(slices.Clone(e.scope), func(c column) bool { return c.merged })
+	}
+	last := len(star.Table) - 1
+	if table := e.ofTable(star.Table[last]); len(table.columns) > 0 && isDefaultSchema(star.Table[:last]) {
+		return table.columns
+	}
+	name := &ast.Column{At: star.At, Parts: star.Table}
+	if e.sees(name) {
+		if record := e.column(name); record.Type.ID == types.StructID {
+			return fieldsOf(record)
+		}
+	}
+	tables := build.Each(e.scope, func(c column) string { return c.table })
+	e.at(star).FailHint(scalar.Near(star.Table[last], tables), sqlerr.Name, "table %q is not in FROM", star.Table[last])
+	return nil
+}

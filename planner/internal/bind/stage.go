@@ -1,0 +1,138 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+// stage collects the operators that expressions need below them: joins for subqueries, windows and
+// unnests. They wait in a list because their input, such as an Aggregate, may not be known yet.
+type stage struct {
+	steps []*step
+
+	// once holds the value of each subquery and random() bound so far, which an alias may name again.
+	once map[ast.Expr]*expr.Expr
+}
+
+// step is an operator that adds columns to its input, or a filter.
+type step struct {
+	reads, defines []expr.ColumnID
+	filters        bool
+	apply          func(input plan.Node) plan.Node
+
+	// Windows and unnests are shared by later calls.
+	windows *window.Set
+	unnest  *unnesting
+}
+
+func (s *stage) apply(input plan.Node) plan.Node {
+	for _, next := range s.steps {
+		input = next.apply(input)
+	}
+	return input
+}
+
+func (s *stage) filter(predicate *expr.Expr) {
+	s.steps = append(s.steps, &step{filters: true, apply: func(input plan.Node) plan.Node {
+		return &plan.Filter{Input: input, Predicate: predicate}
+	}})
+}
+
+// join adds a subquery's plan. The mark is for a MarkJoin.
+func (s *stage) join(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
+	added := &step{reads: slices.Concat(tree.Free(right), expr.Columns(on)), defines: []expr.ColumnID{mark.ID}}
+	for _, c := range right.Output() {
+		added.defines = append(added.defines, c.ID)
+	}
+	added.apply = func(input plan.Node) plan.Node {
+		join := tree.Join(kind, input, right, on)
+		join.Mark = mark
+		return join
+	}
+	s.steps = append(s.steps, added)
+}
+
+func (s *stage) define(c plan.Column, v *expr.Expr) {
+	s.steps = append(s.steps, &step{defines: []expr.ColumnID{c.ID}, apply: func(input plan.Node) plan.Node {
+		return tree.Define(input, []plan.Column{c}, []*expr.Expr{v})
+	}})
+}
+
+// after is the number of steps that must come before one that reads these columns.
+func (s *stage) after(reads []expr.ColumnID) int {
+	for i, earlier := range slices.Backward(s.steps) {
+		if earlier.filters || slices.ContainsFunc(earlier.defines, func(id expr.ColumnID) bool { return slices.Contains(reads, id) }) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// window computes a call as early as it can: before any join, the rows still have their order.
+func (s *stage) window(ids *plan.ColumnIDs, call window.Call, result types.Type) *expr.Expr {
+	at := s.after(call.Reads())
+	if at > 0 && s.steps[at-1].windows != nil {
+		at--
+	} else if at == len(s.steps) || s.steps[at].windows == nil {
+		set := &window.Set{}
+		s.steps = slices.Insert(s.steps, at, &step{windows: set, apply: func(input plan.Node) plan.Node { return set.Apply(ids, input) }})
+	}
+	shared := s.steps[at]
+	v := shared.windows.Add(ids, call, result)
+	shared.defines = append(shared.defines, v.Column)
+	return v
+}
+
+// unnesting is lists that are unnested side by side.
+type unnesting struct {
+	lists    []*expr.Expr
+	elements []plan.Column
+}
+
+func (u *unnesting) add(ids *plan.ColumnIDs, list *expr.Expr) *expr.Expr {
+	i := build.Index(u.lists, list)
+	if i < 0 {
+		i, u.lists, u.elements = len(u.lists), append(u.lists, list), append(u.elements, ids.New("unnest", list.Type.Element()))
+	}
+	return u.elements[i].Ref()
+}
+
+func (u *unnesting) apply(ids *plan.ColumnIDs, input plan.Node) plan.Node {
+	below := tree.Extend(ids, input)
+	lists := build.Each(u.lists, below.Column)
+	return &plan.Unnest{Input: below.Node(), Lists: lists, Elements: u.elements}
+}
+
+// unnest gives each element of a list. It moves side by side with other unnests, unless it reads theirs.
+func (s *stage) unnest(ids *plan.ColumnIDs, list *expr.Expr) *expr.Expr {
+	later := s.steps[s.after(expr.Columns(list)):]
+	var shared *step
+	if i := slices.IndexFunc(later, func(candidate *step) bool { return candidate.unnest != nil }); i >= 0 {
+		shared = later[i]
+	} else {
+		lists := &unnesting{}
+		shared = &step{unnest: lists, apply: func(input plan.Node) plan.Node { return lists.apply(ids, input) }}
+		s.steps = append(s.steps, shared)
+	}
+	element := shared.unnest.add(ids, list)
+	shared.defines = append(shared.defines, element.Column)
+	return element
+}
+
+// memo binds a node once for the stage.
+func (s *stage) memo(node ast.Expr, bind func() *expr.Expr) *expr.Expr {
+	if s.once == nil {
+		s.once = map[ast.Expr]*expr.Expr{}
+	}
+	if s.once[node] == nil {
+		s.once[node] = bind()
+	}
+	return s.once[node]
+}

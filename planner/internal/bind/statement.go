@@ -1,0 +1,173 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/statement"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+)
+
+func (b *binder) statement(parsed ast.Statement) statement.Statement {
+	e := b.top()
+	switch node := parsed.(type) {
+	case *ast.Query:
+		return &statement.Query{Query: b.finish(e.query(node))}
+	case *ast.Describe:
+		return &statement.Query{Query: b.finish(e.describe(node))}
+	case *ast.Summarize:
+		return &statement.Query{Query: b.finish(e.summarize(node))}
+	case *ast.ShowTables:
+		return &statement.Query{Query: b.finish(e.showTables())}
+	case *ast.CreateTable:
+		return e.createTable(node)
+	case *ast.CreateView:
+		return e.createView(node)
+	case *ast.CreateIndex:
+		return e.createIndex(node)
+	case *ast.Drop:
+		if !node.IfExists {
+			e.lookup(node.Name)
+		}
+		return &statement.Drop{Name: b.localName(node.Name), Pos: node.Name.Pos, View: node.View, IfExists: node.IfExists}
+	case *ast.Insert:
+		return e.insert(node)
+	case *ast.Update:
+		return e.update(node)
+	case *ast.Delete:
+		return e.delete(node)
+	case *ast.CopyFrom:
+		return e.copyFrom(node)
+	case *ast.CopyTo:
+		rows := e.aliased(e.query(node.Query), ast.Alias{}, "")
+		return &statement.CopyTo{File: schema.Files{Paths: []string{node.Path}, Options: e.options(node.Options)}, Query: b.finish(rows)}
+	case *ast.Set:
+		return &statement.Set{Name: strings.ToLower(node.Name.Name), Pos: node.Name.Pos, Value: node.Value, Reset: node.Reset}
+	case *ast.Explain:
+		inner := b.statement(node.Statement)
+		if _, nested := inner.(*statement.Explain); !b.Failed() && (nested || inner.Plan() == nil) {
+			b.at(node.Statement).Fail(sqlerr.Unsupported, "EXPLAIN needs a statement that runs a query")
+		}
+		return &statement.Explain{Statement: inner, Analyze: node.Analyze}
+	case *ast.Transaction:
+		b.at(node).FailHint("Each statement is atomic on its own.", sqlerr.Unsupported, "%s is not supported: gsql has no transactions", node.Verb)
+	default:
+		b.at(node).Fail(sqlerr.Unsupported, "this statement is not supported")
+	}
+	return nil
+}
+
+// create starts a CREATE, or returns nil if there is nothing to do.
+func (b *binder) create(name ast.Name, orReplace, ifNotExists bool) *statement.Create {
+	created := &statement.Create{Definition: schema.Definition{Name: b.localName(name)}, Pos: name.Pos}
+	taken := b.context.Catalog.Lookup(name.Name) != nil
+	switch {
+	case orReplace:
+		created.OnConflict = schema.Replace
+	case taken && ifNotExists:
+		return nil
+	case taken:
+		b.at(name).FailHint("CREATE OR REPLACE replaces it.", sqlerr.Name, "a table or view named %q already exists", name.Name)
+	}
+	return created
+}
+
+func declaredColumns(rows relation) []schema.Column {
+	return build.Each(rows.columns, func(c column) schema.Column { return schema.Column{Name: c.name, Type: coerce.Settle(c.value.Type)} })
+}
+
+func (e *env) createTable(node *ast.CreateTable) statement.Statement {
+	created := e.create(node.Name, node.OrReplace, node.IfNotExists)
+	if created == nil {
+		return &statement.Nothing{}
+	}
+	definition := &created.Definition
+	if node.As != nil {
+		rows := e.aliased(e.query(node.As), ast.Alias{Columns: node.ColumnNames}, "")
+		definition.Columns, created.Query = declaredColumns(rows), e.finish(rows)
+		return created
+	}
+	for _, written := range node.Columns {
+		if indexOfName(columnNames(definition), written.Name.Name) >= 0 {
+			e.at(written.Name).Fail(sqlerr.Name, "the table has two columns named %q", written.Name.Name)
+		}
+		declared := schema.Column{Name: written.Name.Name, Type: written.Type, NotNull: written.NotNull}
+		if written.Default != nil {
+			e.refuseParameters(written.Default, "DEFAULT")
+			(&env{binder: e.binder, clause: "DEFAULT"}).assigned(written.Default, declared)
+			declared.Default = ast.Format(written.Default)
+		}
+		definition.Columns = append(definition.Columns, declared)
+	}
+	for _, key := range node.Keys {
+		if key.Primary && slices.ContainsFunc(definition.Keys, func(earlier schema.Key) bool { return earlier.Primary }) {
+			e.at(key).Fail(sqlerr.Type, "a table can have only one PRIMARY KEY")
+		}
+		definition.Keys = append(definition.Keys, schema.Key{Ordinals: e.ordinals(definition, key.Columns), Primary: key.Primary})
+	}
+	return created
+}
+
+func (b *binder) refuseParameters(stored ast.Node, what string) {
+	ast.Inspect(stored, func(node ast.Node) bool {
+		if _, ok := node.(*ast.Parameter); ok {
+			b.at(node).Fail(sqlerr.Unsupported, "a parameter in %s is not supported", what)
+		}
+		return true
+	})
+}
+
+func (e *env) createView(node *ast.CreateView) statement.Statement {
+	created := e.create(node.Name, node.OrReplace, node.IfNotExists)
+	if created == nil {
+		return &statement.Nothing{}
+	}
+	e.refuseParameters(node.Query, "a view")
+	if replaced := e.context.Catalog.Lookup(node.Name.Name); replaced != nil {
+		e.views = []string{replaced.Name}
+	}
+	created.Definition.Columns = declaredColumns(e.aliased(e.query(node.Query), ast.Alias{Columns: node.ColumnNames}, ""))
+	created.Definition.Query = node.Text
+	if len(node.ColumnNames) > 0 {
+		quoted := build.Each(node.ColumnNames, func(name ast.Ident) string { return `"` + strings.ReplaceAll(name.Name, `"`, `""`) + `"` })
+		created.Definition.Query = fmt.Sprintf("SELECT * FROM (%s\n) AS v(%s)", node.Text, strings.Join(quoted, ", "))
+	}
+	return created
+}
+
+func (e *env) createIndex(node *ast.CreateIndex) statement.Statement {
+	if node.Unique {
+		e.at(node).FailHint("Declare the columns UNIQUE in CREATE TABLE.", sqlerr.Unsupported, "CREATE UNIQUE INDEX is not supported")
+	}
+	if table := e.target(node.Table); table != nil {
+		e.ordinals(&table.Definition, node.Columns)
+	}
+	return &statement.Nothing{}
+}
+
+func columnNames(table *schema.Definition) []string {
+	return build.Each(table.Columns, func(c schema.Column) string { return c.Name })
+}
+
+// ordinals finds columns of a table, each of which may be named once.
+func (b *binder) ordinals(table *schema.Definition, names []ast.Ident) []int {
+	var ordinals []int
+	declared := columnNames(table)
+	for _, name := range names {
+		switch i := indexOfName(declared, name.Name); {
+		case i < 0:
+			b.at(name).FailHint(scalar.Near(name.Name, declared), sqlerr.Name, "table %q has no column %q", table.Name, name.Name)
+		case slices.Contains(ordinals, i):
+			b.at(name).Fail(sqlerr.Name, "column %q is named twice", name.Name)
+		default:
+			ordinals = append(ordinals, i)
+		}
+	}
+	return ordinals
+}

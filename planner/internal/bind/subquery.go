@@ -1,0 +1,207 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/aggregate"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+func isSubquery(node ast.Expr) bool {
+	switch node.(type) {
+	case *ast.InQuery, *ast.Quantified, *ast.Exists, *ast.Subquery:
+		return true
+	}
+	return false
+}
+
+func (e *env) subquery(node ast.Expr) *expr.Expr {
+	if e.stage == nil {
+		return e.at(node).Fail(sqlerr.Unsupported, "a subquery in %s is not supported", e.clause)
+	}
+	return e.stage.memo(node, func() *expr.Expr {
+		switch node := node.(type) {
+		case *ast.Exists:
+			return e.exists(e.inner().query(node.Query).node, nil)
+		case *ast.Subquery:
+			return e.scalarSubquery(node)
+		}
+		test, _ := quantifiedTest(node)
+		return e.quantified(test, false)
+	})
+}
+
+// exists is whether some row of right meets a condition, which may be nil.
+func (e *env) exists(right plan.Node, on *expr.Expr) *expr.Expr {
+	mark := e.ids.New("exists", types.Boolean)
+	e.stage.join(plan.MarkJoin, right, on, mark)
+	return mark.Ref()
+}
+
+// summary joins the one row of some aggregates over right, which use picks from the group.
+func (e *env) summary(right plan.Node, use func(of func(name string, args ...*expr.Expr) *expr.Expr)) {
+	group := aggregate.New(e.Builder, e.ids)
+	use(func(name string, args ...*expr.Expr) *expr.Expr {
+		return group.Call(aggregate.Call{Name: name, Args: args})
+	})
+	e.stage.join(plan.LeftJoin, group.Build(right), nil, plan.Column{})
+}
+
+func (e *env) scalarSubquery(node *ast.Subquery) *expr.Expr {
+	rows := e.inner().query(node.Query)
+	if len(rows.columns) != 1 {
+		return e.at(node).Fail(sqlerr.Type, "a subquery used as a value must have one column, not %d", len(rows.columns))
+	}
+	rows = e.computed(rows)
+	result := rows.columns[0].value
+	if tree.Unique(rows.node, nil) {
+		e.stage.join(plan.LeftJoin, rows.node, nil, plan.Column{})
+		return result
+	}
+	e.at(node)
+	e.summary(rows.node, func(of func(string, ...*expr.Expr) *expr.Expr) {
+		only := of("min", result)
+		tooMany := e.Raise(only.Type, "more than one row returned by a subquery used as a value")
+		result = build.Case(e.Compare("gt", of("count"), build.BigInt(1)), tooMany, only)
+	})
+	return result
+}
+
+// anyTest is [NOT] (operand compare ANY (query)), to which IN and ALL come down.
+type anyTest struct {
+	site    ast.Node
+	operand ast.Expr
+	compare string
+	query   *ast.Query
+	negated bool
+}
+
+var opposites = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
+
+func quantifiedTest(node ast.Expr) (anyTest, bool) {
+	switch node := node.(type) {
+	case *ast.InQuery:
+		return anyTest{node, node.Operand, "eq", node.Query, node.Not}, true
+	case *ast.Quantified:
+		if node.All {
+			return anyTest{node, node.Operand, opposites[comparisons[node.Op]], node.Query, true}, true
+		}
+		return anyTest{node, node.Operand, comparisons[node.Op], node.Query, false}, true
+	}
+	return anyTest{}, false
+}
+
+// quantified binds a test. With onlyTrue, the result may be FALSE where it should be NULL.
+func (e *env) quantified(test anyTest, onlyTrue bool) *expr.Expr {
+	if e.stage == nil {
+		return e.subquery(test.site.(ast.Expr))
+	}
+	left, rows := e.comparedSides(test)
+	if e.Failed() {
+		return build.Null(types.Boolean)
+	}
+	needsUnknown := test.negated || !onlyTrue
+	var found, unknown *expr.Expr
+	switch {
+	case test.compare != "eq":
+		found, unknown = e.compareWithExtremes(test.compare, left[0], rows)
+	case needsUnknown:
+		rows = tree.Template(e.ids, "subquery", rows)
+		found, unknown = e.equalsAny(left, tree.Copy(e.ids, rows)), e.mightEqual(left, rows)
+	default:
+		found = e.equalsAny(left, rows)
+	}
+	switch {
+	case !needsUnknown:
+		return found
+	case onlyTrue:
+		return build.And(build.Not(found), build.Not(unknown))
+	}
+	return negatedIf(test.negated, build.Or(found, build.And(unknown, build.Null(types.Boolean))))
+}
+
+// comparedSides gives the operand's values and a plan with one column of the same type for each.
+func (e *env) comparedSides(test anyTest) ([]*expr.Expr, plan.Node) {
+	operand := e.expression(test.operand)
+	rows := e.inner().query(test.query)
+	left, right := []*expr.Expr{operand}, rows.values()
+	if _, isRow := test.operand.(*ast.Row); isRow && operand.Is("struct_pack") && len(right) > 1 {
+		left = slices.Clone(operand.Args)
+	}
+	e.at(test.site)
+	switch {
+	case len(left) != len(right):
+		e.Fail(sqlerr.Type, "the subquery has %d columns, but is compared with %d", len(right), len(left))
+		return nil, nil
+	case opposites[test.compare] == "" || len(left) > 1 && test.compare != "eq":
+		e.Fail(sqlerr.Unsupported, "this comparison with ANY or ALL is not supported")
+		return nil, nil
+	}
+	for i := range left {
+		keys := e.Comparable(test.compare == "eq" || test.compare == "ne", e.grouped(left[i]), right[i])
+		left[i], right[i] = keys[0], keys[1]
+	}
+	return left, e.project(rows.with(rows.node, right))
+}
+
+func pairwise(left []*expr.Expr, rows plan.Node, test func(x, y *expr.Expr) *expr.Expr) *expr.Expr {
+	terms := make([]*expr.Expr, len(left))
+	for i, right := range rows.Output()[:len(left)] {
+		terms[i] = test(left[i], right.Ref())
+	}
+	return build.And(terms...)
+}
+
+func (e *env) equalsAny(left []*expr.Expr, rows plan.Node) *expr.Expr {
+	return e.exists(rows, pairwise(left, rows, func(x, y *expr.Expr) *expr.Expr { return build.Test("eq", x, y) }))
+}
+
+// meetsNull is whether a comparison of x with some row's y is NULL. It needs only two counts.
+func (e *env) meetsNull(x, y *expr.Expr, of func(string, ...*expr.Expr) *expr.Expr) *expr.Expr {
+	rows := of("count")
+	return build.Or(e.Compare("lt", of("count", y), rows), build.And(build.IsNull(x), e.Compare("gt", rows, build.BigInt(0))))
+}
+
+// mightEqual is whether some row would equal left but for NULLs. It is never NULL.
+func (e *env) mightEqual(left []*expr.Expr, template plan.Node) (unknown *expr.Expr) {
+	if len(left) == 1 {
+		rows := tree.Copy(e.ids, template)
+		e.summary(rows, func(of func(string, ...*expr.Expr) *expr.Expr) {
+			unknown = e.meetsNull(left[0], rows.Output()[0].Ref(), of)
+		})
+		return unknown
+	}
+	// Only rows with a NULL are tried against every row of the other side: a filter picks them on the
+	// right, and a key that all right rows share picks them on the left.
+	hasNull := func(values []*expr.Expr) *expr.Expr { return build.Or(build.Each(values, build.IsNull)...) }
+	compatible := func(x, y *expr.Expr) *expr.Expr { return build.Coalesce(build.Test("eq", x, y), build.Bool(true)) }
+	rows := tree.Copy(e.ids, template)
+	rows = &plan.Filter{Input: rows, Predicate: hasNull(build.Refs(rows.Output()))}
+	onRight := e.exists(rows, pairwise(left, rows, compatible))
+
+	always := e.ids.New("", types.Boolean)
+	rows = tree.Define(tree.Copy(e.ids, template), []plan.Column{always}, []*expr.Expr{build.Bool(true)})
+	return build.Or(onRight, e.exists(rows, build.And(build.Test("eq", hasNull(left), always.Ref()), pairwise(left, rows, compatible))))
+}
+
+// compareWithExtremes answers an inequality with ANY from the least and greatest of the rows.
+func (e *env) compareWithExtremes(compare string, x *expr.Expr, rows plan.Node) (found, unknown *expr.Expr) {
+	y := rows.Output()[0].Ref()
+	e.summary(rows, func(of func(string, ...*expr.Expr) *expr.Expr) {
+		var terms []*expr.Expr
+		if compare != "lt" && compare != "le" {
+			terms = append(terms, build.Test(compare, x, of("min", y)))
+		}
+		if compare != "gt" && compare != "ge" {
+			terms = append(terms, build.Test(compare, x, of("max", y)))
+		}
+		found, unknown = build.IsTrue(build.Or(terms...)), e.meetsNull(x, y, of)
+	})
+	return found, unknown
+}

@@ -1,0 +1,135 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+// fileReaders are the table functions that read files, with the format of each.
+var fileReaders = []struct{ names, format, doc string }{
+	{"read_csv read_csv_auto", "csv", "Reads CSV or TSV files"},
+	{"read_parquet parquet_scan", "parquet", "Reads Parquet files"},
+	{"read_json read_json_auto read_ndjson read_ndjson_auto", "json", "Reads JSON Lines files"},
+	{"read_arrow read_ipc", "arrow", "Reads Arrow IPC files"},
+}
+
+func tableFunctionEntries() []scalar.Entry {
+	const category = "Table functions"
+	series := []scalar.Signature{"bigint", "bigint bigint", "bigint bigint bigint", "timestamp timestamp interval"}
+	entries := []scalar.Entry{
+		{Category: category, Names: []string{"range"}, Signatures: series, Doc: "The values from a start up to a stop, by a step"},
+		{Category: category, Names: []string{"generate_series"}, Signatures: series, Doc: "Likewise, with the stop included"},
+		{Category: category, Names: []string{"unnest"}, Signatures: []scalar.Signature{"list"}, Doc: "A row for each element; also in a select list"},
+	}
+	for _, reader := range fileReaders {
+		entries = append(entries, scalar.Entry{
+			Category: category, Names: strings.Fields(reader.names), Signatures: []scalar.Signature{"varchar", "list"},
+			Doc: reader.doc + ", with options as name = value", CPUOnly: true,
+		})
+	}
+	return entries
+}
+
+func (e *env) tableFunction(node *ast.TableFunction) relation {
+	call := node.Call
+	if call.Star || call.Over != nil || call.IgnoreNulls || hasAggregateClause(call) {
+		e.at(call).Fail(sqlerr.Syntax, "a table function takes only arguments")
+		return standIn()
+	}
+	switch call.Name {
+	case "range", "generate_series":
+		return e.series(node)
+	case "unnest":
+		return e.unnestTable(node, relation{node: tree.OneRow()})
+	}
+	for _, reader := range fileReaders {
+		if slices.Contains(strings.Fields(reader.names), call.Name) {
+			files := schema.Files{Format: reader.format, Paths: e.paths(call), Options: e.options(call.Named)}
+			return e.aliased(e.read(call, files), node.Alias, call.Name)
+		}
+	}
+	names := slices.Concat(build.Each(tableFunctionEntries(), func(entry scalar.Entry) []string { return entry.Names })...)
+	e.at(call).FailHint(scalar.Near(call.Name, names), sqlerr.Name, "table function %q does not exist", call.Name)
+	return standIn()
+}
+
+// singleColumn names a function's one column after the function. The alias names it too, unless
+// the column has an alias of its own.
+func (b *binder) singleColumn(node *ast.TableFunction, source plan.Node, v *expr.Expr) relation {
+	if len(node.Call.Named) > 0 {
+		b.at(node.Call.Named[0].Name).Fail(sqlerr.Unsupported, "named arguments of %s are not supported", node.Call.Name)
+	}
+	name := node.Call.Name
+	rows := b.aliased(relation{source, []column{{name: cmp.Or(node.Alias.Name.Name, name), value: v}}}, node.Alias, name)
+	if len(node.Alias.Columns) == 0 {
+		rows.columns[0].otherName = name
+	}
+	return rows
+}
+
+func (e *env) series(node *ast.TableFunction) relation {
+	clause := e.over(nil, "the arguments of "+node.Call.Name)
+	clause.stage, clause.hoists = nil, false
+	args := clause.expressions(node.Call.Args...)
+	series := e.at(node.Call).Series(node.Call.Name, args)
+	counter := &plan.Range{Column: e.ids.New(node.Call.Name, types.BigInt), Start: series.Start, Step: series.Step, Count: series.Count}
+	rows := e.singleColumn(node, counter, series.Value(counter.Column.Ref()))
+	if rows.columns[0].value.Op == expr.Column {
+		return rows
+	}
+	return e.computed(rows)
+}
+
+// unnestTable repeats the rows of left for each element of a list, which can read them. The result
+// shows only the element.
+func (e *env) unnestTable(node *ast.TableFunction, left relation) relation {
+	if len(node.Call.Args) != 1 {
+		e.at(node.Call).Fail(sqlerr.Type, "unnest takes one list")
+		return standIn()
+	}
+	clause := e.over(left.columns, "the argument of unnest")
+	element := clause.stage.unnest(e.ids, clause.list(node.Call.Args[0]))
+	return e.singleColumn(node, clause.stage.apply(left.node), element)
+}
+
+func (e *env) paths(call *ast.Call) []string {
+	var given []value.Value
+	if len(call.Args) == 1 {
+		given = []value.Value{e.constant(call.Args[0], "a file's name")}
+		if given[0].Type.ID == types.ListID {
+			given = given[0].Children
+		}
+	}
+	if len(given) == 0 || slices.ContainsFunc(given, func(v value.Value) bool { return v.Null || v.Type.ID != types.VarcharID }) {
+		e.at(call).Fail(sqlerr.Type, "%s takes a file's name or a list of names, and then options as name = value", call.Name)
+	}
+	return build.Each(given, func(v value.Value) string { return v.Str })
+}
+
+func (e *env) options(written []ast.NamedExpr) map[string]value.Value {
+	options := map[string]value.Value{}
+	for _, option := range written {
+		name := strings.ToLower(option.Name.Name)
+		if _, repeated := options[name]; repeated {
+			e.at(option.Name).Fail(sqlerr.Usage, "option %q is given twice", name)
+		}
+		if word, ok := option.Value.(*ast.Column); ok {
+			options[name] = value.Varchar(strings.Join(word.Parts, "."))
+		} else {
+			options[name] = e.constant(option.Value, "an option")
+		}
+	}
+	return options
+}

@@ -1,0 +1,146 @@
+// Package window lowers window functions onto the core ones, and gathers the calls of a query into
+// one Window operator for each partitioning and order.
+package window
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+)
+
+// Spec is a partitioning, an order and a frame.
+type Spec struct {
+	Partition []*expr.Expr
+	Order     []tree.Key
+	Frame     plan.Frame
+
+	startEdge, endEdge *expr.Expr // of a RANGE frame with offsets
+}
+
+// The frames that need no offsets.
+var (
+	Whole   = plan.Frame{Unit: plan.RowsFrame, End: plan.Bound{Kind: plan.UnboundedFollowing}}
+	Running = plan.Frame{Unit: plan.RangeFrame, End: plan.Bound{Kind: plan.CurrentRow}}
+)
+
+// With is the same partitioning and order with another frame.
+func (s Spec) With(frame plan.Frame) Spec {
+	return Spec{Partition: s.Partition, Order: s.Order, Frame: frame}
+}
+
+func (s Spec) sharesSort(other Spec) bool {
+	lacks := func(in []*expr.Expr) func(*expr.Expr) bool {
+		return func(e *expr.Expr) bool { return build.Index(in, e) < 0 }
+	}
+	return tree.SameKeys(s.Order, other.Order) &&
+		!slices.ContainsFunc(s.Partition, lacks(other.Partition)) && !slices.ContainsFunc(other.Partition, lacks(s.Partition))
+}
+
+// Call is a call of a core window function.
+type Call struct {
+	Spec
+	Func        string
+	Args        []*expr.Expr
+	IgnoreNulls bool
+	Fraction    float64
+	Separator   string
+
+	result plan.Column
+}
+
+// Reads lists the columns that the call needs.
+func (c Call) Reads() []expr.ColumnID {
+	return expr.Columns(slices.Concat(c.Partition, tree.KeyExprs(c.Order), c.Args)...)
+}
+
+func (c Call) equal(other Call) bool {
+	return c.Func == other.Func && c.Frame == other.Frame && c.IgnoreNulls == other.IgnoreNulls &&
+		c.Fraction == other.Fraction && c.Separator == other.Separator && slices.EqualFunc(c.Args, other.Args, expr.Equal) &&
+		expr.Equal(c.startEdge, other.startEdge) && expr.Equal(c.endEdge, other.endEdge) && c.sharesSort(other.Spec)
+}
+
+// Set is the calls to compute over one input. A call may read the results of those before it.
+type Set struct{ calls []Call }
+
+// Add gives the result of a call, which it shares with any identical one.
+func (s *Set) Add(ids *plan.ColumnIDs, call Call, result types.Type) *expr.Expr {
+	if i := slices.IndexFunc(s.calls, call.equal); i >= 0 {
+		return s.calls[i].result.Ref()
+	}
+	call.result = ids.New(call.Func, result)
+	s.calls = append(s.calls, call)
+	return call.result.Ref()
+}
+
+// Empty reports whether there are no calls.
+func (s *Set) Empty() bool { return len(s.calls) == 0 }
+
+// Within is the same calls, with each partitioned by more keys.
+func (s *Set) Within(keys []*expr.Expr) *Set {
+	return &Set{calls: build.Each(s.calls, func(call Call) Call {
+		call.Partition = slices.Concat(keys, call.Partition)
+		return call
+	})}
+}
+
+// Apply adds the results to the input's columns.
+func (s *Set) Apply(ids *plan.ColumnIDs, input plan.Node) plan.Node {
+	for pending := s.calls; len(pending) > 0; {
+		var now, later []Call
+		for _, call := range pending {
+			reads := call.Reads()
+			waits := slices.ContainsFunc(pending, func(other Call) bool { return slices.Contains(reads, other.result.ID) })
+			if call.sharesSort(pending[0].Spec) && !waits {
+				now = append(now, call)
+			} else {
+				later = append(later, call)
+			}
+		}
+		input, pending = operator(ids, input, now), later
+	}
+	return input
+}
+
+func operator(ids *plan.ColumnIDs, input plan.Node, calls []Call) plan.Node {
+	below := tree.Extend(ids, input)
+	node := &plan.Window{Kept: input.Output(), Order: below.SortKeys(calls[0].Order)}
+	for _, key := range calls[0].Partition {
+		if key.Op == expr.Constant {
+			continue
+		}
+		if id := below.Column(key); !slices.Contains(node.Partition, id) {
+			node.Partition = append(node.Partition, id)
+		}
+	}
+	for _, call := range calls {
+		if call.startEdge != nil {
+			call.Frame.Start.Edge = below.Column(call.startEdge)
+		}
+		if call.endEdge != nil {
+			call.Frame.End.Edge = below.Column(call.endEdge)
+		}
+		node.Calls = append(node.Calls, plan.WindowCall{
+			Func: call.Func, Args: build.Each(call.Args, below.Column), Frame: call.Frame,
+			IgnoreNulls: call.IgnoreNulls, Fraction: call.Fraction, Separator: call.Separator, Result: call.result,
+		})
+	}
+	node.Input = below.Node()
+	return node
+}
+
+// Number adds a column that numbers the rows of each partition from 1.
+func Number(ids *plan.ColumnIDs, input plan.Node, partition []*expr.Expr, order []tree.Key) (plan.Node, *expr.Expr) {
+	var set Set
+	number := set.Add(ids, Call{Spec: Spec{Partition: partition, Order: order, Frame: Running}, Func: plan.RowNumber}, types.BigInt)
+	return set.Apply(ids, input), number
+}
+
+// First keeps the first row of each partition.
+func First(ids *plan.ColumnIDs, input plan.Node, partition []*expr.Expr, order []tree.Key) plan.Node {
+	numbered, number := Number(ids, input, partition, order)
+	return &plan.Filter{Input: numbered, Predicate: build.Test("eq", number, build.BigInt(1))}
+}
