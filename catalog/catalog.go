@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/table"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/schema"
@@ -23,12 +25,13 @@ import (
 type Options struct {
 	Folders []string  // if there are any, only files under these
 	NoFiles bool      // none at all
-	Stdin   io.Reader // what the path /dev/stdin reads, once
+	Stdin   io.Reader // if set, what the paths /dev/stdin and - read, whatever the two above say
 }
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
-	pool *mem.Pool
+	pool  *mem.Pool
+	files *access.System
 
 	mutex   sync.Mutex
 	current *state                   // nil once closed
@@ -67,7 +70,12 @@ func fold(name string) string { return strings.ToLower(name) }
 
 // New makes an empty catalog whose tables are charged to pool.
 func New(pool *mem.Pool, options Options) (*Catalog, error) {
+	files, err := access.New(options.Folders, options.NoFiles, options.Stdin)
+	if err != nil {
+		return nil, err
+	}
 	return &Catalog{
+		files:   files,
 		pool:    pool,
 		current: newState(map[string]*schema.Relation{}),
 		writing: map[string]chan struct{}{},
@@ -81,6 +89,7 @@ func (c *Catalog) Close() {
 	c.current = nil
 	c.mutex.Unlock()
 	last.release()
+	c.files.Close()
 }
 
 // Snapshot starts a statement, which may use that many threads. Target is the relation that the
@@ -94,7 +103,7 @@ func (c *Catalog) Snapshot(ctx context.Context, threads int, target string) (*Sn
 		select {
 		case <-done:
 		case <-ctx.Done():
-			return nil, sqlerr.New(sqlerr.Canceled, "the statement was canceled: %w", ctx.Err())
+			return nil, parallel.Canceled(ctx)
 		}
 		c.mutex.Lock()
 	}
@@ -106,7 +115,8 @@ func (c *Catalog) Snapshot(ctx context.Context, threads int, target string) (*Sn
 		c.writing[target] = make(chan struct{})
 	}
 	c.current.references.Add(1)
-	return &Snapshot{catalog: c, ctx: ctx, threads: max(threads, 1), target: target, state: c.current}, nil
+	resources := parallel.Resources{Pool: c.pool, Threads: max(threads, 1)}
+	return &Snapshot{catalog: c, ctx: ctx, resources: resources, target: target, state: c.current}, nil
 }
 
 func errClosed() error { return sqlerr.New(sqlerr.Usage, "the engine is closed") }

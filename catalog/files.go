@@ -1,19 +1,38 @@
 package catalog
 
 import (
+	"reflect"
+
+	"github.com/gsql/gsql/catalog/internal/files"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/schema"
-	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
 
-// Read opens files as a source.
-func (s *Snapshot) Read(files schema.Files) (plan.Source, error) {
-	return nil, sqlerr.New(sqlerr.Unsupported, "reading files is not supported")
+type openedFiles struct {
+	named  schema.Files // without ParseType, which cannot be compared
+	source *files.Source
 }
 
-// Write writes rows to a file.
+// Read opens files as a source. Naming the same files again gives the same source.
+func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
+	key := named
+	key.ParseType = nil
+	for _, each := range s.opened {
+		if reflect.DeepEqual(each.named, key) {
+			return each.source, nil
+		}
+	}
+	source, err := files.Open(s.ctx, s.resources, s.catalog.files, named)
+	if err != nil {
+		return nil, err
+	}
+	s.opened = append(s.opened, openedFiles{named: key, source: source})
+	return source, nil
+}
+
+// Write writes rows with those columns to a file, which appears only once it is whole.
 func (s *Snapshot) Write(target schema.Files, fields []types.Field, rows execution.Stream) (int64, error) {
-	return 0, sqlerr.New(sqlerr.Unsupported, "writing files is not supported")
+	return files.Write(s.ctx, s.resources, s.catalog.files, target, fields, rows)
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/table"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/schema"
@@ -18,12 +19,13 @@ import (
 // not at all, and returns how many rows it took. Its rows are host batches with exactly the table's
 // column types, or nil for none; the caller closes the stream.
 type Snapshot struct {
-	catalog *Catalog
-	ctx     context.Context
-	threads int
-	target  string
-	written bool
-	state   *state // nil once closed
+	catalog   *Catalog
+	ctx       context.Context
+	resources parallel.Resources
+	target    string
+	written   bool
+	state     *state // nil once closed
+	opened    []openedFiles
 }
 
 // Close ends the statement: nothing that the snapshot gave may be used afterwards, except batches
@@ -34,6 +36,9 @@ func (s *Snapshot) Close() {
 	}
 	s.state.release()
 	s.state = nil
+	for _, each := range s.opened {
+		each.source.Close()
+	}
 	if s.target != "" {
 		s.catalog.unlock(s.target)
 	}
@@ -134,7 +139,7 @@ func (s *Snapshot) fill(definition schema.Definition, rows execution.Stream) (in
 }
 
 func (s *Snapshot) extend(definition schema.Definition, previous *table.Table, rows execution.Stream) (int64, error) {
-	next, err := previous.Append(s.ctx, table.Resources{Pool: s.catalog.pool, Threads: s.threads}, rows)
+	next, err := previous.Append(s.ctx, s.resources, rows)
 	if err != nil {
 		return 0, err
 	}

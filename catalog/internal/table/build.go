@@ -5,11 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
-	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -22,15 +20,9 @@ const (
 	tinyChunkRows = 128
 )
 
-// Resources is what a write may use.
-type Resources struct {
-	Pool    *mem.Pool
-	Threads int
-}
-
 // builder makes the next version of a table.
 type builder struct {
-	Resources
+	parallel.Resources
 	table     *Table
 	interners []*interner // by column; nil for those that are not strings
 
@@ -43,7 +35,7 @@ type builder struct {
 
 // Append returns a new version, with one reference, that holds t's rows and then the stream's.
 // It may be called only on the newest version, and by one writer at a time.
-func (t *Table) Append(ctx context.Context, resources Resources, rows execution.Stream) (*Table, error) {
+func (t *Table) Append(ctx context.Context, resources parallel.Resources, rows execution.Stream) (*Table, error) {
 	b := newBuilder(t, resources)
 	defer b.close()
 	if err := b.consume(ctx, rows); err != nil {
@@ -59,7 +51,7 @@ func (t *Table) Append(ctx context.Context, resources Resources, rows execution.
 	return b.table, nil
 }
 
-func newBuilder(previous *Table, resources Resources) *builder {
+func newBuilder(previous *Table, resources parallel.Resources) *builder {
 	next := New(previous.definition)
 	next.rows, next.chunks = previous.rows, slices.Clone(previous.chunks)
 	for _, each := range next.chunks {
@@ -85,14 +77,13 @@ func (b *builder) close() {
 
 // consume cuts the stream into chunks, which other goroutines encode.
 func (b *builder) consume(ctx context.Context, rows execution.Stream) (err error) {
-	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(b.Threads)
+	workers := parallel.NewGroup(ctx, b.Threads)
 	defer func() {
 		if failure := workers.Wait(); failure != nil {
 			err = failure
 		}
 	}()
-	for working.Err() == nil {
+	for workers.Running() {
 		next, err := rows.Next()
 		if err != nil {
 			return err
@@ -106,10 +97,10 @@ func (b *builder) consume(ctx context.Context, rows execution.Stream) (err error
 		}
 		b.add(next, workers)
 	}
-	return canceled(ctx)
+	return nil
 }
 
-func (b *builder) add(rows *batch.Batch, workers *errgroup.Group) {
+func (b *builder) add(rows *batch.Batch, workers *parallel.Group) {
 	defer rows.Release()
 	b.table.rows += int64(rows.Rows)
 	for start := 0; start < rows.Rows; {
@@ -145,8 +136,7 @@ func (b *builder) cut() func() error {
 	target := newChunk(&batch.Batch{Rows: b.pendingRows, Columns: make([]*batch.Vector, width)}, make([]plan.Stats, width))
 	b.table.chunks = append(b.table.chunks, target)
 	b.pending, b.pendingRows = nil, 0
-	return func() (err error) {
-		defer sqlerr.Recover(&err)
+	return func() error {
 		defer batch.ReleaseAll(pieces)
 		for ordinal := range width {
 			if err := b.fill(target, ordinal, pieces); err != nil {
@@ -178,31 +168,5 @@ func (b *builder) fill(target *chunk, ordinal int, pieces []*batch.Batch) error 
 	b.sketchMutex.Lock()
 	defer b.sketchMutex.Unlock()
 	b.table.columns[ordinal].distinct.merge(&e.distinct)
-	return nil
-}
-
-// each runs work for 0 to count-1 on the builder's threads.
-func (b *builder) each(ctx context.Context, count int, work func(int) error) error {
-	if count == 1 {
-		return work(0)
-	}
-	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(b.Threads)
-	for i := 0; i < count && working.Err() == nil; i++ {
-		workers.Go(func() (err error) {
-			defer sqlerr.Recover(&err)
-			return work(i)
-		})
-	}
-	if err := workers.Wait(); err != nil {
-		return err
-	}
-	return canceled(ctx)
-}
-
-func canceled(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return sqlerr.New(sqlerr.Canceled, "the statement was canceled: %w", err)
-	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
@@ -47,14 +48,14 @@ func (b *builder) settleDictionaries(ctx context.Context, added int64) error {
 			settlers = append(settlers, &settler{builder: b, ordinal: ordinal, entries: entries})
 		}
 	}
-	if err := b.each(ctx, len(settlers), func(i int) error { return settlers[i].plan() }); err != nil {
+	if err := parallel.Each(ctx, b.Threads, len(settlers), func(i int) error { return settlers[i].plan() }); err != nil {
 		return err
 	}
 	first := b.fresh
 	if slices.ContainsFunc(settlers, func(s *settler) bool { return s.old != nil }) {
 		first = 0
 	}
-	return b.each(ctx, len(chunks)-first, func(i int) error { return b.recodeChunk(first+i, settlers) })
+	return parallel.Each(ctx, b.Threads, len(chunks)-first, func(i int) error { return b.recodeChunk(first+i, settlers) })
 }
 
 func (b *builder) recodeChunk(position int, settlers []*settler) error {

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/schema"
@@ -76,7 +77,7 @@ func (x *keyIndex) insert(ctx context.Context, rows locator, start, end int64) e
 	mask := uint64(len(slots) - 1)
 	for number := start; number < end; {
 		chunk, row := rows.find(number)
-		err := canceled(ctx)
+		err := parallel.Canceled(ctx)
 		for ; err == nil && row < chunk.Rows && number < end; row, number = row+1, number+1 {
 			hash, complete := x.hash(chunk, row)
 			if !complete {

@@ -1,0 +1,94 @@
+package access
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+const maxLinks = 40
+
+// Replace gives a file the contents that write produces. They go to a temporary file that is then
+// renamed, so a failure leaves the old contents, or no file. A pipe or a device is written directly.
+func (s *System) Replace(path string, write func(io.Writer) error) error {
+	within, name, err := s.locate(path)
+	if err == nil {
+		err = replace(within, name, write)
+	}
+	return Failure("write", path, err)
+}
+
+func replace(within folder, name string, write func(io.Writer) error) error {
+	old, err := within.Stat(name)
+	exists := err == nil
+	if !exists && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if exists {
+		// Opening it also refuses a read-only file, which a rename would not.
+		target, err := within.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		if !old.Mode().IsRegular() || name == "/dev/stdout" || name == "/dev/stderr" {
+			return closeAfter(target, buffered(target, write))
+		}
+		if err := target.Close(); err != nil {
+			return err
+		}
+	}
+	name = followLinks(within, name)
+	directory, _ := filepath.Split(name)
+	temporary := directory + ".gsql-" + rand.Text() + ".tmp"
+	target, err := within.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = within.Remove(temporary) }() // after the rename there is nothing to remove
+	if exists {
+		err = target.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = buffered(target, write)
+	}
+	if err == nil {
+		err = target.Sync()
+	}
+	if err := closeAfter(target, err); err != nil {
+		return err
+	}
+	return within.Rename(temporary, name)
+}
+
+// followLinks finds the file that a name leads to, so that the rename replaces it and not a link.
+func followLinks(within folder, name string) string {
+	for range maxLinks {
+		target, err := within.Readlink(name)
+		if err != nil {
+			break
+		}
+		if directory, _ := filepath.Split(name); !filepath.IsAbs(target) {
+			target = directory + target
+		}
+		name = target
+	}
+	return name
+}
+
+func buffered(target io.Writer, write func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(target, 256<<10)
+	if err := write(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+func closeAfter(target io.Closer, err error) error {
+	if closing := target.Close(); err == nil {
+		return closing
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+// Package access is the catalog's only way to the file system. It finds, opens and replaces files,
+// and keeps statements within the folders that the engine was given.
+package access
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// System is the files that an engine may use. It is safe for concurrent use.
+type System struct {
+	confined bool
+	roots    []*os.Root // named by their absolute paths
+	stdin    io.Reader
+}
+
+// folder is what os.Root and the whole file system have in common.
+type folder interface {
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Stat(name string) (fs.FileInfo, error)
+	Readlink(name string) (string, error)
+	Rename(from, to string) error
+	Remove(name string) error
+}
+
+type everywhere struct{}
+
+func (everywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	return os.OpenFile(name, flag, perm)
+}
+func (everywhere) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+func (everywhere) Readlink(name string) (string, error)  { return os.Readlink(name) }
+func (everywhere) Rename(from, to string) error          { return os.Rename(from, to) }
+func (everywhere) Remove(name string) error              { return os.Remove(name) }
+
+// New allows the files under folders, or all if there are no folders, or none.
+func New(folders []string, none bool, stdin io.Reader) (*System, error) {
+	s := &System{confined: none || len(folders) > 0, stdin: stdin}
+	if none {
+		return s, nil
+	}
+	for _, name := range folders {
+		if err := s.allow(name); err != nil {
+			s.Close()
+			return nil, Failure("open the folder", name, err)
+		}
+	}
+	return s, nil
+}
+
+func (s *System) allow(name string) error {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(absolute)
+	if err == nil {
+		s.roots = append(s.roots, root)
+	}
+	return err
+}
+
+// Close lets go of the folders.
+func (s *System) Close() {
+	for _, root := range s.roots {
+		_ = root.Close() // nothing is written through a folder's own handle
+	}
+}
+
+// locate finds the folder through which a path may be used, and its name there.
+func (s *System) locate(path string) (folder, string, error) {
+	if strings.Contains(path, "://") {
+		return nil, "", sqlerr.New(sqlerr.Unsupported, "URLs are not supported, only local files: %s", path)
+	}
+	name := path
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, "", Failure("open", path, err)
+		}
+		name = filepath.Join(home, rest)
+	}
+	if !s.confined {
+		return everywhere{}, name, nil
+	}
+	if len(s.roots) == 0 {
+		return nil, "", sqlerr.New(sqlerr.File, "cannot use %s: file access is turned off", path)
+	}
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return nil, "", Failure("open", path, err)
+	}
+	for _, root := range s.roots {
+		if inside, err := filepath.Rel(root.Name(), absolute); err == nil && filepath.IsLocal(inside) {
+			return root, inside, nil
+		}
+	}
+	return nil, "", sqlerr.New(sqlerr.File, "cannot use %s: it is outside the allowed folders", path)
+}
+
+// Failure says what could not be done to a file. An error that already has a kind is kept as it is.
+func Failure(action, path string, err error) error {
+	if _, known := errors.AsType[*sqlerr.Error](err); known || err == nil {
+		return err
+	}
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
+	}
+	return sqlerr.New(sqlerr.File, "cannot %s %s: %w", action, path, err)
+}

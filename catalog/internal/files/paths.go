@@ -1,0 +1,141 @@
+package files
+
+import (
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// pathOptions says which columns come from the files' paths.
+type pathOptions struct {
+	filename           string // the column's name, if it is wanted
+	hive, hiveRequired bool
+	hiveTypes          []types.Field
+}
+
+func readPathOptions(options *format.Options) pathOptions {
+	var read pathOptions
+	if given, _ := options.Value("filename"); given.Type.ID == types.VarcharID {
+		read.filename = given.Str
+	} else if options.Bool(false, "filename") {
+		read.filename = "filename"
+	}
+	read.hiveTypes = options.Columns("hive_types")
+	read.hiveRequired = options.Bool(read.hiveTypes != nil, "hive_partitioning")
+	read.hive = read.hiveRequired || options.Bool(options.Into() == nil, "hive_partitioning")
+	return read
+}
+
+func (s *Source) hasColumn(name string) bool {
+	return slices.ContainsFunc(s.fields, func(field types.Field) bool { return strings.EqualFold(field.Name, name) })
+}
+
+func (s *Source) addConstants(name string, values []value.Value) {
+	for i, each := range s.members {
+		each.constants[len(s.fields)] = values[i]
+	}
+	s.fields = append(s.fields, types.Field{Name: name, Type: values[0].Type})
+}
+
+func (s *Source) addPathColumns(options pathOptions) error {
+	if options.filename != "" {
+		if s.hasColumn(options.filename) {
+			return sqlerr.New(sqlerr.Name, "%s already has a column %s; give another name with filename = 'name'", s.name, options.filename)
+		}
+		var paths []value.Value
+		for _, each := range s.members {
+			paths = append(paths, value.Varchar(strings.ToValidUTF8(each.Path, "\uFFFD")))
+		}
+		s.addConstants(options.filename, paths)
+	}
+	if !options.hive {
+		return nil
+	}
+	return s.addPartitions(options)
+}
+
+// addPartitions makes a column of each key=value folder that all the files lie under.
+func (s *Source) addPartitions(options pathOptions) error {
+	spelled := map[string][]string{}
+	for _, each := range s.members {
+		for key, value := range partitionsOf(each.Path) {
+			spelled[key] = append(spelled[key], value)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(spelled)) {
+		if len(spelled[key]) < len(s.members) && options.hiveRequired {
+			return sqlerr.New(sqlerr.File, "only some of the files of %s lie under a folder %s=", s.name, key)
+		}
+		if len(spelled[key]) < len(s.members) || s.hasColumn(key) {
+			continue
+		}
+		t := partitionType(spelled[key])
+		if i := slices.IndexFunc(options.hiveTypes, func(f types.Field) bool { return strings.EqualFold(f.Name, key) }); i >= 0 {
+			t = options.hiveTypes[i].Type
+		}
+		values, err := partitionValues(spelled[key], t)
+		if err != nil {
+			return err
+		}
+		s.addConstants(key, values)
+	}
+	for _, field := range options.hiveTypes {
+		if !s.hasColumn(field.Name) {
+			return sqlerr.New(sqlerr.Name, "hive_types names %q, which is not a folder of %s", field.Name, s.name)
+		}
+	}
+	return nil
+}
+
+func partitionsOf(path string) map[string]string {
+	found := map[string]string{}
+	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(path)), "/") {
+		if key, value, ok := strings.Cut(folder, "="); ok && key != "" {
+			found[unescape(key)] = unescape(value)
+		}
+	}
+	return found
+}
+
+func unescape(spelled string) string {
+	if plain, err := url.PathUnescape(spelled); err == nil {
+		spelled = plain
+	}
+	return strings.ToValidUTF8(spelled, "\uFFFD")
+}
+
+func isNullPartition(spelled string) bool {
+	return spelled == "NULL" || spelled == "__HIVE_DEFAULT_PARTITION__"
+}
+
+// partitionType is the first type that prints every value as it is spelled, so month=01 stays text.
+func partitionType(spelled []string) types.Type {
+	for _, t := range []types.Type{types.BigInt, types.Date, types.Timestamp} {
+		if !slices.ContainsFunc(spelled, func(each string) bool {
+			return !isNullPartition(each) && text.Format(text.TryParse(each, t)) != each
+		}) {
+			return t
+		}
+	}
+	return types.Varchar
+}
+
+func partitionValues(spelled []string, t types.Type) (_ []value.Value, err error) {
+	values := make([]value.Value, len(spelled))
+	for i, each := range spelled {
+		if isNullPartition(each) {
+			values[i] = value.Null(t)
+		} else if values[i], err = text.Parse(each, t); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,199 @@
+// Package files picks the format that a statement means, and presents any number of files as one
+// source: it matches their columns by name and adds those that their paths give.
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// Source implements plan.Source.
+type Source struct {
+	name    string
+	fields  []types.Field
+	members []*member
+}
+
+// member is one of a source's files.
+type member struct {
+	*access.File
+	contents format.File
+
+	// By the source's ordinal: the file's own, or else the value that all its rows have.
+	ordinals  map[int]int
+	constants map[int]value.Value
+}
+
+// Open finds and inspects files. The caller closes the source.
+func Open(ctx context.Context, resources parallel.Resources, system *access.System, named schema.Files) (_ *Source, err error) {
+	s := &Source{name: strings.Join(named.Paths, ", ")}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	defer sqlerr.Recover(&err)
+	if err := s.find(system, named.Paths); err != nil {
+		return nil, err
+	}
+	options := format.NewOptions(named)
+	chosen, err := choose(named, options, s.members[0].Path)
+	if err != nil {
+		return nil, err
+	}
+	read := chosen.reader(options)
+	byName := options.Bool(chosen.names[0] == "json", "union_by_name")
+	extra := readPathOptions(options)
+	if err := options.Err(chosen.names[0]); err != nil {
+		return nil, err
+	}
+	if err := s.inspect(ctx, resources, read); err != nil {
+		return nil, err
+	}
+	if err := s.unite(byName, chosen.text); err != nil {
+		return nil, err
+	}
+	if err := s.addPathColumns(extra); err != nil {
+		return nil, err
+	}
+	if len(s.fields) > schema.MaxColumns {
+		return nil, sqlerr.New(sqlerr.Resource, "%s has %d columns, and the limit is %d", s.name, len(s.fields), schema.MaxColumns)
+	}
+	if len(s.fields) == 0 {
+		return nil, sqlerr.New(sqlerr.File, "cannot read %s: it has no columns", s.name)
+	}
+	return s, nil
+}
+
+func (s *Source) find(system *access.System, paths []string) error {
+	if len(paths) == 0 {
+		return sqlerr.New(sqlerr.Usage, "the list of files is empty")
+	}
+	for _, path := range paths {
+		found, err := system.Find(path)
+		if err != nil {
+			return err
+		}
+		for _, file := range found {
+			s.members = append(s.members, &member{File: file, ordinals: map[int]int{}, constants: map[int]value.Value{}})
+		}
+	}
+	if len(paths) > 3 {
+		s.name = fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+	}
+	return nil
+}
+
+func (s *Source) inspect(ctx context.Context, resources parallel.Resources, read format.Reader) error {
+	share := parallel.Resources{Pool: resources.Pool, Threads: (resources.Threads + len(s.members) - 1) / len(s.members)}
+	all := make([]format.File, len(s.members))
+	err := parallel.Each(ctx, resources.Threads, len(all), func(i int) (err error) {
+		all[i], err = read(ctx, share, s.members[i].File)
+		s.members[i].contents = all[i]
+		return access.Failure("read", s.members[i].Path, err)
+	})
+	if shared, ok := all[0].(format.Shared); ok && err == nil {
+		shared.Share(all)
+	}
+	return err
+}
+
+// unite works out the source's columns from those of its files.
+func (s *Source) unite(byName, text bool) error {
+	positions := map[string]int{}
+	var first *member
+	for _, each := range s.members {
+		own := each.contents.Schema()
+		if len(own) == 0 {
+			continue // an empty text file
+		}
+		if first == nil {
+			first = each
+		}
+		for ordinal, field := range own {
+			position, known := positions[strings.ToLower(field.Name)]
+			if !known {
+				position, positions[strings.ToLower(field.Name)] = len(s.fields), len(s.fields)
+				s.fields = append(s.fields, field)
+			}
+			common, ok := format.Common(s.fields[position].Type, field.Type, text)
+			if !ok {
+				return sqlerr.New(sqlerr.File, "the column %s is %s in %s, but %s in the files before it", field.Name, field.Type, each.Path, s.fields[position].Type)
+			}
+			s.fields[position].Type, each.ordinals[position] = common, ordinal
+		}
+		if !byName && (len(own) != len(s.fields) || len(own) != len(first.ordinals)) {
+			return sqlerr.New(sqlerr.File, "%s and %s have different columns; with union_by_name = true, those that a file lacks are NULL", first.Path, each.Path)
+		}
+	}
+	for i := range s.fields {
+		s.fields[i].Type = format.Settled(s.fields[i].Type)
+	}
+	return nil
+}
+
+// Close frees what the source has kept of pipes.
+func (s *Source) Close() {
+	for _, each := range s.members {
+		each.Close()
+	}
+}
+
+// Name implements plan.Source.
+func (s *Source) Name() string { return s.name }
+
+// Schema implements plan.Source.
+func (s *Source) Schema() []types.Field { return s.fields }
+
+// Rows implements plan.Source.
+func (s *Source) Rows() (total int64, allExact bool) {
+	allExact = true
+	for _, each := range s.members {
+		count, exact := each.contents.Rows()
+		total, allExact = total+count, allExact && exact
+	}
+	return total, allExact
+}
+
+// Stats implements plan.Source. They are never exact.
+func (s *Source) Stats(ordinal int) plan.Stats {
+	var parts []plan.Stats
+	for _, each := range s.members {
+		var stats plan.Stats
+		if own, ok := each.ordinals[ordinal]; ok {
+			stats = each.contents.Stats(own)
+			stats.HasRange = stats.HasRange && stats.Min.Type.Equal(s.fields[ordinal].Type)
+		} else if constant, ok := each.constants[ordinal]; ok && !constant.Null {
+			stats = plan.Stats{HasRange: true, Min: constant, Max: constant, Distinct: float64(len(s.members))}
+		}
+		parts = append(parts, stats)
+	}
+	return format.Combine(parts)
+}
+
+// Open implements plan.Source.
+func (s *Source) Open(_ context.Context, request plan.ScanRequest) (plan.Scanner, error) {
+	left := slices.DeleteFunc(slices.Clone(s.members), func(each *member) bool {
+		return slices.ContainsFunc(request.Hints, each.excludedBy)
+	})
+	return &scanner{source: s, request: request, left: left}, nil
+}
+
+func (m *member) excludedBy(hint plan.Hint) bool {
+	if _, own := m.ordinals[hint.Ordinal]; own {
+		return false
+	}
+	constant, ok := m.constants[hint.Ordinal]
+	return !ok || constant.Null || hint.Excludes(constant, constant)
+}

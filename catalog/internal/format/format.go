@@ -1,0 +1,63 @@
+// Package format is the contract between each file format and the code that joins files into a source.
+package format
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// MaxDepth is how deeply lists and structs may nest in a file.
+const MaxDepth = 64
+
+// Reader inspects one file. It is safe for concurrent use.
+type Reader func(ctx context.Context, resources parallel.Resources, file *access.File) (File, error)
+
+// Writer writes all the rows of a stream.
+type Writer func(ctx context.Context, resources parallel.Resources, to io.Writer, rows execution.Stream) error
+
+// File is one inspected file. It is safe for concurrent use.
+type File interface {
+	// Schema has the type Null wherever a text file has no value to tell the type by.
+	Schema() []types.Field
+
+	Rows() (count int64, exact bool)
+	Stats(ordinal int) plan.Stats
+
+	// Scan reads the file. Text gives the types that are wanted, one for each of the request's
+	// ordinals, which are at least as wide as its own. Other formats give their own.
+	Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner, error)
+}
+
+// Shared is a File whose spellings, such as whether the day comes first, are best decided together
+// with the other files of the same statement.
+type Shared interface {
+	// Share is called on the first of the files, with all of them, before their schemas are read.
+	Share(files []File)
+}
+
+// Unique renames fields until no two have the same name, whatever the case, and none is unnamed.
+func Unique(fields []types.Field) []types.Field {
+	taken := map[string]int{}
+	for i := range fields {
+		base := fields[i].Name
+		if base == "" {
+			base = "column" + strconv.Itoa(i)
+		}
+		name, folded := base, strings.ToLower(base)
+		for taken[strings.ToLower(name)] > 0 {
+			name = base + "_" + strconv.Itoa(taken[folded])
+			taken[folded]++
+		}
+		taken[strings.ToLower(name)]++
+		fields[i].Name = name
+	}
+	return fields
+}

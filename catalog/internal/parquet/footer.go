@@ -1,0 +1,211 @@
+// Package parquet reads and writes Parquet files.
+//
+// Arrow's library supplies the metadata structures, the codecs and the writer. Pages are decoded
+// here, straight into pooled vectors: that is twice as fast as its column readers, keeps
+// dictionaries as dictionaries, and charges what a file claims to the memory limit before using it.
+package parquet
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	maxFooterBytes = 256 << 20
+	maxGroupRows   = 1 << 40
+)
+
+// file implements format.File.
+type file struct {
+	source  *access.File
+	fields  []types.Field
+	columns []*node // by field
+	groups  []rowGroup
+	rows    int64
+}
+
+type rowGroup struct {
+	rows   int64
+	chunks []columnChunk // by leaf
+}
+
+// columnChunk is what the footer says of one leaf in one row group.
+type columnChunk struct {
+	start, values int64
+	codec         int
+	bytes         int64 // once decompressed
+
+	nulls, distinct int64
+	least, greatest []byte
+	signedOrder     bool // the two above are from the old fields, which compare bytes as signed
+}
+
+func corrupt(format string, args ...any) error {
+	return fmt.Errorf("the Parquet data is corrupt: "+format, args...)
+}
+
+// guard turns a panic into an error. Arrow's library panics on some malformed schemas.
+func guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = corrupt("%v", cause)
+	}
+}
+
+// NewReader reads the options of read_parquet.
+func NewReader(options *format.Options) format.Reader {
+	binaryAsString := options.Bool(false, "binary_as_string")
+	return func(ctx context.Context, resources parallel.Resources, source *access.File) (format.File, error) {
+		if err := source.Keep(ctx, resources.Pool); err != nil {
+			return nil, err
+		}
+		footer, err := readFooter(source)
+		if err != nil {
+			return nil, err
+		}
+		f := &file{source: source}
+		return f, f.parse(ctx, footer, binaryAsString)
+	}
+}
+
+func readFooter(source *access.File) ([]byte, error) {
+	reader, err := source.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	var tail [8]byte
+	if reader.Size() >= 12 {
+		if _, err := reader.ReadAt(tail[:], reader.Size()-8); err != nil {
+			return nil, err
+		}
+	}
+	size := int64(binary.LittleEndian.Uint32(tail[:]))
+	switch {
+	case string(tail[4:]) == "PARE":
+		return nil, errEncrypted(source)
+	case string(tail[4:]) != "PAR1":
+		return nil, errors.New("it does not end as a Parquet file does, so it is cut short or of another format")
+	case size > reader.Size()-12 || size > maxFooterBytes:
+		return nil, corrupt("the footer claims %d bytes", size)
+	}
+	footer := make([]byte, size)
+	_, err = reader.ReadAt(footer, reader.Size()-8-size)
+	return footer, err
+}
+
+func errEncrypted(source *access.File) error {
+	return sqlerr.New(sqlerr.Unsupported, "encrypted Parquet files are not supported: %s", source.Path)
+}
+
+// compact reads Thrift from a buffer, and refuses a list or a string longer than all of it.
+func compact(buffer *bytes.Buffer) thrift.TProtocol {
+	limits := &thrift.TConfiguration{MaxMessageSize: int32(max(buffer.Len(), 1))}
+	return thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: buffer}, limits)
+}
+
+// allocate fills a pointer whose type Arrow's library does not let us name.
+func allocate[T any](pointer **T) { *pointer = new(T) }
+
+func (f *file) parse(ctx context.Context, footer []byte, binaryAsString bool) (err error) {
+	defer guard(&err)
+	var meta metadata.FileMetaData
+	allocate(&meta.FileMetaData)
+	raw := meta.FileMetaData
+	if err := raw.Read(ctx, compact(bytes.NewBuffer(footer))); err != nil {
+		return corrupt("in the footer: %v", err)
+	}
+	if raw.IsSetEncryptionAlgorithm() {
+		return errEncrypted(f.source)
+	}
+	var childCounts []int
+	for _, element := range raw.Schema {
+		// A logical type from a later version of the format reads as its physical type.
+		if element.LogicalType != nil && reflect.ValueOf(*element.LogicalType).IsZero() {
+			element.LogicalType = nil
+		}
+		childCounts = append(childCounts, int(element.GetNumChildren()))
+	}
+	if err := checkTree(childCounts); err != nil {
+		return err
+	}
+	root, err := schema.FromParquet(raw.Schema)
+	if err != nil {
+		return corrupt("in the schema: %v", err)
+	}
+	mapping := schemaMapping{binaryAsString: binaryAsString}
+	if f.columns, f.fields, err = mapping.fields(root.(*schema.GroupNode), levels{}); err != nil {
+		return err
+	}
+	return f.parseGroups(&meta, mapping.leaves)
+}
+
+// checkTree bounds a schema before the library allocates and recurses as it says.
+func checkTree(childCounts []int) error {
+	var open []int // children still to come, at each depth
+	for i, count := range childCounts {
+		for len(open) > 0 && open[len(open)-1] == 0 {
+			open = open[:len(open)-1]
+		}
+		if len(open) > 0 {
+			open[len(open)-1]--
+		}
+		if count < 0 || count >= len(childCounts)-i {
+			return corrupt("a group claims %d fields", count)
+		}
+		if open = append(open, count); len(open) > 2*format.MaxDepth {
+			return fmt.Errorf("its columns nest more than %d deep", format.MaxDepth)
+		}
+	}
+	return nil
+}
+
+func (f *file) parseGroups(meta *metadata.FileMetaData, leaves int) error {
+	for _, raw := range meta.RowGroups {
+		if len(raw.Columns) != leaves || raw.NumRows < 0 || raw.NumRows > maxGroupRows {
+			return corrupt("a row group claims %d columns and %d rows", len(raw.Columns), raw.NumRows)
+		}
+		group := rowGroup{rows: raw.NumRows, chunks: make([]columnChunk, leaves)}
+		for i, column := range raw.Columns {
+			about := column.MetaData
+			if about == nil || column.GetFilePath() != "" {
+				return errors.New("its columns are kept in other files")
+			}
+			if about.NumValues < raw.NumRows {
+				return corrupt("a column has %d values for %d rows", about.NumValues, raw.NumRows)
+			}
+			chunk := columnChunk{start: about.DataPageOffset, values: about.NumValues, codec: int(about.Codec), bytes: about.TotalUncompressedSize}
+			if dictionary := about.GetDictionaryPageOffset(); dictionary > 0 && dictionary < chunk.start {
+				chunk.start = dictionary
+			}
+			if stats := about.Statistics; stats != nil {
+				chunk.nulls, chunk.distinct = stats.GetNullCount(), stats.GetDistinctCount()
+				if chunk.least, chunk.greatest = stats.MinValue, stats.MaxValue; chunk.least == nil || chunk.greatest == nil {
+					chunk.least, chunk.greatest, chunk.signedOrder = stats.Min, stats.Max, true
+				}
+			}
+			group.chunks[i] = chunk
+		}
+		if group.rows > 0 {
+			f.groups, f.rows = append(f.groups, group), f.rows+group.rows
+		}
+	}
+	return nil
+}
+
+func (f *file) Schema() []types.Field { return f.fields }
+
+func (f *file) Rows() (int64, bool) { return f.rows, true }

@@ -1,0 +1,81 @@
+package parquet
+
+import (
+	"math"
+
+	"github.com/apache/arrow-go/v18/parquet"
+
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+func (f *file) Stats(ordinal int) plan.Stats {
+	parts := make([]plan.Stats, len(f.groups))
+	for i := range f.groups {
+		parts[i] = f.columns[ordinal].claims(&f.groups[i])
+	}
+	return format.Combine(parts)
+}
+
+// excludes reports whether the footer shows that no row of a group satisfies a hint.
+func (f *file) excludes(group *rowGroup, hint plan.Hint) bool {
+	stats := f.columns[hint.Ordinal].claims(group)
+	if stats.Nulls == group.rows {
+		return true
+	}
+	if !stats.HasRange || !hint.Excludes(stats.Min, stats.Max) {
+		return false
+	}
+	nan := value.Value{Type: hint.Value.Type, Float: math.NaN()} // which the range leaves out
+	return !nan.Type.IsFloat() || hint.Excludes(nan, nan)
+}
+
+// claims is what the footer says of a column in a row group.
+func (n *node) claims(group *rowGroup) plan.Stats {
+	if n.t.IsNested() {
+		return plan.Stats{}
+	}
+	chunk := &group.chunks[n.index]
+	stats := plan.Stats{Nulls: chunk.nulls, Bytes: chunk.bytes}
+	if chunk.distinct < group.rows/8 { // otherwise the whole column may have far more
+		stats.Distinct = float64(chunk.distinct)
+	}
+	unordered := n.physical == parquet.Types.Int96 || n.t.ID == types.IntervalID
+	if unordered || chunk.signedOrder && (n.unsigned || n.storage() == types.Bytes) {
+		return stats
+	}
+	least, hasLeast := n.bound(chunk.least)
+	greatest, hasGreatest := n.bound(chunk.greatest)
+	if !hasLeast || !hasGreatest || math.IsNaN(least.Float) || math.IsNaN(greatest.Float) {
+		return stats
+	}
+	if n.t.IsFloat() { // writers do not tell the zeros apart
+		if least.Float == 0 {
+			least.Float = math.Copysign(0, -1)
+		}
+		if greatest.Float == 0 {
+			greatest.Float = 0
+		}
+	}
+	stats.HasRange, stats.Min, stats.Max = value.Compare(least, greatest) <= 0, least, greatest
+	return stats
+}
+
+func (n *node) bound(encoded []byte) (value.Value, bool) {
+	if encoded == nil || n.width > 0 && len(encoded) != n.width {
+		return value.Value{}, false
+	}
+	var heap batch.Scratch
+	aligned := batch.Temporary[byte](&heap, len(encoded))
+	copy(aligned, encoded)
+	stored := &batch.Vector{Storage: n.storage(), Len: 1, Values: mem.Of(aligned), Offsets: mem.Of([]int64{0, int64(len(encoded))})}
+	decoded, err := n.interpret(&heap, stored)
+	if err != nil {
+		return value.Value{}, false
+	}
+	return decoded.Value(0), true
+}

@@ -1,0 +1,247 @@
+package parquet
+
+import (
+	"encoding/binary"
+
+	"github.com/apache/arrow-go/v18/parquet"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// storage is the form of a leaf's values before its logical type is applied.
+func (n *node) storage() types.Physical {
+	switch n.physical {
+	case parquet.Types.Boolean:
+		return types.Int8
+	case parquet.Types.Int32:
+		return types.Int32
+	case parquet.Types.Int64:
+		return types.Int64
+	case parquet.Types.Float:
+		return types.Float32
+	case parquet.Types.Double:
+		return types.Float64
+	}
+	return types.Bytes
+}
+
+// decode reads count values, none of them NULL. The caller owns the result.
+func (n *node) decode(pool *mem.Pool, p page, count int, dictionary *batch.Vector) (*batch.Vector, error) {
+	if count == 0 {
+		return batch.FromValues(n.t, nil), nil
+	}
+	if p.encoding == parquet.Encodings.RLEDict || p.encoding == parquet.Encodings.PlainDict {
+		return lookUp(pool, p.values, count, dictionary)
+	}
+	stored := &batch.Vector{Storage: n.storage(), Len: count}
+	if err := n.decodeStored(pool, stored, p.encoding, p.values); err != nil {
+		stored.Release()
+		return nil, err
+	}
+	return n.interpret(pool, stored)
+}
+
+// lookUp reads dictionary indexes. Strings stay as codes.
+func lookUp(pool *mem.Pool, data []byte, count int, dictionary *batch.Vector) (*batch.Vector, error) {
+	if dictionary == nil || dictionary.Len == 0 || len(data) == 0 {
+		return nil, corrupt("a page refers to a dictionary that is missing")
+	}
+	codes, err := pool.Alloc(4 * count)
+	if err != nil {
+		return nil, err
+	}
+	defer codes.Release()
+	if err := decodeRuns(mem.View[uint32](codes), data[1:], int(data[0]), uint32(dictionary.Len-1)); err != nil {
+		return nil, err
+	}
+	if dictionary.Storage != types.Bytes {
+		return batch.Gather(pool, dictionary, mem.View[int32](codes))
+	}
+	return (&batch.Vector{Type: dictionary.Type, Storage: types.Int32, Len: count, Values: codes, Dict: dictionary}).Retain(), nil
+}
+
+func (n *node) decodeStored(pool *mem.Pool, stored *batch.Vector, encoding parquet.Encoding, data []byte) (err error) {
+	switch is := &parquet.Encodings; {
+	case encoding == is.Plain && n.physical == parquet.Types.ByteArray:
+		return plainStrings(pool, stored, data)
+	case (encoding == is.DeltaLengthByteArray || encoding == is.DeltaByteArray) && stored.Storage == types.Bytes:
+		return deltaStrings(pool, stored, data, encoding == is.DeltaByteArray, n.width)
+	case (encoding == is.Plain || encoding == is.RLE) && n.physical == parquet.Types.Boolean:
+		return booleans(pool, stored, data, encoding == is.RLE)
+	case encoding == is.DeltaBinaryPacked && (stored.Storage == types.Int32 || stored.Storage == types.Int64):
+		return deltaIntegers(pool, stored, data)
+	case encoding == is.Plain || encoding == is.ByteStreamSplit && n.width > 0 && n.physical != parquet.Types.Boolean:
+		return fixedWidth(pool, stored, data, n.width, encoding == is.ByteStreamSplit)
+	}
+	return sqlerr.New(sqlerr.Unsupported, "the Parquet encoding %s is not supported for %s columns", encoding, n.physical)
+}
+
+func fixedWidth(pool *mem.Pool, stored *batch.Vector, data []byte, width int, split bool) (err error) {
+	if len(data) < stored.Len*width {
+		return errShortPage
+	}
+	if stored.Values, err = pool.Alloc(stored.Len * width); err != nil {
+		return err
+	}
+	if values := stored.Values.Bytes(); split {
+		for stream := range width {
+			for row, each := range data[stream*stored.Len:][:stored.Len] {
+				values[row*width+stream] = each
+			}
+		}
+	} else {
+		copy(values, data)
+	}
+	if stored.Storage == types.Bytes {
+		return evenOffsets(pool, stored, width)
+	}
+	return nil
+}
+
+func booleans(pool *mem.Pool, stored *batch.Vector, data []byte, inRuns bool) (err error) {
+	if stored.Values, err = pool.Alloc(stored.Len); err != nil {
+		return err
+	}
+	if inRuns {
+		if data, _, err = cutPrefixed(data); err != nil {
+			return err
+		}
+		return decodeRuns(stored.Values.Bytes(), data, 1, 1)
+	}
+	if 8*len(data) < stored.Len {
+		return errShortPage
+	}
+	unpack(stored.Values.Bytes(), data[:cap(data)], 1)
+	return nil
+}
+
+func deltaIntegers(pool *mem.Pool, stored *batch.Vector, data []byte) (err error) {
+	if stored.Values, err = pool.Alloc(stored.Len * stored.Storage.Width()); err != nil {
+		return err
+	}
+	if stored.Storage == types.Int32 {
+		_, err = decodeDeltas(batch.Values[int32](stored), data)
+	} else {
+		_, err = decodeDeltas(batch.Values[int64](stored), data)
+	}
+	return err
+}
+
+func plainStrings(pool *mem.Pool, stored *batch.Vector, data []byte) (err error) {
+	room := len(data) - 4*stored.Len
+	if room < 0 {
+		return errShortPage
+	}
+	if stored.Offsets, err = pool.Alloc(8 * (stored.Len + 1)); err != nil {
+		return err
+	}
+	if stored.Values, err = pool.Alloc(room); err != nil {
+		return err
+	}
+	offsets, values, end := stored.Positions(), stored.Values.Bytes(), 0
+	offsets[0] = 0
+	for row := range stored.Len {
+		length := int(binary.LittleEndian.Uint32(data))
+		if length > room-end {
+			return errShortPage
+		}
+		end += copy(values[end:], data[4:4+length])
+		offsets[row+1], data = int64(end), data[4+length:]
+	}
+	return nil
+}
+
+// deltaStrings reads lengths and then bytes. If shared, the lengths of the prefixes that each string
+// has in common with the one before it come first. A width other than 0 is that of every string.
+func deltaStrings(pool *mem.Pool, stored *batch.Vector, data []byte, shared bool, width int) error {
+	scratch, err := pool.Zeroed(8 * stored.Len)
+	if err != nil {
+		return err
+	}
+	defer scratch.Release()
+	prefixes, suffixes := mem.View[int32](scratch)[:stored.Len], mem.View[int32](scratch)[stored.Len:]
+	if shared {
+		if data, err = decodeDeltas(prefixes, data); err != nil {
+			return err
+		}
+	}
+	if data, err = decodeDeltas(suffixes, data); err != nil {
+		return err
+	}
+	if stored.Offsets, err = pool.Alloc(8 * (stored.Len + 1)); err != nil {
+		return err
+	}
+	offsets, previous, needed := stored.Positions(), 0, 0
+	offsets[0] = 0
+	for row, suffix := range suffixes {
+		length := int(prefixes[row]) + int(suffix)
+		if needed += int(suffix); suffix < 0 || prefixes[row] < 0 || int(prefixes[row]) > previous || needed > len(data) || width > 0 && length != width {
+			return errShortPage
+		}
+		offsets[row+1], previous = offsets[row]+int64(length), length
+	}
+	if stored.Values, err = pool.Alloc(int(offsets[stored.Len])); err != nil {
+		return err
+	}
+	values := stored.Values.Bytes()
+	if !shared {
+		copy(values, data)
+		return nil
+	}
+	for row, suffix := range suffixes {
+		target := values[offsets[row]:offsets[row+1]]
+		copy(target[:prefixes[row]], values[offsets[max(row-1, 0)]:])
+		data = data[copy(target[prefixes[row]:], data[:suffix]):]
+	}
+	return nil
+}
+
+// spread moves values apart to leave room for the NULLs in validity, and takes both over.
+func spread(pool *mem.Pool, dense *batch.Vector, validity mem.Span, rows int) (_ *batch.Vector, err error) {
+	if dense.Len == rows {
+		validity.Release()
+		return dense, nil
+	}
+	defer dense.Release()
+	result := &batch.Vector{Type: dense.Type, Storage: dense.Storage, Len: rows, Validity: validity}
+	if dense.Dict != nil {
+		result.Dict = dense.Dict.Retain()
+	}
+	if dense.Storage == types.Bytes {
+		result.Values = dense.Values.Retain()
+		result.Offsets, err = pool.Alloc(8 * (rows + 1))
+	} else {
+		result.Values, err = pool.Zeroed(rows * dense.Storage.Width())
+	}
+	if err != nil {
+		result.Release()
+		return nil, err
+	}
+	switch bitmap := validity.Bytes(); dense.Storage.Width() {
+	case 0:
+		result.Positions()[rows] = dense.Positions()[dense.Len]
+		spreadValues(result.Positions()[:rows], dense.Positions(), bitmap)
+	case 1:
+		spreadValues(batch.Values[int8](result), batch.Values[int8](dense), bitmap)
+	case 2:
+		spreadValues(batch.Values[int16](result), batch.Values[int16](dense), bitmap)
+	case 4:
+		spreadValues(batch.Values[int32](result), batch.Values[int32](dense), bitmap)
+	case 8:
+		spreadValues(batch.Values[int64](result), batch.Values[int64](dense), bitmap)
+	default:
+		spreadValues(batch.Values[[2]int64](result), batch.Values[[2]int64](dense), bitmap)
+	}
+	return result, nil
+}
+
+// spreadValues has no branch on validity: a NULL gets the next value, which is also right for offsets.
+func spreadValues[T any](target, dense []T, bitmap []byte) {
+	for row, next := 0, 0; row < len(target) && next < len(dense); row++ {
+		target[row] = dense[next]
+		next += int(batch.Bit(bitmap, row))
+	}
+}

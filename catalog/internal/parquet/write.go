@@ -1,0 +1,225 @@
+package parquet
+
+import (
+	"context"
+	"io"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	library "github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	defaultGroupRows = 122880
+	maxGroupBytes    = 64 << 20 // a row group ends early once its batches hold this much
+	noID             = -1
+)
+
+var codecs = map[string]compress.Compression{
+	"snappy": compress.Codecs.Snappy, "zstd": compress.Codecs.Zstd, "gzip": compress.Codecs.Gzip,
+	"brotli": compress.Codecs.Brotli, "lz4": compress.Codecs.Lz4Raw, "lz4_raw": compress.Codecs.Lz4Raw,
+	"uncompressed": compress.Codecs.Uncompressed, "none": compress.Codecs.Uncompressed,
+}
+
+// NewWriter reads the options of COPY TO.
+func NewWriter(options *format.Options, _ string, fields []types.Field) format.Writer {
+	codec := codecs[options.Choice("compression", "snappy", "zstd", "gzip", "brotli", "lz4", "lz4_raw", "uncompressed", "none")]
+	groupRows := options.Int(defaultGroupRows, 1, 1<<30, "row_group_size")
+	return func(ctx context.Context, resources parallel.Resources, to io.Writer, rows execution.Stream) error {
+		root, err := groupNode("schema", parquet.Repetitions.Required, fields)
+		if err != nil {
+			return err
+		}
+		sink := &firstError{to: to}
+		properties := parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithDictionaryPageSizeLimit(256<<10))
+		file, err := library.NewParquetWriterWithError(sink, root, library.WithWriterProps(properties))
+		if err != nil {
+			return err
+		}
+		w := &writer{threads: resources.Threads, file: file, sink: sink, fields: fields, groupRows: groupRows}
+		defer func() { batch.ReleaseAll(w.pending) }()
+		return w.write(ctx, rows)
+	}
+}
+
+// firstError keeps a failed write from the library, which panics on some and overlooks others.
+type firstError struct {
+	to  io.Writer
+	err error
+}
+
+func (w *firstError) Write(data []byte) (int, error) {
+	if w.err == nil {
+		_, w.err = w.to.Write(data)
+	}
+	return len(data), nil
+}
+
+type writer struct {
+	threads   int
+	file      *library.Writer
+	sink      *firstError
+	fields    []types.Field
+	groupRows int
+
+	pending      []*batch.Batch
+	pendingRows  int
+	pendingBytes int64
+}
+
+func (w *writer) write(ctx context.Context, rows execution.Stream) error {
+	for {
+		next, err := rows.Next()
+		if err != nil {
+			return err
+		}
+		if next == nil {
+			break
+		}
+		if err := w.add(ctx, next); err != nil {
+			return err
+		}
+	}
+	if err := w.flush(ctx); err != nil {
+		return err
+	}
+	if err := w.file.Close(); err != nil {
+		return err
+	}
+	return w.sink.err
+}
+
+func (w *writer) add(ctx context.Context, rows *batch.Batch) error {
+	defer rows.Release()
+	for start := 0; start < rows.Rows; {
+		end := min(rows.Rows, start+w.groupRows-w.pendingRows)
+		piece := rows.Slice(start, end).Retain()
+		w.pending, w.pendingRows, start = append(w.pending, piece), w.pendingRows+piece.Rows, end
+		for _, column := range piece.Columns {
+			w.pendingBytes += usedBytes(column)
+		}
+		if w.pendingRows == w.groupRows || w.pendingBytes >= maxGroupBytes {
+			if err := w.flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// usedBytes is roughly what a vector's own rows take, without the rest of any buffer that it shares.
+func usedBytes(v *batch.Vector) int64 {
+	if v.Storage == types.Bytes || v.Storage == types.Items {
+		return v.Positions()[v.Len] - v.Positions()[0] + 8*int64(v.Len)
+	}
+	return int64(v.Len * v.Storage.Width())
+}
+
+// flush writes a row group, whose columns are encoded side by side.
+func (w *writer) flush(ctx context.Context) error {
+	if w.pendingRows == 0 {
+		return nil
+	}
+	group, err := w.file.AppendBufferedRowGroupChecked()
+	if err != nil {
+		return err
+	}
+	firstLeaves := make([]int, len(w.fields))
+	for i := 1; i < len(w.fields); i++ {
+		firstLeaves[i] = firstLeaves[i-1] + countLeaves(w.fields[i-1].Type)
+	}
+	err = parallel.Each(ctx, w.threads, len(w.fields), func(i int) error {
+		var s shredder
+		for _, each := range w.pending {
+			if err := s.column(group, firstLeaves[i], each.Columns[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	batch.ReleaseAll(w.pending)
+	w.pending, w.pendingRows, w.pendingBytes = nil, 0, 0
+	if err := group.Close(); err != nil {
+		return err
+	}
+	return w.sink.err
+}
+
+func countLeaves(t types.Type) (count int) {
+	for _, field := range t.Fields {
+		count += countLeaves(field.Type)
+	}
+	return max(count, 1)
+}
+
+func groupNode(name string, repetition parquet.Repetition, fields []types.Field) (_ *schema.GroupNode, err error) {
+	children := make(schema.FieldList, len(fields))
+	for i, field := range fields {
+		if children[i], err = fieldNode(field.Name, field.Type); err != nil {
+			return nil, err
+		}
+	}
+	return schema.NewGroupNode(name, repetition, children, noID)
+}
+
+// fieldNode describes a column, in which everything is optional.
+func fieldNode(name string, t types.Type) (schema.Node, error) {
+	optional := parquet.Repetitions.Optional
+	switch t.ID {
+	case types.StructID:
+		return groupNode(name, optional, t.Fields)
+	case types.ListID:
+		repeated, err := groupNode("list", parquet.Repetitions.Repeated, []types.Field{{Name: "element", Type: t.Element()}})
+		if err != nil {
+			return nil, err
+		}
+		return schema.NewGroupNodeLogical(name, optional, schema.FieldList{repeated}, schema.NewListLogicalType(), noID)
+	}
+	physical, annotation, length := storedAs(t)
+	return schema.NewPrimitiveNodeLogical(name, optional, annotation, physical, length, noID)
+}
+
+func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalType, length int) {
+	is, plain := &parquet.Types, schema.NoLogicalType{}
+	switch t.ID {
+	case types.BooleanID:
+		return is.Boolean, plain, -1
+	case types.BigIntID:
+		return is.Int64, plain, -1
+	case types.HugeIntID:
+		return is.FixedLenByteArray, schema.NewDecimalLogicalType(types.MaxPrecision, 0), 16
+	case types.FloatID:
+		return is.Float, plain, -1
+	case types.DoubleID:
+		return is.Double, plain, -1
+	case types.DecimalID:
+		annotation = schema.NewDecimalLogicalType(int32(t.Precision), int32(t.Scale))
+		if t.Physical() == types.Int128 {
+			return is.FixedLenByteArray, annotation, 16
+		}
+		return is.Int64, annotation, -1
+	case types.VarcharID:
+		return is.ByteArray, schema.StringLogicalType{}, -1
+	case types.BlobID:
+		return is.ByteArray, plain, -1
+	case types.DateID:
+		return is.Int32, schema.DateLogicalType{}, -1
+	case types.TimeID:
+		return is.Int64, schema.NewTimeLogicalType(false, schema.TimeUnitMicros), -1
+	case types.TimestampID, types.TimestampTZID:
+		return is.Int64, schema.NewTimestampLogicalType(t.ID == types.TimestampTZID, schema.TimeUnitMicros), -1
+	case types.IntervalID:
+		return is.FixedLenByteArray, schema.IntervalLogicalType{}, 12
+	}
+	return is.Int32, schema.NewIntLogicalType(int8(8*t.Physical().Width()), true), -1
+}

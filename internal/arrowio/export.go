@@ -1,0 +1,181 @@
+package arrowio
+
+import (
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Split views a host batch as pieces that Export accepts, since Arrow's offsets have 32 bits.
+func Split(rows *batch.Batch) []*batch.Batch { return split(rows, math.MaxInt32) }
+
+func split(rows *batch.Batch, limit int64) []*batch.Batch {
+	for _, column := range rows.Columns {
+		if rows.Rows > 1 && greatestOffset(column) > limit {
+			half := rows.Rows / 2
+			return append(split(rows.Slice(0, half), limit), split(rows.Slice(half, rows.Rows), limit)...)
+		}
+	}
+	return []*batch.Batch{rows}
+}
+
+// greatestOffset is the largest that exporting a vector would write, at any depth.
+func greatestOffset(v *batch.Vector) (greatest int64) {
+	switch {
+	case v.Dict != nil:
+		for row := range v.Len {
+			if !v.IsNull(row) {
+				greatest += int64(len(v.Bytes(row)))
+			}
+		}
+	case v.Storage == types.Bytes || v.Storage == types.Items:
+		greatest = v.Positions()[v.Len] - v.Positions()[0]
+	}
+	for _, child := range usedChildren(v) {
+		greatest = max(greatest, greatestOffset(child))
+	}
+	return greatest
+}
+
+func usedChildren(v *batch.Vector) []*batch.Vector {
+	if v.Storage == types.Items {
+		return []*batch.Vector{v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len]))}
+	}
+	return v.Children
+}
+
+// Export borrows a host batch and makes a record of it, which the caller releases. Fixed-width
+// values are widened if need be, and otherwise shared: the record keeps their buffers alive.
+// Strings are copied to the Go heap, because Arrow's accessors hand them out without a copy, and
+// programs keep them long after releasing the record.
+func Export(pool *mem.Pool, schema *arrow.Schema, rows *batch.Batch) (arrow.RecordBatch, error) {
+	columns := make([]arrow.Array, len(rows.Columns))
+	for i, column := range rows.Columns {
+		data, err := export(pool, schema.Field(i).Type, column)
+		if err != nil {
+			return nil, err
+		}
+		columns[i] = array.MakeFromData(data)
+		defer columns[i].Release()
+		data.Release()
+	}
+	return array.NewRecordBatch(schema, columns, int64(rows.Rows)), nil
+}
+
+func export(pool *mem.Pool, t arrow.DataType, v *batch.Vector) (arrow.ArrayData, error) {
+	buffers, err := valueBuffers(pool, v)
+	if err != nil {
+		return nil, err
+	}
+	for _, buffer := range buffers {
+		defer buffer.Release()
+	}
+	var children []arrow.ArrayData
+	for i, child := range usedChildren(v) {
+		data, err := export(pool, t.(arrow.NestedType).Fields()[i].Type, child)
+		if err != nil {
+			return nil, err
+		}
+		defer data.Release()
+		children = append(children, data)
+	}
+	var validity *memory.Buffer
+	nulls := v.NullCount()
+	if nulls > 0 {
+		validity = memory.NewBufferBytes(make([]byte, batch.BitmapBytes(v.Len)))
+		batch.CopyBits(validity.Bytes(), 0, v.Validity.Bytes(), v.ValidityOffset, v.Len)
+	}
+	return array.NewData(t, v.Len, append([]*memory.Buffer{validity}, buffers...), children, nulls, 0), nil
+}
+
+func valueBuffers(pool *mem.Pool, v *batch.Vector) ([]*memory.Buffer, error) {
+	form := v.Type.Physical()
+	switch v.Type.ID {
+	case types.StructID:
+		return nil, nil
+	case types.ListID, types.VarcharID, types.BlobID:
+		return variableWidth(v)
+	case types.BooleanID:
+		bits := make([]byte, batch.BitmapBytes(v.Len))
+		for row, each := range batch.Values[uint8](v) {
+			bits[row>>3] |= each & 1 << (row & 7)
+		}
+		return onHeap(bits), nil
+	case types.IntervalID:
+		return intervals(v)
+	case types.DecimalID:
+		form = types.Int128
+	}
+	if v.Storage == form {
+		return adopt(v.Values.Slice(0, v.Len*form.Width()).Retain()), nil
+	}
+	widened, err := pool.Alloc(v.Len * form.Width())
+	if err != nil {
+		return nil, err
+	}
+	batch.Convert(widened, form, v)
+	return adopt(widened), nil
+}
+
+func variableWidth(v *batch.Vector) (_ []*memory.Buffer, err error) {
+	if greatestOffset(v) > math.MaxInt32 {
+		return nil, sqlerr.New(sqlerr.Resource, "a column of an Arrow record cannot hold more than 2 GiB of strings or 2^31 list elements")
+	}
+	decoded := v.Dict != nil
+	if decoded {
+		if v, err = batch.Plain(&batch.Scratch{}, v); err != nil {
+			return nil, err
+		}
+	}
+	positions, offsets := v.Positions(), make([]int32, v.Len+1)
+	for row, position := range positions {
+		offsets[row] = int32(position - positions[0])
+	}
+	if v.Storage == types.Items {
+		return onHeap(offsets), nil
+	}
+	data := v.Values.Bytes()[positions[0]:positions[v.Len]]
+	if !decoded {
+		data = append([]byte{}, data...)
+	}
+	return append(onHeap(offsets), onHeap(data)...), nil
+}
+
+func intervals(v *batch.Vector) ([]*memory.Buffer, error) {
+	converted := make([]arrow.MonthDayNanoInterval, v.Len)
+	for row, each := range batch.Values[types.IntervalValue](v) {
+		converted[row] = arrow.MonthDayNanoInterval{Months: each.Months, Days: each.Days, Nanoseconds: each.Micros * 1000}
+		if converted[row].Nanoseconds/1000 != each.Micros && !v.IsNull(row) {
+			return nil, sqlerr.New(sqlerr.Data, "an interval of %d microseconds is too long for Arrow, which counts nanoseconds", each.Micros)
+		}
+	}
+	return onHeap(converted), nil
+}
+
+func onHeap[T any](values []T) []*memory.Buffer {
+	return []*memory.Buffer{memory.NewBufferBytes(mem.Of(values).Bytes())}
+}
+
+// adopt takes over a reference to a span, and gives it up when the buffer is released.
+func adopt(span mem.Span) []*memory.Buffer {
+	if span.Len() == 0 {
+		span.Release()
+		return onHeap([]byte{})
+	}
+	return []*memory.Buffer{memory.NewBufferWithAllocator(span.Bytes(), spanOwner{span: span})}
+}
+
+// spanOwner is only ever asked to free, since the buffer cannot be resized.
+type spanOwner struct {
+	memory.Allocator
+	span mem.Span
+}
+
+func (o spanOwner) Free([]byte) { o.span.Release() }

@@ -1,0 +1,121 @@
+package arrowio
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/float16"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const millisPerDay = types.MicrosPerDay / 1000
+
+func (v importer) fixedWidth(source arrow.Array) (err error) {
+	if v.Values, err = v.pool.Zeroed(v.Len * v.Storage.Width()); err != nil || v.Len == 0 {
+		return err
+	}
+	switch typed := source.(type) {
+	case *array.Null:
+	case *array.Boolean:
+		for row := range v.Len {
+			if typed.Value(row) {
+				v.Values.Bytes()[row] = 1
+			}
+		}
+	case *array.Uint8:
+		convert(v, source, func(x uint8) int16 { return int16(x) })
+	case *array.Uint16:
+		convert(v, source, func(x uint16) int32 { return int32(x) })
+	case *array.Uint32:
+		convert(v, source, func(x uint32) int64 { return int64(x) })
+	case *array.Uint64:
+		convert(v, source, func(x uint64) int128.Int { return int128.Int{Lo: x} })
+	case *array.Float16:
+		convert(v, source, float16.Num.Float32)
+	case *array.Date64:
+		convert(v, source, func(millis int64) int32 { return int32(floorDivide(millis, millisPerDay)) })
+	case *array.MonthInterval:
+		convert(v, source, func(months int32) types.IntervalValue { return types.IntervalValue{Months: months} })
+	case *array.DayTimeInterval:
+		convert(v, source, func(x arrow.DayTimeInterval) types.IntervalValue {
+			return types.IntervalValue{Days: x.Days, Micros: int64(x.Milliseconds) * 1000}
+		})
+	case *array.MonthDayNanoInterval:
+		convert(v, source, func(x arrow.MonthDayNanoInterval) types.IntervalValue {
+			return types.IntervalValue{Months: x.Months, Days: x.Days, Micros: x.Nanoseconds / 1000}
+		})
+	case *array.Time32, *array.Time64, *array.Timestamp, *array.Duration:
+		return v.times(source)
+	case *array.Decimal32, *array.Decimal64, *array.Decimal128:
+		return v.decimals(integers(source))
+	default:
+		copy(v.Values.Bytes(), valueBytes(source))
+	}
+	return nil
+}
+
+// valueBytes is the part of an array's buffer that its rows use.
+func valueBytes(source arrow.Array) []byte {
+	width := source.DataType().(arrow.FixedWidthDataType).Bytes()
+	return source.Data().Buffers()[1].Bytes()[source.Data().Offset()*width:][:source.Len()*width]
+}
+
+func integers(source arrow.Array) *batch.Vector {
+	forms := map[int]types.Physical{4: types.Int32, 8: types.Int64, 16: types.Int128}
+	values := valueBytes(source)
+	return &batch.Vector{Storage: forms[len(values)/source.Len()], Len: source.Len(), Values: mem.Of(values)}
+}
+
+func convert[From, To any](v importer, source arrow.Array, each func(From) To) {
+	target := batch.Values[To](v.Vector)
+	for row, x := range mem.View[From](mem.Of(valueBytes(source))) {
+		target[row] = each(x)
+	}
+}
+
+func floorDivide(x, by int64) int64 { return x/by + x%by>>63 }
+
+func (v importer) times(source arrow.Array) error {
+	unit := source.DataType().(arrow.TemporalWithUnit).TimeUnit()
+	factor, counts := int64(unit.Multiplier())/1000, integers(source)
+	for row := range v.Len {
+		if v.IsNull(row) {
+			continue
+		}
+		count := counts.Int(row)
+		micros := count * factor
+		if unit == arrow.Nanosecond {
+			micros = floorDivide(count, 1000)
+		}
+		if factor > 1 && micros/factor != count || v.Type.ID == types.TimeID && (micros < 0 || micros > types.MicrosPerDay) {
+			return sqlerr.New(sqlerr.Data, "%d%s is out of range for %s", count, unit, v.Type)
+		}
+		if v.Storage == types.Months {
+			batch.Values[types.IntervalValue](v.Vector)[row].Micros = micros
+		} else {
+			batch.Values[int64](v.Vector)[row] = micros
+		}
+	}
+	return nil
+}
+
+func (v importer) decimals(stored *batch.Vector) error {
+	least, greatest := v.Type.Limits()
+	for row := range v.Len {
+		var each int128.Int
+		if stored.Storage == types.Int128 {
+			each = batch.Values[int128.Int](stored)[row]
+		} else {
+			each = int128.From(stored.Int(row))
+		}
+		if (each.Less(least) || greatest.Less(each)) && !v.IsNull(row) {
+			return malformed("a value does not fit its type, %s", v.Type)
+		}
+	}
+	batch.Convert(v.Values, v.Storage, stored)
+	return nil
+}
