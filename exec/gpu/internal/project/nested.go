@@ -1,0 +1,190 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// lower builds each list and struct that e makes, and has e read it as a column instead.
+func (p *projection) lower(e *expr.Expr) (lowered *expr.Expr, err error) {
+	lowered = e.Rewrite(func(node *expr.Expr) *expr.Expr {
+		if err != nil || !codegen.Builds(node) {
+			return node
+		}
+		var built, failed *batch.Vector
+		if built, failed, err = p.build(node); err != nil {
+			return node
+		}
+		return p.define(built, failed)
+	})
+	return lowered, err
+}
+
+// define adds an input with a value for each output row.
+func (p *projection) define(v, failed *batch.Vector) *expr.Expr {
+	p.lastID--
+	p.inputs[p.lastID], p.failed[p.lastID] = Input{Vector: v}, failed
+	return expr.Ref(p.lastID, v.Type)
+}
+
+// one evaluates an expression, and flags its failures.
+func (p *projection) one(e *expr.Expr) (v, failed *batch.Vector, err error) {
+	results, failed, err := p.evaluate([]*expr.Expr{e}, flagFailures)
+	if err != nil {
+		return nil, nil, err
+	}
+	return results[0], failed, nil
+}
+
+// build makes the value of an operation whose operands are lowered.
+func (p *projection) build(e *expr.Expr) (built, failed *batch.Vector, err error) {
+	switch {
+	case e.Is("list_value"):
+		return p.buildList(e)
+	case e.Is("struct_pack"):
+		fields, failed, err := p.evaluate(e.Args, flagFailures)
+		return &batch.Vector{Type: e.Type, Storage: types.Record, Len: p.rows, Children: fields}, failed, err
+	case e.Op == expr.Case || e.Op == expr.Coalesce:
+		return p.choose(e)
+	case e.Type.ID == types.ListID:
+		return p.castList(e)
+	}
+	return p.castStruct(e)
+}
+
+// stack puts vectors of p.rows rows one after another.
+func (p *projection) stack(vectors []*batch.Vector) (*batch.Vector, error) {
+	if len(vectors)*p.rows > batch.MaxRows {
+		return nil, sqlerr.New(sqlerr.Resource, "a batch of lists or structs on the GPU needs over %d values; lower batch_rows", batch.MaxRows)
+	}
+	parts := make([]*batch.Batch, len(vectors))
+	for i, v := range vectors {
+		parts[i] = &batch.Batch{Rows: p.rows, Columns: []*batch.Vector{v}}
+	}
+	stacked := columns.Concat(p.env.Queue, parts)
+	if err := p.env.Queue.Err(); err != nil {
+		return nil, err
+	}
+	return stacked.Columns[0], nil
+}
+
+func (p *projection) buildList(e *expr.Expr) (built, failed *batch.Vector, err error) {
+	q, size := p.env.Queue, len(e.Args)
+	built = &batch.Vector{Type: e.Type, Storage: types.Items, Len: p.rows}
+	if size == 0 {
+		built.Offsets, built.Children = q.Zeroed(8*(p.rows+1)), []*batch.Vector{columns.Empty(q, e.Type.Element())}
+		return built, nil, q.Err()
+	}
+	elements, failed, err := p.evaluate(e.Args, flagFailures)
+	if err != nil {
+		return nil, nil, err
+	}
+	stacked, err := p.stack(elements)
+	if err != nil {
+		return nil, nil, err
+	}
+	built.Offsets = q.Zeroed(8 * (p.rows + 1))
+	positions := q.Alloc(4 * stacked.Len)
+	k := p.newKernel("interleave_elements")
+	k.Include("nested_build.cuh")
+	k.Line("if (live) interleave(row, %s, %s, %s, %s);",
+		k.Param("i64", uint64(p.rows)), k.Param("i64", uint64(size)), k.Pointer("i64", built.Offsets), k.Pointer("i32", positions))
+	if err := k.run(); err != nil {
+		return nil, nil, err
+	}
+	built.Children = columns.Gather(q, []*batch.Vector{stacked}, positions, stacked.Len, false)
+	return built, failed, q.Err()
+}
+
+// choose is CASE or COALESCE. The same operation over integers finds the branch that each row
+// takes, and so fails for the same rows.
+func (p *projection) choose(e *expr.Expr) (built, failed *batch.Vector, err error) {
+	selector := &expr.Expr{Op: e.Op, Type: types.Integer, Args: slices.Clone(e.Args)}
+	var branches []*batch.Vector
+	for i, operand := range e.Args {
+		if e.Op == expr.Case && i%2 == 0 && i < len(e.Args)-1 {
+			continue
+		}
+		v, failed, err := p.one(operand)
+		if err != nil {
+			return nil, nil, err
+		}
+		selector.Args[i] = &expr.Expr{Op: expr.Case, Type: types.Integer, Args: []*expr.Expr{
+			expr.Apply("is_null", types.Boolean, p.define(v, failed)),
+			expr.Const(value.Null(types.Integer)),
+			expr.Const(value.Int(types.Integer, int64(len(branches)*p.rows))),
+		}}
+		branches = append(branches, v)
+	}
+	stacked, err := p.stack(branches)
+	if err != nil {
+		return nil, nil, err
+	}
+	k := p.newKernel("choose_branches")
+	start := k.Expr(selector, k.column)
+	positions := k.store(types.Int32, start.Null+" ? -1 : "+start.Code+" + row")
+	if condition := k.Failed(start); condition != "false" {
+		failed = k.storeFlags(condition)
+	}
+	if err := k.run(); err != nil {
+		return nil, nil, err
+	}
+	return columns.Gather(p.env.Queue, []*batch.Vector{stacked}, positions, p.rows, true)[0], failed, p.env.Queue.Err()
+}
+
+// convert is the cast e, applied to a part of its operand.
+func convert(e, part *expr.Expr, to types.Type) *expr.Expr {
+	if part.Type.Equal(to) {
+		return part
+	}
+	return &expr.Expr{Op: e.Op, Type: to, Args: []*expr.Expr{part}, Pos: e.Pos}
+}
+
+// castStruct converts the fields by position.
+func (p *projection) castStruct(e *expr.Expr) (built, failed *batch.Vector, err error) {
+	source, failed, err := p.one(e.Args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	fields := make([]*expr.Expr, len(source.Children))
+	for i, field := range source.Children {
+		fields[i] = convert(e, p.define(field, failed), e.Type.Fields[i].Type)
+	}
+	converted := *source
+	converted.Type = e.Type
+	converted.Children, failed, err = p.evaluate(fields, flagFailures)
+	return &converted, failed, err
+}
+
+// castList converts all the elements, and fails the rows that hold one that failed.
+func (p *projection) castList(e *expr.Expr) (built, failed *batch.Vector, err error) {
+	source, failed, err := p.one(e.Args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	converted := *source
+	converted.Type = e.Type
+	if source.Children[0].Len == 0 {
+		converted.Children = []*batch.Vector{columns.Empty(p.env.Queue, e.Type.Element())}
+		return &converted, failed, p.env.Queue.Err()
+	}
+	items := newProjection(p.env, source.Children[0].Len, nil)
+	elements, badElements, err := items.one(convert(e, items.define(source.Children[0], nil), e.Type.Element()))
+	converted.Children = []*batch.Vector{elements}
+	if err != nil || badElements == nil {
+		return &converted, failed, err
+	}
+	k := p.newKernel("flag_lists")
+	k.Include("nested_build.cuh")
+	list := k.column(p.define(source, failed).Column)
+	failed = k.storeFlags(k.Failed(list) + " || (!" + list.Null + " && any_flagged(" +
+		k.Pointer("const i8", badElements.Values) + ", " + k.Pointer("const i64", source.Offsets) + " + row))")
+	return &converted, failed, k.run()
+}
