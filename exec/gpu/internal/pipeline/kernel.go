@@ -1,0 +1,193 @@
+package pipeline
+
+import (
+	"fmt"
+
+	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/expr"
+)
+
+// DefaultThreads is the block size for a sink that keeps little in shared memory.
+const DefaultThreads = 256
+
+// QueueBytesPerThread is the most static shared memory that a pipeline takes for each thread.
+const QueueBytesPerThread = 4 * (maxRowsPerThread + 1)
+
+// Sink is the end of a pipeline.
+type Sink interface {
+	// Exprs lists what Consume evaluates, and Cost says, in expression nodes, how much else it writes.
+	Exprs() []*expr.Expr
+	Cost() int
+
+	// Begin writes code that each thread runs first.
+	Begin(k *codegen.Kernel, loop Loop)
+
+	// Consume writes the code for a surviving row. Any of a warp's lanes may be idle.
+	Consume(row *Row)
+
+	// EndTile writes code that every thread runs after its rows of each tile, the first of which is `base`.
+	EndTile(k *codegen.Kernel, loop Loop)
+
+	// End writes code that every thread runs last.
+	End(k *codegen.Kernel)
+
+	// Reset undoes a launch, which is about to be repeated.
+	Reset()
+}
+
+// Loop is how rows reach a sink.
+type Loop struct {
+	Rows          string // the i32 count of source rows
+	RowsPerThread int
+	Queued        bool // a thread consumes other rows than those it loaded
+}
+
+// PlainSink is the parts of a Sink that most leave empty.
+type PlainSink struct{}
+
+// Cost implements Sink.
+func (PlainSink) Cost() int { return 0 }
+
+// Begin implements Sink.
+func (PlainSink) Begin(*codegen.Kernel, Loop) {}
+
+// EndTile implements Sink.
+func (PlainSink) EndTile(*codegen.Kernel, Loop) {}
+
+// End implements Sink.
+func (PlainSink) End(*codegen.Kernel) {}
+
+// Reset implements Sink.
+func (PlainSink) Reset() {}
+
+// Launch is what a sink asks of its kernel. Zero fields take their defaults.
+type Launch struct {
+	Name                            string
+	Threads, MaxBlocks, SharedBytes int
+}
+
+// Run compiles and launches the pipeline. A failing row gives a *codegen.RowError, by source row.
+func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
+	if p.rows == 0 {
+		return q.Err()
+	}
+	scope := q.Scope()
+	defer scope.Close()
+	if launch.Threads == 0 {
+		launch.Threads = DefaultThreads
+	}
+	chosen := p.shapeFor(sink)
+	k := codegen.New(p.Env(scope))
+	k.Label(launch.Name)
+	k.Include("pipeline.cuh")
+	loop := Loop{Rows: k.Name("rows"), RowsPerThread: chosen.rowsPerThread, Queued: chosen.queued > 0}
+	k.Line("const i32 %s = (i32)%s;", loop.Rows, k.Param("i64", uint64(p.rows)))
+	sink.Begin(k, loop)
+	if loop.Queued {
+		p.writeQueuedLoop(k, chosen, loop, sink, launch.Threads)
+	} else {
+		p.writeUnrolledLoop(k, chosen, loop, sink)
+	}
+	sink.End(k)
+
+	blocks := scope.Spread(p.rows, launch.Threads*chosen.rowsPerThread)
+	if launch.MaxBlocks > 0 {
+		blocks = min(blocks, launch.MaxBlocks)
+	}
+	return k.Run(device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, sink.Reset)
+}
+
+func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink) {
+	k.Line("for (Tiles<%d> tiles; tiles.within(%s); tiles.advance()) {", loop.RowsPerThread, loop.Rows)
+	row := p.openThreadRows(k, chosen, loop)
+	p.writeStages(row, chosen.screens, sink)
+	sink.EndTile(k, loop)
+	k.Line("}")
+}
+
+func (p *Pipeline) writeQueuedLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink, threads int) {
+	k.Line("__shared__ i32 queued_rows[%d * RowQueue<%d>::capacity];", threads/32, loop.RowsPerThread)
+	k.Line("RowQueue<%d> queue(queued_rows);", loop.RowsPerThread)
+	k.Line("for (Tiles<%d> tiles; tiles.within(%s); tiles.advance()) {", loop.RowsPerThread, loop.Rows)
+	k.Line("u32 survivors = 0;")
+	head := p.openThreadRows(k, chosen, loop)
+	for _, screen := range chosen.screens[:chosen.queued] {
+		head.Require(screen)
+	}
+	k.Line("survivors |= 1u << item;")
+	head.closeBlocks()
+
+	k.Line("queue.push(base, survivors);")
+	k.Line("while (queue.ready(tiles.is_last(%s))) {", loop.Rows)
+	k.Line("const i32 row = queue.pop();")
+	tail := p.newRow(k, "row")
+	tail.passed = head.passed
+	tail.Open("if (row >= 0)")
+	k.BeginRow()
+	p.writeStages(tail, chosen.screens, sink)
+	k.Line("}")
+	sink.EndTile(k, loop)
+	k.Line("}")
+}
+
+// openThreadRows loads the wide columns and opens the unrolled loop over a thread's rows.
+func (p *Pipeline) openThreadRows(k *codegen.Kernel, chosen shape, loop Loop) *Row {
+	k.Line("const i32 base = tiles.base();")
+	row := p.newRow(k, "row")
+	row.loaded = p.writeWideLoads(k, chosen.wide, loop)
+	k.Line("#pragma unroll")
+	row.Open("for (int item = 0; item < %d; item++)", loop.RowsPerThread)
+	k.Line("const i32 row = base + item;")
+	row.Open("if (row < %s)", loop.Rows)
+	k.BeginRow()
+	return row
+}
+
+func (p *Pipeline) writeStages(row *Row, screens []*Screen, sink Sink) {
+	for _, screen := range screens {
+		row.Require(screen)
+	}
+	for _, stage := range p.stages {
+		stage.Emit(row)
+	}
+	sink.Consume(row)
+	row.closeBlocks()
+}
+
+// wideColumn names the variables that hold a thread's rows of one column.
+type wideColumn struct{ values, validity string }
+
+func (w wideColumn) value() string { return w.values + ".at(item)" }
+
+func (w wideColumn) null() string {
+	if w.validity == "" {
+		return "false"
+	}
+	return fmt.Sprintf("(!(%s >> item & 1))", w.validity)
+}
+
+// writeWideLoads puts all the loads in one branch, so that they are in flight together.
+func (p *Pipeline) writeWideLoads(k *codegen.Kernel, ids []expr.ColumnID, loop Loop) map[expr.ColumnID]wideColumn {
+	loaded := make(map[expr.ColumnID]wideColumn, len(ids))
+	var whole, partial string
+	for _, id := range ids {
+		from := p.origins[id]
+		column := wideColumn{values: k.Name("wide")}
+		element := codegen.CType(from.vector.Storage)
+		pointer := k.Pointer("const "+element, from.vector.Values)
+		k.Line("Wide<%s, %d> %s;", element, loop.RowsPerThread, column.values)
+		whole += fmt.Sprintf(" %s.load(%s + base);", column.values, pointer)
+		partial += fmt.Sprintf(" %s.load_first(%s + base, %s - base);", column.values, pointer, loop.Rows)
+		if from.vector.Nullable() && !from.facts.NotNull {
+			column.validity = k.Name("valid")
+			k.Line("const u32 %s = validity_from(%s, base, %s);", column.validity, k.Pointer("const u8", from.vector.Validity), loop.Rows)
+		}
+		loaded[id] = column
+	}
+	if len(ids) > 0 {
+		k.Line("if (base + %d <= %s) {%s }", loop.RowsPerThread, loop.Rows, whole)
+		k.Line("else {%s }", partial)
+	}
+	return loaded
+}

@@ -1,0 +1,107 @@
+package pipeline
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+type filter struct {
+	screens  []*Screen
+	fallible []*expr.Expr
+	keeps    float64
+}
+
+// Filter keeps the rows for which predicate is TRUE; keeps estimates their share.
+func (p *Pipeline) Filter(predicate *expr.Expr, keeps float64) *Pipeline {
+	terms := expr.Conjuncts(predicate)
+	eachKeeps := math.Pow(min(keeps, 1), 1/float64(len(terms)))
+	stage := &filter{keeps: 1}
+	for _, term := range terms {
+		if term.CanFail() {
+			stage.fallible = append(stage.fallible, term)
+			stage.keeps *= eachKeeps
+			continue
+		}
+		test := func(row *Row) string { return IsTrue(row.Expr(term)) }
+		stage.screens = append(stage.screens, &Screen{Exprs: []*expr.Expr{term}, Keeps: eachKeeps, Test: test})
+	}
+	return p.Then(stage)
+}
+
+func (f *filter) Exprs() []*expr.Expr { return f.fallible }
+func (f *filter) Screens() []*Screen  { return f.screens }
+func (f *filter) Keeps() float64      { return f.keeps }
+
+func (f *filter) Emit(row *Row) {
+	for _, screen := range f.screens {
+		row.Require(screen)
+	}
+	row.requireFallible(f.fallible)
+}
+
+// Where drops the row unless predicate is TRUE, by the rule of a plan.Filter.
+func (r *Row) Where(predicate *expr.Expr) {
+	var fallible []*expr.Expr
+	for _, term := range expr.Conjuncts(predicate) {
+		if term.CanFail() {
+			fallible = append(fallible, term)
+		} else {
+			r.Open("if %s", IsTrue(r.Expr(term)))
+		}
+	}
+	r.requireFallible(fallible)
+}
+
+// A term's failure counts only if no other term settles the row.
+func (r *Row) requireFallible(terms []*expr.Expr) {
+	if len(terms) == 0 {
+		return
+	}
+	values := r.Exprs(terms)
+	unsettled := make([]string, len(values))
+	for i, term := range values {
+		unsettled[i] = "((" + r.Kernel.Failed(term) + ") || " + IsTrue(term) + ")"
+	}
+	r.Open("if (%s)", strings.Join(unsettled, " && "))
+	r.raise(values)
+}
+
+// projection evaluates only what can fail; the rest waits until it is used.
+type projection struct {
+	defined  []expr.ColumnID
+	fallible []*expr.Expr // references to the defined columns
+}
+
+// Project defines columns.
+func (p *Pipeline) Project(columns []plan.Column, exprs []*expr.Expr) *Pipeline {
+	stage := &projection{}
+	next := p.Then(stage)
+	for i, column := range columns {
+		e := exprs[i]
+		if e.Op == expr.Column && e.Column == column.ID {
+			continue
+		}
+		next.origins[column.ID] = origin{definition: e}
+		stage.defined = append(stage.defined, column.ID)
+		if e.CanFail() {
+			stage.fallible = append(stage.fallible, column.Ref())
+		}
+	}
+	return next
+}
+
+func (s *projection) Exprs() []*expr.Expr { return s.fallible }
+func (s *projection) Screens() []*Screen  { return nil }
+func (s *projection) Keeps() float64      { return 1 }
+func (s *projection) Emit(row *Row)       { row.Needed(s.fallible) }
+
+func canFail(stage Stage) bool {
+	if projected, is := stage.(*projection); is {
+		return len(projected.fallible) > 0
+	}
+	return slices.ContainsFunc(stage.Exprs(), (*expr.Expr).CanFail)
+}
