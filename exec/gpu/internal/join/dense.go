@@ -1,0 +1,154 @@
+package join
+
+import (
+	"fmt"
+
+	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	// A bitmap of up to this many slots stays in the L2 cache, however few are taken.
+	cachedSlots = 1 << 27
+
+	// A larger one pays while there are at most this many slots a build row.
+	slotsPerRow = 256
+
+	// Clearing this many slots costs no more than a launch.
+	freeSlots = 1 << 22
+)
+
+// denseKeys numbers every combination of keys within their proven ranges.
+type denseKeys struct {
+	least []int64
+	sizes []uint32
+}
+
+// chooseDense returns nil where a hash table is the better form.
+func (t *Table) chooseDense(q *device.Queue, keys []codegen.Value) *denseKeys {
+	dense, slots := &denseKeys{}, 1.0
+	for i, key := range keys {
+		if !key.Type.Physical().IsInteger() || t.node.Keys[i].NullsEqual && key.Null != "false" {
+			return nil
+		}
+		least, greatest := key.Facts.Range(key.Type)
+		if !least.IsInt64() || !greatest.IsInt64() || greatest.Sub(least).BitLen() > 31 {
+			return nil
+		}
+		size := greatest.Sub(least).Int64() + 1
+		dense.least, dense.sizes = append(dense.least, least.Int64()), append(dense.sizes, uint32(size))
+		slots *= float64(size)
+	}
+	rows := float64(t.count)
+	repaid := min(cachedSlots, max(freeSlots, 32*(rows+t.node.Left.About().Rows)))
+	fits := slots <= batch.MaxRows && 4*slots <= float64(q.Budget())/16
+	if len(keys) == 0 || !fits || slots > max(repaid, slotsPerRow*rows) {
+		return nil
+	}
+	t.slots = int(slots)
+	return dense
+}
+
+// denseSlot writes the keys' slot, which is -1 where they can match nothing.
+func (t *Table) denseSlot(k *codegen.Kernel, keys []codegen.Value) string {
+	slot := k.Name("slot")
+	k.Include("join.cuh")
+	k.Line("i32 %s = %s ? -1 : 0;", slot, t.anyNull(keys))
+	for i, key := range keys {
+		least := t.dense.least[i]
+		form := max(key.Storage, types.Int32)
+		if last := least + int64(t.dense.sizes[i]) - 1; int64(int32(least)) != least || int64(int32(last)) != last {
+			form = max(form, types.Int64)
+		}
+		k.Line("%s = dense_slot<%s>(%s, %s, %s, (u32)%s);", slot, codegen.CType(form), slot, k.As(key, form),
+			k.Param("i64", uint64(least)), k.Param("u64", uint64(t.dense.sizes[i])))
+	}
+	return slot
+}
+
+func (t *Table) markPresent(q *device.Queue, right *pipeline.Pipeline, keys []*expr.Expr) error {
+	t.present = q.Zeroed(batch.BitmapBytes(t.slots))
+	return t.forEachSlot(q, right, keys, "join_mark", func(k *codegen.Kernel, slot, _ string) {
+		k.Line("mark_present(%s, %s);", k.Pointer("u32", t.present), slot)
+	})
+}
+
+// buildDense hopes for unique keys. It never clears the slots, since the bitmap says which are taken.
+func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*expr.Expr) error {
+	t.present, t.heads = q.Zeroed(batch.BitmapBytes(t.slots)), q.Alloc(4*t.slots)
+	findings := q.Zeroed(16)
+	err := t.forEachSlot(q, stored, keys, "join_place", func(k *codegen.Kernel, slot, row string) {
+		k.Line("place_unique(%s, %s, %s, %s, %s);",
+			k.Pointer("u32", t.present), k.Pointer("i32", t.heads), k.Pointer("BuildFindings", findings), slot, row)
+	})
+	if err != nil {
+		return err
+	}
+	found, err := device.Words(q, findings)
+	if repeated, moved := found[0] != 0, found[1] != 0; !repeated || err != nil {
+		t.inPlace = !moved
+		t.complete = t.count == t.slots && !anyNullable(t.keys)
+		return err
+	}
+	// Each taken slot holds one of its rows already, and that row ends the chain.
+	t.chain = q.Alloc(4 * t.count)
+	err = t.forEachSlot(q, stored, keys, "join_end_chains", func(k *codegen.Kernel, slot, row string) {
+		k.Line("end_chain(%s, %s, %s, %s);", k.Pointer("i32", t.heads), k.Pointer("i32", t.chain), slot, row)
+	})
+	if err != nil {
+		return err
+	}
+	return t.forEachSlot(q, stored, keys, "join_chain", func(k *codegen.Kernel, slot, row string) {
+		k.Line("join_chain(%s, %s, %s, %s);", k.Pointer("i32", t.heads), k.Pointer("i32", t.chain), slot, row)
+	})
+}
+
+func anyNullable(vectors []*batch.Vector) bool {
+	for _, vector := range vectors {
+		if vector.Nullable() {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Table) forEachSlot(q *device.Queue, rows *pipeline.Pipeline, keys []*expr.Expr, name string,
+	write func(k *codegen.Kernel, slot, row string),
+) error {
+	consume := func(row *pipeline.Row, values []codegen.Value) {
+		slot := t.denseSlot(row.Kernel, values)
+		row.Open("if (%s >= 0)", slot)
+		write(row.Kernel, slot, row.Index)
+	}
+	return rows.Run(q, &keySink{keys: keys, consume: consume}, pipeline.Launch{Name: name})
+}
+
+// isPresent is the condition that a dense slot is taken.
+func (t *Table) isPresent(k *codegen.Kernel, slot string) string {
+	if t.complete {
+		return fmt.Sprintf("(%s >= 0)", slot)
+	}
+	return fmt.Sprintf("is_present(%s, %s)", k.Pointer("const u32", t.present), slot)
+}
+
+// keySink hands each row's keys to a function that writes the rest.
+type keySink struct {
+	pipeline.PlainSink
+	keys    []*expr.Expr
+	consume func(row *pipeline.Row, keys []codegen.Value)
+	reset   func()
+}
+
+func (s *keySink) Exprs() []*expr.Expr       { return s.keys }
+func (s *keySink) Cost() int                 { return 50 }
+func (s *keySink) Consume(row *pipeline.Row) { s.consume(row, row.Needed(s.keys)) }
+
+func (s *keySink) Reset() {
+	if s.reset != nil {
+		s.reset()
+	}
+}
