@@ -1,0 +1,104 @@
+package aggregate
+
+import (
+	"fmt"
+
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
+)
+
+const (
+	// Each lane of a warp gets a copy of the slots where there is room, so that none waits for another.
+	mostCopies = 32
+
+	// Copies stop at this size, which still lets several blocks share a multiprocessor.
+	copiesBudget = 24 << 10
+
+	// Reading the input again pays only while a pass takes this many words out of the global table.
+	leastWordsPerPass = 3
+
+	// Shared memory must be cleared and merged by each block, which this many rows a slot repay.
+	leastRowsPerSlot = 32
+
+	threadsPerMultiprocessor = 2048
+	largestBlock             = 1024
+	reservedPerBlock         = 1024 // by the driver
+)
+
+// pass is one run of the input, which updates some of the accumulators.
+type pass struct {
+	*table
+	accumulators []*accumulator
+
+	// In shared memory, each 32-bit cell of the words lies in a plane of its own, so that
+	// neighbouring slots lie in different banks.
+	shared         bool
+	planes, copies int
+}
+
+func (t *table) planPasses(q *device.Queue) []*pass {
+	global := []*pass{{table: t, accumulators: t.state.accumulators}}
+	if t.grouping.slots > 1 && t.input.Expected() < leastRowsPerSlot*float64(t.grouping.slots) || len(t.state.accumulators) == 0 {
+		return global
+	}
+	room := (q.Info().SharedMemory - largestBlock*pipeline.QueueBytesPerThread) / (4 * (t.grouping.slots + 1))
+	passes := []*pass{{table: t, shared: true}}
+	for _, each := range t.state.accumulators {
+		planes := 0
+		for _, word := range each.words {
+			planes += word.planes()
+		}
+		if planes > room {
+			return global
+		}
+		if passes[len(passes)-1].planes+planes > room {
+			passes = append(passes, &pass{table: t, shared: true})
+		}
+		last := passes[len(passes)-1]
+		last.accumulators, last.planes = append(last.accumulators, each), last.planes+planes
+	}
+	if len(passes) > 1 && t.state.size < leastWordsPerPass*len(passes) {
+		return global
+	}
+	for _, each := range passes {
+		budget := min(copiesBudget, 4*room*t.grouping.slots)
+		for each.copies = mostCopies; each.copies > 1 && each.sharedBytes() > budget; {
+			each.copies /= 2
+		}
+	}
+	return passes
+}
+
+// planeLength is even, so that two planes can hold aligned 64-bit words.
+func (p *pass) planeLength() int { return (p.grouping.slots*p.copies + 1) &^ 1 }
+
+func (p *pass) sharedBytes() int { return 4 * p.planes * p.planeLength() }
+
+func (p *pass) run(q *device.Queue) error {
+	launch := pipeline.Launch{Name: "group_rows", Threads: pipeline.DefaultThreads}
+	if p.shared {
+		info := q.Info()
+		resident := func() int {
+			return info.SharedPerMultiprocessor / (p.sharedBytes() + launch.Threads*pipeline.QueueBytesPerThread + reservedPerBlock)
+		}
+		// Where few blocks fit a multiprocessor, larger ones keep it busy.
+		for launch.Threads < largestBlock && resident()*launch.Threads < threadsPerMultiprocessor/2 {
+			launch.Threads *= 2
+		}
+		launch.SharedBytes = p.sharedBytes()
+		if p.sharedBytes() > copiesBudget {
+			launch.MaxBlocks = info.Multiprocessors * max(min(resident(), threadsPerMultiprocessor/launch.Threads), 1)
+		}
+	}
+	return p.input.Run(q, newSink(q, p), launch)
+}
+
+func describePasses(passes []*pass) string {
+	switch {
+	case !passes[0].shared:
+		return "global memory"
+	case len(passes) == 1:
+		return "shared memory"
+	}
+	return fmt.Sprintf("shared memory in %d passes", len(passes))
+}

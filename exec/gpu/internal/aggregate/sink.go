@@ -1,0 +1,187 @@
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/mem"
+)
+
+// A thread sums a run of rows with one slot in registers, if that takes no more words than this.
+// Sorted keys and hot keys then cost few atomics.
+const mostHeldWords = 12
+
+// sink writes a pass's kernel.
+type sink struct {
+	*pass
+	queue      *device.Queue
+	usedArgs   []int
+	exprs      []*expr.Expr // the keys, then the used arguments
+	planeOf    map[int]int  // by word
+	held       map[int]operation
+	wordsParam string
+	before     mem.Span // the table as earlier passes left it
+}
+
+func newSink(q *device.Queue, p *pass) *sink {
+	s := &sink{pass: p, queue: q, exprs: slices.Clone(p.keys), planeOf: map[int]int{}, held: map[int]operation{}}
+	plane := 0
+	for _, each := range p.accumulators {
+		if each.arg != noArg && !slices.Contains(s.usedArgs, each.arg) {
+			s.usedArgs, s.exprs = append(s.usedArgs, each.arg), append(s.exprs, p.args[each.arg])
+		}
+		for i, word := range each.words {
+			s.planeOf[each.first+i] = plane
+			plane += word.planes()
+			if !p.shared && !each.indexed && p.state.size <= mostHeldWords {
+				s.held[each.first+i] = word
+			}
+		}
+	}
+	// An argument with no accumulator, as in count(a + b), may still fail.
+	for i, arg := range p.args {
+		if arg.CanFail() && !slices.ContainsFunc(p.state.accumulators, func(each *accumulator) bool { return each.arg == i }) {
+			s.exprs = append(s.exprs, arg)
+		}
+	}
+	// A launch that is repeated must start from what the earlier passes did. Only shared passes
+	// come in numbers, and their table is small.
+	if len(p.accumulators) > 0 && p.accumulators[0] != p.state.accumulators[0] {
+		s.before = q.Alloc(p.words.Len())
+		q.Copy(s.before, p.words)
+	}
+	return s
+}
+
+func (s *sink) Exprs() []*expr.Expr { return s.exprs }
+
+func (s *sink) Cost() int {
+	cost := 2*len(s.held) + 4*len(s.keys)
+	for _, each := range s.accumulators {
+		if cost += 3; each.indexed {
+			cost += 25
+		}
+	}
+	if s.grouping.hashed() {
+		cost += 30
+	}
+	return cost
+}
+
+func (s *sink) Reset() {
+	if s.before.Len() > 0 {
+		s.queue.Copy(s.words, s.before)
+		return
+	}
+	s.queue.Fill(s.words, 0)
+	if s.grouping.hashed() {
+		s.queue.Fill(s.full, 0)
+	}
+}
+
+func (s *sink) Begin(k *codegen.Kernel, _ pipeline.Loop) {
+	k.Include("aggregate.cuh")
+	s.wordsParam = k.Pointer("u64", s.words)
+	if s.shared {
+		k.Line("SharedSlots shared_slots(%d, %s, %s);", s.planes, k.Param("i32", uint64(s.planeLength())), k.Param("i32", uint64(s.copies)))
+	}
+	if len(s.held) == 0 {
+		return
+	}
+	var flush strings.Builder
+	for word := range s.state.size {
+		if op, isHeld := s.held[word]; isHeld {
+			k.Line("HeldWord held_%d;", word)
+			fmt.Fprintf(&flush, " held_%d.%s_into(%s + %[1]d);", word, op, s.slotWords("held_slot"))
+		}
+	}
+	k.Line("i32 held_slot = 0;")
+	k.Line("const auto flush_held = [&]() {%s };", flush.String())
+}
+
+func (s *sink) slotWords(slot string) string {
+	return fmt.Sprintf("%s + (i64)%s * %d", s.wordsParam, slot, s.state.stride())
+}
+
+func (s *sink) Consume(row *pipeline.Row) {
+	k := row.Kernel
+	values := row.Needed(s.exprs)
+	keys, args := values[:len(s.keys)], values[len(s.keys):]
+	slot := s.findSlot(row, keys, s.wordsParam)
+	if s.grouping.kind == markedKeys {
+		k.Line("mark_present((u32*)%s, %s);", s.wordsParam, slot)
+		return
+	}
+	k.Line("const GlobalSlot global_slot{%s};", s.slotWords(slot))
+	if s.shared {
+		k.Line("const SharedSlot shared_slot = shared_slots.at(%s);", slot)
+	}
+	if len(s.held) > 0 {
+		k.Line("if (%s != held_slot) { flush_held(); held_slot = %[1]s; }", slot)
+	}
+	for _, each := range s.accumulators {
+		var arg codegen.Value
+		if each.arg != noArg {
+			arg = args[slices.Index(s.usedArgs, each.arg)]
+		}
+		each.update(&updater{k: k, sink: s, of: each}, arg)
+	}
+}
+
+func (s *sink) EndTile(k *codegen.Kernel, _ pipeline.Loop) {
+	if s.grouping.hashed() {
+		k.Line("if (warp_sees_flag(%s)) break;", k.Pointer("u64", s.full))
+	}
+}
+
+func (s *sink) End(k *codegen.Kernel) {
+	if len(s.held) > 0 {
+		k.Line("flush_held();")
+	}
+	if !s.shared || s.planes == 0 {
+		return
+	}
+	var described []string
+	for _, each := range s.accumulators {
+		for i, op := range each.words {
+			if op != bestRow {
+				described = append(described, fmt.Sprintf("{%d, %d, %d}", op, s.planeOf[each.first+i], each.first+i))
+			}
+		}
+	}
+	k.Declare("__device__ const SharedWord shared_words[] = {%s};", strings.Join(described, ", "))
+	k.Line("shared_slots.merge(shared_words, %d, %s, %s, %d);", len(described),
+		k.Param("i32", uint64(s.grouping.slots)), s.wordsParam, s.state.stride())
+}
+
+// updater writes one statement that updates a word of an accumulator, wherever that word lies.
+type updater struct {
+	k    *codegen.Kernel
+	sink *sink
+	of   *accumulator
+}
+
+func (u *updater) apply(word int, amount string) { u.applyAt(word, "0", amount) }
+
+// applyAt updates the word that lies `beyond` further on, among words with the same operation.
+func (u *updater) applyAt(word int, beyond, amount string) {
+	op, index := u.of.words[word], u.of.first+word
+	switch _, isHeld := u.sink.held[index]; {
+	case isHeld:
+		u.k.Line("held_%d.%s(%s);", index, op, amount)
+	case u.sink.shared:
+		u.k.Line("shared_slot.%s(%d + %d * %s, %s);", op, u.sink.planeOf[index], op.planes(), beyond, amount)
+	default:
+		u.k.Line("global_slot.%s(%d + %s, %s);", op, index, beyond, amount)
+	}
+}
+
+// address is where a word lies in the global table.
+func (u *updater) address(word int) string {
+	return fmt.Sprintf("global_slot.words + %d", u.of.first+word)
+}

@@ -1,0 +1,51 @@
+// Package exactsum sizes the limbs in which kernels/exact_sum.cuh adds without loss.
+package exactsum
+
+import (
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// exponentBias mirrors EXPONENT_BIAS.
+const exponentBias = 1100
+
+// Limbs is how a sum is split among 64-bit words.
+type Limbs struct {
+	Count, Bits int
+	Base        int  // floats: the lowest bit is worth 2^Base
+	MayOverflow bool // integers: the sum might not fit 38 digits
+}
+
+// limbBits is how much of a value each limb takes, so that it has room for 2^rowBits of them.
+func limbBits(rowBits int) int { return min(32, 63-rowBits) }
+
+// OfIntegers splits a sum of fewer than 2^rowBits values in that range. The last limb takes all that is left.
+func OfIntegers(least, greatest int128.Int, rowBits int) Limbs {
+	valueBits := max(least.Abs().BitLen(), greatest.Abs().BitLen())
+	split := Limbs{Count: 1, Bits: limbBits(rowBits), MayOverflow: valueBits+rowBits > 126}
+	for valueBits-(split.Count-1)*split.Bits+rowBits > 63 && split.Count*split.Bits < 128 {
+		split.Count++
+	}
+	return split
+}
+
+// Storage is the form that holds any such sum of integers.
+func (l Limbs) Storage() types.Physical {
+	if l.Count == 1 {
+		return types.Int64
+	}
+	return types.Int128
+}
+
+// Exponents is what an ExponentRange reports.
+type Exponents struct{ Depth, Height uint64 }
+
+// OfFloats splits a sum of fewer than 2^rowBits doubles with those exponents.
+func OfFloats(found Exponents, rowBits int) Limbs {
+	split := Limbs{Count: 1, Bits: limbBits(rowBits)}
+	if found.Height != 0 {
+		split.Base = exponentBias - int(found.Depth)
+		split.Count = (int(found.Height) - exponentBias - split.Base + split.Bits - 1) / split.Bits
+	}
+	return split
+}
