@@ -1,0 +1,227 @@
+package sorting
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Key is a column to sort by.
+type Key struct {
+	Vector                 *batch.Vector
+	Facts                  expr.Facts
+	Descending, NullsFirst bool
+}
+
+// Keys finds sort keys in a batch that holds input's columns.
+func Keys(rows *batch.Batch, input plan.Node, keys []plan.SortKey) []Key {
+	found := make([]Key, len(keys))
+	for i, key := range keys {
+		vector := rows.Columns[plan.Position(input.Output(), key.Column)]
+		found[i] = Key{Vector: vector, Facts: input.About().Facts[key.Column], Descending: key.Descending, NullsFirst: key.NullsFirst}
+	}
+	return found
+}
+
+// The kinds of field. They mirror FieldKind in sort_keys.cuh.
+const (
+	nullFlag = iota
+	integer
+	wideLow
+	wideHigh
+	float32Field
+	float64Field
+	intervalLow
+	intervalHigh
+	text
+)
+
+// FieldLayout is a field as kernels read it. It mirrors Field in sort_keys.cuh.
+type FieldLayout struct {
+	kind                   int64
+	values                 uint64
+	width                  int64
+	validity               uint64
+	validityOffset         int64
+	flip, addend, nullCode uint64
+	text, offsets          uint64
+}
+
+// field is at most 64 bits of a key, or a string.
+type field struct {
+	FieldLayout
+	bits int
+	key  int
+}
+
+// Nullable reports whether a value may be NULL.
+func (key Key) Nullable() bool { return key.Vector.Nullable() && !key.Facts.NotNull }
+
+// Range is the proven range of an integer, or of the codes of a dictionary that orders them.
+func (key Key) Range() (least, greatest int128.Int, ok bool) {
+	v := key.Vector
+	if v.Dict != nil {
+		return least, int128.From(int64(max(v.Dict.Len-1, 0))), v.Dict.Ascending
+	}
+	if !v.Storage.IsInteger() {
+		return least, greatest, false
+	}
+	least, greatest = key.Facts.Range(v.Type)
+	low, high := v.Storage.Limits()
+	if least.Less(low) {
+		least = low
+	}
+	if high.Less(greatest) {
+		greatest = high
+	}
+	if greatest.Less(least) { // there are only NULLs
+		greatest = least
+	}
+	return least, greatest, true
+}
+
+// coded is a field whose raw values lie from least to greatest, less than 2^64 apart. If it ranks
+// NULLs too, they take the code before or after the values'.
+func (key Key) coded(kind int64, least, greatest int128.Int, ranksNulls bool) field {
+	v := key.Vector
+	f := field{FieldLayout: FieldLayout{kind: kind, values: v.Values.Address(), width: int64(v.Storage.Width()), addend: -least.Lo}}
+	if key.Nullable() {
+		f.validity, f.validityOffset = v.Validity.Address(), int64(v.ValidityOffset)
+	}
+	if key.Descending {
+		f.flip, f.addend = math.MaxUint64, greatest.Lo+1
+	}
+	top := greatest.Sub(least)
+	if ranksNulls {
+		if top = top.Add(int128.From(1)); key.NullsFirst {
+			f.addend++
+		} else {
+			f.nullCode = top.Lo
+		}
+	}
+	f.bits = top.BitLen()
+	return f
+}
+
+// fields spells a key out, most significant first.
+func (key Key) fields() []field {
+	v := key.Vector
+	var zero int128.Int
+	least64, greatest64 := types.Int64.Limits()
+	allOnes := int128.Int{Lo: math.MaxUint64}
+	var values []field
+	switch least, greatest, isInteger := key.Range(); {
+	case isInteger:
+		kind := int64(integer)
+		if v.Storage == types.Int128 {
+			kind = wideLow
+		}
+		span, fits := greatest.SubChecked(least)
+		if fits && span.Less(allOnes) {
+			return []field{key.coded(kind, least, greatest, key.Nullable())}
+		} else if fits && span == allOnes {
+			values = []field{key.coded(kind, least, greatest, false)}
+			break
+		}
+		values = []field{key.coded(wideHigh, int128.From(least.Hi), int128.From(greatest.Hi), false), key.coded(wideLow, zero, allOnes, false)}
+	case v.Storage == types.Float32:
+		least32, greatest32 := types.Int32.Limits()
+		return []field{key.coded(float32Field, least32, greatest32, key.Nullable())}
+	case v.Storage == types.Float64:
+		// No float's key is the least integer, so one code is left for NULL.
+		return []field{key.coded(float64Field, least64.Add(int128.From(1)), greatest64, key.Nullable())}
+	case v.Storage == types.Months:
+		// 2^31 months and days are under 2^73 microseconds.
+		values = []field{key.coded(intervalHigh, int128.From(-512), int128.From(511), false), key.coded(intervalLow, zero, allOnes, false)}
+	default:
+		values = []field{key.textField()}
+	}
+	if !key.Nullable() {
+		return values
+	}
+	return append([]field{key.coded(nullFlag, zero, zero, true)}, values...)
+}
+
+func (key Key) textField() field {
+	f := key.coded(text, int128.Int{}, int128.Int{}, false)
+	strings := key.Vector.Dict
+	if strings == nil {
+		strings, f.values = key.Vector, 0
+	}
+	f.text, f.offsets, f.bits = strings.Values.Address(), strings.Offsets.Address(), math.MaxInt32
+	return f
+}
+
+// Params is a field as the fields of a kernel's struct.
+func (f FieldLayout) Params() []uint64 { return mem.View[uint64](mem.Of([]FieldLayout{f})) }
+
+// Code is the key as one unsigned word that orders its values, with NULL as 0. It is not ok unless
+// a value of at most 64 bits can be had back from that word.
+func (key Key) Code() (layout FieldLayout, ok bool) {
+	key.NullsFirst = true
+	spelled := key.fields()
+	least, greatest, _ := key.Range()
+	return spelled[0].FieldLayout, len(spelled) == 1 && spelled[0].kind != text && least.IsInt64() && greatest.IsInt64()
+}
+
+// Word is a field that gives an integer's low or high 64 bits, or a DOUBLE's order key. NULL is 0.
+func (key Key) Word(high bool) FieldLayout {
+	kind := int64(integer)
+	switch storage := key.Vector.Storage; {
+	case storage == types.Float64:
+		kind = float64Field
+	case storage == types.Int128 && high:
+		kind = wideHigh
+	case storage == types.Int128:
+		kind = wideLow
+	}
+	return key.coded(kind, int128.Int{}, int128.Int{}, false).FieldLayout
+}
+
+// Comparer is the params of the Fields in sort_keys.cuh that compare rows by the key.
+func (key Key) Comparer(q *device.Queue) []uint64 {
+	list := newFieldList(q, []Key{key})
+	return []uint64{list.address(0), uint64(len(list.fields))}
+}
+
+// fieldList is some keys' fields, on the host and on the device.
+type fieldList struct {
+	fields   []field
+	uploaded mem.Span
+}
+
+func newFieldList(q *device.Queue, keys []Key) fieldList {
+	var list fieldList
+	var layouts []FieldLayout
+	for i, key := range keys {
+		for _, f := range key.fields() {
+			if f.key = i; f.bits > 0 {
+				list.fields, layouts = append(list.fields, f), append(layouts, f.FieldLayout)
+			}
+		}
+	}
+	if len(layouts) > 0 {
+		list.uploaded = q.Put(mem.Of(layouts).Bytes())
+	}
+	return list
+}
+
+// address is where the field at that position lies.
+func (l fieldList) address(position int) uint64 {
+	return l.uploaded.Address() + uint64(position)*uint64(unsafe.Sizeof(FieldLayout{}))
+}
+
+// countOf is the number of fields that the first keys have.
+func (l fieldList) countOf(keys int) (count int) {
+	for count < len(l.fields) && l.fields[count].key < keys {
+		count++
+	}
+	return count
+}

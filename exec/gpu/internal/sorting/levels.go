@@ -1,0 +1,159 @@
+package sorting
+
+import (
+	"math/bits"
+
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+)
+
+// lengthBits is what a piece of a string spends on its length. It mirrors LENGTH_BITS in sort.cu.
+const lengthBits = 4
+
+// piece mirrors Piece in sort.cu.
+type piece struct {
+	FieldLayout
+	below, bits int64
+}
+
+// level is the rows that are still tied, and how far into the keys the ties reach.
+type level struct {
+	list  fieldList
+	field int
+	depth int // bits of a code, or bytes of a string
+
+	rows   mem.Span // these two may be absent for 0, 1, 2 and so on
+	places mem.Span // of each row in the whole order
+
+	// The rows that go on, as Chosen in sort.cu lists them.
+	chosen, segmentStarts, segmentsBefore mem.Span
+	count, segments                       int
+}
+
+// sort orders the listed rows, or all of them if the list is absent.
+func (o *Order) sort(q *device.Queue, list fieldList, rows mem.Span) {
+	if o.count <= fewRows {
+		o.Rows = q.Alloc(4 * o.count)
+		launch(q, sortSource, "sort_few_rows", 32*o.count, list.address(0), uint64(len(list.fields)), rows.Address(), uint64(o.count), o.Rows.Address())
+		return
+	}
+	// Each level's memory must last until the next has read it.
+	current, previous := q.Scope(), q.Scope()
+	defer current.Close()
+	defer previous.Close()
+	l := &level{list: list, rows: rows, count: o.count, segments: 1}
+	for first := true; l.count > 0 && q.Err() == nil; first = false {
+		current, previous = previous, current
+		current.Close()
+		pieces, ends := l.nextPieces(current)
+		if len(pieces) > 0 {
+			sorted := radixSort(current, l.pack(current, pieces))
+			l.rows, l.chosen = sorted.rows, mem.Span{}
+			if first {
+				o.packed, o.ends = sorted, ends
+				q.Keep(sorted.keys)
+			}
+			if l.field < len(list.fields) {
+				o.allocate(q)
+				l.settleShort(current, sorted, o.Rows)
+				continue
+			}
+			if first {
+				o.Rows = q.Keep(sorted.rows)
+				return
+			}
+		}
+		o.allocate(q)
+		launch(q, sortSource, "place_rows", l.count, l.rows.Address(), l.chosen.Address(), l.places.Address(), uint64(l.count), o.Rows.Address())
+		return
+	}
+}
+
+func (o *Order) allocate(q *device.Queue) {
+	if o.Rows.Len() == 0 {
+		o.Rows = q.Alloc(4 * o.count)
+	}
+}
+
+func (l *level) segmentBits() int { return bits.Len(uint(l.segments - 1)) }
+
+// nextPieces moves on through the keys by as much as fits one word. It also says how many bits have
+// been taken at the end of each leading field that is taken whole.
+func (l *level) nextPieces(q *device.Queue) (pieces []piece, ends []int) {
+	room := 64 - l.segmentBits()
+	for l.field < len(l.list.fields) && room > 0 {
+		f := l.list.fields[l.field]
+		if f.kind != text {
+			taken := min(f.bits-l.depth, room)
+			l.depth, room = l.depth+taken, room-taken
+			pieces = append(pieces, piece{FieldLayout: f.FieldLayout, below: int64(f.bits - l.depth), bits: int64(taken)})
+			if l.depth < f.bits {
+				break
+			}
+			if len(ends) == l.field {
+				ends = append(ends, 64-room)
+			}
+		} else if room < 8+lengthBits {
+			break
+		} else if l.skipSharedBytes(q) {
+			// Later fields must wait, as they may only order strings that have ended.
+			bytes := (room - lengthBits) / 8
+			pieces = append(pieces, piece{FieldLayout: f.FieldLayout, below: int64(l.depth), bits: int64(8*bytes + lengthBits)})
+			l.depth += bytes
+			break
+		}
+		l.field, l.depth = l.field+1, 0
+	}
+	return pieces, ends
+}
+
+// skipSharedBytes moves to the first byte at which a segment's strings differ, if any do.
+func (l *level) skipSharedBytes(q *device.Queue) (differ bool) {
+	found := q.Zeroed(8)
+	launch(q, sortSource, "find_first_difference", l.count, l.list.address(l.field),
+		l.chosen.Address(), l.segmentStarts.Address(), l.segmentsBefore.Address(), uint64(l.count), l.rows.Address(), uint64(l.depth), found.Address())
+	inverted, _ := device.Words(q, found) // the queue keeps the error
+	if inverted[0] != 0 {
+		l.depth = int(^inverted[0])
+	}
+	return inverted[0] != 0
+}
+
+// pack makes the chosen rows the level's only ones, and gives their keys.
+func (l *level) pack(q *device.Queue, pieces []piece) pairs {
+	packed := pairs{rows: l.rows, count: l.count, bits: l.segmentBits()}
+	for _, each := range pieces {
+		packed.bits += int(each.bits)
+	}
+	packed.keys = q.Alloc(keyWidth(packed.bits) * l.count)
+	var chosenRows, chosenPlaces mem.Span
+	if l.chosen.Len() > 0 {
+		chosenRows, chosenPlaces = q.Alloc(4*l.count), q.Alloc(4*l.count)
+		packed.rows = chosenRows
+	}
+	launch(q, sortSource, "pack_keys", (l.count+3)/4, q.Put(mem.Of(pieces).Bytes()).Address(), uint64(len(pieces)),
+		l.chosen.Address(), l.segmentStarts.Address(), l.segmentsBefore.Address(), uint64(l.count), l.rows.Address(), l.places.Address(),
+		packed.keys.Address(), uint64(keyWidth(packed.bits)), chosenRows.Address(), chosenPlaces.Address())
+	l.places = chosenPlaces
+	return packed
+}
+
+// settleShort puts the rows of short segments in their final places, and chooses the rest.
+func (l *level) settleShort(q *device.Queue, sorted pairs, order mem.Span) {
+	starts := markStarts(q, sorted, 0, 0, 0)
+	bytes := batch.BitmapBytes(l.count)
+	inLong, startCounts := q.Alloc(bytes), q.Alloc(bytes)
+	l.segmentStarts = q.Alloc(bytes)
+	launch(q, sortSource, "settle_short_segments", l.count, l.list.address(l.field), uint64(len(l.list.fields)-l.field),
+		l.rows.Address(), l.places.Address(), starts.Address(), uint64(l.count), order.Address(),
+		inLong.Address(), l.segmentStarts.Address(), startCounts.Address())
+	var segments int64
+	l.segmentsBefore, segments = columns.Offsets(q, startCounts, bytes/4)
+	if l.segments = int(segments); segments == 0 {
+		l.count = 0
+		return
+	}
+	l.chosen, l.count = columns.SelectBits(q, inLong, l.count)
+}

@@ -1,0 +1,122 @@
+// Package sorting orders device rows by any scalar keys, stably.
+//
+// The keys' leading bits, packed to their proven width, go through a radix sort. Rows that are still
+// tied form segments. Short segments are settled by comparing; the long ones make up the next level,
+// whose packed key is the segment's number and the next bits. So only tied rows pay for later keys.
+package sorting
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+const (
+	sortSource = `#include "sort.cu"`
+	threads    = 256
+
+	// Up to this many rows, comparing every pair beats the radix sort's many launches.
+	fewRows = 1024
+
+	// From this many rows on, it pays to ask whether the input is already in the last key's order.
+	checkOrderFrom = 1 << 14
+)
+
+// Run sorts a batch that holds the node's input.
+func Run(q *device.Queue, in *batch.Batch, node *plan.Sort) *batch.Batch {
+	scope := q.Scope()
+	defer scope.Close()
+	keys := Keys(in, node.Input, slices.Concat(node.Keys, node.TieBreak))
+	count := in.Rows
+	var order mem.Span
+	if node.Limit > 0 && node.Limit < int64(count) {
+		count = int(node.Limit)
+		order = top(scope, keys, in.Rows, count)
+	} else {
+		order = Sort(scope, keys, count).Rows
+	}
+	if order.Len() == 0 {
+		return in.Slice(0, count)
+	}
+	return &batch.Batch{Rows: count, Columns: columns.Gather(q, in.Columns, order, count, false)}
+}
+
+// Order is the outcome of a sort. It belongs to the scope that made it.
+type Order struct {
+	Rows mem.Span // the int32 input row at each position; absent if the input was in order
+
+	count  int
+	list   fieldList
+	packed pairs // the first level's sorted keys
+	ends   []int // the bits of packed up to the end of each field that lies wholly in it
+
+	// uniqueFrom is a number of leading keys in which no two rows are equal, or 0.
+	uniqueFrom int
+}
+
+// Sort orders count rows by keys.
+func Sort(q *device.Queue, keys []Key, count int) *Order {
+	o := &Order{count: count, list: newFieldList(q, keys)}
+	for i, key := range slices.Backward(keys) {
+		if key.Facts.Unique && !key.Nullable() {
+			o.uniqueFrom = i + 1
+		}
+	}
+	needed := o.list
+	if o.uniqueFrom > 0 {
+		needed.fields = needed.fields[:needed.countOf(o.uniqueFrom)]
+	}
+	needed.fields = needed.fields[:o.fieldsOutOfOrder(q, needed)]
+	if len(needed.fields) > 0 && count > 1 {
+		o.sort(q, needed, mem.Span{})
+	}
+	return o
+}
+
+// fieldsOutOfOrder counts the fields that are left after dropping, from the end, those that the input
+// is already in the order of. A stable sort keeps that order for nothing.
+func (o *Order) fieldsOutOfOrder(q *device.Queue, list fieldList) int {
+	left := len(list.fields)
+	for ; left > 0 && o.count >= checkOrderFrom && list.fields[left-1].kind != text; left-- {
+		found := q.Zeroed(16)
+		launch(q, sortSource, "check_order", o.count/8, list.address(left-1), 1, uint64(o.count), found.Address(), found.Address()+8)
+		words, err := device.Words(q, found)
+		if descends, repeats := words[0] != 0, words[1] != 0; descends || err != nil {
+			break
+		} else if !repeats {
+			o.uniqueFrom = list.fields[left-1].key + 1
+		}
+	}
+	return left
+}
+
+// Starts marks each position whose row differs from the one before in the first keys. The bitmap
+// is absent if every row does.
+func (o *Order) Starts(q *device.Queue, keys int) mem.Span {
+	if o.uniqueFrom > 0 && keys >= o.uniqueFrom {
+		return mem.Span{}
+	}
+	fields := o.list.countOf(keys)
+	inPacked := min(fields, len(o.ends))
+	packed, shift := pairs{count: o.count, rows: o.Rows}, 0
+	if inPacked > 0 {
+		packed.keys, packed.bits, shift = o.packed.keys, o.packed.bits, o.packed.bits-o.ends[inPacked-1]
+	}
+	return markStarts(q, packed, shift, o.list.address(inPacked), fields-inPacked)
+}
+
+func markStarts(q *device.Queue, sorted pairs, shift int, rest uint64, restCount int) mem.Span {
+	starts := q.Alloc(batch.BitmapBytes(sorted.count))
+	launch(q, sortSource, "mark_starts", (sorted.count+3)/4, sorted.keys.Address(), uint64(keyWidth(sorted.bits)), uint64(shift),
+		rest, uint64(restCount), sorted.rows.Address(), uint64(sorted.count), starts.Address())
+	return starts
+}
+
+// launch runs a grid-stride kernel with work for that many threads.
+func launch(q *device.Queue, source, name string, items int, params ...uint64) {
+	q.Launch(device.Kernel{Source: source, Name: name}, device.Grid{Blocks: q.Spread(items, threads), Threads: threads}, params...)
+}

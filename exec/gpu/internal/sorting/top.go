@@ -1,0 +1,66 @@
+package sorting
+
+import (
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	topSource  = `#include "top_n.cu"`
+	sampleSize = fewRows
+)
+
+// top lists rows in order, at least the first `wanted` of them. The list is absent if they are in order.
+func top(q *device.Queue, keys []Key, count, wanted int) mem.Span {
+	list := newFieldList(q, keys)
+	if len(list.fields) == 0 {
+		return mem.Span{}
+	}
+	var rows mem.Span
+	for count > fewRows {
+		kept, keptCount := keepLeading(q, list, rows, count, wanted)
+		if keptCount == count {
+			break
+		}
+		rows, count = kept, keptCount
+	}
+	survivors := &Order{count: count}
+	survivors.sort(q, list, rows)
+	return survivors.Rows
+}
+
+// keepLeading drops rows that sort after a pivot, but keeps at least `wanted`, in their order.
+// It keeps all if it cannot expect to drop most.
+func keepLeading(q *device.Queue, list fieldList, rows mem.Span, count, wanted int) (mem.Span, int) {
+	// The pivot stands further into the sample than the wanted share, so that it is seldom too early.
+	pivot := 2 + int(2*int64(wanted)*sampleSize/int64(count))
+	if pivot > sampleSize/2 {
+		return rows, count
+	}
+	sample := &Order{count: sampleSize}
+	drawn := q.Alloc(4 * sampleSize)
+	launch(q, topSource, "sample_rows", sampleSize, rows.Address(), uint64(count), sampleSize, drawn.Address())
+	sample.sort(q, list, drawn)
+	marks := q.Alloc(batch.BitmapBytes(count))
+	for ; pivot <= sampleSize/2 && q.Err() == nil; pivot *= 4 {
+		launch(q, topSource, "mark_up_to_pivot", (count+7)/8, list.address(0), uint64(len(list.fields)), rows.Address(), uint64(count),
+			sample.Rows.Address()+uint64(4*pivot), marks.Address())
+		kept, keptCount := columns.SelectBits(q, marks, count)
+		if keptCount < wanted {
+			continue
+		}
+		if rows.Len() > 0 {
+			kept = columns.Gather(q, []*batch.Vector{Positions(rows, count)}, kept, keptCount, false)[0].Values
+		}
+		return kept, keptCount
+	}
+	return rows, count
+}
+
+// Positions views a list of rows as an INTEGER vector.
+func Positions(rows mem.Span, count int) *batch.Vector {
+	return &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: count, Values: rows.Slice(0, 4*count)}
+}

@@ -1,0 +1,70 @@
+// Sort keys as a list of fields, each an unsigned code with direction, NULL order and float order
+// folded in, or a string. The list arrives as data, so the kernels compile once for all queries.
+#pragma once
+#include "results.cuh"
+#include "string_compare.cuh"
+
+enum FieldKind { NULL_FLAG, INTEGER, WIDE_LOW, WIDE_HIGH, FLOAT32, FLOAT64, INTERVAL_LOW, INTERVAL_HIGH, TEXT };
+
+struct Field {
+  i64 kind;
+  const void* values;
+  i64 width;
+  const u8* validity;  // null where no row is NULL
+  i64 validity_offset;
+  u64 flip, addend, null_code;
+  const u8* text;  // TEXT: the column's bytes, or its dictionary's if values holds codes
+  const i64* offsets;
+
+  __device__ __forceinline__ bool is_null(i32 row) const { return validity && !bit(validity, validity_offset + row); }
+
+  __device__ __forceinline__ Str string(i32 row) const {
+    if (is_null(row)) return Str{};
+    return string_at(text, offsets, values ? load_integer(values, (int)width, row) : row);
+  }
+
+  // The codes of several rows. Each case is a loop of its own, so that its loads are in flight together.
+  template <int COUNT>
+  __device__ __forceinline__ void codes(const i32 (&rows)[COUNT], u64 (&out)[COUNT]) const {
+    const auto each = [&](auto raw) {
+#pragma unroll
+      for (int i = 0; i < COUNT; i++) out[i] = (u64)raw(rows[i]);
+    };
+    switch (kind == INTEGER ? -width : kind) {
+      case -1: each([&](i32 row) { return (i64)((const i8*)values)[row]; }); break;
+      case -2: each([&](i32 row) { return (i64)((const i16*)values)[row]; }); break;
+      case -4: each([&](i32 row) { return (i64)((const i32*)values)[row]; }); break;
+      case -8: each([&](i32 row) { return ((const i64*)values)[row]; }); break;
+      case WIDE_LOW:
+      case WIDE_HIGH: each([&](i32 row) { return ((const i64*)values)[2 * (i64)row + (kind == WIDE_HIGH)]; }); break;
+      case FLOAT32: each([&](i32 row) { return (i64)order_key(((const f32*)values)[row]); }); break;
+      case FLOAT64: each([&](i32 row) { return order_key(((const f64*)values)[row]); }); break;
+      case INTERVAL_LOW: each([&](i32 row) { return (i64)order_key(((const Interval*)values)[row]); }); break;
+      case INTERVAL_HIGH: each([&](i32 row) { return (i64)(order_key(((const Interval*)values)[row]) >> 64); }); break;
+      default: each([](i32) { return 0; });
+    }
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) out[i] = is_null(rows[i]) ? null_code : (out[i] ^ flip) + addend;
+  }
+
+  // Negative, zero or positive as row a sorts before, with or after row b.
+  __device__ int compare(i32 a, i32 b) const {
+    if (kind == TEXT) return flip ? compare_strings(string(b), string(a)) : compare_strings(string(a), string(b));
+    const i32 rows[2] = {a, b};
+    u64 both[2];
+    codes(rows, both);
+    return both[0] < both[1] ? -1 : both[0] != both[1];
+  }
+};
+
+struct Fields {
+  const Field* first;
+  i64 count;
+
+  __device__ __noinline__ int compare(i32 a, i32 b) const {
+    for (int i = 0; i < count; i++) {
+      if (const int order = first[i].compare(a, b)) return order;
+    }
+    return 0;
+  }
+};
