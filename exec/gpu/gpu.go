@@ -1,0 +1,104 @@
+// Package gpu runs plan operators on a CUDA card, or on the simulator. It needs no cgo: the driver
+// and NVRTC are loaded when a query first needs them.
+//
+// Filters, projections and join probes are fused into one generated kernel for each pipeline, and
+// table columns stay in device memory between queries. The workings are in this folder's internal
+// packages, and the kernels' source in package kernels.
+package gpu
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/exec/gpu/internal/cuda"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/operate"
+	"github.com/gsql/gsql/exec/gpu/internal/resident"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Options says which device to use.
+type Options struct {
+	Simulate    bool
+	NVRTC       string // the library or its directory; if empty, the usual places are searched
+	MemoryLimit int64  // 0 for most of the card
+	Hooks       *driver.Hooks
+}
+
+// Executor is the GPU as both the planner and a running query see it. It is safe for concurrent use.
+type Executor struct {
+	options     Options
+	memoryLimit atomic.Int64
+
+	start   sync.Once
+	started atomic.Bool
+	device  *device.Device
+	tables  *resident.Cache
+	failure error
+}
+
+// New returns an executor that has not touched the device.
+func New(options Options) *Executor {
+	e := &Executor{options: options}
+	e.memoryLimit.Store(options.MemoryLimit)
+	return e
+}
+
+func (e *Executor) ready() error {
+	e.start.Do(func() {
+		defer e.started.Store(true)
+		e.device, e.failure = device.Open(device.Options{Simulator: e.options.Simulate, NVRTC: e.options.NVRTC, Hooks: e.options.Hooks})
+		if e.failure == nil {
+			e.tables = resident.New(e.device)
+		}
+	})
+	if e.failure != nil {
+		return e.failure
+	}
+	e.device.SetMemoryLimit(e.memoryLimit.Load())
+	return e.device.Lost()
+}
+
+// SetMemoryLimit changes the budget of later queries.
+func (e *Executor) SetMemoryLimit(bytes int64) { e.memoryLimit.Store(bytes) }
+
+// Capabilities starts the device if need be, and says what it can do.
+func (e *Executor) Capabilities() (plan.Capabilities, error) {
+	if err := e.ready(); err != nil {
+		return plan.Capabilities{}, err
+	}
+	info := e.device.Info()
+	return plan.Capabilities{
+		Name: info.Name, ComputeCapability: info.ComputeCapability,
+		SharedMemory: info.SharedMemory, Memory: info.Memory, Unusable: info.Unusable,
+	}, nil
+}
+
+// Started reports whether Capabilities would return at once.
+func (e *Executor) Started() bool { return e.started.Load() }
+
+// Resident reports whether a table's column is in device memory.
+func (e *Executor) Resident(table plan.Table, ordinal int) bool {
+	return e.Started() && e.tables != nil && e.tables.Has(table, ordinal)
+}
+
+// Open prepares a node placed on the GPU, or a transfer.
+func (e *Executor) Open(run *execution.Run, node plan.Node) (execution.Stream, error) {
+	if err := e.ready(); err != nil {
+		return nil, err
+	}
+	return operate.Open(run, e.device, e.tables, node), nil
+}
+
+// Diagnose looks for the driver, the cards and NVRTC, and says how to mend what is missing.
+func (e *Executor) Diagnose() []cuda.Finding { return cuda.Diagnose(e.options.NVRTC) }
+
+// Close frees the device. No query may be running.
+func (e *Executor) Close() {
+	if e.Started() && e.device != nil {
+		e.tables.Close()
+		e.device.Close()
+	}
+}

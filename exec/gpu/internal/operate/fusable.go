@@ -1,0 +1,80 @@
+package operate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// A list or a struct cannot be built in registers. An operator that needs one gets a Project below
+// it, which writes the value to memory first.
+
+func fusable(exprs ...*expr.Expr) bool {
+	return !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !codegen.Fusable(e) })
+}
+
+// precompute moves the expressions that are not fusable into a Project over input.
+func (w *walker) precompute(input plan.Node, exprs ...**expr.Expr) plan.Node {
+	below := &plan.Project{Info: *input.About(), Input: input, Columns: slices.Clone(input.Output()), Exprs: pipeline.Refs(input.Output())}
+	for _, e := range exprs {
+		if fusable(*e) {
+			continue
+		}
+		w.lastHelper++
+		column := plan.Column{ID: math.MinInt32 + w.lastHelper, Type: (*e).Type}
+		below.Columns, below.Exprs = append(below.Columns, column), append(below.Exprs, *e)
+		*e = column.Ref()
+	}
+	if len(below.Columns) == len(input.Output()) {
+		return input
+	}
+	return below
+}
+
+func (w *walker) fusableFilter(n *plan.Filter) (plan.Node, *expr.Expr) {
+	if fusable(n.Predicate) {
+		return n.Input, n.Predicate
+	}
+	// In a filter a NULL term settles the row, which in an AND only FALSE does.
+	terms := expr.Conjuncts(n.Predicate)
+	for i, term := range terms {
+		terms[i] = &expr.Expr{Op: expr.Coalesce, Type: types.Boolean, Args: []*expr.Expr{term, expr.Const(value.Bool(false))}}
+	}
+	predicate := expr.All(terms...)
+	input := w.precompute(n.Input, &predicate)
+	return input, predicate
+}
+
+func (w *walker) fusableAggregate(n *plan.Aggregate) *plan.Aggregate {
+	lowered := *n
+	lowered.Keys, lowered.Calls = slices.Clone(n.Keys), slices.Clone(n.Calls)
+	var exprs []**expr.Expr
+	for i := range lowered.Keys {
+		exprs = append(exprs, &lowered.Keys[i])
+	}
+	for i := range lowered.Calls {
+		if call := &lowered.Calls[i]; len(call.Args) > 0 {
+			call.Args = slices.Clone(call.Args)
+			exprs = append(exprs, &call.Args[0])
+		}
+	}
+	lowered.Input = w.precompute(n.Input, exprs...)
+	return &lowered
+}
+
+func (w *walker) fusableJoin(n *plan.Join) *plan.Join {
+	lowered := *n
+	lowered.Keys = slices.Clone(n.Keys)
+	var left, right []**expr.Expr
+	for i := range lowered.Keys {
+		left, right = append(left, &lowered.Keys[i].Left), append(right, &lowered.Keys[i].Right)
+	}
+	lowered.Left, lowered.Right = w.precompute(n.Left, left...), w.precompute(n.Right, right...)
+	return &lowered
+}

@@ -1,0 +1,165 @@
+package operate
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	// Results leave the device in pieces of about this size, so that they stream.
+	pieceBytes = 128 << 20
+
+	// Copying a dictionary of this size takes as long as spelling its strings out on the device.
+	largeDictionaryBytes = 1 << 20
+
+	// Host batches are joined until they have this many rows, since each copy has a fixed cost.
+	uploadRows = 1 << 16
+
+	// Uploads are joined on the device too, since each launch has one. The first batches stay
+	// small, so that a LIMIT stops the reading early.
+	largestUploadedBatch = 1 << 24
+)
+
+// pieceRows is how many of these rows make a piece, at their full width.
+func pieceRows(q *device.Queue, rows *batch.Batch) int {
+	rowBytes := rows.Size()/int64(rows.Rows) + 8*int64(len(rows.Columns)) + 8
+	return int(max(min(pieceBytes, q.Budget()/16)/rowBytes, 1))
+}
+
+func (w *walker) download(q *device.Queue, n *plan.Transfer, emit emitter) error {
+	return w.batches(q, n.Input, pipeline.AllRows, func(rows *batch.Batch) error {
+		scope := q.Scope()
+		defer scope.Close()
+		rows = withoutLargeDictionaries(scope, rows)
+		return inSlices(rows, pieceRows(q, rows), func(piece *batch.Batch) error {
+			host, err := q.Download(piece, w.run.Memory)
+			if err != nil {
+				return err
+			}
+			defer host.Release()
+			w.clock.addMoved(n, host.Size())
+			return emit(host)
+		})
+	})
+}
+
+// withoutLargeDictionaries spells out strings that are fewer than their dictionary's entries.
+func withoutLargeDictionaries(q *device.Queue, rows *batch.Batch) *batch.Batch {
+	spelled := &batch.Batch{Rows: rows.Rows, Columns: slices.Clone(rows.Columns)}
+	for i, column := range rows.Columns {
+		if column.Dict != nil && column.Dict.Len > rows.Rows && column.Dict.Size() > largeDictionaryBytes {
+			spelled.Columns[i] = columns.Plain(q, column)
+		}
+	}
+	return spelled
+}
+
+func (w *walker) upload(q *device.Queue, n *plan.Transfer, emit emitter) error {
+	input, err := w.run.Open(n.Input)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	u := &uploader{walker: w, node: n, scope: q.Scope(), target: uploadRows, emit: emit}
+	defer u.discard()
+	for {
+		self := w.clock.switchTo(nil)
+		rows, inputErr := input.Next()
+		w.clock.switchTo(self)
+		if rows == nil {
+			// The rows before an error still count.
+			if err := u.flush(); err != nil {
+				return err
+			}
+			return inputErr
+		}
+		if err := u.add(rows); err != nil {
+			return err
+		}
+	}
+}
+
+// uploader joins small batches on their way to the device.
+type uploader struct {
+	*walker
+	node   *plan.Transfer
+	scope  *device.Queue
+	emit   emitter
+	target int
+
+	onHost, onDevice     []*batch.Batch
+	hostRows, deviceRows int
+	deviceBytes          int64
+}
+
+// add takes over the batch.
+func (u *uploader) add(rows *batch.Batch) error {
+	u.onHost, u.hostRows = append(u.onHost, rows), u.hostRows+rows.Rows
+	if u.run.Settings.BatchRows > 0 {
+		return u.flush()
+	}
+	if u.hostRows < uploadRows {
+		return nil
+	}
+	if err := u.send(); err != nil || u.deviceRows < u.target && u.deviceBytes < u.scope.Budget()/32 {
+		return err
+	}
+	u.target = min(4*u.target, largestUploadedBatch)
+	return u.flush()
+}
+
+func (u *uploader) send() error {
+	if len(u.onHost) == 0 {
+		return nil
+	}
+	joined := u.onHost[0]
+	if len(u.onHost) > 1 {
+		var err error
+		if joined, err = batch.ConcatBatches(u.run.Memory, typesOf(u.node.Output()), u.onHost); err != nil {
+			return err
+		}
+		defer joined.Release()
+	}
+	uploaded := u.scope.Upload(joined)
+	batch.ReleaseAll(u.onHost)
+	u.onHost, u.hostRows = nil, 0
+	if err := u.scope.Err(); err != nil {
+		return err
+	}
+	u.onDevice = append(u.onDevice, uploaded)
+	u.deviceRows, u.deviceBytes = u.deviceRows+uploaded.Rows, u.deviceBytes+uploaded.Size()
+	u.clock.addMoved(u.node, uploaded.Size())
+	return nil
+}
+
+func (u *uploader) flush() error {
+	if err := u.send(); err != nil || len(u.onDevice) == 0 {
+		return err
+	}
+	defer u.discard()
+	joined := columns.Concat(u.scope, u.onDevice)
+	if err := u.scope.Err(); err != nil {
+		return err
+	}
+	return u.emit(joined)
+}
+
+func (u *uploader) discard() {
+	batch.ReleaseAll(u.onHost)
+	u.scope.Close()
+	u.onHost, u.onDevice, u.hostRows, u.deviceRows, u.deviceBytes = nil, nil, 0, 0, 0
+}
+
+func typesOf(output []plan.Column) []types.Type {
+	result := make([]types.Type, len(output))
+	for i, column := range output {
+		result[i] = column.Type
+	}
+	return result
+}
