@@ -9,15 +9,23 @@
 package planner
 
 import (
+	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/statement"
+	"github.com/gsql/gsql/planner/internal/bind"
 	"github.com/gsql/gsql/planner/internal/explain"
 	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/optimize"
 	"github.com/gsql/gsql/planner/internal/place"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
+
+// Bind resolves a statement's names and types for one execution.
+func Bind(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
+	return bind.Statement(parsed, context)
+}
 
 // History lets the auto device see that work repeats, and so is worth moving to the GPU. An engine
 // keeps one. The zero value is ready, and is safe for concurrent use.

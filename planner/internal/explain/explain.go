@@ -105,7 +105,7 @@ func (p *printer) figures(node plan.Node) []string {
 	}
 	did := p.profile.Of(node)
 	rows, nanos := did.Rows.Load(), did.Nanos.Load()
-	figures := []string{fmt.Sprintf("%d rows of %s expected", rows, estimate)}
+	figures := []string{fmt.Sprintf("rows %d, expected %s", rows, estimate)}
 	if !did.Fused.Load() {
 		figures = append(figures, fmt.Sprintf("%s, %d%%", duration(nanos), 100*nanos/max(1, p.totalNanos)))
 	} else if rows > 0 {

@@ -105,7 +105,14 @@ func (s names) aggregate(call plan.AggregateCall) string {
 	if call.Filter != nil {
 		text += " FILTER (" + s.expr(call.Filter) + ")"
 	}
-	return s.as(text, call.Result)
+	return s.result(call.Func, text, call.Result)
+}
+
+func (s names) result(function, text string, column plan.Column) string {
+	if s.column(column) == function {
+		return text
+	}
+	return s.as(text, column)
 }
 
 func (s names) windowCall(call plan.WindowCall) string {
@@ -116,7 +123,7 @@ func (s names) windowCall(call plan.WindowCall) string {
 		unit := [...]string{"RANGE", "ROWS", "GROUPS"}[call.Frame.Unit]
 		text += fmt.Sprintf(" %s [%s, %s]", unit, s.bound(call.Frame.Start), s.bound(call.Frame.End))
 	}
-	return s.as(text, call.Result)
+	return s.result(call.Func, text, call.Result)
 }
 
 func (s names) bound(bound plan.Bound) string {

@@ -102,6 +102,9 @@ func Decided(e *expr.Expr) (outcome, decided bool) {
 	if tree.Mirrored[e.Func] == "" || !e.Facts.NotNull || !e.Args[0].Type.Physical().IsInteger() {
 		return false, false
 	}
+	if e.Args[0].Op == expr.Column && expr.Equal(e.Args[0], e.Args[1]) {
+		return e.Func == "eq" || e.Func == "le" || e.Func == "ge", true
+	}
 	a, b := rangeOf(e.Args[0]), rangeOf(e.Args[1])
 	switch e.Func {
 	case "gt", "le":

@@ -94,10 +94,10 @@ func ofEquality(a, b *expr.Expr) float64 {
 
 // ofBound estimates an inequality between a column and a constant, taking values as evenly spread.
 func (a *Analysis) ofBound(e *expr.Expr) (float64, bool) {
-	column := e.Args[0]
-	if !tree.ComparesToConstant(e) || column.Op != expr.Column || e.Func == "eq" || e.Func == "ne" {
+	if !tree.ComparesToConstant(e) || e.Args[0].Op != expr.Column || e.Func == "eq" || e.Func == "ne" {
 		return 0, false
 	}
+	column := e.Args[0]
 	bound, ok := position(e.Args[1].Value)
 	from := a.origins[column.Column]
 	if !ok || from == nil || !from.ranged {

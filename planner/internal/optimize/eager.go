@@ -109,7 +109,7 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 	for i, call := range late.Calls {
 		whole := call.Result
 		call.Result = ids.New(whole.Name, whole.Type)
-		early.Calls = append(early.Calls, call)
+		early.Calls = append(early.Calls, countingRows(call, early.Input.About().Facts))
 		total, combine, combined := call.Result.Ref(), call.Func, whole.Type
 		if call.Func == plan.Count || call.Func == plan.CountRows {
 			padded := int64(0) // what a left row without a match counts for

@@ -31,7 +31,9 @@ func useFacts(o *optimizer) {
 		case *plan.Aggregate:
 			return shareCalls(n, scope)
 		case *plan.Join:
-			n.Residual = withoutNullsEqual(n.Residual, scope)
+			if n.Residual = withoutNullsEqual(n.Residual, scope); n.Residual != nil && isBool(n.Residual, true) {
+				n.Residual = nil
+			}
 		case *plan.Filter:
 			if isBool(n.Predicate, true) {
 				return n.Input
@@ -44,6 +46,12 @@ func useFacts(o *optimizer) {
 func gainsFromFacts(node plan.Node) bool {
 	aggregate, ok := node.(*plan.Aggregate)
 	return ok && len(aggregate.Calls) > 1 || is[*plan.Join](node)
+}
+
+// joinsOneRow finds the counts behind NOT IN, whose test is settled once they are seen to be one.
+func joinsOneRow(node plan.Node) bool {
+	join, ok := node.(*plan.Join)
+	return ok && tree.IsKey(join.Right, nil)
 }
 
 // decide rewrites e by its analysed copy, whose claims hold only in this place and so are not kept.
@@ -75,15 +83,20 @@ func withoutNullsEqual(condition *expr.Expr, scope facts.Known) *expr.Expr {
 	return expr.All(terms...)
 }
 
+func countingRows(call plan.AggregateCall, scope facts.Known) plan.AggregateCall {
+	if call.Func == plan.Count {
+		if counted := facts.Of(call.Args[0], scope); counted.Facts.NotNull && !counted.CanFail() {
+			call.Func, call.Args = plan.CountRows, nil
+		}
+	}
+	return call
+}
+
 func shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
 	project := tree.Select(n, n.Output())
 	var calls []plan.AggregateCall
 	for i, call := range n.Calls {
-		if call.Func == plan.Count {
-			if counted := facts.Of(call.Args[0], scope); counted.Facts.NotNull && !counted.CanFail() {
-				call.Func, call.Args = plan.CountRows, nil
-			}
-		}
+		call = countingRows(call, scope)
 		twin := slices.IndexFunc(calls, func(other plan.AggregateCall) bool {
 			return other.Func == call.Func && slices.EqualFunc(other.Args, call.Args, expr.Equal)
 		})

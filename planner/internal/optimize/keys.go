@@ -16,7 +16,10 @@ func extractKeys(o *optimizer) {
 			n.Residual = o.residual(o.takeKeys(n, expr.Conjuncts(n.Residual), true))
 		case *plan.Filter:
 			if join, ok := n.Input.(*plan.Join); ok && join.Kind == plan.InnerJoin {
-				return tree.Where(join, o.takeKeys(join, expr.Conjuncts(n.Predicate), len(join.Keys) == 0 && join.Residual == nil)...)
+				rest := o.takeKeys(join, expr.Conjuncts(n.Predicate), len(join.Keys) == 0 && join.Residual == nil)
+				if n.Predicate = expr.All(rest...); n.Predicate == nil {
+					return join
+				}
 			}
 		}
 		return node

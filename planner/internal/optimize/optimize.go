@@ -32,6 +32,9 @@ type rule struct {
 	apply    func(*optimizer)
 	when     func(plan.Node) bool // if set, the rule is skipped unless some node matches
 	required bool
+
+	// analysed says that the rule before leaves any analysis true, so it need not be made again.
+	analysed bool
 }
 
 func is[T plan.Node](node plan.Node) bool {
@@ -53,6 +56,9 @@ var rules = []rule{
 	{name: "use facts", apply: useFacts, when: gainsFromFacts},
 	{name: "prune", apply: prune, when: is[*plan.Join]},
 	{name: "drop renames", apply: dropRenames},
+	{name: "use facts", apply: useFacts, when: joinsOneRow},
+	{name: "prune", apply: prune, when: joinsOneRow},
+	{name: "inline CTEs", apply: inlineCTEs, when: is[*plan.CTEScan]},
 	{name: "tighten joins", apply: tightenJoins, when: is[*plan.Join]},
 	{name: "relax terms", apply: relaxTerms, when: is[*plan.Join]},
 	{name: "push filters", apply: pushFilters, when: is[*plan.Join]},
@@ -61,17 +67,17 @@ var rules = []rule{
 	{name: "prune", apply: prune, when: is[*plan.Join]},
 	{name: "drop renames", apply: dropRenames, when: is[*plan.Join]},
 	{name: "reduce aggregates", apply: reduceAggregates, when: is[*plan.Join]},
-	{name: "order joins", apply: orderJoins, when: is[*plan.Join]},
-	{name: "drop tie-breaks", apply: dropTieBreaks, when: hasTieBreak},
-	{name: "fetch keys late", apply: fetchKeysLate, when: is[*plan.Join]},
-	{name: "aggregate early", apply: aggregateEarly, when: is[*plan.Join]},
-	{name: "extract keys", apply: extractKeys, when: is[*plan.Join], required: true},
-	{name: "choose sides", apply: chooseSides, when: is[*plan.Join]},
+	{name: "order joins", apply: orderJoins, when: is[*plan.Join], analysed: true},
+	{name: "drop tie-breaks", apply: dropTieBreaks, when: hasTieBreak, analysed: true},
+	{name: "fetch keys late", apply: fetchKeysLate, when: is[*plan.Join], analysed: true},
+	{name: "aggregate early", apply: aggregateEarly, when: is[*plan.Join], analysed: true},
+	{name: "extract keys", apply: extractKeys, when: is[*plan.Join], required: true, analysed: true},
+	{name: "choose sides", apply: chooseSides, when: is[*plan.Join], analysed: true},
+	{name: "order terms", apply: orderTerms, when: hasSeveralTerms, analysed: true},
 	{name: "push limits", apply: pushLimits, when: is[*plan.Limit]},
 	{name: "narrow", apply: narrow},
 	{name: "merge projects", apply: mergeProjects},
 	{name: "drop orders", apply: dropOrders},
-	{name: "order terms", apply: orderTerms, when: hasSeveralTerms},
 	{name: "hint scans", apply: hintScans, when: is[*plan.Filter]},
 	{name: "drop identities", apply: dropIdentities, required: true},
 }
@@ -80,10 +86,12 @@ var rules = []rule{
 func Query(q *plan.Query, options Options) error {
 	o := &optimizer{query: q, evaluator: options.Evaluator}
 	for _, r := range rules {
+		if !r.analysed {
+			o.analysis = nil
+		}
 		if options.RulesOff && !r.required || r.when != nil && !o.any(r.when) {
 			continue
 		}
-		o.analysis = nil
 		if r.apply(o); o.refusal != nil {
 			return o.refusal
 		}

@@ -29,9 +29,9 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 		if !observed && n.Limit == 0 {
 			return d.node(n.Input, false)
 		}
-		observed = tree.Ordered(n.Input)
+		observed = !shuffled(n.Input)
 	case *plan.Window:
-		observed = observed || slices.ContainsFunc(n.Calls, tree.SeesTies) && tree.Ordered(n.Input)
+		observed = observed || slices.ContainsFunc(n.Calls, tree.SeesTies) && !shuffled(n.Input)
 	case *plan.Aggregate:
 		observed = slices.ContainsFunc(n.Calls, tree.SeesOrder)
 	case *plan.Limit, *plan.Recursive:
@@ -43,4 +43,15 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 		*input = d.node(*input, observed)
 	}
 	return node
+}
+
+// shuffled reports that no part of a node's rows has an order.
+func shuffled(node plan.Node) bool {
+	switch node.(type) {
+	case *plan.Aggregate, *plan.Join:
+		return true
+	case *plan.Filter, *plan.Project, *plan.Window:
+		return shuffled(*node.Inputs()[0])
+	}
+	return false
 }

@@ -131,8 +131,7 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 }
 
 func (p *pruner) join(n *plan.Join, needed tree.Set) plan.Node {
-	if n.Kind == plan.MarkJoin && !needed.Has(n.Mark.ID) ||
-		n.Kind == plan.LeftJoin && len(positionsOf(n.Right.Output(), needed)) == 0 && matchesAtMostOnce(n) {
+	if n.Kind == plan.MarkJoin && !needed.Has(n.Mark.ID) || keepsEachLeftRowOnce(n) && len(positionsOf(n.Right.Output(), needed)) == 0 {
 		return p.node(n.Left, needed)
 	}
 	below := slices.Clone(needed)
@@ -145,8 +144,11 @@ func (p *pruner) join(n *plan.Join, needed tree.Set) plan.Node {
 	return n
 }
 
-// matchesAtMostOnce reports whether the join equates a whole key of its right side with the left.
-func matchesAtMostOnce(n *plan.Join) bool {
+// keepsEachLeftRowOnce reports a cross product with one row, or a left join on a whole key of its right side.
+func keepsEachLeftRowOnce(n *plan.Join) bool {
+	if n.Kind != plan.LeftJoin {
+		return n.Kind == plan.InnerJoin && n.Residual == nil && len(n.Keys) == 0 && tree.OneRow(n.Right)
+	}
 	var equated tree.Set
 	left, right := tree.Outputs(n.Left), tree.Outputs(n.Right)
 	for _, term := range tree.Condition(n) {
