@@ -66,14 +66,18 @@ func Open(options Options) (*Device, error) {
 	}
 	// A pool would hide buffers' bounds and stale contents from the simulator.
 	pooled := !options.Simulator && os.Getenv("GSQL_GPU_POOL") != "0"
+	return newDevice(opened, pooled, hooks.Patch), nil
+}
+
+func newDevice(d driver.Driver, pooled bool, patch func(string) string) *Device {
 	return &Device{
-		driver:  opened,
-		info:    opened.Info(),
-		memory:  newAllocator(opened, pooled),
-		modules: newModuleCache(opened, hooks.Patch),
-		staging: newStaging(opened),
+		driver:  d,
+		info:    d.Info(),
+		memory:  newAllocator(d, pooled),
+		modules: newModuleCache(d, patch),
+		staging: newStaging(d),
 		trace:   os.Getenv("GSQL_TRACE") == "1",
-	}, nil
+	}
 }
 
 func openDriver(options Options, hooks *driver.Hooks) (driver.Driver, error) {

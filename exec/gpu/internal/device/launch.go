@@ -46,9 +46,9 @@ func (q *Queue) Launch(k Kernel, g Grid, params ...uint64) {
 		return
 	}
 	err := q.launch(k, g, params)
-	var cause *sqlerr.Error
-	if errors.As(err, &cause) && cause.Kind != sqlerr.Canceled {
-		err = sqlerr.New(cause.Kind, "kernel %s: %w", k.Name, err)
+	if cause, known := errors.AsType[*sqlerr.Error](err); known {
+		named := sqlerr.New(cause.Kind, "kernel %s: %w", k.Name, err)
+		named.Hint, err = cause.Hint, named
 	}
 	q.Fail(err)
 }

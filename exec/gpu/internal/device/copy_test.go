@@ -1,0 +1,123 @@
+package device
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/batch/batchtest"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+func noise(seed, size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(data) // never fails
+	return data
+}
+
+func TestCopiesOfConcurrentQueries(t *testing.T) {
+	d := openPooled(t, &driver.Hooks{})
+	sizes := []int{0, 1, 17, smallUpload + 1, StageBytes, StageBytes + 1, 7*StageBytes - 3}
+	for range 40 { // several times round the ring of small uploads
+		sizes = append(sizes, smallUpload-rand.IntN(64))
+	}
+	var queries sync.WaitGroup
+	for query := range 3 {
+		q := newQueue(t, d)
+		queries.Go(func() {
+			var spans []mem.Span
+			for i, size := range sizes {
+				scratch, host := q.Scope(), noise(100*query+i, size)
+				spans = append(spans, q.Alloc(size))
+				q.Copy(spans[i], scratch.Put(host))
+				scratch.Close()
+				clear(host)
+			}
+			for i, size := range sizes {
+				got := make([]byte, size)
+				if err := q.Read(got, spans[i]); err != nil || !bytes.Equal(got, noise(100*query+i, size)) {
+					t.Errorf("query %d, %d bytes: wrong bytes, or %v", query, size, err)
+				}
+			}
+		})
+	}
+	queries.Wait()
+}
+
+func TestBatchesCrossTheBusUnchanged(t *testing.T) {
+	q, pool := newQueue(t, openPooled(t, &driver.Hooks{})), mem.NewPool(1<<30)
+	defer pool.Close()
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, rows := range []int{0, 1, 7, 8, 9, 64, 65, 3000} {
+		want, host := [][]value.Value{}, &batch.Batch{Rows: rows}
+		for i, each := range batchtest.Types {
+			want = append(want, batchtest.Values(random, each, rows))
+			host.Columns = append(host.Columns, batchtest.Vector(random, each, want[i]))
+		}
+		start := rows / 3
+		got, err := q.Download(q.Upload(host).Slice(start, rows), pool)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, column := range got.Columns {
+			if !batchtest.Equal(batchtest.Read(column), want[i][start:]) || column.Storage != host.Columns[i].Storage {
+				t.Errorf("%d rows of %s changed", rows, column.Type)
+			}
+		}
+		got.Release()
+	}
+	if q.Close(); pool.Used() != 0 {
+		t.Errorf("%d host bytes leaked", pool.Used())
+	}
+}
+
+func TestOnlyWhatIsNeededCrosses(t *testing.T) {
+	q, pool := newQueue(t, openPooled(t, &driver.Hooks{})), mem.NewPool(1<<30)
+	defer pool.Close()
+	long := value.Varchar(strings.Repeat("x", 10000))
+	words := batch.FromValues(types.Varchar, []value.Value{long, value.Varchar("abc"), long})
+	coded := &batch.Vector{Type: types.Varchar, Storage: types.Int8, Len: 1, Values: mem.Of([]int8{1}), Dict: words}
+	const dictionaryBytes, sliceBytes = 20003 + 4*8, 3 + 2*8
+
+	first, second := q.UploadVector(coded), q.UploadVector(coded)
+	q.UploadVector(words.Slice(1, 2))
+	if got := q.profile.Uploaded.Load(); first.Dict != second.Dict || got != dictionaryBytes+2+sliceBytes {
+		t.Errorf("uploaded %d bytes", got)
+	}
+	host, err := q.Download(&batch.Batch{Rows: 1, Columns: []*batch.Vector{first, second, first.Dict.Slice(1, 2)}}, pool)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Release()
+	if got := q.profile.Downloaded.Load(); host.Columns[0].Dict != host.Columns[1].Dict || got != dictionaryBytes+2+sliceBytes {
+		t.Errorf("downloaded %d bytes", got)
+	}
+}
+
+func BenchmarkCopies(b *testing.B) {
+	if os.Getenv("GSQL_TEST_DEVICE") != "gpu" {
+		b.Skip("the simulator says nothing of speed; set GSQL_TEST_DEVICE=gpu")
+	}
+	q, host := newQueue(b, openPooled(b, &driver.Hooks{})), noise(0, 1<<30)
+	span := q.Put(host)
+	run := func(name string, size int, work func() error) {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(size))
+			for b.Loop() {
+				if err := work(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	run("upload", len(host), func() error { q.Write(span, host); return q.Sync() })
+	run("download", len(host), func() error { return q.Read(host, span) })
+	run("launch and read", 0, func() error { q.Launch(adder(1), oneThread, span.Address()); return q.Read(host[:8], span) })
+}

@@ -1,0 +1,105 @@
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+var oneThread = Grid{Blocks: 1, Threads: 1}
+
+func adder(amount int) Kernel {
+	return Kernel{Name: "add", Source: fmt.Sprintf(`struct P { int* sum; }; extern "C" __global__ void add(P p) { *p.sum += %d; }`, amount)}
+}
+
+func sumOf(q *Queue, amounts ...int) (int32, error) {
+	span, sum := q.Zeroed(4), []int32{-1}
+	for _, amount := range amounts {
+		q.Launch(adder(amount), oneThread, span.Address())
+	}
+	err := q.Read(mem.Of(sum).Bytes(), span)
+	return sum[0], err
+}
+
+func TestPoolReusesMemoryWithinItsBudget(t *testing.T) {
+	hooks := &driver.Hooks{}
+	d := openPooled(t, hooks)
+	d.SetMemoryLimit(1 << 20)
+	q := newQueue(t, d)
+	for range 5 {
+		q.Alloc(600 << 10)
+		q.Alloc(0)
+		q.Close()
+	}
+	if calls := hooks.Calls(driver.Allocation); calls != 2 {
+		t.Errorf("the driver allocated %d times", calls)
+	}
+	if q.Alloc(900 << 10); q.Err() != nil || d.memory.heldBytes > 1<<20 {
+		t.Errorf("idle memory did not give way: %v, with %d bytes held", q.Err(), d.memory.heldBytes)
+	}
+	if span := q.Alloc(900 << 10); !sqlerr.Is(q.Err(), sqlerr.Resource) || span.Len() != 900<<10 {
+		t.Errorf("past the budget: %v", q.Err())
+	}
+	if peak := q.profile.PeakDeviceSize.Load(); peak < 900<<10 || peak > 1<<20 {
+		t.Errorf("the peak is %d", peak)
+	}
+}
+
+func TestModulesLoadOnceAndAreBounded(t *testing.T) {
+	hooks := &driver.Hooks{}
+	d := openPooled(t, hooks)
+	d.modules.limit = 3
+	q := newQueue(t, d)
+	q.Prepare(adder(1), adder(2), adder(1))
+	if sum, err := sumOf(q, 1, 2, 2, 1); sum != 6 || err != nil || hooks.Calls(driver.Compilation) != 2 || q.profile.Launches.Load() != 4 {
+		t.Errorf("got %d, %v after %d loads", sum, err, hooks.Calls(driver.Compilation))
+	}
+	if sum, err := sumOf(q, 3, 4, 2, 1, 3); sum != 13 || err != nil || len(d.modules.bySource) > 3 {
+		t.Errorf("got %d, %v with %d modules", sum, err, len(d.modules.bySource))
+	}
+}
+
+func TestErrorsStickToTheirQuery(t *testing.T) {
+	hooks := &driver.Hooks{}
+	d := openPooled(t, hooks)
+	hooks.Fail(driver.Compilation, 1)
+	if sum, err := sumOf(newQueue(t, d), 1, 2); sum != 0 || !errors.Is(err, driver.ErrInjected) || hooks.Calls(driver.Launching) != 0 {
+		t.Errorf("got %d, %v", sum, err)
+	}
+	if sum, err := sumOf(newQueue(t, d), 1, 2); sum != 3 || err != nil {
+		t.Errorf("the next query got %d, %v", sum, err)
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	canceled := d.NewQueue(ctx, nil)
+	defer canceled.Close()
+	cancel()
+	if _, err := sumOf(canceled, 1); !sqlerr.Is(err, sqlerr.Canceled) || !errors.Is(err, context.Canceled) {
+		t.Errorf("a canceled query got %v", err)
+	}
+
+	newQueue(t, d).Fail(sqlerr.New(sqlerr.Device, "a fault; %w", driver.ErrLost))
+	if err := newQueue(t, d).Err(); !errors.Is(err, driver.ErrLost) || d.Lost() == nil {
+		t.Errorf("a query on a lost device got %v", err)
+	}
+}
+
+func TestInjectedProfileIsEnforced(t *testing.T) {
+	d := openPooled(t, &driver.Hooks{Adjust: func(info *driver.Info) { info.SharedMemory, info.Memory = 1024, 4096 }})
+	for name, work := range map[string]func(*Queue){
+		"memory": func(q *Queue) { q.Alloc(4097) },
+		"shared memory": func(q *Queue) {
+			q.Launch(adder(1), Grid{Blocks: 1, Threads: 1, SharedBytes: 1025}, q.Alloc(4).Address())
+		},
+	} {
+		q := newQueue(t, d)
+		if work(q); q.Sync() == nil {
+			t.Errorf("the limit on %s was passed", name)
+		}
+	}
+}
