@@ -20,13 +20,13 @@ struct Params {
 // A thread's rows lie a warp apart, so that stores coalesce and a ballot is a word of validity.
 // All its loads are issued before any store, so that they are in flight together.
 template <class T>
-__device__ __forceinline__ void gather_values(const void* values, void* out, const i32* rows, i64 first, i64 count) {
+__device__ __forceinline__ void gather_values(const void* values, void* out, const i32* rows, i64 first, int left) {
   T fetched[rows_per_thread];
 #pragma unroll
   for (int i = 0; i < rows_per_thread; i++) fetched[i] = rows[i] >= 0 ? ((const T*)values)[rows[i]] : T();
 #pragma unroll
   for (int i = 0; i < rows_per_thread; i++) {
-    if (first + i * warp_size < count) ((T*)out)[first + i * warp_size] = fetched[i];
+    if (i * warp_size < left) ((T*)out)[first + i * warp_size] = fetched[i];
   }
 }
 
@@ -45,21 +45,22 @@ __device__ __forceinline__ void gather_validity(ValidityBits validity, u32* out,
   if (lane_id() < rows_per_thread && word < (count + 63) / 64 * 2) out[word] = own;
 }
 
-extern "C" __global__ void __launch_bounds__(threads) gather(Params p) {
+extern "C" __global__ void __launch_bounds__(threads, 4) gather(Params p) {
   i64 warp_first = (global_thread() - lane_id()) * rows_per_thread, first = warp_first + lane_id();
   if (warp_first >= p.count) return;
+  int left = p.count - first;
   i32 rows[rows_per_thread];
 #pragma unroll
-  for (int i = 0; i < rows_per_thread; i++) rows[i] = first + i * warp_size < p.count ? p.rows[first + i * warp_size] : -1;
+  for (int i = 0; i < rows_per_thread; i++) rows[i] = i * warp_size < left ? p.rows[first + i * warp_size] : -1;
 
   for (int c = 0; c < p.column_count; c++) {
     Column column = p.columns[c];
     switch (column.width) {
-      case 1: gather_values<u8>(column.values, column.out, rows, first, p.count); break;
-      case 2: gather_values<u16>(column.values, column.out, rows, first, p.count); break;
-      case 4: gather_values<u32>(column.values, column.out, rows, first, p.count); break;
-      case 8: gather_values<u64>(column.values, column.out, rows, first, p.count); break;
-      case 16: gather_values<ulonglong2>(column.values, column.out, rows, first, p.count); break;
+      case 1: gather_values<u8>(column.values, column.out, rows, first, left); break;
+      case 2: gather_values<u16>(column.values, column.out, rows, first, left); break;
+      case 4: gather_values<u32>(column.values, column.out, rows, first, left); break;
+      case 8: gather_values<u64>(column.values, column.out, rows, first, left); break;
+      case 16: gather_values<ulonglong2>(column.values, column.out, rows, first, left); break;
     }
     if (column.out_validity) gather_validity(column.validity, column.out_validity, rows, warp_first, p.count);
   }

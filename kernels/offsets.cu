@@ -12,7 +12,7 @@ struct Scan {
 };
 
 // A slot of the tile in shared memory. The padding keeps threads' runs in different banks.
-__device__ __forceinline__ u64& slot(int index) {
+__device__ __forceinline__ u64& slot(u32 index) {
   __shared__ u64 slots[tile_size + threads];
   return slots[index + index / per_thread];
 }
@@ -68,38 +68,40 @@ struct PickedParams {
   i64* starts;  // where each range begins in the source
 };
 
+// A thread has this many loads in flight.
+constexpr int together = 8;
+
 template <class Pick>
-__device__ __forceinline__ void measure_picks(const PickedParams& p, i64 tile) {
-  constexpr int together = 8;  // loads in flight
-  for (int group = 0; group < per_thread; group += together) {
-    i64 first = tile * tile_size + group * threads + threadIdx.x;
-    i32 picks[together];
-    i64 starts[together], ends[together];
+__device__ __forceinline__ void load_picks(const Pick* from, int left, i32* picks) {
 #pragma unroll
-    for (int i = 0; i < together; i++) {
-      i64 row = first + i * threads;
-      picks[i] = row < p.scan.count && p.pick_validity.holds(row) ? ((const Pick*)p.picks)[row] : -1;
-    }
-#pragma unroll
-    for (int i = 0; i < together; i++) {
-      starts[i] = picks[i] >= 0 ? p.source_offsets[picks[i]] : 0;
-      ends[i] = picks[i] >= 0 ? p.source_offsets[picks[i] + 1] : 0;
-    }
-#pragma unroll
-    for (int i = 0; i < together; i++) {
-      if (first + i * threads < p.scan.count) p.starts[first + i * threads] = starts[i];
-      slot((group + i) * threads + threadIdx.x) = ends[i] - starts[i];
-    }
-  }
+  for (int i = 0; i < together; i++) picks[i] = i * threads < left ? from[i * threads] : -1;
 }
 
 extern "C" __global__ void __launch_bounds__(threads) offsets_of_picks(PickedParams p) {
   i64 tile = take_tile(p.scan.progress);
-  switch (p.pick_width) {
-    case 1: measure_picks<i8>(p, tile); break;
-    case 2: measure_picks<i16>(p, tile); break;
-    case 4: measure_picks<i32>(p, tile); break;
-    default: measure_picks<i64>(p, tile);
+#pragma unroll 1
+  for (int group = 0; group < per_thread; group += together) {
+    i64 first = tile * tile_size + group * threads + threadIdx.x;
+    int left = p.scan.count - first;
+    i32 picks[together];
+    switch (p.pick_width) {
+      case 1: load_picks((const i8*)p.picks + first, left, picks); break;
+      case 2: load_picks((const i16*)p.picks + first, left, picks); break;
+      case 4: load_picks((const i32*)p.picks + first, left, picks); break;
+      default: load_picks((const i64*)p.picks + first, left, picks);
+    }
+    i64 starts[together], ends[together];
+#pragma unroll
+    for (int i = 0; i < together; i++) {
+      bool present = picks[i] >= 0 && p.pick_validity.holds(first + i * threads);
+      starts[i] = present ? p.source_offsets[picks[i]] : 0;
+      ends[i] = present ? p.source_offsets[picks[i] + 1] : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < together; i++) {
+      if (i * threads < left) p.starts[first + i * threads] = starts[i];
+      slot((group + i) * threads + threadIdx.x) = ends[i] - starts[i];
+    }
   }
   scan_slots(p.scan, tile);
 }

@@ -19,14 +19,14 @@ __device__ __forceinline__ u32 load_word(const Params& p, i64 index) {
 
 extern "C" __global__ void __launch_bounds__(threads) count_bits(Params p) {
   u32 count = 0;
-#pragma unroll 8
+#pragma unroll 4
   for (i64 index = global_thread(); index * word_bits < p.rows; index += grid_threads()) count += __popc(load_word(p, index));
   count = block_reduce(count, Plus());
   if (threadIdx.x == 0) atomicAdd(p.progress, (u64)count);
 }
 
 // The padding keeps lanes with full words in different banks.
-__device__ __forceinline__ int padded(int index) { return index + index / word_bits * 2; }
+__device__ __forceinline__ u32 padded(u32 index) { return index + index / word_bits * 2; }
 
 // Writes the positions in a warp's 32 words, by way of shared memory so that the stores coalesce.
 // Returns how many there are.
@@ -45,20 +45,17 @@ __device__ __forceinline__ int write_positions(u32 word, i32 first_row, i32* out
 extern "C" __global__ void __launch_bounds__(threads) select_bits(Params p) {
   i64 tile = take_tile(p.progress + 1);
   i64 warp_first = (tile * threads + warp_id() * warp_size) * words_per_thread;
-  u32 words[words_per_thread], count = 0, tile_count;
+  u32 count = 0, tile_count;
 #pragma unroll
-  for (int i = 0; i < words_per_thread; i++) {
-    words[i] = load_word(p, warp_first + i * warp_size + lane_id());
-    count += __popc(words[i]);
-  }
+  for (int i = 0; i < words_per_thread; i++) count += __popc(load_word(p, warp_first + i * warp_size + lane_id()));
   u32 before_warp = shuffle(block_exclusive_scan(count, Plus(), 0u, tile_count), 0);
   u64 before_tile = sum_before_tile(p.progress + 2, tile, tile_count);
   if (threadIdx.x == 0 && tile == gridDim.x - 1) *p.progress = before_tile + tile_count;
 
   i32* out = p.positions + before_tile + before_warp;
-#pragma unroll
-  for (int i = 0; i < words_per_thread; i++) {
-    i64 first_row = (warp_first + i * warp_size) * word_bits;
-    if (first_row < p.rows && __any_sync(full_warp, words[i] != 0)) out += write_positions(words[i], first_row, out);
+#pragma unroll 1
+  for (i64 first = warp_first; first < warp_first + words_per_thread * warp_size && first * word_bits < p.rows; first += warp_size) {
+    u32 word = load_word(p, first + lane_id());
+    if (__any_sync(full_warp, word != 0)) out += write_positions(word, first * word_bits, out);
   }
 }

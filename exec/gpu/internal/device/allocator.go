@@ -10,6 +10,9 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 )
 
+// padding is not zero, so that nothing comes to rely on it.
+const padding = 0xdb
+
 // allocator keeps freed device memory for reuse, because the driver's own calls are slow and wait
 // for the stream. With one stream, whatever next uses a buffer runs after whatever used it last.
 type allocator struct {
@@ -40,7 +43,15 @@ func (a *allocator) alloc(bytes int) (mem.Span, error) {
 	for {
 		address, err := a.take(capacity)
 		if err == nil {
-			return mem.Device(address, bytes, func() { a.giveBack(address, capacity) }), nil
+			span := mem.Device(address, bytes, func() { a.giveBack(address, capacity) })
+			if !a.pooled && bytes < capacity {
+				// Wide loads may read the padding, which compute-sanitizer must not take for a fault.
+				if err := a.driver.Fill(address+uint64(bytes), padding, capacity-bytes); err != nil {
+					span.Release()
+					return mem.Span{}, err
+				}
+			}
+			return span, nil
 		}
 		if !errors.Is(err, driver.ErrOutOfMemory) {
 			return mem.Span{}, err
