@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -151,12 +152,15 @@ func TestSignalsSurviveCompilation(t *testing.T) {
 		}
 		return
 	}
+	// A signal is fatal only on a goroutine's stack, so it goes to this very thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	received := make(chan os.Signal, 1)
 	signal.Notify(received, unix.SIGINT, unix.SIGTERM, unix.SIGXFSZ)
 	for range 2 {
 		must(n.compile(shapeKernel, "sm_90"))(t)
 		for _, sent := range []unix.Signal{unix.SIGINT, unix.SIGTERM, unix.SIGXFSZ} {
-			if err := unix.Kill(os.Getpid(), sent); err != nil {
+			if err := unix.Tgkill(os.Getpid(), unix.Gettid(), sent); err != nil {
 				t.Fatal(err)
 			}
 			select {
