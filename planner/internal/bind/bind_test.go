@@ -55,14 +55,9 @@ func (foldsToOne) Constant(e *expr.Expr) (value.Value, error) {
 }
 
 func testTable(name, columns string) *schema.Relation {
-	table := &schema.Relation{Definition: schema.Definition{Name: name}}
-	for declared := range strings.SplitSeq(columns, ", ") {
-		column, spelled, _ := strings.Cut(declared, " ")
-		t, _ := parser.ParseType(spelled)
-		table.Columns = append(table.Columns, schema.Column{Name: column, Type: t})
-	}
-	table.Table = emptyTable{fields: table.Fields()}
-	return table
+	created, _ := bindText("CREATE TABLE "+name+" ("+columns+")", statement.Context{Catalog: testCatalog{}})
+	definition := created.(*statement.Create).Definition
+	return &schema.Relation{Definition: definition, Table: emptyTable{fields: definition.Fields()}}
 }
 
 func testContext() statement.Context {
@@ -255,7 +250,7 @@ func illTyped(e *expr.Expr) bool {
 
 // Each form of each function, with typed arguments and with bare NULLs, is either refused or well typed.
 func TestEveryFormLowersToCoreFunctions(t *testing.T) {
-	families := map[string]string{"any": "city", "number": "fare", "integral": "id", "list": "[id]", "varchar": "'day'"}
+	families := map[string]string{"any": "city", "number": "0.5", "integral": "id", "list": "[id]", "varchar": "'day'"}
 	for _, entry := range Functions() {
 		name, bindsOnce := entry.Names[len(entry.Names)-1], false
 		if entry.Category == "Table functions" {
@@ -274,8 +269,8 @@ func TestEveryFormLowersToCoreFunctions(t *testing.T) {
 					args[null] = "NULL"
 				}
 				call := fmt.Sprintf(`"%s"(%s)`, name, strings.Join(args, ", "))
-				calls := []string{call, call + " OVER (ORDER BY id)", call + " OVER ()"}
-				for _, call := range calls {
+				numeric := strings.NewReplacer("city", "fare", "'day'", "'UTC'").Replace(call)
+				for _, call := range []string{call, numeric, call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
 					bound, err := bindText("SELECT "+call+" FROM trips", testContext())
 					if err != nil {
 						continue

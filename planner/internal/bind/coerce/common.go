@@ -146,10 +146,13 @@ func Unify(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
 			common = next
 		}
 	}
-	if common.ID == types.NullID && slices.ContainsFunc(exprs, IsText) {
+	switch {
+	case !slices.ContainsFunc(exprs, IsText):
+		return common, nil
+	case common.ID == types.NullID:
 		return types.Varchar, nil
 	}
-	return common, nil
+	return Settle(common), nil
 }
 
 // Forced is the type of a column of a set operation, in which types that do not mix become text.

@@ -87,7 +87,7 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	case from.ID == types.StructID && to.ID == types.StructID && (e.Is("struct_pack") || !aligned(from, to)):
 		return repack(e, to, op)
 	}
-	return &expr.Expr{Op: op, Type: to, Args: []*expr.Expr{Settled(e)}, Pos: e.Pos}
+	return &expr.Expr{Op: op, Type: Settle(to), Args: []*expr.Expr{Settled(e)}, Pos: e.Pos}
 }
 
 func repack(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
