@@ -25,6 +25,13 @@ func Format(node Node) string {
 	return p.String()
 }
 
+// FormatType writes a type as SQL, with field names quoted where they need it.
+func FormatType(t types.Type) string {
+	var p printer
+	p.typeName(t)
+	return p.String()
+}
+
 type printer struct {
 	strings.Builder
 	naming bool // prefer DuckDB's spelling to one that reads back the same

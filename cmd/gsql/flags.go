@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/cmd/gsql/internal/render"
+)
+
+const usage = `Usage: gsql [flags] [script.sql ...]
+       gsql doctor
+
+With no script and no -c, gsql reads standard input: a REPL on a terminal.
+gsql doctor checks the GPU set-up and says how to mend it.
+
+Flags:
+  -c SQL            run this, after any scripts, and exit
+  --device NAME     auto (the default), cpu, gpu or sim
+  --no-fallback     a query that needs the CPU for an operator is an error
+  --verify          check every query on the CPU too; a mismatch is an error
+  --format NAME     table (the default), csv, tsv, json, jsonl, markdown or trash
+  --set NAME=VALUE  as SET: threads, batch_rows, memory_limit, gpu_memory_limit,
+                    temp_directory or signed_zero
+  --nvrtc PATH      the NVRTC library or its folder, if it is not in a usual place
+  --version         print the version
+  --help            print this
+
+The exit status is 0, 1 after any error, and 2 for wrong usage.
+`
+
+// invocation is what the command line asks for.
+type invocation struct {
+	scripts, commands []string
+	options           []gsql.Option
+	format            render.Mode
+	nvrtc             string
+	doctor, version   bool
+}
+
+func parseArguments(arguments []string) (invocation, error) {
+	given := invocation{format: render.Table}
+	flags := flag.NewFlagSet("gsql", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	device := flags.String("device", string(gsql.Auto), "")
+	noFallback, verify := flags.Bool("no-fallback", false, ""), flags.Bool("verify", false, "")
+	flags.StringVar(&given.nvrtc, "nvrtc", "", "")
+	flags.BoolVar(&given.version, "version", false, "")
+	flags.Func("c", "", func(sql string) error {
+		given.commands = append(given.commands, sql)
+		return nil
+	})
+	flags.Func("format", "", func(name string) (err error) {
+		given.format, err = render.ParseMode(name)
+		return err
+	})
+	flags.Func("set", "", func(pair string) error {
+		name, value, _ := strings.Cut(pair, "=")
+		given.options = append(given.options, gsql.WithSetting(name, value))
+		return nil
+	})
+
+	// Package flag stops at the first script, but flags may follow one.
+	for ; len(arguments) > 0; arguments = flags.Args()[1:] {
+		if err := flags.Parse(arguments); err != nil {
+			return given, err
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		given.scripts = append(given.scripts, flags.Arg(0))
+	}
+	given.doctor = len(given.scripts) > 0 && given.scripts[0] == "doctor"
+	if given.doctor && len(given.scripts)+len(given.commands) > 1 {
+		return given, errors.New("gsql doctor takes no arguments")
+	}
+	given.options = append([]gsql.Option{
+		gsql.WithNVRTC(given.nvrtc),
+		gsql.WithDevice(gsql.Device(*device)),
+		gsql.WithSetting("fallback", strconv.FormatBool(!*noFallback)),
+		gsql.WithSetting("verify", strconv.FormatBool(*verify)),
+	}, given.options...)
+	return given, nil
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "(unknown)"
+}

@@ -1,0 +1,147 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/cmd/gsql/internal/render"
+)
+
+type command struct {
+	name, arguments, help string
+	least, most           int // arguments; a most of -1 is no limit
+	run                   func(ctx context.Context, s *Session, arguments []string) error
+}
+
+func commands() []command {
+	return []command{
+		{".bail", "on|off", "Stop at the first error", 1, 1, toggle(func(s *Session) *bool { return &s.Bail })},
+		{".exit", "", "The same as .quit", 0, 0, quit},
+		{".headers", "on|off", "Print column names in csv and tsv", 1, 1, toggle(func(s *Session) *bool { return &s.Headers })},
+		{".help", "", "List these commands", 0, 0, help},
+		{".mode", "[NAME]", "Print as table, csv, tsv, json, jsonl, markdown or trash", 0, 1, mode},
+		{".nullvalue", "TEXT", "Print this for NULL in csv and tsv", 1, 1, nullValue},
+		{".print", "TEXT", "Print the text", 0, -1, printText},
+		{".quit", "", "Leave the shell", 0, 0, quit},
+		{".read", "FILE", "Run a script", 1, 1, readScript},
+		{".schema", "[TABLE]", "Show the CREATE statements", 0, 1, listTables(func(t gsql.Table) string { return t.SQL })},
+		{".tables", "", "List the tables and views", 0, 0, listTables(func(t gsql.Table) string { return render.Printable(t.Name) })},
+		{".timer", "on|off", "Report each statement's time", 1, 1, toggle(func(s *Session) *bool { return &s.timer })},
+	}
+}
+
+func (s *Session) command(ctx context.Context, line string) error {
+	words, err := splitWords(line)
+	if err != nil {
+		return err
+	}
+	// As in the sqlite3 shell, any prefix that fits one command will do.
+	matches := slices.DeleteFunc(commands(), func(c command) bool { return !strings.HasPrefix(c.name, strings.TrimSuffix(words[0], ";")) })
+	if len(matches) != 1 {
+		return fmt.Errorf("there is no command %q: .help lists them", words[0])
+	}
+	found, arguments := matches[0], words[1:]
+	if len(arguments) < found.least || found.most >= 0 && len(arguments) > found.most {
+		return errors.New(strings.TrimSpace("usage: " + found.name + " " + found.arguments))
+	}
+	return found.run(ctx, s, arguments)
+}
+
+// splitWords cuts at spaces. Single quotes keep text as it is, and double quotes allow backslash escapes.
+func splitWords(line string) (words []string, err error) {
+	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
+		var word string
+		switch line[0] {
+		case '\'':
+			var closed bool
+			if word, line, closed = strings.Cut(line[1:], "'"); !closed {
+				return nil, errors.New("a quote is never closed")
+			}
+		case '"':
+			quoted, err := strconv.QuotedPrefix(line)
+			if err != nil {
+				return nil, errors.New("a quote is never closed, or holds a bad backslash escape")
+			}
+			word, _ = strconv.Unquote(quoted)
+			line = line[len(quoted):]
+		default:
+			end := strings.IndexAny(line+" ", " \t")
+			word, line = line[:end], line[end:]
+		}
+		words = append(words, word)
+	}
+	return words, nil
+}
+
+func toggle(field func(*Session) *bool) func(context.Context, *Session, []string) error {
+	return func(_ context.Context, s *Session, arguments []string) error {
+		switch strings.ToLower(arguments[0]) {
+		case "on", "true", "yes", "1":
+			*field(s) = true
+		case "off", "false", "no", "0":
+			*field(s) = false
+		default:
+			return fmt.Errorf("%q is neither on nor off", arguments[0])
+		}
+		return nil
+	}
+}
+
+func quit(_ context.Context, s *Session, _ []string) error {
+	s.stopped = true
+	return nil
+}
+
+func help(_ context.Context, s *Session, _ []string) error {
+	for _, c := range commands() {
+		s.println(fmt.Sprintf("%-18s%s", c.name+" "+c.arguments, c.help))
+	}
+	return nil
+}
+
+func mode(_ context.Context, s *Session, arguments []string) error {
+	if len(arguments) == 0 {
+		s.println(string(s.Mode))
+		return nil
+	}
+	chosen, err := render.ParseMode(arguments[0])
+	if err == nil {
+		s.Mode = chosen
+	}
+	return err
+}
+
+func nullValue(_ context.Context, s *Session, arguments []string) error {
+	s.NullValue = arguments[0]
+	return nil
+}
+
+func printText(_ context.Context, s *Session, arguments []string) error {
+	s.println(strings.Join(arguments, " "))
+	return nil
+}
+
+func readScript(ctx context.Context, s *Session, arguments []string) error {
+	return s.read(ctx, arguments[0])
+}
+
+func listTables(line func(gsql.Table) string) func(context.Context, *Session, []string) error {
+	return func(ctx context.Context, s *Session, arguments []string) error {
+		tables, err := s.Engine.Tables(ctx)
+		if len(arguments) == 1 && err == nil {
+			tables = slices.DeleteFunc(tables, func(t gsql.Table) bool { return !strings.EqualFold(t.Name, arguments[0]) })
+			if len(tables) == 0 {
+				return fmt.Errorf("there is no table or view named %q", arguments[0])
+			}
+		}
+		for _, table := range tables {
+			s.println(line(table))
+		}
+		return err
+	}
+}

@@ -1,0 +1,106 @@
+// Command gsql is the SQL shell: a REPL on a terminal, and otherwise a filter that runs each statement
+// as soon as its semicolon arrives.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/cmd/gsql/internal/doctor"
+	"github.com/gsql/gsql/cmd/gsql/internal/repl"
+	"github.com/gsql/gsql/cmd/gsql/internal/shell"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(arguments []string) int {
+	given, err := parseArguments(arguments)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+		return 0
+	case err != nil:
+		return wrongUsage(err)
+	case given.version:
+		fmt.Println("gsql", version())
+		return 0
+	case given.doctor:
+		if !doctor.Run(context.Background(), os.Stdout, given.nvrtc) {
+			return exitFailure
+		}
+		return 0
+	}
+
+	readsStdin := len(given.scripts) == 0 && len(given.commands) == 0
+	if !readsStdin {
+		given.options = append(given.options, gsql.WithStdin(os.Stdin))
+	}
+	engine, err := gsql.Open(given.options...)
+	if err != nil {
+		return wrongUsage(err)
+	}
+	session := shell.New(engine, os.Stdout, os.Stderr)
+	session.Mode, session.Terminal = given.format, isTerminal(os.Stdout) && isTerminal(os.Stderr)
+
+	if readsStdin && isTerminal(os.Stdin) {
+		err = repl.Run(session)
+	} else {
+		err = runUnattended(session, given, readsStdin)
+	}
+	if err = errors.Join(err, engine.Close()); err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", err)
+	}
+	if err != nil || session.Failed() {
+		return exitFailure
+	}
+	return 0
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func wrongUsage(err error) int {
+	fmt.Fprintf(os.Stderr, "Error: %v\nRun gsql --help for the usage.\n", err)
+	return exitUsage
+}
+
+// runUnattended returns at a signal even if it is waiting for input. Closing the engine then stops
+// any statement, and removes its temporary files.
+func runUnattended(session *shell.Session, given invocation, readsStdin bool) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		ctx := context.Background()
+		for _, script := range given.scripts {
+			session.RunFile(ctx, script)
+		}
+		for _, command := range given.commands {
+			session.Run(ctx, "", strings.NewReader(command))
+		}
+		if readsStdin {
+			session.Run(ctx, "", os.Stdin)
+		}
+	}()
+	select {
+	case <-done:
+		return nil
+	case received := <-signals:
+		return fmt.Errorf("stopped by a signal (%v)", received)
+	}
+}

@@ -1,0 +1,170 @@
+package gsql
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/gsql/gsql/internal/govalue"
+	"github.com/gsql/gsql/internal/types"
+)
+
+func init() { sql.Register("gsql", sqlDriver{}) }
+
+// DB gives a database/sql handle on the engine's tables. Closing it leaves the engine open.
+func (e *Engine) DB() *sql.DB { return sql.OpenDB(connector{engine: e}) }
+
+type sqlDriver struct{}
+
+// OpenConnector makes the one engine that a sql.DB's connections share.
+func (sqlDriver) OpenConnector(source string) (driver.Connector, error) {
+	engine, err := openSource(source)
+	if err != nil {
+		return nil, err
+	}
+	return connector{engine: engine, owner: true}, nil
+}
+
+func (sqlDriver) Open(source string) (driver.Conn, error) {
+	engine, err := openSource(source)
+	if err != nil {
+		return nil, err
+	}
+	return connection{connector{engine: engine, owner: true}}, nil
+}
+
+func openSource(source string) (*Engine, error) {
+	var options []Option
+	for pair := range strings.FieldsFuncSeq(source, func(c rune) bool { return c == '&' || c == ';' }) {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, usageError("a data source name is settings, as in device=auto&threads=4, and %q is not one", pair)
+		}
+		options = append(options, WithSetting(strings.TrimSpace(name), strings.TrimSpace(value)))
+	}
+	return Open(options...)
+}
+
+type connector struct {
+	engine *Engine
+	owner  bool
+}
+
+func (c connector) Connect(context.Context) (driver.Conn, error) {
+	return connection{connector{engine: c.engine}}, nil
+}
+
+func (connector) Driver() driver.Driver { return sqlDriver{} }
+
+func (c connector) Close() error {
+	if c.owner {
+		return c.engine.Close()
+	}
+	return nil
+}
+
+type connection struct{ connector }
+
+func (c connection) Prepare(sql string) (driver.Stmt, error) {
+	statement, err := c.engine.Prepare(sql)
+	if err != nil {
+		return nil, err
+	}
+	return driverStatement{statement}, nil
+}
+
+func (connection) Begin() (driver.Tx, error) {
+	return nil, &Error{Kind: KindUnsupported, Message: "transactions are not supported: each statement is atomic on its own"}
+}
+
+// CheckNamedValue lets every argument through as it is, Options included.
+func (connection) CheckNamedValue(argument *driver.NamedValue) error {
+	if argument.Name != "" {
+		return &Error{Kind: KindUnsupported, Message: "named parameters are not supported: write ? or $1"}
+	}
+	return nil
+}
+
+type driverStatement struct{ statement *Statement }
+
+func (driverStatement) Close() error { return nil }
+
+// NumInput leaves the count unchecked, since an Option is an argument too.
+func (driverStatement) NumInput() int { return -1 }
+
+var errNeedsContext = errors.New("gsql: call ExecContext or QueryContext")
+
+func (driverStatement) Exec([]driver.Value) (driver.Result, error) { return nil, errNeedsContext }
+
+func (driverStatement) Query([]driver.Value) (driver.Rows, error) { return nil, errNeedsContext }
+
+func (s driverStatement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	stats, err := s.statement.Exec(ctx, plainArguments(args)...)
+	if err != nil {
+		return nil, err
+	}
+	return driver.RowsAffected(stats.Rows), nil
+}
+
+func (s driverStatement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	rows, err := s.statement.Query(ctx, plainArguments(args)...)
+	if err != nil {
+		return nil, err
+	}
+	return driverRows{rows}, nil
+}
+
+func plainArguments(args []driver.NamedValue) []any {
+	values := make([]any, len(args))
+	for i, arg := range args {
+		values[i] = arg.Value
+	}
+	return values
+}
+
+type driverRows struct{ rows *Rows }
+
+func (r driverRows) Columns() []string {
+	names := make([]string, len(r.rows.cursor.Fields))
+	for i, field := range r.rows.cursor.Fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+func (r driverRows) Close() error { return r.rows.Close() }
+
+func (r driverRows) Next(values []driver.Value) error {
+	if !r.rows.Next() {
+		if err := r.rows.Err(); err != nil {
+			return err
+		}
+		return io.EOF
+	}
+	for i := range values {
+		values[i] = govalue.Standard(r.rows.layout.Value(r.rows.row, i))
+	}
+	return nil
+}
+
+func (r driverRows) columnType(index int) types.Type { return r.rows.cursor.Fields[index].Type }
+
+func (r driverRows) ColumnTypeDatabaseTypeName(index int) string {
+	if r.columnType(index).ID == types.DecimalID {
+		return "DECIMAL"
+	}
+	return r.columnType(index).String()
+}
+
+func (r driverRows) ColumnTypePrecisionScale(index int) (precision, scale int64, ok bool) {
+	t := r.columnType(index)
+	return int64(t.Precision), int64(t.Scale), t.ID == types.DecimalID
+}
+
+func (r driverRows) ColumnTypeScanType(index int) reflect.Type {
+	return govalue.StandardType(r.columnType(index))
+}

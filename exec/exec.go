@@ -1,0 +1,119 @@
+// Package exec runs a placed plan across the two executors. It moves a query to the CPU when the GPU
+// fails before the first row, and in verify mode checks the answer against an all-CPU run.
+package exec
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/exec/internal/verify"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Options is what a query runs with.
+type Options struct {
+	Settings  settings.Settings
+	Memory    *mem.Pool
+	Evaluator plan.Evaluator
+	CPU, GPU  execution.Executor // GPU may be nil if nothing is placed there
+	Detailed  bool               // profile each operator
+
+	// OnCPU copies a placed query with every operator on the CPU, and maps each node to its copy.
+	OnCPU func(*plan.Query) (*plan.Query, map[plan.Node]plan.Node)
+}
+
+// Start returns a query's rows, as host batches. The work begins with the first Next. The report is
+// filled in as the stream is read, by the goroutine that reads it.
+func Start(ctx context.Context, placed *plan.Query, options Options) (execution.Stream, *execution.Report) {
+	onGPU, _ := execution.Operators(placed)
+	q := &running{ctx: ctx, options: options, usesGPU: onGPU > 0}
+	q.report = execution.Report{Plan: placed, Profile: &execution.Profile{Detailed: options.Detailed}}
+	return q, &q.report
+}
+
+type running struct {
+	ctx       context.Context
+	options   Options
+	report    execution.Report
+	usesGPU   bool
+	delivered bool
+
+	run    *execution.Run
+	stream execution.Stream
+}
+
+func (q *running) Next() (*batch.Batch, error) {
+	next, err := q.advance()
+	if err != nil && q.mayFallBack(err) {
+		q.Close()
+		q.report.Plan, _ = q.options.OnCPU(q.report.Plan)
+		q.report.GPUFailure, q.usesGPU = err, false
+		next, err = q.advance()
+	}
+	q.delivered = true
+	return next, err
+}
+
+func (q *running) mayFallBack(err error) bool {
+	return q.usesGPU && !q.delivered && q.options.Settings.Fallback && q.ctx.Err() == nil &&
+		(sqlerr.Is(err, sqlerr.Resource) || sqlerr.Is(err, sqlerr.Device))
+}
+
+func (q *running) advance() (*batch.Batch, error) {
+	if q.stream == nil {
+		stream, err := q.open()
+		if err != nil {
+			return nil, err
+		}
+		q.stream = stream
+	}
+	return q.stream.Next()
+}
+
+func (q *running) open() (execution.Stream, error) {
+	switch {
+	case !q.options.Settings.Verify:
+	case !q.usesGPU:
+		q.report.NotVerified = "nothing ran on the GPU"
+	case q.report.Plan.Volatile:
+		q.report.NotVerified = "the query calls a function such as random(), so two runs may differ"
+	default:
+		return q.openVerified()
+	}
+	q.run = q.newRun(q.report.Profile)
+	return q.run.Open(q.report.Plan.Root)
+}
+
+// openVerified holds the whole result back until it has been checked.
+func (q *running) openVerified() (execution.Stream, error) {
+	_, twins := q.options.OnCPU(q.report.Plan)
+	check := verify.Check{Placed: q.report.Plan, Twins: twins, Memory: q.options.Memory, NewRun: q.newRun}
+	batches, agreed, err := check.Run(q.report.Profile)
+	q.report.Verified = agreed
+	return execution.Replay(batches), err
+}
+
+func (q *running) newRun(profile *execution.Profile) *execution.Run {
+	run := &execution.Run{
+		Context: q.ctx, Settings: q.options.Settings, Memory: q.options.Memory, Evaluator: q.options.Evaluator,
+		Profile: profile, CPU: q.options.CPU,
+	}
+	if q.usesGPU {
+		run.GPU = q.options.GPU
+	}
+	return run
+}
+
+func (q *running) Close() {
+	if q.stream != nil {
+		q.stream.Close()
+	}
+	if q.run != nil {
+		q.run.Close()
+	}
+	q.stream, q.run = nil, nil
+}

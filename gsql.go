@@ -1,0 +1,146 @@
+// Package gsql is an embedded SQL engine that runs queries on an NVIDIA GPU where that pays, and on
+// all the CPU's cores otherwise. It needs no cgo, and loads CUDA only when a query first uses it.
+//
+//	engine, err := gsql.Open()
+//	defer engine.Close()
+//	rows, err := engine.Query(ctx, "SELECT city, sum(fare) FROM 'trips.parquet' WHERE fare > ? GROUP BY city", 10)
+//
+// Results stream, as [Rows] or as Arrow batches. Every error is an [*Error].
+//
+// # Arguments
+//
+// A statement's ? or $1 parameters take nil, booleans, integers, floats, strings, []byte, time.Time
+// (a TIMESTAMP in UTC), time.Duration, *big.Int, [Decimal], [Interval], slices of these (a LIST),
+// pointers to these, and any driver.Valuer. An [Option] among the arguments fills no parameter: it
+// applies to that call alone.
+//
+// # database/sql
+//
+// The package registers the driver "gsql". Its data source name is settings, as in
+// sql.Open("gsql", "device=auto&threads=4"). All connections of one sql.DB share one engine. Each
+// statement is atomic, and transactions are refused.
+//
+// # A program that uses glog
+//
+// The SQL parser imports github.com/golang/glog, whose flags (-v among them) would clash with a
+// program's own. They are therefore kept off the default flag set, for the whole program.
+package gsql
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/internal/engine"
+	"github.com/gsql/gsql/internal/govalue"
+)
+
+// Engine holds tables in memory and runs statements. It is safe for concurrent use: each statement
+// sees a snapshot, and either happens wholly or changes nothing. SET applies to the whole engine.
+type Engine struct{ inner *engine.Engine }
+
+// Open makes an engine with no tables.
+func Open(options ...Option) (*Engine, error) {
+	converted := make([]engine.Option, len(options))
+	for i, option := range options {
+		converted[i] = engine.Option(option)
+	}
+	inner, err := engine.Open(converted)
+	if err != nil {
+		return nil, publicError(err, "")
+	}
+	return &Engine{inner}, nil
+}
+
+// Close cancels any statements that are running, waits for them, and frees the tables and the GPU.
+func (e *Engine) Close() error { return publicError(e.inner.Close(), "") }
+
+// Query runs statements separated by semicolons, and returns the rows of the last. It stops at the
+// first that fails. A statement with no result gives Rows with no columns.
+func (e *Engine) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
+	statement, err := e.Prepare(sql)
+	if err != nil {
+		return nil, err
+	}
+	return statement.Query(ctx, args...)
+}
+
+// Exec is Query for a caller that wants no rows. It still computes them, and brings them to host memory.
+func (e *Engine) Exec(ctx context.Context, sql string, args ...any) (Stats, error) {
+	statement, err := e.Prepare(sql)
+	if err != nil {
+		return Stats{}, err
+	}
+	return statement.Exec(ctx, args...)
+}
+
+// Statement is parsed SQL. It is planned anew for each run, with the arguments and the tables of that
+// moment. It is safe for concurrent use, and holds nothing that needs closing.
+type Statement struct {
+	engine *engine.Engine
+	script *engine.Script
+}
+
+// Prepare parses SQL to run later. Names are looked up when it runs.
+func (e *Engine) Prepare(sql string) (*Statement, error) {
+	script, err := engine.Parse(sql)
+	if err != nil {
+		return nil, publicError(err, sql)
+	}
+	return &Statement{engine: e.inner, script: script}, nil
+}
+
+// Parameters is the number of arguments that the statement takes.
+func (s *Statement) Parameters() int { return s.script.Parameters }
+
+// Query is [Engine.Query].
+func (s *Statement) Query(ctx context.Context, args ...any) (*Rows, error) {
+	cursor, err := s.run(ctx, args, true)
+	if err != nil {
+		return nil, err
+	}
+	return newRows(cursor, s.script.Text), nil
+}
+
+// Exec is [Engine.Exec].
+func (s *Statement) Exec(ctx context.Context, args ...any) (Stats, error) {
+	cursor, err := s.run(ctx, args, false)
+	if err != nil {
+		return Stats{}, err
+	}
+	err = cursor.Discard()
+	return Stats(cursor.Stats()), publicError(err, s.script.Text)
+}
+
+func (s *Statement) run(ctx context.Context, args []any, asRows bool) (*engine.Cursor, error) {
+	request := engine.Request{AsRows: asRows}
+	for _, arg := range args {
+		if option, ok := arg.(Option); ok {
+			request.Options = append(request.Options, engine.Option(option))
+			continue
+		}
+		converted, err := govalue.FromGo(arg)
+		if err != nil {
+			return nil, usageError("argument %d: %w", len(request.Arguments)+1, err)
+		}
+		request.Arguments = append(request.Arguments, converted)
+	}
+	cursor, err := s.engine.Run(ctx, s.script, request)
+	return cursor, publicError(err, s.script.Text)
+}
+
+// Table describes a table or a view.
+type Table struct {
+	Name    string
+	View    bool
+	Columns []Column
+	SQL     string // the CREATE statement that defines it
+}
+
+// Tables lists the tables and views by name.
+func (e *Engine) Tables(ctx context.Context) ([]Table, error) {
+	definitions, err := e.inner.Definitions(ctx)
+	tables := make([]Table, len(definitions))
+	for i, d := range definitions {
+		tables[i] = Table{Name: d.Name, View: d.IsView(), Columns: publicColumns(d.Fields()), SQL: engine.CreateStatement(d)}
+	}
+	return tables, publicError(err, "")
+}

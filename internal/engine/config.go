@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"io"
+	"strings"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+type config struct {
+	settings settings.Settings
+	files    catalog.Options
+	hooks    *driver.Hooks
+	nvrtc    string
+	rulesOff bool
+}
+
+// Option changes an engine or one statement. Tests reach those that the public API lacks by
+// conversion, as in gsql.Option(engine.WithRulesOff()).
+type Option struct {
+	apply      func(*config) error
+	engineOnly string // the option's name, if a single statement cannot have it
+}
+
+// WithSetting is SET as an option.
+func WithSetting(name, text string) Option {
+	name = strings.ToLower(name)
+	option := Option{apply: func(c *config) error { return c.settings.Set(name, text) }}
+	if name == "memory_limit" || name == "gpu_memory_limit" {
+		option.engineOnly = name
+	}
+	return option
+}
+
+// WithFolders confines file access to some folders. With none, it turns file access off.
+func WithFolders(folders []string) Option {
+	return simpleOption("file access", func(c *config) { c.files.Folders, c.files.NoFiles = folders, len(folders) == 0 })
+}
+
+// WithStdin gives what the path /dev/stdin reads.
+func WithStdin(stdin io.Reader) Option {
+	return simpleOption("standard input", func(c *config) { c.files.Stdin = stdin })
+}
+
+// WithNVRTC gives the path of that library. It is no setting, because SQL must not choose what code is loaded.
+func WithNVRTC(path string) Option {
+	return simpleOption("NVRTC's path", func(c *config) { c.nvrtc = path })
+}
+
+// WithHooks makes the GPU or the simulator misbehave, for tests.
+func WithHooks(hooks *driver.Hooks) Option {
+	return simpleOption("hooks", func(c *config) { c.hooks = hooks })
+}
+
+// WithRulesOff switches the optimiser's optional rules off, for tests.
+func WithRulesOff() Option { return simpleOption("", func(c *config) { c.rulesOff = true }) }
+
+func simpleOption(engineOnly string, change func(*config)) Option {
+	return Option{engineOnly: engineOnly, apply: func(c *config) error {
+		change(c)
+		return nil
+	}}
+}
+
+func (c *config) apply(options []Option, forStatement bool) error {
+	for _, option := range options {
+		if forStatement && option.engineOnly != "" {
+			return sqlerr.New(sqlerr.Usage, "%s belongs to the engine, and cannot be set for one statement", option.engineOnly)
+		}
+		if option.apply == nil {
+			continue
+		}
+		if err := option.apply(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}

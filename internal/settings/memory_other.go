@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package settings
+
+func systemMemory() int64 { return assumedMemory }

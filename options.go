@@ -1,0 +1,78 @@
+package gsql
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/gsql/gsql/internal/engine"
+)
+
+// Option configures an engine when given to [Open], or one call when given among a statement's
+// arguments. The memory limits, the file options and NVRTC's path belong to the engine alone.
+type Option engine.Option
+
+// Device says where queries run.
+type Device string
+
+// The devices.
+const (
+	Auto Device = "auto" // the planner picks by cost and capability; the default, which needs no GPU
+	CPU  Device = "cpu"  // never load CUDA
+	GPU  Device = "gpu"  // everything that the card can run, whatever its size; an error with no usable GPU
+	Sim  Device = "sim"  // as GPU, on a slow simulator that needs a C++ compiler
+)
+
+// WithSetting is SET name = value as an option.
+func WithSetting(name, value string) Option { return Option(engine.WithSetting(name, value)) }
+
+// WithDevice chooses where queries run.
+func WithDevice(device Device) Option { return WithSetting("device", string(device)) }
+
+// WithoutFallback makes it an error for a query to need the CPU for an operator. Reading files and
+// constant rows is exempt, and so are statements that write.
+func WithoutFallback() Option { return WithSetting("fallback", "false") }
+
+// WithVerify also runs on the CPU each query that uses the GPU, and holds its rows back until both
+// answers agree. A difference is an error of kind [KindMismatch].
+//
+// Values must match exactly, floats to the bit. The exception is a float derived from a transcendental
+// function or a statistical aggregate: a DOUBLE may differ by a relative 1e-9 or an absolute 1e-12,
+// and a FLOAT by 1e-5 or 1e-7.
+func WithVerify() Option { return WithSetting("verify", "true") }
+
+// WithThreads caps the threads of each statement. The default is GOMAXPROCS.
+func WithThreads(threads int) Option { return WithSetting("threads", strconv.Itoa(threads)) }
+
+// WithBatchRows caps the rows that operators pass on at a time. By default each device picks its own size.
+func WithBatchRows(rows int) Option { return WithSetting("batch_rows", strconv.Itoa(rows)) }
+
+// WithMemoryLimit caps host memory. The default is 80% of what the machine or container has.
+func WithMemoryLimit(bytes int64) Option {
+	return WithSetting("memory_limit", strconv.FormatInt(bytes, 10))
+}
+
+// WithGPUMemoryLimit caps device memory. The default is most of the card.
+func WithGPUMemoryLimit(bytes int64) Option {
+	return WithSetting("gpu_memory_limit", strconv.FormatInt(bytes, 10))
+}
+
+// WithTempDirectory says where temporary files go.
+func WithTempDirectory(path string) Option { return WithSetting("temp_directory", path) }
+
+// WithNVRTC gives the path of the NVRTC library, or of its folder. By default it is sought where the
+// CUDA toolkit, conda and pip put it.
+func WithNVRTC(path string) Option { return Option(engine.WithNVRTC(path)) }
+
+// WithEqualZeros makes -0.0 equal 0.0, as in most other engines. By default -0.0 is the lesser.
+func WithEqualZeros() Option { return WithSetting("signed_zero", "equal") }
+
+// WithFolders lets statements read and write files only under these folders. SQL cannot lift it.
+func WithFolders(folder string, more ...string) Option {
+	return Option(engine.WithFolders(append([]string{folder}, more...)))
+}
+
+// WithoutFiles keeps statements from reading or writing any file. SQL cannot lift it.
+func WithoutFiles() Option { return Option(engine.WithFolders(nil)) }
+
+// WithStdin gives what a statement reads, once, from the path /dev/stdin.
+func WithStdin(stdin io.Reader) Option { return Option(engine.WithStdin(stdin)) }

@@ -1,0 +1,26 @@
+package gsql
+
+import "time"
+
+// Stats says what one statement did.
+type Stats struct {
+	Statement string // SELECT for any query; else EXPLAIN, CREATE, DROP, INSERT, UPDATE, DELETE, COPY or SET
+	Rows      int64  // returned, or else written, changed or deleted
+
+	Elapsed     time.Duration // from binding to the last row, with the time that the caller took to read
+	PlanTime    time.Duration // binding and planning
+	CompileTime time.Duration // compiling kernels
+
+	// Devices is "cpu", "gpu", "sim", "gpu+cpu" or "sim+cpu", or empty if no plan ran. Like the counts
+	// of operators, it leaves out the reading of files and constant rows beside GPU work.
+	Devices                    string
+	GPUOperators, CPUOperators int
+
+	Kernels                  int64 // launched
+	BytesToGPU, BytesFromGPU int64
+
+	GPUFailure string // why the statement was run again on the CPU, if it was
+
+	Verified    bool   // the GPU and the CPU gave the same answer
+	NotVerified string // why not, if verification was asked for
+}
