@@ -2,6 +2,8 @@ package bind
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/expr"
@@ -33,6 +35,37 @@ func (b *binder) showTables() relation {
 	return b.textRows([]string{"name"}, build.Each(b.context.Catalog.Relations(), func(r *schema.Relation) []string { return []string{r.Name} }))
 }
 
+func (b *binder) schemaTables() relation {
+	return b.textRows([]string{"table_catalog", "table_schema", "table_name", "table_type"},
+		build.Each(b.context.Catalog.Relations(), func(r *schema.Relation) []string {
+			if r.IsView() {
+				return []string{"memory", "main", r.Name, "VIEW"}
+			}
+			return []string{"memory", "main", r.Name, "BASE TABLE"}
+		}))
+}
+
+func (b *binder) schemaColumns() relation {
+	var cells [][]string
+	for _, r := range b.context.Catalog.Relations() {
+		for i, c := range r.Columns {
+			cells = append(cells, []string{"memory", "main", r.Name, c.Name, strconv.Itoa(i + 1), c.Default, nullability(c), c.Type.String()})
+		}
+	}
+	names := strings.Fields("table_catalog table_schema table_name column_name ordinal_position column_default is_nullable data_type")
+	rows := b.textRows(names, cells)
+	position := &rows.columns[slices.Index(names, "ordinal_position")]
+	position.value = b.Cast(position.value, types.Integer)
+	return b.computed(rows)
+}
+
+func nullability(c schema.Column) string {
+	if c.NotNull {
+		return "NO"
+	}
+	return "YES"
+}
+
 func (e *env) describe(node *ast.Describe) relation {
 	described := schema.Definition{Columns: declaredColumns(e.query(node.Query))}
 	if name, ok := node.Table.(*ast.TableName); ok {
@@ -42,10 +75,7 @@ func (e *env) describe(node *ast.Describe) relation {
 	}
 	var rows [][]string
 	for i, c := range described.Columns {
-		nullable, key := "YES", ""
-		if c.NotNull {
-			nullable = "NO"
-		}
+		key := ""
 		for _, declared := range described.Keys {
 			switch {
 			case !slices.Contains(declared.Ordinals, i):
@@ -55,7 +85,7 @@ func (e *env) describe(node *ast.Describe) relation {
 				key = "UNI"
 			}
 		}
-		rows = append(rows, []string{c.Name, c.Type.String(), nullable, key, c.Default, ""})
+		rows = append(rows, []string{c.Name, c.Type.String(), nullability(c), key, c.Default, ""})
 	}
 	return e.textRows([]string{"column_name", "column_type", "null", "key", "default", "extra"}, rows)
 }

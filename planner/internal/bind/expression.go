@@ -27,10 +27,8 @@ func (e *env) expression(node ast.Expr) *expr.Expr {
 	if e.Failed() {
 		return build.Null(types.Null)
 	}
-	if e.grouping != nil && len(e.grouping.byText) > 0 {
-		if key, ok := e.grouping.byText[ast.Format(node)]; ok {
-			return key
-		}
+	if key := e.grouping.keyWrittenAs(node); key != nil {
+		return key
 	}
 	bound := e.dispatch(node)
 	if !e.Failed() && e.size(bound) > largestExpression {
@@ -153,7 +151,7 @@ func (e *env) boolean(node ast.Expr) *expr.Expr {
 
 // condition binds a test of which only TRUE matters, so that a subquery need not tell NULL from FALSE.
 func (e *env) condition(node ast.Expr) *expr.Expr {
-	if e.grouping != nil && len(e.grouping.byText) > 0 {
+	if e.grouping.keyWrittenAs(node) != nil {
 		return e.boolean(node)
 	}
 	switch node := node.(type) {

@@ -51,6 +51,12 @@ func (e *env) namedTable(node *ast.TableName) relation {
 		return e.aliased(e.readCTE(found), node.Alias, name)
 	}
 	dotted := strings.Join(slices.Concat(node.Qualifiers, []string{name}), ".")
+	switch strings.ToLower(dotted) {
+	case "information_schema.tables":
+		return e.aliased(e.schemaTables(), node.Alias, name)
+	case "information_schema.columns":
+		return e.aliased(e.schemaColumns(), node.Alias, name)
+	}
 	stored := isDefaultSchema(node.Qualifiers) && e.context.Catalog.Lookup(name) != nil
 	if !stored && slices.Contains(fileExtensions, strings.ToLower(path.Ext(dotted))) {
 		return e.file(node, dotted, node.Alias)

@@ -19,8 +19,16 @@ type grouping struct {
 	rows   *env                     // for the arguments of aggregates
 	inputs map[expr.ColumnID]string // the columns of FROM, by which nothing above may be computed
 
-	// byText holds the keys with a subquery or random(), which never bind to the same expression twice.
+	// byText holds the keys that may not bind to the same expression a second time.
 	byText map[string]*expr.Expr
+}
+
+// keyWrittenAs finds a key of byText, or returns nil. The grouping may be nil.
+func (g *grouping) keyWrittenAs(node ast.Expr) *expr.Expr {
+	if g == nil || len(g.byText) == 0 {
+		return nil
+	}
+	return g.byText[ast.Format(node)]
 }
 
 // grouped finishes an expression above GROUP BY, by making it read the keys. Elsewhere it does nothing.
@@ -140,8 +148,12 @@ func (g *grouping) key(node ast.Expr) int {
 
 func (g *grouping) addKey(node ast.Expr, name string, bound *expr.Expr) int {
 	position := g.Key(bound, name)
-	if node != nil && g.rows.stage.after(expr.Columns(bound)) > g.rows.stage.after(nil) ||
-		node != nil && anyPart(node, isSubquery) {
+	// Subqueries and random() make new columns each time, and HAVING may read a name as an alias.
+	unstable := func(part ast.Expr) bool {
+		name, ok := part.(*ast.Column)
+		return isSubquery(part) || ok && part != node && g.rows.findAlias(name.Parts[0]) >= 0 || g.rows.stage.once[part] != nil
+	}
+	if node != nil && anyPart(node, unstable) {
 		g.byText[ast.Format(node)] = g.Value(position)
 	}
 	return position
