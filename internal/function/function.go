@@ -62,6 +62,7 @@ var typeNames = map[string]types.Type{
 	"boolean": types.Boolean, "integer": types.Integer, "bigint": types.BigInt, "double": types.Double,
 	"varchar": types.Varchar, "blob": types.Blob, "date": types.Date, "time": types.Time,
 	"timestamp": types.Timestamp, "interval": types.Interval, "varchar[]": types.List(types.Varchar),
+	"bigint[]": types.List(types.BigInt),
 }
 
 // declare reads signatures spelled "varchar bigint -> varchar", with "..." after a type that repeats.

@@ -7,6 +7,8 @@ var nestedFunctions = []*Function{
 	declare("list_contains", CPUOnly, "Whether the list has that element"),
 	declare("list_slice", CPUOnly, "list[from:to], for BIGINT bounds"),
 	declare("list_concat", CPUOnly|SeesNull, "One list after another of its type"),
+	declare("list_range", CPUOnly|Fails, "[start, start + step, ...] with count elements, or none if count is negative", "bigint bigint bigint -> bigint[]"),
+	declare("list_join", CPUOnly, "The elements that are not NULL, with a separator between them", "varchar[] varchar -> varchar"),
 	declare("struct_pack", SeesNull, "A struct of the arguments; the result type names the fields"),
 	declare("struct_extract", 0, "The field at a constant INTEGER position, from 0"),
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 )
@@ -172,6 +173,27 @@ func TestIndexMatchesBytesIndex(t *testing.T) {
 		s, needle := draw(source.IntN(200), letters), draw(source.IntN(9), letters)
 		if got, want := index(s, needle), bytes.Index(s, needle); got != want {
 			t.Fatalf("%q is at %d of %q, not %d", needle, want, s, got)
+		}
+	}
+}
+
+func TestRangesAndJoins(t *testing.T) {
+	list := func(start, step, count int64) *expr.Expr {
+		return expr.Apply("list_range", types.List(types.BigInt), number(types.BigInt, start), number(types.BigInt, step), number(types.BigInt, count))
+	}
+	join := func(e *expr.Expr) *expr.Expr {
+		return expr.Apply("list_join", types.Varchar, expr.Convert(e, types.List(types.Varchar)), literal("; "))
+	}
+	for want, e := range map[string]*expr.Expr{
+		"[5, 3, 1]": list(5, -2, 3), "[]": list(5, 1, -1), "1; 2": join(list(1, 1, 2)), "a; ; b": join(literal("[NULL, a, '', NULL, b]")),
+	} {
+		if got, err := (Evaluator{}).Constant(e); err != nil || text.Format(got) != want {
+			t.Errorf("got %s, %v; want %s", text.Format(got), err, want)
+		}
+	}
+	for _, e := range []*expr.Expr{list(0, 1, 1<<40), list(math.MaxInt64, 1, 2)} {
+		if _, err := (Evaluator{}).Constant(e); !sqlerr.Is(err, sqlerr.Data) {
+			t.Errorf("got %v, want a data error", err)
 		}
 	}
 }

@@ -144,6 +144,8 @@ var kernels = map[string]kernel{
 	"list_contains":  listContains,
 	"list_slice":     listSlice,
 	"list_concat":    listConcat,
+	"list_range":     listRange,
+	"list_join":      listJoin,
 	"struct_pack":    structPack,
 	"struct_extract": structExtract,
 }

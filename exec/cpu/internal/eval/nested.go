@@ -2,7 +2,9 @@ package eval
 
 import (
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
 
@@ -97,6 +99,50 @@ func listConcat(c *call) {
 			}
 		}
 		return chosen
+	})
+}
+
+// listRange fails if its last element would overflow.
+func listRange(c *call) {
+	const maxItems = maxBatchBytes / 8
+	starts, steps, counts := c.intArg(0), c.intArg(1), c.intArg(2)
+	offsets := zeroed[int64](c.workspace, c.rows+1)
+	for row, count := range counts {
+		switch {
+		case count <= 0 || c.out.IsNull(row):
+			count = 0
+		case count > maxItems:
+			c.fail(row, "list too long")
+			count = 0
+		case !int128.Mul64(steps[row], count-1).Add(int128.From(starts[row])).IsInt64():
+			c.fail(row, overflow)
+			count = 0
+		}
+		offsets[row+1] = offsets[row] + count
+	}
+	if offsets[c.rows] > maxItems {
+		c.abandon(sqlerr.New(sqlerr.Resource, "ranges cannot make more than %d elements for one batch of rows; lower batch_rows", maxItems))
+		clear(offsets)
+	}
+	items := temporary[int64](c.workspace, int(offsets[c.rows]))
+	for row, start := range starts {
+		for i := range offsets[row+1] - offsets[row] {
+			items[offsets[row]+i] = start + i*steps[row]
+		}
+	}
+	c.setList(offsets, &batch.Vector{Type: types.BigInt, Storage: types.Int64, Len: len(items), Values: mem.Of(items)})
+}
+
+func listJoin(c *call) {
+	offsets, items, separators := c.args[0].Positions(), c.args[0].Children[0], c.textArg(1)
+	c.writeStrings(func(dst []byte, row int32) []byte {
+		var separator []byte
+		for item := int(offsets[row]); item < int(offsets[row+1]) && c.roomFor(dst, 0); item++ {
+			if !items.IsNull(item) {
+				dst, separator = append(append(dst, separator...), items.Bytes(item)...), separators.at(row)
+			}
+		}
+		return dst
 	})
 }
 

@@ -110,8 +110,8 @@ func (g *generator) operation(t types.Type, depth int) *expr.Expr {
 func (g *generator) declared(t types.Type, depth int) *expr.Expr {
 	for range 30 {
 		f := choose(g, function.All()...)
-		if len(f.Signatures) == 0 || f.Has(function.Volatile) || slices.Contains([]string{"repeat", "lpad", "rpad"}, f.Name) {
-			continue // the last three would fill memory
+		if len(f.Signatures) == 0 || f.Has(function.Volatile) || slices.Contains([]string{"repeat", "lpad", "rpad", "list_range"}, f.Name) {
+			continue // the last four would fill memory
 		}
 		if signature := choose(g, f.Signatures...); signature.Result.Equal(t) {
 			e := expr.Apply(f.Name, t)
