@@ -186,6 +186,7 @@ func TestRangesAndJoins(t *testing.T) {
 	}
 	for want, e := range map[string]*expr.Expr{
 		"[5, 3, 1]": list(5, -2, 3), "[]": list(5, 1, -1), "1; 2": join(list(1, 1, 2)), "a; ; b": join(literal("[NULL, a, '', NULL, b]")),
+		"NULL": join(literal("[NULL]")), "": join(literal("[]")),
 	} {
 		if got, err := (Evaluator{}).Constant(e); err != nil || text.Format(got) != want {
 			t.Errorf("got %s, %v; want %s", text.Format(got), err, want)

@@ -133,14 +133,19 @@ func listRange(c *call) {
 	c.setList(offsets, &batch.Vector{Type: types.BigInt, Storage: types.Int64, Len: len(items), Values: mem.Of(items)})
 }
 
+// listJoin gives NULL for a list of only NULLs, but an empty string for an empty list.
 func listJoin(c *call) {
 	offsets, items, separators := c.args[0].Positions(), c.args[0].Children[0], c.textArg(1)
 	c.writeStrings(func(dst []byte, row int32) []byte {
 		var separator []byte
+		found := offsets[row] == offsets[row+1]
 		for item := int(offsets[row]); item < int(offsets[row+1]) && c.roomFor(dst, 0); item++ {
 			if !items.IsNull(item) {
-				dst, separator = append(append(dst, separator...), items.Bytes(item)...), separators.at(row)
+				dst, separator, found = append(append(dst, separator...), items.Bytes(item)...), separators.at(row), true
 			}
+		}
+		if !found {
+			c.setNull(int(row))
 		}
 		return dst
 	})
