@@ -38,6 +38,11 @@ type Options struct {
 	Accelerator plan.Accelerator // nil if there is no GPU
 	History     *History         // may be nil
 
+	// Rehearse, if set, lets the auto device warm the GPU while no query waits. It must return at once,
+	// run the same query in the background with Rehearsal set, drop the rows, and then call done.
+	Rehearse  func(done func())
+	Rehearsal bool // place as if the GPU were warm
+
 	ToRows   bool // end in the columnar-to-row operator
 	RulesOff bool // apply only the rewrites without which a plan cannot run
 }
@@ -52,7 +57,11 @@ func Plan(q *plan.Query, options Options) (*plan.Query, error) {
 		q.Root = &plan.ToRows{Info: plan.Info{AnyOrder: q.Root.About().AnyOrder}, Input: q.Root}
 	}
 	facts.Annotate(q)
-	if err := place.Place(q, place.Options{Settings: options.Settings, Accelerator: options.Accelerator, History: options.History}); err != nil {
+	placing := place.Options{
+		Settings: options.Settings, Accelerator: options.Accelerator,
+		History: options.History, Rehearse: options.Rehearse, Rehearsal: options.Rehearsal,
+	}
+	if err := place.Place(q, placing); err != nil {
 		return nil, err
 	}
 	return q, nil

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"cmp"
 	"hash/maphash"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -35,22 +36,49 @@ func choose(q *plan.Query, options Options) error {
 		OnCPU(q, smallReason)
 		return nil
 	}
-	gain := onCPU - split(q, idealCard, options)
+	card := idealCard
+	started := options.Accelerator.Started()
+	if started && !ask(q, options.Accelerator, &card) {
+		return nil
+	}
+	gain := onCPU - split(q, card, options)
 	if gain <= 0 {
 		OnCPU(q, smallReason)
 		return nil
 	}
-	if !options.History.worthPaying(gain, preparations(q, options.Accelerator)) {
+	if !options.Rehearsal && !worthPreparing(q, gain, options) {
 		OnCPU(q, coldReason)
 		return nil
 	}
-	card, err := options.Accelerator.Capabilities()
-	if err != nil {
-		OnCPU(q, noGPU+": "+err.Error())
-		return nil
+	if !started && ask(q, options.Accelerator, &card) {
+		split(q, card, options)
 	}
-	split(q, card, options)
 	return nil
+}
+
+// ask learns the card's capabilities, or leaves the query on the CPU if there is no card.
+func ask(q *plan.Query, accelerator plan.Accelerator, card *plan.Capabilities) bool {
+	var err error
+	if *card, err = accelerator.Capabilities(); err != nil {
+		OnCPU(q, noGPU+": "+err.Error())
+	}
+	return err == nil
+}
+
+// worthPreparing reports whether the query should wait for a cold device, and may ask for a rehearsal instead.
+func worthPreparing(q *plan.Query, gain float64, options Options) bool {
+	history := cmp.Or(options.History, &History{})
+	readsFiles := false // which a rehearsal would read again, on the cores that queries need
+	q.Walk(func(node plan.Node) {
+		_, scan := node.(*plan.Scan)
+		readsFiles = readsFiles || scan && exempt(node)
+	})
+	needed := preparations(q, options.Accelerator)
+	decision := history.decide(gain, needed, options.Rehearse != nil && !readsFiles)
+	if decision == rehearse {
+		options.Rehearse(func() { history.rehearsed(needed) })
+	}
+	return decision == pay
 }
 
 // split places the query for a warm device, and returns its cost.

@@ -2,13 +2,13 @@ package place
 
 import "sync"
 
-// History remembers what queries have lost by staying on the CPU. Once the loss matches the cost of
-// starting the device, uploading a column or compiling a plan's kernels, that cost is paid, so
-// repeated work moves to the GPU having spent at most twice the best possible time.
+// History remembers what queries have lost by staying on the CPU, so that repeated work comes to pay
+// the one-off costs of the GPU: starting it, uploading a column, compiling a plan's kernels.
 // The zero value is ready, and is safe for concurrent use.
 type History struct {
-	mutex  sync.Mutex
-	credit map[subject]float64
+	mutex      sync.Mutex
+	accounts   map[subject]*account
+	rehearsing bool
 }
 
 // subject is a table's column, the kernels of a shape of plan, or, when zero, the device itself.
@@ -18,38 +18,87 @@ type subject struct {
 	shape  uint64
 }
 
+type account struct {
+	lost      float64 // by queries that stayed on the CPU for want of the subject
+	rehearsed bool
+	compiled  bool // kernels stay, whereas only the device knows whether a column has
+}
+
 type preparation struct {
 	subject subject
 	cost    float64
 }
 
-// maxSubjects bounds the history, which starts afresh when full.
-const maxSubjects = 1 << 14
+type verdict uint8
 
-// worthPaying reports whether a query that gains that much on a warm device should run there.
-func (h *History) worthPaying(gain float64, needed []preparation) bool {
-	if h == nil {
-		h = &History{}
+const (
+	wait     verdict = iota
+	rehearse         // run on the CPU, and once more on the GPU in the background
+	pay              // run on the GPU
+)
+
+const (
+	// maxSubjects bounds the history, which starts afresh when full.
+	maxSubjects = 1 << 14
+
+	// backgroundShare is how much of a cost counts when no query waits for it.
+	backgroundShare = 0.005
+)
+
+func (h *History) account(of subject) *account {
+	if h.accounts[of] == nil {
+		h.accounts[of] = &account{}
 	}
+	return h.accounts[of]
+}
+
+// decide judges a query that gains that much on a warm device. A rehearsal is for work seen before.
+// Where none can help, costs are paid once the losses match them, which at most doubles the time spent.
+func (h *History) decide(gain float64, needed []preparation, canRehearse bool) verdict {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if h.credit == nil || len(h.credit) > maxSubjects {
-		h.credit = map[subject]float64{}
+	if h.accounts == nil || len(h.accounts) > maxSubjects {
+		h.accounts = map[subject]*account{}
 	}
-	unpaid := func(p preparation) float64 { return max(0, p.cost-h.credit[p.subject]) }
-	owed := 0.0
+	var cost, lost float64
+	untried, seenBefore := false, true
 	for _, p := range needed {
-		owed += unpaid(p)
-	}
-	for _, p := range needed {
-		switch {
-		case gain < owed:
-			h.credit[p.subject] += gain * unpaid(p) / owed
-		case p.subject.shape != 0:
-			h.credit[p.subject] = p.cost // compiled kernels stay, while a column may be evicted
-		default:
-			delete(h.credit, p.subject)
+		if a := h.account(p.subject); !a.compiled {
+			cost, lost = cost+p.cost, lost+min(a.lost, p.cost)
+			untried, seenBefore = untried || !a.rehearsed, seenBefore && a.lost > 0
 		}
 	}
-	return gain >= owed
+	background := canRehearse && untried
+	if gain >= cost || !background && gain+lost >= cost {
+		h.settle(needed)
+		return pay
+	}
+	for _, p := range needed {
+		if a := h.account(p.subject); !a.compiled {
+			a.lost += gain * p.cost / cost
+		}
+	}
+	if background && seenBefore && !h.rehearsing && gain+lost >= backgroundShare*cost {
+		h.rehearsing = true
+		return rehearse
+	}
+	return wait
+}
+
+func (h *History) settle(paid []preparation) {
+	for _, p := range paid {
+		a := h.account(p.subject)
+		a.lost, a.compiled = 0, p.subject.shape != 0
+	}
+}
+
+// rehearsed ends the rehearsal that decide asked for.
+func (h *History) rehearsed(needed []preparation) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.rehearsing = false
+	h.settle(needed)
+	for _, p := range needed {
+		h.account(p.subject).rehearsed = true
+	}
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// Options is what placement goes by.
+// Options is what placement goes by, as planner.Options describes it.
 type Options struct {
 	Settings    settings.Settings
 	Accelerator plan.Accelerator // nil if there is none
 	History     *History         // may be nil
+	Rehearse    func(done func())
+	Rehearsal   bool
 }
 
 // Place annotates an analysed query, whose root then delivers host batches.
