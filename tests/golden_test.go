@@ -75,8 +75,8 @@ func needSimulator(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the simulator is slow, and -short is set")
 	}
-	if _, err := exec.LookPath("c++"); err != nil {
-		t.Skip("the simulator needs a C++ compiler")
+	if _, err := exec.LookPath("g++"); err != nil {
+		t.Skip("the simulator needs g++")
 	}
 }
 
