@@ -18,6 +18,7 @@ type Stats struct {
 
 	Kernels                  int64 // launched
 	BytesToGPU, BytesFromGPU int64
+	PeakGPUMemory            int64 // bytes
 
 	GPUFailure string // why the statement was run again on the CPU, if it was
 

@@ -21,6 +21,7 @@ type Stats struct {
 	Devices                           string
 	GPUOperators, CPUOperators        int
 	Kernels, BytesToGPU, BytesFromGPU int64
+	PeakGPUMemory                     int64
 	GPUFailure                        string
 	Verified                          bool
 	NotVerified                       string
@@ -142,6 +143,7 @@ func (c *Cursor) measure() Stats {
 	}
 	stats.CompileTime, stats.Kernels = time.Duration(report.Profile.CompileNanos.Load()), report.Profile.Launches.Load()
 	stats.BytesToGPU, stats.BytesFromGPU = report.Profile.Uploaded.Load(), report.Profile.Downloaded.Load()
+	stats.PeakGPUMemory = report.Profile.PeakDeviceSize.Load()
 	stats.Verified, stats.NotVerified = report.Verified, report.NotVerified
 	if report.GPUFailure != nil {
 		stats.GPUFailure = report.GPUFailure.Error()

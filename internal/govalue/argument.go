@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 )
@@ -19,6 +20,28 @@ const maxNesting = 100
 
 // FromGo converts an argument.
 func FromGo(argument any) (value.Value, error) { return fromGo(argument, 0) }
+
+// FromGoAs converts a value for a column. The usual pairs of types convert directly, and the rest by
+// way of their text, as a cast from VARCHAR would.
+func FromGoAs(argument any, t types.Type) (value.Value, error) {
+	v, err := FromGo(argument)
+	switch {
+	case err != nil:
+		return v, err
+	case v.Null:
+		return value.Null(t), nil
+	case v.Type.Equal(t), v.Type.ID == types.TimestampID && t.ID == types.TimestampTZID:
+	case v.Type.IsInteger() && t.IsInteger() && types.Narrowest(v.Int, v.Int) <= t.Physical():
+	case v.Type.IsNumeric() && t.ID == types.DoubleID:
+		return value.Double(nearestFloat(v)), nil
+	case v.Type.ID == types.BlobID && t.ID == types.VarcharID && utf8.ValidString(v.Str):
+	case v.Type.ID == types.BooleanID && t.IsInteger():
+	default:
+		return text.Parse(text.Format(v), t)
+	}
+	v.Type = t
+	return v, nil
+}
 
 func fromGo(argument any, depth int) (value.Value, error) {
 	reflected := reflect.ValueOf(argument)
@@ -58,7 +81,7 @@ func fromGo(argument any, depth int) (value.Value, error) {
 	return fromKind(reflected, depth)
 }
 
-var integerTypes = map[reflect.Kind]types.Type{
+var integerTypes = [...]types.Type{
 	reflect.Int8: types.TinyInt, reflect.Int16: types.SmallInt, reflect.Int32: types.Integer,
 	reflect.Int64: types.BigInt, reflect.Int: types.BigInt,
 	reflect.Uint8: types.SmallInt, reflect.Uint16: types.Integer, reflect.Uint32: types.BigInt,

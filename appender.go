@@ -1,0 +1,27 @@
+package gsql
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/internal/engine"
+)
+
+// Appender loads Go values into a table, far faster than an INSERT for each row. One goroutine uses it.
+// Rows wait on the Go heap until Flush, and an Appender that is dropped before then changes nothing.
+type Appender struct{ inner *engine.Appender }
+
+// Appender starts loading into a table that exists.
+func (e *Engine) Appender(ctx context.Context, table string) (*Appender, error) {
+	inner, err := e.inner.Appender(ctx, table)
+	if err != nil {
+		return nil, publicError(err, "")
+	}
+	return &Appender{inner}, nil
+}
+
+// Append adds a row, with a value for each column. It takes the Go types that arguments do, and casts
+// each to its column's type. After an error that row is left out, and the rest stay.
+func (a *Appender) Append(row ...any) error { return publicError(a.inner.Append(row), "") }
+
+// Flush inserts the waiting rows, all or none. After an error they are still waiting.
+func (a *Appender) Flush(ctx context.Context) error { return publicError(a.inner.Flush(ctx), "") }

@@ -1,0 +1,51 @@
+package gsql_test
+
+import (
+	"testing"
+
+	"github.com/gsql/gsql"
+)
+
+func TestAppender(t *testing.T) {
+	engine := open(t)
+	execute(t, engine, "CREATE TABLE t (k SMALLINT PRIMARY KEY, s TEXT, d DECIMAL(5, 2), day DATE, l INT[])")
+	appender, err := engine.Appender(t.Context(), "T")
+	must(t, err)
+	for k := range 2500 {
+		must(t, appender.Append(k, "a", 1.25, moment, []int{k}))
+	}
+	_ = expectError(t, appender.Append(40_000, nil, nil, nil, nil), gsql.KindData)
+	_ = expectError(t, appender.Append(-1, "b", 1000, nil, nil), gsql.KindData)
+	_ = expectError(t, appender.Append(-1), gsql.KindUsage)
+	must(t, appender.Append(-2, nil, oneAndHalf, "2020-02-29", nil))
+	expect(t, engine, "0", "SELECT count(*) FROM t")
+	must(t, appender.Flush(t.Context()))
+	must(t, appender.Flush(t.Context()))
+	expect(t, engine, "-2 NULL 1.50 2020-02-29 NULL; 2499 a 1.25 1969-07-20 [2499]", "FROM t WHERE k < 0 OR k > 2498 ORDER BY k")
+
+	must(t, appender.Append(0, nil, nil, nil, nil))
+	_ = expectError(t, appender.Flush(t.Context()), gsql.KindConstraint)
+	expect(t, engine, "2501", "SELECT count(*) FROM t")
+	execute(t, engine, "TRUNCATE t")
+	must(t, appender.Flush(t.Context()))
+	expect(t, engine, "0", "SELECT k FROM t")
+
+	execute(t, engine, "CREATE OR REPLACE TABLE t (other INT)")
+	_ = expectError(t, appender.Flush(t.Context()), gsql.KindType)
+	_, err = engine.Appender(t.Context(), "missing")
+	_ = expectError(t, err, gsql.KindName)
+}
+
+func BenchmarkAppender(b *testing.B) {
+	engine, err := gsql.Open()
+	check(err)
+	_, err = engine.Exec(b.Context(), "CREATE TABLE t (a BIGINT, b DOUBLE, c TEXT)")
+	check(err)
+	appender, err := engine.Appender(b.Context(), "t")
+	check(err)
+	for i := 0; b.Loop(); i++ {
+		check(appender.Append(i, float64(i), "text"))
+	}
+	check(appender.Flush(b.Context()))
+	check(engine.Close())
+}
