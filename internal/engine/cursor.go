@@ -32,6 +32,9 @@ type Stats struct {
 type Cursor struct {
 	Fields []types.Field // none for a statement with no result
 
+	parsed  ast.Statement
+	request Request
+
 	// mutex orders the reader's calls with the ending that cancellation starts on another goroutine.
 	mutex   sync.Mutex
 	task    *task // nil once ended
@@ -43,10 +46,10 @@ type Cursor struct {
 	stats   Stats
 }
 
-func (c *Cursor) start(parsed ast.Statement, request Request) error {
+func (c *Cursor) start() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if err := c.execute(parsed, request); err != nil || c.stream == nil {
+	if err := c.execute(); err != nil || c.stream == nil {
 		c.end(err)
 		return c.err
 	}

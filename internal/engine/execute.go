@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,9 +22,9 @@ import (
 )
 
 // execute does all of a statement's work, except that it leaves a result's rows in c.stream.
-func (c *Cursor) execute(parsed ast.Statement, request Request) (err error) {
+func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
-	t := c.task
+	t, parsed, request := c.task, c.parsed, c.request
 	bound, err := planner.Bind(parsed, statement.Context{
 		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator, Parse: parser.Parse, ParseType: parseType,
 		Parameters: request.Arguments, Now: c.started, SettleOrder: t.config.settings.Verify,
@@ -33,7 +34,7 @@ func (c *Cursor) execute(parsed ast.Statement, request Request) (err error) {
 	}
 	c.stats.Statement = verb(parsed)
 	if explain, ok := bound.(*statement.Explain); ok {
-		return c.explain(explain, request.AsRows)
+		return c.explain(explain)
 	}
 	_, isQuery := bound.(*statement.Query)
 	rows, fields, err := c.prepare(bound, isQuery && request.AsRows, false)
@@ -95,15 +96,41 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 	case settings.Sim:
 		planning.Accelerator, running.GPU = t.sim, t.sim
 	}
+	planning.Rehearsal = c.request.rehearsal
+	if _, isQuery := c.parsed.(*ast.Query); isQuery && !planning.Rehearsal {
+		planning.Rehearse = c.rehearse
+	}
 	placed, err := planner.Plan(query, planning)
 	if err != nil {
 		return nil, nil, err
+	}
+	if planning.Rehearsal {
+		if onGPU, _ := execution.Operators(placed); onGPU == 0 {
+			return nil, nil, nil
+		}
+		running.Settings.Verify, running.Settings.Fallback = false, false
 	}
 	c.stats.PlanTime = time.Since(c.started)
 	var rows execution.Stream
 	rows, c.report = exec.Start(t.ctx, placed, running)
 	t.onFinish(rows.Close)
 	return rows, fields, nil
+}
+
+// rehearse runs the query again in the background, so that its kernels are compiled and its columns
+// resident when it next comes. Nobody waits for it but Close, and a failure only leaves the GPU cold.
+func (c *Cursor) rehearse(done func()) {
+	engine, parsed, request, chosen := c.task.Engine, c.parsed, c.request, c.task.config.settings
+	request.rehearsal = true
+	request.Options = append(slices.Clip(request.Options), simpleOption("", func(c *config) { c.settings = chosen }))
+	engine.running.Go(func() {
+		var ignored error
+		defer sqlerr.Recover(&ignored)
+		defer done()
+		if cursor, err := engine.runStatement(engine.lifetime, parsed, request); err == nil {
+			ignored = cursor.Discard()
+		}
+	})
 }
 
 // apply carries out a statement that has no result, and counts the rows that it affects.
@@ -173,7 +200,7 @@ func (u *updatedRows) Next() (*batch.Batch, error) {
 }
 
 // explain gives a result of one row for each line of the plan.
-func (c *Cursor) explain(s *statement.Explain, asRows bool) error {
+func (c *Cursor) explain(s *statement.Explain) error {
 	if s.Plan() == nil {
 		return sqlerr.New(sqlerr.Unsupported, "this statement has no plan to explain")
 	}
@@ -196,7 +223,7 @@ func (c *Cursor) explain(s *statement.Explain, asRows bool) error {
 		values[i] = value.Varchar(line)
 	}
 	result := &batch.Batch{Rows: len(values), Columns: []*batch.Vector{batch.FromValues(types.Varchar, values)}}
-	if asRows {
+	if c.request.AsRows {
 		if result.Columns[0], err = rowformat.NewLayout([]types.Type{types.Varchar}).Encode(&batch.Scratch{}, result, &batch.Scratch{}); err != nil {
 			return err
 		}

@@ -39,6 +39,8 @@ type Request struct {
 	Arguments []value.Value
 	Options   []Option
 	AsRows    bool // deliver the result as one column of rows, in the layout of package rowformat
+
+	rehearsal bool
 }
 
 // Run executes each statement in turn, and returns the last one's result. It waits for the first
@@ -69,8 +71,8 @@ func (e *Engine) runStatement(ctx context.Context, parsed ast.Statement, request
 	if err != nil {
 		return nil, err
 	}
-	cursor := &Cursor{task: t, started: started}
-	if err := cursor.start(parsed, request); err != nil {
+	cursor := &Cursor{task: t, started: started, parsed: parsed, request: request}
+	if err := cursor.start(); err != nil {
 		return nil, err
 	}
 	return cursor, nil
