@@ -10,7 +10,7 @@
 // A variable column's field is two uint32s: where its bytes start in the row, and how many there are.
 // Padding, unused validity bits and the whole field of a NULL are zero, a NULL has no trailing bytes,
 // and every NaN is written as NaN32 or NaN64, so that equal rows are equal bytes on every device.
-// Lists and structs are variable columns that only the CPU encodes.
+// Lists and structs are variable columns, whose bytes are in the nested encoding.
 package rowformat
 
 import (

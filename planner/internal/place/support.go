@@ -52,7 +52,7 @@ var Operators = []Operator{
 		CPUFunctions: []string{plan.StringAgg, plan.List, plan.QuantileCont, plan.QuantileDisc},
 		FlatOnly:     "keys, minima or maxima", Holds: "the input",
 	},
-	{Name: "ToRows", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "columns"},
+	{Name: "ToRows", ComputeCapability: warpHandOver, SharedMemory: 48 << 10},
 	{Name: "Recursive", CPUOnly: recursiveReason},
 	{Name: "WorkingScan", CPUOnly: recursiveReason},
 }
@@ -132,7 +132,7 @@ func calls(node plan.Node) (names []string) {
 	return names
 }
 
-// mustBeFlat lists the types that the node compares or lays out in rows.
+// mustBeFlat lists the types that the node compares.
 func mustBeFlat(node plan.Node) (flat []types.Type) {
 	keys := func(input plan.Node, partition []expr.ColumnID, order ...[]plan.SortKey) {
 		columns := input.Output()
@@ -166,10 +166,6 @@ func mustBeFlat(node plan.Node) (flat []types.Type) {
 		keys(n.Input, n.Partition, n.Order, n.TieBreak)
 		for _, call := range n.Calls {
 			extreme(call.Func, call.Result)
-		}
-	case *plan.ToRows:
-		for _, column := range n.Input.Output() {
-			flat = append(flat, column.Type)
 		}
 	}
 	return flat

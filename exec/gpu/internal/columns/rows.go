@@ -29,15 +29,16 @@ type rowColumn struct {
 	nthField                 int64
 }
 
-// ToRows turns each row into one BLOB, laid out by package rowformat. It takes no lists or structs,
-// and waits only if there are strings.
+// ToRows turns each row into one BLOB, laid out by package rowformat. It waits only if there are
+// strings, lists or structs.
 func ToRows(q *device.Queue, b *batch.Batch) *batch.Batch {
 	scratch := q.Scope()
 	defer scratch.Close()
 	columnTypes := make([]types.Type, len(b.Columns))
+	b = &batch.Batch{Rows: b.Rows, Columns: slices.Clone(b.Columns)}
 	for i, column := range b.Columns {
 		if columnTypes[i] = column.Type; column.Type.IsNested() {
-			q.Fail(sqlerr.New(sqlerr.Unsupported, "columnar-to-row on the GPU takes no %s", column.Type))
+			b.Columns[i] = encodeNested(scratch, Plain(scratch, column))
 		}
 	}
 	layout := rowformat.NewLayout(columnTypes)

@@ -11,7 +11,6 @@ import (
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/batch/batchtest"
 	"github.com/gsql/gsql/internal/rowformat"
-	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
 
@@ -76,10 +75,8 @@ func TestToRowsAtEveryColumnCount(t *testing.T) {
 	})
 }
 
-func TestToRowsRefusesNestedColumns(t *testing.T) {
-	q := devicetest.Open(t)
-	ToRows(q, &batch.Batch{Rows: 1, Columns: []*batch.Vector{Nulls(q, types.List(types.Integer), 1)}})
-	if !sqlerr.Is(q.Err(), sqlerr.Unsupported) {
-		t.Errorf("got %v", q.Err())
-	}
+func TestToRowsEncodesNestedColumns(t *testing.T) {
+	eachSize(t, []int{1, 33, 700}, func(q *device.Queue, random *rand.Rand, rows int) {
+		checkRows(t, q, random, batchtest.Types, rows)
+	})
 }

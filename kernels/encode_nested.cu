@@ -1,0 +1,70 @@
+// Encodes lists and structs as package rowformat does, one level a launch, from the leaves up.
+#include "unaligned.cuh"
+
+enum Kind : i64 { kind_integer, kind_float, kind_string, kind_list, kind_struct };
+
+// A level below, already encoded.
+struct Encoded {
+  const i64* offsets;
+  const u8* bytes;
+};
+
+struct Params {
+  Kind kind;
+  ValidityBits validity;
+  const u8* values;
+  i64 width;
+  const i64* offsets;
+  const Encoded* children;
+  i64 child_count, rows;
+  u64 nan32, nan64;
+  u32* lengths;  // the first launch writes these, and the second the rest
+  const i64* out_offsets;
+  u8* out;
+};
+
+// Counts bytes, and writes them if it has somewhere to.
+struct Writer {
+  u8* out;
+  i64 size;
+
+  __device__ void put(const void* bytes, i64 count) {
+    for (i64 i = 0; out && i < count; i++) out[size + i] = ((const u8*)bytes)[i];
+    size += count;
+  }
+
+  __device__ void put_byte(u8 value) { put(&value, 1); }
+
+  __device__ void put_varint(u64 value) {
+    for (; value >= 0x80; value >>= 7) put_byte((u8)value | 0x80);
+    put_byte((u8)value);
+  }
+
+  __device__ void put_rows(const Encoded& level, i64 begin, i64 end) {
+    put(level.bytes + level.offsets[begin], level.offsets[end] - level.offsets[begin]);
+  }
+};
+
+__device__ void put_value(Writer& writer, const Params& p, i64 row) {
+  if (p.kind == kind_struct) {
+    for (int i = 0; i < p.child_count; i++) writer.put_rows(p.children[i], row, row + 1);
+  } else if (p.kind == kind_list || p.kind == kind_string) {
+    writer.put_varint(p.offsets[row + 1] - p.offsets[row]);
+    if (p.kind == kind_list) writer.put_rows(p.children[0], p.offsets[row], p.offsets[row + 1]);
+    else writer.put_rows({p.offsets, p.values}, row, row + 1);
+  } else if (p.kind == kind_float && (p.width == 4 ? isnan(((const f32*)p.values)[row]) : isnan(((const f64*)p.values)[row]))) {
+    const u64 nan = p.width == 4 ? p.nan32 : p.nan64;
+    writer.put(&nan, p.width);
+  } else {
+    writer.put(p.values + row * p.width, p.width);
+  }
+}
+
+extern "C" __global__ void encode_level(Params p) {
+  const i64 row = global_thread();
+  if (row >= p.rows) return;
+  Writer writer = {p.out ? p.out + p.out_offsets[row] : nullptr, 0};
+  writer.put_byte(p.validity.holds(row));
+  if (p.validity.holds(row)) put_value(writer, p, row);
+  if (!p.out) p.lengths[row] = (u32)min(writer.size, (i64)0xffffffff);
+}
