@@ -102,7 +102,12 @@ func (p *printer) expr(e Expr) {
 	case *Match:
 		p.match(e)
 	case *InList:
-		p.predicate(e.Operand, e.Not, "IN ", &Row{Items: e.List})
+		// Without a trailing comma, a list of one subquery would read as IN (subquery).
+		if _, ok := e.List[0].(*Subquery); ok && len(e.List) == 1 {
+			p.predicate(e.Operand, e.Not, "IN (", e.List[0], ",)")
+		} else {
+			p.predicate(e.Operand, e.Not, "IN ", &Row{Items: e.List})
+		}
 	case *InQuery:
 		p.predicate(e.Operand, e.Not, "IN (", e.Query, ")")
 	case *Quantified:

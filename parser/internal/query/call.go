@@ -30,7 +30,7 @@ func (t *translator) callArguments(c *carrier, e *ast.Call) {
 		t.Accept("all")
 	}
 	switch {
-	case !e.Distinct && t.Accept("*"):
+	case !e.Distinct && len(e.Args) == 0 && t.Accept("*"):
 		e.Star = true
 	case e.Distinct || !t.IsAny(")", "order"):
 		sink := onto(&e.Args)
@@ -76,7 +76,10 @@ func (t *translator) callClauses(c *carrier, e *ast.Call) {
 		t.argument(c, into(&e.Filter))
 		t.Expect(")")
 	}
-	t.nullTreatment(e)
+	// With no OVER after them the words belong to an outer call, as in lag(abs(x) IGNORE NULLS).
+	if t.Ahead(2).Key == "over" && len(c.sinks) > 0 {
+		t.nullTreatment(e)
+	}
 	if t.Accept("over") {
 		if t.Is("(") {
 			e.Over = t.window(c)
