@@ -238,6 +238,8 @@ func (p *printer) call(e *Call) {
 		p.print("COALESCE(")
 	case p.naming:
 		p.print(e.Name, "(")
+	case e.Name == "rollup" || e.Name == "cube":
+		p.print(`"`, e.Name, `"(`)
 	default:
 		p.print(Ident{Name: e.Name}, "(")
 	}
