@@ -3,8 +3,6 @@
 #include "collective.cuh"
 #include "sort_keys.cuh"
 
-__device__ __forceinline__ i32 listed(const i32* list, i64 index) { return list ? list[index] : (i32)index; }
-
 struct OrderCheckParams {
   Fields key;
   i64 count;
@@ -219,25 +217,5 @@ extern "C" __global__ void place_rows(PlaceParams p) {
   for (i64 at = global_thread(); at < p.count; at += grid_threads()) {
     const i32 index = listed(p.indexes, at);
     p.order[listed(p.places, index)] = listed(p.rows, index);
-  }
-}
-
-struct FewParams {
-  Fields keys;
-  const i32* rows;
-  i64 count;
-  i32* order;
-};
-
-// Sorts a few rows in one launch: a warp counts the rows that come before each.
-extern "C" __global__ void sort_few_rows(FewParams p) {
-  for (i64 at = global_thread() / warp_size; at < p.count; at += grid_threads() / warp_size) {
-    const i32 row = listed(p.rows, at);
-    int rank = 0;
-    for (i64 other = lane_id(); other < p.count; other += warp_size) {
-      if (other != at) rank += p.keys.compare(listed(p.rows, other), row) < (other < at);
-    }
-    rank = warp_reduce(rank, Plus());
-    if (lane_id() == 0) p.order[rank] = row;
   }
 }

@@ -68,3 +68,6 @@ struct Fields {
     return 0;
   }
 };
+
+// An entry of a list of rows, which is null for 0, 1, 2 and so on.
+__device__ __forceinline__ i32 listed(const i32* list, i64 index) { return list ? list[index] : (i32)index; }

@@ -13,7 +13,7 @@ extern "C" __global__ void sample_rows(SampleParams p) {
   const u32 stretch = (u32)(p.count / p.size);
   for (i64 i = global_thread(); i < p.size; i += grid_threads()) {
     const i64 index = i * p.count / p.size + hashed_slot(mix_key(1, i), stretch);
-    p.sample[i] = p.rows ? p.rows[index] : (i32)index;
+    p.sample[i] = listed(p.rows, index);
   }
 }
 
@@ -39,7 +39,7 @@ extern "C" __global__ void mark_up_to_pivot(PivotParams p) {
 #pragma unroll
     for (int item = 0; item < ITEMS; item++) {
       const i32 index = min((i32)start + item * warp_size, (i32)p.count - 1);
-      rows[item] = p.rows ? p.rows[index] : index;
+      rows[item] = listed(p.rows, index);
     }
     first.codes(rows, codes);
 #pragma unroll

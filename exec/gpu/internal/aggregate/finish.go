@@ -15,6 +15,9 @@ const (
 	finishThreads = 256
 )
 
+// Prepare starts compiling what every aggregation needs.
+func Prepare(q *device.Queue) { q.Prepare(device.Kernel{Source: finishSource}) }
+
 // The kinds of output. They mirror OutputKind in aggregate_finish.cu.
 const (
 	outputKey = iota

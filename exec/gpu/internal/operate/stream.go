@@ -46,6 +46,7 @@ func Open(run *execution.Run, on *device.Device, tables *resident.Cache, node pl
 		q := on.NewQueue(run.Context, run.Profile)
 		defer q.Close()
 		w := &walker{run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}}
+		prepare(q, node)
 		s.err = w.batches(q, node, pipeline.AllRows, func(rows *batch.Batch) error {
 			if !yield(rows) {
 				return errClosed

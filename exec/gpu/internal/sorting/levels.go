@@ -36,7 +36,7 @@ type level struct {
 func (o *Order) sort(q *device.Queue, list fieldList, rows mem.Span) {
 	if o.count <= fewRows {
 		o.Rows = q.Alloc(4 * o.count)
-		launch(q, sortSource, "sort_few_rows", 32*o.count, list.address(0), uint64(len(list.fields)), rows.Address(), uint64(o.count), o.Rows.Address())
+		launch(q, fewSource, "sort_few_rows", 32*o.count, list.address(0), uint64(len(list.fields)), rows.Address(), uint64(o.count), o.Rows.Address())
 		return
 	}
 	// Each level's memory must last until the next has read it.

@@ -17,6 +17,7 @@ import (
 
 const (
 	sortSource = `#include "sort.cu"`
+	fewSource  = `#include "sort_few.cu"`
 	threads    = 256
 
 	// Up to this many rows, comparing every pair beats the radix sort's many launches.
@@ -25,6 +26,18 @@ const (
 	// From this many rows on, it pays to ask whether the input is already in the last key's order.
 	checkOrderFrom = 1 << 14
 )
+
+// Prepare starts compiling what a sort of about that many rows needs.
+func Prepare(q *device.Queue, rows float64, topN bool) {
+	q.Prepare(device.Kernel{Source: fewSource})
+	if rows <= fewRows {
+		return
+	}
+	if topN {
+		q.Prepare(device.Kernel{Source: topSource})
+	}
+	q.Prepare(device.Kernel{Source: sortSource}, device.Kernel{Source: radixSource})
+}
 
 // Run sorts a batch that holds the node's input.
 func Run(q *device.Queue, in *batch.Batch, node *plan.Sort) *batch.Batch {
