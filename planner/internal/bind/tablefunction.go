@@ -81,9 +81,12 @@ func (b *binder) singleColumn(node *ast.TableFunction, source plan.Node, v *expr
 
 func (e *env) series(node *ast.TableFunction) relation {
 	clause := e.over(nil, "the arguments of "+node.Call.Name)
-	clause.stage, clause.hoists = nil, false
 	args := clause.expressions(node.Call.Args...)
 	series := e.at(node.Call).Series(node.Call.Name, args)
+	if series.List != nil {
+		element := clause.stage.unnest(e.ids, series.List)
+		return e.computed(e.singleColumn(node, clause.stage.apply(tree.OneRow()), series.Value(element)))
+	}
 	counter := &plan.Range{Column: e.ids.New(node.Call.Name, types.BigInt), Start: series.Start, Step: series.Step, Count: series.Count}
 	rows := e.singleColumn(node, counter, series.Value(counter.Column.Ref()))
 	if rows.columns[0].value.Op == expr.Column {

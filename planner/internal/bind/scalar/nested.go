@@ -1,19 +1,12 @@
 package scalar
 
 import (
-	"math/big"
-
 	"github.com/gsql/gsql/internal/expr"
-	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
 	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 )
-
-// longestSeries caps a list that range computes while binding.
-const longestSeries = 1 << 20
 
 func nestedFunctions() []*definition {
 	const seriesForms = "bigint | bigint bigint | bigint bigint bigint | timestamp timestamp interval"
@@ -42,7 +35,10 @@ func nestedFunctions() []*definition {
 		define("list_prepend array_prepend", "The list with one more element at its start").on("any list", func(b *Builder, a operands) *expr.Expr {
 			return listConcat(b, operands{listValue(b, a[:1]), a[1]})
 		}),
-		define("range", "The list from a start up to a stop, by a step; all constants").on(seriesForms, seriesList(false)),
+		define("array_to_string list_join", "The elements as text, joined by a separator").on("list varchar", func(b *Builder, a operands) *expr.Expr {
+			return b.Core("list_join", types.Varchar, b.Cast(a[0], types.List(types.Varchar)), a[1])
+		}),
+		define("range", "The list from a start up to a stop, by a step").on(seriesForms, seriesList(false)),
 		define("generate_series", "Likewise, with the stop included").on(seriesForms, seriesList(true)),
 		define("struct_extract", "A struct's field, by name or by position from 1").on("any varchar | any bigint", structExtract),
 	}
@@ -120,95 +116,4 @@ func structExtract(b *Builder, a operands) *expr.Expr {
 		return b.Fail(sqlerr.Name, "%s has no field number %d", t, index+1)
 	}
 	return build.Field(coerce.Settled(a[0]), int(index))
-}
-
-// Series is what range or generate_series counts through: Count BIGINTs from Start by Step, each of
-// which Value turns into a result.
-type Series struct {
-	Start, Step, Count int64
-	Value              func(n *expr.Expr) *expr.Expr
-}
-
-// Series works out a call of range, or of generate_series, which includes its stop.
-func (b *Builder) Series(name string, args []*expr.Expr) Series {
-	form, args := b.Resolve(name, byName[name].signatures, args)
-	if form < 0 {
-		return Series{Step: 1, Value: coerce.Fixed}
-	}
-	return b.series(args, name == "generate_series")
-}
-
-func (b *Builder) series(a operands, inclusive bool) Series {
-	if len(a) == 1 {
-		a = operands{build.BigInt(0), a[0]}
-	}
-	if len(a) == 2 {
-		a = operands{a[0], a[1], build.BigInt(1)}
-	}
-	given := build.Each(a, func(e *expr.Expr) value.Value { return b.Constant(e, "each argument of range and generate_series") })
-	start, stop, step := given[0], given[1], given[2]
-	series := Series{Step: 1, Value: func(n *expr.Expr) *expr.Expr { return build.Relabel(n, start.Type) }}
-	if start.Null || stop.Null || step.Null {
-		return series
-	}
-	if step.Type.ID == types.IntervalID {
-		step.Int = step.Interval.Length()
-	}
-	stride := step.Int.Big()
-	if stride.Sign() == 0 || !stride.IsInt64() {
-		b.Fail(sqlerr.Data, "the step of a series cannot be zero or that large")
-		return series
-	}
-	if step.Interval.Months != 0 {
-		return b.monthlySeries(start, stop, step, inclusive)
-	}
-	span := stop.Int.Sub(start.Int).Big()
-	if !inclusive {
-		span.Sub(span, big.NewInt(int64(stride.Sign())))
-	}
-	if span.Sign() == -stride.Sign() {
-		return series
-	}
-	count := span.Add(span.Quo(span, stride), big.NewInt(1))
-	if !count.IsInt64() {
-		b.Fail(sqlerr.Resource, "the series has too many rows")
-	}
-	series.Start, series.Step, series.Count = start.Int.Int64(), stride.Int64(), count.Int64()
-	return series
-}
-
-// monthlySeries lists its values, since each step starts from the last and months differ in length.
-func (b *Builder) monthlySeries(at, stop, step value.Value, inclusive bool) Series {
-	direction := step.Int.Cmp(int128.Int{})
-	list := value.Value{Type: types.List(at.Type)}
-	for !b.Failed() && (value.Compare(stop, at) == direction || inclusive && value.Compare(stop, at) == 0) {
-		if list.Children = append(list.Children, at); len(list.Children) > longestSeries {
-			b.Fail(sqlerr.Resource, "a series by months can have at most %d values", longestSeries)
-		}
-		at = b.Constant(b.Call("+", expr.Const(at), expr.Const(step)), "the step")
-	}
-	return Series{Start: 1, Step: 1, Count: int64(len(list.Children)), Value: func(n *expr.Expr) *expr.Expr {
-		if n.Op == expr.Constant {
-			return expr.Const(list.Children[n.Value.Int.Int64()-1])
-		}
-		return b.Call("list_extract", expr.Const(list), n)
-	}}
-}
-
-func seriesList(inclusive bool) lowering {
-	return func(b *Builder, a operands) *expr.Expr {
-		series := b.series(a, inclusive)
-		if series.Count > longestSeries {
-			return b.FailHint("Use it in FROM.", sqlerr.Resource, "a series in a list can have at most %d values", longestSeries)
-		}
-		list := value.Value{Type: types.List(a[0].Type)}
-		for i := int64(0); i < series.Count && !b.Failed(); i++ {
-			item := series.Value(build.BigInt(series.Start + i*series.Step))
-			if item.Is("relabel") {
-				item = item.Args[0]
-			}
-			list.Children = append(list.Children, value.Value{Type: a[0].Type, Int: item.Value.Int})
-		}
-		return expr.Const(list)
-	}
 }
