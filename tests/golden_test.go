@@ -23,7 +23,7 @@ var (
 )
 
 // mayFallBack lists the golden files that use functions with no GPU form.
-var mayFallBack = []string{"nested.slt"}
+var mayFallBack = []string{"functions_cpu_only.slt", "nested.slt"}
 
 func TestGoldenOnCPU(t *testing.T) {
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {

@@ -55,8 +55,9 @@ func ParseTime(s []byte) (int64, bool) {
 	if micros, _, ok := parseZonedTime(trimSpace(s)); ok {
 		return micros, true
 	}
-	_, micros, _, ok := parseMoment(s)
-	return micros % civil.Day, ok
+	timestamp, ok := ParseTimestamp(s)
+	_, micros := civil.SplitTimestamp(timestamp)
+	return micros, ok
 }
 
 // ParseTimestamp reads "epoch", or a date and then optionally spaces or a T, a time and a zone,
