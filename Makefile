@@ -3,7 +3,7 @@ export CGO_ENABLED ?= 0
 
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint
+.PHONY: build test lint bench
 
 build:
 	go build -o gsql ./cmd/gsql
@@ -14,3 +14,10 @@ test:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+# For example: make bench BENCH='-device cpu,gpu operators tpch:10'
+BENCH ?= operators:1M tpch:0.1
+
+bench:
+	cd tests/bench && CGO_ENABLED=1 go build -o ../../bin/bench .
+	bin/bench $(BENCH)

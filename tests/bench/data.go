@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gsql/gsql/tests/bench/internal/duck"
+	"github.com/gsql/gsql/tests/bench/internal/suite"
+	"github.com/gsql/gsql/tests/bench/internal/worker"
+)
+
+// fillOnce has fill make a folder's contents, unless the folder exists. It appears whole or not at all.
+func fillOnce(folder string, fill func(draft string) error) (err error) {
+	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(filepath.Dir(folder), "draft")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(draft)) }()
+	start := time.Now()
+	if err := fill(draft); err != nil {
+		return fmt.Errorf("making %s: %w", folder, err)
+	}
+	fmt.Printf("made %s in %.1f s, %.2f GB\n", folder, time.Since(start).Seconds(), float64(folderBytes(draft))/1e9)
+	return os.Rename(draft, folder)
+}
+
+func folderBytes(folder string) (bytes int64) {
+	entries, _ := os.ReadDir(folder) // an unreadable folder fails with a better message when it is loaded
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
+}
+
+func generate(ctx context.Context, data suite.Data, folder string) error {
+	return fillOnce(folder, func(draft string) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(runtime.NumCPU())
+		for part := range data.Parts() {
+			job := worker.Job{Data: data, Folder: draft, Part: part}
+			job.Threads = max(runtime.NumCPU()/data.Parts(), 1)
+			group.Go(func() error { return worker.Generate(ctx, job) })
+		}
+		return group.Wait()
+	})
+}
+
+func withDuckDB(use func(*duck.DB) error) error {
+	db, err := duck.Open()
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db), db.Close())
+}
+
+// convertToCSV copies the data to one CSV file for each table.
+func convertToCSV(ctx context.Context, data suite.Data, from, to string) error {
+	return fillOnce(to, func(draft string) error {
+		return worker.Generate(ctx, worker.Job{Options: worker.Options{Threads: runtime.NumCPU()}, Data: data, Folder: draft, CopyOf: from})
+	})
+}
+
+// readColumns names the columns of each table.
+func readColumns(ctx context.Context, data suite.Data, folder string) (map[string][]string, error) {
+	columns := map[string][]string{}
+	return columns, withDuckDB(func(db *duck.DB) (err error) {
+		for _, table := range data.Tables() {
+			columns[table], err = db.Strings(ctx, "SELECT column_name FROM (DESCRIBE FROM "+suite.Files(folder, table, "parquet")+")")
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+var word = regexp.MustCompile(`\w+`)
+
+// mentioned keeps the tables and the columns that a query names, since loading the rest only costs time.
+func mentioned(columns map[string][]string, sql string) map[string][]string {
+	words := word.FindAllString(strings.ToLower(sql), -1)
+	kept := map[string][]string{}
+	for table, names := range columns {
+		if slices.Contains(words, table) {
+			kept[table] = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(words, name) })
+			if len(kept[table]) == 0 {
+				kept[table] = names[:1]
+			}
+		}
+	}
+	return kept
+}

@@ -1,0 +1,155 @@
+// Package suite defines the benchmark's data and queries.
+package suite
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/tests/bench/internal/duck"
+)
+
+//go:embed workloads
+var workloads embed.FS
+
+// Query is one timed statement.
+type Query struct {
+	Name, SQL string
+
+	// Setup runs on gsql's CPU before each run, and is not timed.
+	Setup string
+
+	// Streamed marks a result of BIGINT columns too large to keep. Its answer is the row count and each column's sum.
+	Streamed bool
+}
+
+// Suite is queries over one data set.
+type Suite struct {
+	Kind    string // as the command line names it
+	Data    Data
+	Queries []Query
+}
+
+// Name tells apart the suites of one run.
+func (s Suite) Name() string { return s.Kind + ":" + s.Data.SizeText() }
+
+// Sizes are those of suites that name none.
+type Sizes struct{ Rows, ScaleFactor float64 }
+
+// Help lists the suites.
+const Help = `  operators  one query for each operator shape, over -rows rows
+  tpch       TPC-H at scale factor -sf
+  tpcds      TPC-DS at scale factor -sf
+  latency    small queries over 1,000 rows
+  auto       device auto beside cpu and gpu, from 1,000 rows up to -rows
+  floatsum   exact float sums beside integer sums of the same shape
+  growth     operators at a hundredth, a tenth and all of -rows
+  groups     one aggregate, from 16 groups up to a quarter of -rows
+  transfer   upload of a table, and download of a large Arrow result
+  cub        NVIDIA CUB's sort, selection and scan, built with nvcc
+`
+
+// Parse reads a name such as tpch, tpch:10 or operators:200k. Some stand for a suite at several sizes.
+func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
+	kind, sizeText, sized := strings.Cut(name, ":")
+	if sized {
+		size, err := ParseSize(sizeText)
+		if err != nil {
+			return nil, err
+		}
+		sizes = Sizes{size, size}
+	}
+	events, numbers := Data{Events, sizes.Rows}, Data{Numbers, sizes.Rows}
+	switch kind {
+	case TPCH, TPCDS:
+		queries, err := standardQueries(ctx, kind)
+		return []Suite{{kind, Data{kind, sizes.ScaleFactor}, queries}}, err
+	case "operators":
+		return []Suite{{kind, events, namedQueries(kind)}}, nil
+	case "latency":
+		return []Suite{{kind, Data{Events, 1000}, namedQueries(kind)}}, nil
+	case "auto":
+		return ladder(kind, 1000, sizes.Rows, "filter", "group_medium", "top_n", "sort_integer"), nil
+	case "growth":
+		return ladder(kind, sizes.Rows/100, sizes.Rows, "filter", "group_small", "group_large", "group_string",
+			"count_distinct", "sort_integer", "window_small_partitions"), nil
+	case "floatsum":
+		return []Suite{{kind, numbers, namedQueries(kind)}}, nil
+	case "groups":
+		return []Suite{{kind, numbers, groupQueries(int(sizes.Rows) / 4)}}, nil
+	case "transfer":
+		return []Suite{{kind, numbers, transferQueries}}, nil
+	case "cub":
+		return []Suite{{Kind: kind, Data: numbers}}, nil
+	}
+	return nil, fmt.Errorf("there is no suite %q", kind)
+}
+
+// ParseSize reads a positive number, which may end in k or M.
+func ParseSize(text string) (float64, error) {
+	size, err := strconv.ParseFloat(strings.NewReplacer("k", "e3", "m", "e6").Replace(strings.ToLower(text)), 64)
+	if err != nil || !(size > 0) {
+		return 0, fmt.Errorf("%q is not a size such as 0.1, 200k or 100M", text)
+	}
+	return size, nil
+}
+
+// ladder is some of the operator queries at sizes ten times apart.
+func ladder(kind string, least, most float64, names ...string) (suites []Suite) {
+	queries := slices.DeleteFunc(namedQueries("operators"), func(q Query) bool { return !slices.Contains(names, q.Name) })
+	for rows := least; rows <= most; rows *= 10 {
+		suites = append(suites, Suite{kind, Data{Events, rows}, queries})
+	}
+	return suites
+}
+
+func workload(name string) string {
+	text, _ := workloads.ReadFile("workloads/" + name + ".sql") // the names are fixed, and the tests read each
+	return string(text)
+}
+
+var namedQuery = regexp.MustCompile(`(?s)-- name: (\w+)\n(.*?);`)
+
+func namedQueries(file string) (queries []Query) {
+	for _, match := range namedQuery.FindAllStringSubmatch(workload(file), -1) {
+		queries = append(queries, Query{Name: match[1], SQL: match[2]})
+	}
+	return queries
+}
+
+func standardQueries(ctx context.Context, kind string) (queries []Query, err error) {
+	db, err := duck.Open()
+	if err != nil {
+		return nil, err
+	}
+	texts, err := db.Strings(ctx, "SELECT query FROM "+kind+"_queries() ORDER BY query_nr")
+	if err != nil {
+		return nil, err
+	}
+	for i, text := range texts {
+		queries = append(queries, Query{Name: fmt.Sprintf("q%d", i+1), SQL: strings.TrimRight(text, "; \n")})
+	}
+	return queries, db.Close()
+}
+
+func groupQueries(most int) (queries []Query) {
+	const shape = `SELECT count(*), sum(n * n), sum(s %% 1000)
+FROM (SELECT count(*) AS n, sum(whole) AS s FROM numbers GROUP BY spread %% %d) AS g`
+	for groups := 16; groups <= most; groups *= 2 {
+		queries = append(queries, Query{Name: fmt.Sprintf("groups_%d", groups), SQL: fmt.Sprintf(shape, groups)})
+	}
+	return queries
+}
+
+var transferQueries = []Query{
+	{
+		Name:  "upload",
+		Setup: "CREATE OR REPLACE TABLE numbers AS SELECT * FROM numbers",
+		SQL:   "SELECT sum(whole), sum(fraction), sum(spread) FROM numbers WHERE k100 <> 7",
+	},
+	{Name: "download", SQL: "SELECT whole + k100 AS a, whole - spread AS b FROM numbers", Streamed: true},
+}

@@ -1,0 +1,59 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/gsql/gsql/tests/bench/internal/answer"
+	"github.com/gsql/gsql/tests/bench/internal/duck"
+	"github.com/gsql/gsql/tests/bench/internal/suite"
+)
+
+type duckEngine struct {
+	*child
+	db *duck.DB
+}
+
+func (c *child) openDuck() (*duckEngine, error) {
+	db, err := duck.Open()
+	if err != nil {
+		return nil, err
+	}
+	setup := fmt.Sprintf("SET threads = %d; SET temp_directory = %s", c.Threads, suite.Quote(filepath.Join(c.Folder, "spill")))
+	if c.Compress {
+		setup += "; ATTACH ':memory:' AS compressed (COMPRESS); USE compressed"
+	}
+	return &duckEngine{c, db}, db.Exec(context.Background(), setup)
+}
+
+func (e *duckEngine) prepare(ctx context.Context, statement string) error {
+	if e.Compress {
+		statement += "; CHECKPOINT"
+	}
+	return e.db.Exec(ctx, statement)
+}
+
+func (e *duckEngine) usable() bool { return true }
+
+func (e *duckEngine) measure(task Task, outcome *Outcome) error {
+	query := task.Query.SQL
+	if task.Query.Streamed {
+		query = "SELECT count(*), sum(COLUMNS(*)) FROM (" + query + ")"
+	}
+	var result *duck.Result
+	err := e.repeat(task, outcome, func(ctx context.Context) (_ []answer.Row, _ time.Duration, err error) {
+		if result, err = e.db.Query(ctx, query); err != nil {
+			return nil, 0, err
+		}
+		return result.Rows, result.Elapsed, nil
+	})
+	if err != nil || !task.FindReference {
+		return err
+	}
+	return e.bounded(func(ctx context.Context) (err error) {
+		outcome.Reference, err = e.db.Reference(ctx, query, result)
+		return err
+	})
+}

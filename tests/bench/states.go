@@ -1,0 +1,234 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/tests/bench/internal/report"
+	"github.com/gsql/gsql/tests/bench/internal/suite"
+	"github.com/gsql/gsql/tests/bench/internal/worker"
+)
+
+const (
+	// csvState is the value of -state that times the loading of CSV files.
+	csvState = "csv"
+
+	// compressAbove is the size of Parquet data past which DuckDB's plain tables would not fit in 128 GiB.
+	compressAbove = 16 << 30
+
+	// latencyRuns multiplies -runs for queries that take microseconds.
+	latencyRuns = 100
+
+	duckDBLimitFactor = 10
+)
+
+// suiteRun is a suite whose data exists.
+type suiteRun struct {
+	*session
+	suite.Suite
+	folder string
+}
+
+func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
+	r := &suiteRun{s, chosen, filepath.Join(s.data, chosen.Data.Folder())}
+	if err := generate(ctx, r.Data, r.folder); err != nil {
+		return err
+	}
+	var failures []error
+	for _, state := range s.states {
+		s.heading(r.Name() + " " + state)
+		switch report.State(state) {
+		case report.First:
+			failures = append(failures, r.firstRuns(ctx))
+		case csvState:
+			failures = append(failures, r.loadCSV(ctx))
+		default:
+			failures = append(failures, r.repeatedRuns(ctx, report.State(state)))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (r *suiteRun) job(state report.State) worker.Job {
+	job := worker.Job{Options: r.Options, Suite: r.Name(), Data: r.Data, Folder: r.folder, Format: "parquet"}
+	if state == report.Parquet {
+		job.Format = ""
+	}
+	if r.Kind == "latency" && !r.Trace {
+		job.Runs *= latencyRuns
+	}
+	if r.Trace {
+		job.Env = []string{"GSQL_TRACE=1"}
+	}
+	return job
+}
+
+// gsqlDevices are those of the flag. The auto suite adds the two that it compares with the GPU.
+func (r *suiteRun) gsqlDevices() []string {
+	if r.Kind != "auto" {
+		return r.devices
+	}
+	return append([]string{"cpu", "auto"}, slices.DeleteFunc(slices.Clone(r.devices), func(d string) bool { return d == "cpu" || d == "auto" })...)
+}
+
+// racesDuckDB is false for the suites that compare gsql with itself.
+func (r *suiteRun) racesDuckDB() bool {
+	return r.timeDuckDB && slices.Contains([]string{"operators", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
+}
+
+func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {
+	job := r.job(state)
+	if err := r.runDuckDB(ctx, job, state, r.Queries, r.racesDuckDB()); err != nil {
+		return err
+	}
+	// One device runs all the queries before the next, so that auto finds nothing that gpu left.
+	for _, device := range r.gsqlDevices() {
+		for _, query := range r.Queries {
+			job.Tasks = append(job.Tasks, worker.Task{Query: query, Device: device, State: state})
+		}
+	}
+	return r.runGSQL(ctx, job)
+}
+
+// firstRuns gives each query a new process, an empty kernel cache, and the columns that it names in host memory.
+func (r *suiteRun) firstRuns(ctx context.Context) error {
+	if err := r.runDuckDB(ctx, r.job(report.First), report.First, r.Queries, false); err != nil {
+		return err
+	}
+	columns, err := readColumns(ctx, r.Data, r.folder)
+	if err != nil {
+		return err
+	}
+	for _, query := range r.Queries {
+		for _, device := range r.gsqlDevices() {
+			cache, err := os.MkdirTemp("", "gsql-kernels")
+			if err != nil {
+				return err
+			}
+			job := r.job(report.First)
+			job.Env, job.Columns = append(job.Env, "GSQL_CACHE_DIR="+cache), mentioned(columns, query.SQL)
+			job.Tasks = []worker.Task{{Query: query, Device: device, State: report.First}}
+			_, err = worker.Run(ctx, job, r.check)
+			if err := errors.Join(err, os.RemoveAll(cache)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// loadCSV times loading, and checks it by counting each table's rows.
+func (r *suiteRun) loadCSV(ctx context.Context) error {
+	job := r.job(report.Load)
+	job.Folder, job.Format = r.folder+"-csv", csvState
+	if err := convertToCSV(ctx, r.Data, r.folder, job.Folder); err != nil {
+		return err
+	}
+	count := suite.Query{Name: "count_rows", SQL: "SELECT (SELECT count(*) FROM " + strings.Join(r.Data.Tables(), "), (SELECT count(*) FROM ") + ")"}
+	if err := r.runDuckDB(ctx, job, report.Load, []suite.Query{count}, r.timeDuckDB); err != nil {
+		return err
+	}
+	job.Tasks = []worker.Task{{Query: count, Device: "cpu", State: report.Load}}
+	return r.runGSQL(ctx, job)
+}
+
+// runDuckDB finds the answers that are not yet known, and with timed also records DuckDB's times.
+func (r *suiteRun) runDuckDB(ctx context.Context, job worker.Job, state report.State, queries []suite.Query, timed bool) error {
+	loading := suite.Query{Name: job.Format}
+	job.Limit *= duckDBLimitFactor
+	job.Compress = folderBytes(r.folder) > compressAbove
+	if !timed {
+		job.Folder, job.Format, job.Runs = r.folder, "", 1
+	}
+	for _, query := range queries {
+		_, hasTime := r.known.Times[timeKey(r.Data, query, state, r.Threads)]
+		missing := r.known.References[referenceKey(r.Data, query)] == nil
+		switch {
+		case missing || timed && (!r.reuseDuckDB || !hasTime):
+			job.Tasks = append(job.Tasks, worker.Task{Query: query, Device: report.DuckDB, State: state, FindReference: missing})
+		case timed && state != report.Load:
+			r.reuse(query, state)
+		}
+	}
+	load, err := worker.Run(ctx, job, func(task worker.Task, outcome worker.Outcome) {
+		if outcome.Reference != nil {
+			r.known.References[referenceKey(r.Data, task.Query)] = outcome.Reference
+		}
+		m := r.checked(task, outcome)
+		if timed && m.Failure == "" {
+			r.known.Times[timeKey(r.Data, task.Query, state, r.Threads)] = m
+		}
+		if timed && state != report.Load || m.Failure != "" {
+			r.record(m)
+		}
+	})
+	if timed && job.Format != "" && err == nil {
+		if len(job.Tasks) > 0 {
+			r.known.Times[timeKey(r.Data, loading, report.Load, r.Threads)] = r.loading(load, job.Format, report.DuckDB)
+		}
+		r.reuse(loading, report.Load)
+	}
+	if timed {
+		fmt.Println("ms in DuckDB")
+	}
+	return errors.Join(err, r.save())
+}
+
+func (r *suiteRun) reuse(query suite.Query, state report.State) {
+	if m, ok := r.known.Times[timeKey(r.Data, query, state, r.Threads)]; ok {
+		m.Suite = r.Name()
+		r.record(m)
+	}
+}
+
+func (r *suiteRun) loading(m report.Measurement, format, device string) report.Measurement {
+	m.Suite, m.State, m.Query, m.Device = r.Name(), report.Load, format, device
+	return m
+}
+
+// runGSQL records the time of loading too, once some right answer has come from the tables.
+func (r *suiteRun) runGSQL(ctx context.Context, job worker.Job) error {
+	anyRight := false
+	load, err := worker.Run(ctx, job, func(task worker.Task, outcome worker.Outcome) {
+		m := r.checked(task, outcome)
+		anyRight = anyRight || m.Failure == ""
+		if task.State != report.Load || m.Failure != "" {
+			r.record(m)
+		}
+	})
+	if anyRight && job.Format != "" && (r.racesDuckDB() || job.Format == csvState || !r.timeDuckDB) {
+		r.record(r.loading(load, job.Format, "cpu"))
+	}
+	return err
+}
+
+func (r *suiteRun) check(task worker.Task, outcome worker.Outcome) {
+	r.record(r.checked(task, outcome))
+}
+
+// checked withholds the times unless every run gave a right answer.
+func (r *suiteRun) checked(task worker.Task, outcome worker.Outcome) report.Measurement {
+	m := outcome.Measurement
+	if m.Failure != "" {
+		return m
+	}
+	reference := r.known.References[referenceKey(r.Data, task.Query)]
+	if reference == nil {
+		m.Seconds, m.Failure = nil, "DuckDB gave no answer to check against"
+		return m
+	}
+	for _, rows := range outcome.Answers {
+		if err := reference.Check(rows); err != nil {
+			m.Seconds, m.Failure = nil, "WRONG ANSWER: "+err.Error()
+		}
+	}
+	return m
+}
