@@ -87,7 +87,7 @@ __device__ inline i64 parse_time(Str s, bool& failed) {
   if (scan_zoned_time(trim_spaces(s), moment)) return moment.micros;
   moment = scan_moment(s);
   failed = !moment.valid;
-  return moment.micros % micros_per_day;
+  return time_of_day(make_timestamp(moment.days, moment.micros, failed));
 }
 
 // Only a zoned timestamp heeds the zone in the text.
