@@ -62,9 +62,9 @@ func (d Data) Parts() int {
 	return 16 * int(math.Ceil(d.Size/32))
 }
 
-// Files is a SQL string that matches a table's files in one format.
+// Files is a SQL table function that reads a table's files in one format.
 func Files(folder, table, format string) string {
-	return Quote(filepath.Join(folder, table+".*"+format))
+	return "read_" + format + "(" + Quote(filepath.Join(folder, table+".*"+format)) + ")"
 }
 
 // Quote makes a SQL string.
