@@ -1,0 +1,128 @@
+// Package aggregate runs plan.Aggregate.
+//
+// Each worker aggregates by itself. Where the packed keys are dense, they index its states directly.
+// Otherwise it fills a hash table that fits the cache, and sets it aside when full; if that did not
+// reduce the rows, it sets the next ones aside as they are. Whatever is set aside is split by hash into
+// partitions, which are merged independently, each as one morsel of the output.
+package aggregate
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Aggregation is one run of a node.
+type Aggregation struct {
+	env *flow.Env
+	ctx context.Context
+	*layout
+
+	// The first batch settles these, because only it shows the keys' dictionaries.
+	choose    sync.Once
+	codec     *keys.Codec
+	denseSize int // of directly indexed states, or 0 for hashing
+
+	locals      []*local
+	finished    bool // the input has ended
+	partitions  []partition
+	mergedBytes atomic.Int64
+	lastSize    atomic.Int64 // of the partition merged last, as a guess at the next one's
+}
+
+// New prepares a node.
+func New(env *flow.Env, node *plan.Aggregate) (*Aggregation, error) {
+	l, err := newLayout(env, node)
+	return &Aggregation{env: env, layout: l}, err
+}
+
+// Inputs are the expressions that the input flow must give, in order.
+func (a *Aggregation) Inputs() []*expr.Expr { return a.inputs }
+
+// CanOverflow reports whether some group's result might be an error.
+func (a *Aggregation) CanOverflow() bool { return a.overflows }
+
+// Flow is the node's rows.
+func (a *Aggregation) Flow(input *flow.Flow) *flow.Flow {
+	return flow.From(a.node, a.node.Output(), func(ctx context.Context) (*flow.Source, error) {
+		if a.ctx = ctx; a.ordered {
+			return a.runInOrder(input)
+		}
+		err := a.env.Run(ctx, input, a.node, func() (flow.Sink, error) {
+			return flow.Sink{Push: a.newLocal(flow.Types(input.Columns)).push}, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		defer a.env.Time(a.node)()
+		if a.settle(nil); a.denseSize > 0 {
+			return a.denseSource()
+		}
+		return a.hashedSource()
+	}).OnClose(a.release)
+}
+
+// settle chooses the strategy, given the first batch, or nil if there was none.
+func (a *Aggregation) settle(first *batch.Batch) {
+	a.choose.Do(func() {
+		for i, key := range a.node.Keys {
+			if first != nil && key.Op == expr.Column && a.facts(key).Dictionary {
+				if dict := first.Columns[i].Dict; dict != nil && dict.Ascending {
+					a.keys[i].Dict = dict.Retain()
+				}
+			}
+		}
+		a.codec = keys.NewCodec(a.keys)
+		if greatest, ok := a.codec.Dense(); ok && !a.ordered && greatest < a.denseLimit() {
+			a.count(absent)
+			a.denseSize = int(greatest) + 2
+			a.env.Note(a.node, "indexed by key")
+		} else {
+			a.partitions = make([]partition, partitionCount)
+			a.env.Note(a.node, "hashed")
+		}
+	})
+}
+
+// runInOrder feeds one table in the input's order. The stages before it still run in parallel.
+func (a *Aggregation) runInOrder(input *flow.Flow) (*flow.Source, error) {
+	only, cursor := a.newLocal(nil), a.env.Cursor(input)
+	source := flow.From(nil, input.Columns, func(context.Context) (*flow.Source, error) {
+		return flow.Pulled(flow.Unknown, cursor.Next, cursor.Close), nil
+	})
+	err := a.env.Serial().Run(a.ctx, source, a.node, func() (flow.Sink, error) { return flow.Sink{Push: only.push}, nil })
+	if err != nil {
+		return nil, err
+	}
+	if a.settle(nil); only.table == nil {
+		if err := only.start(); err != nil {
+			return nil, err
+		}
+	}
+	for _, each := range only.table.states.slots {
+		if collected, ok := each.(*collections); ok {
+			if err := collected.finish(a.ctx); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return a.env.Generated(only.table.keys.Len(), only.table.results), nil
+}
+
+func (a *Aggregation) release() {
+	for _, each := range a.locals {
+		each.release()
+	}
+	for i := range a.partitions {
+		a.partitions[i].table.release()
+	}
+	for _, key := range a.keys {
+		key.Dict.Release()
+	}
+}

@@ -1,0 +1,228 @@
+package aggregate
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// extremeOf describes a MIN or a MAX.
+type extremeOf struct {
+	input    int
+	t        types.Type
+	greatest bool
+}
+
+// beats reports whether a candidate replaces the best so far, given how it compares with it.
+func (e *extremeOf) beats(sign int) bool { return sign != 0 && sign > 0 == e.greatest }
+
+// ordinalExtremes serve integers and floats. Ordinals are flipped so that the greatest unsigned number
+// wins, which makes zero stand for no rows.
+type ordinalExtremes struct {
+	plain[uint64]
+	extremeOf
+}
+
+func (s *ordinalExtremes) flip() uint64 {
+	if s.greatest {
+		return 1 << 63
+	}
+	return 1<<63 - 1
+}
+
+func (s *ordinalExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	switch v := in.Columns[s.input]; v.Storage {
+	case types.Int8:
+		raise(s.cells.Values, batch.Values[int8](v), s.flip(), to)
+	case types.Int16:
+		raise(s.cells.Values, batch.Values[int16](v), s.flip(), to)
+	case types.Int32:
+		raise(s.cells.Values, batch.Values[int32](v), s.flip(), to)
+	default:
+		raise(s.cells.Values, column.Ordinals(scratch, v), s.flip(), to)
+	}
+	return nil
+}
+
+func raise[T column.Integer](cells []uint64, values []T, flip uint64, to assignment) {
+	if to.single {
+		best := cells[1]
+		for _, x := range values {
+			best = max(best, uint64(x)^flip)
+		}
+		cells[1] = best
+		return
+	}
+	values = values[:len(to.groups)]
+	for row, group := range to.groups {
+		cells[group] = max(cells[group], uint64(values[row])^flip)
+	}
+}
+
+func (s *ordinalExtremes) merge(other state, from, into []int32) error {
+	cells, others := s.cells.Values, other.(*ordinalExtremes).cells.Values
+	for i, group := range into {
+		cells[group] = max(cells[group], others[from[i]])
+	}
+	return nil
+}
+
+func (s *ordinalExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	ordinals, flip := batch.Temporary[int64](scratch, len(groups)), s.flip()
+	for i, group := range groups {
+		ordinals[i] = int64(s.cells.Values[group] ^ flip)
+	}
+	return column.FromOrdinals(scratch, s.t, ordinals), nil
+}
+
+// wideExtremes serve 128-bit integers and intervals.
+type wideExtremes struct {
+	plain[wideExtreme]
+	extremeOf
+}
+
+type wideExtreme struct {
+	rank, stored int128.Int
+	seen         bool
+}
+
+// offer settles equal intervals by their stored bits, so that the rows' order does not choose.
+func (s *wideExtremes) offer(group int32, candidate wideExtreme) {
+	best := &s.cells.Values[group]
+	if candidate.seen && (!best.seen || s.beats(cmp.Or(candidate.rank.Cmp(best.rank), candidate.stored.Cmp(best.stored)))) {
+		*best = candidate
+	}
+}
+
+func (s *wideExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	v := in.Columns[s.input]
+	ranks, stored := column.Wide(scratch, v), column.As[int128.Int](scratch, v, s.t.Physical())
+	for row, group := range to.groups {
+		s.offer(group, wideExtreme{ranks[row], stored[row], true})
+	}
+	return nil
+}
+
+func (s *wideExtremes) merge(other state, from, into []int32) error {
+	others := other.(*wideExtremes).cells.Values
+	for i, group := range into {
+		s.offer(group, others[from[i]])
+	}
+	return nil
+}
+
+func (s *wideExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	values := batch.Temporary[int128.Int](scratch, len(groups))
+	for i, group := range groups {
+		values[i] = s.cells.Values[group].stored
+	}
+	return column.Of(scratch, s.t, s.t.Physical(), values), nil
+}
+
+// textExtremes serve strings, and lists and structs by their comparable form.
+type textExtremes struct {
+	plain[textExtreme]
+	extremeOf
+	arena  column.Array[byte]
+	nested []value.Value // by group
+}
+
+// textExtreme is a place in the arena. It doubles when outgrown, which bounds the waste.
+type textExtreme struct {
+	start, size int
+	room        int // 0 for no rows
+}
+
+func (s *textExtremes) extend(size int) error {
+	for s.t.IsNested() && len(s.nested) < size {
+		s.nested = append(s.nested, value.Null(s.t))
+	}
+	return s.plain.extend(size)
+}
+
+func (s *textExtremes) best(group int32) []byte {
+	cell := s.cells.Values[group]
+	return s.arena.Values[cell.start : cell.start+cell.size]
+}
+
+func (s *textExtremes) offer(group int32, text []byte) (taken bool, err error) {
+	cell := &s.cells.Values[group]
+	if cell.room > 0 && !s.beats(bytes.Compare(text, s.best(group))) {
+		return false, nil
+	}
+	if cell.room < max(len(text), 1) {
+		start, room := len(s.arena.Values), max(len(text), 2*cell.room, 1)
+		if err := s.arena.Extend(s.memory, start+room); err != nil {
+			return false, err
+		}
+		cell.start, cell.room = start, room
+	}
+	cell.size = copy(s.arena.Values[cell.start:], text)
+	return true, nil
+}
+
+func (s *textExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignment) (err error) {
+	v := in.Columns[s.input]
+	texts := v
+	if s.t.IsNested() {
+		if texts, err = column.Comparable(scratch, v); err != nil {
+			return err
+		}
+	}
+	for row, group := range to.groups {
+		if group == 0 {
+			continue
+		}
+		if taken, err := s.offer(group, texts.Bytes(row)); err != nil {
+			return err
+		} else if taken && s.t.IsNested() {
+			s.nested[group] = v.Value(row)
+		}
+	}
+	return nil
+}
+
+func (s *textExtremes) merge(other state, from, into []int32) error {
+	source := other.(*textExtremes)
+	for i, group := range into {
+		if source.cells.Values[from[i]].room == 0 {
+			continue
+		}
+		if taken, err := s.offer(group, source.best(from[i])); err != nil {
+			return err
+		} else if taken && s.t.IsNested() {
+			s.nested[group] = source.nested[from[i]]
+		}
+	}
+	return nil
+}
+
+func (s *textExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	if s.t.IsNested() {
+		values := make([]value.Value, len(groups))
+		for i, group := range groups {
+			values[i] = s.nested[group]
+		}
+		return batch.FromValues(s.t, values), nil
+	}
+	text := column.Text{Offsets: batch.Temporary[int64](scratch, len(groups)+1)}
+	text.Offsets[0] = 0
+	for i, group := range groups {
+		text.Offsets[i+1] = text.Offsets[i] + int64(s.cells.Values[group].size)
+	}
+	text.Data = batch.Temporary[byte](scratch, int(text.Offsets[len(groups)]))
+	for i, group := range groups {
+		copy(text.At(i), s.best(group))
+	}
+	return text.Vector(scratch, s.t), nil
+}
+
+func (s *textExtremes) release() {
+	s.cells.Release()
+	s.arena.Release()
+}

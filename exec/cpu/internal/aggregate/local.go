@@ -1,0 +1,153 @@
+package aggregate
+
+import (
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// local is one worker's part of an aggregation.
+type local struct {
+	*Aggregation
+	number  int
+	columns []types.Type
+	scratch batch.Scratch
+
+	dense *states
+
+	table     *table
+	tableRows int // that went into it
+
+	bypass  int // rows to set aside before a table is tried again
+	pending *flow.Buffer
+	homes   []uint8 // the partition of each pending row
+
+	runs     []*run
+	runBytes int
+}
+
+func (a *Aggregation) newLocal(columns []types.Type) *local {
+	l := &local{Aggregation: a, number: len(a.locals), columns: columns}
+	a.locals = append(a.locals, l)
+	return l
+}
+
+// start makes the states or the table that rows go into.
+func (l *local) start() error {
+	if l.denseSize > 0 {
+		l.dense = l.newStates(l.env.Memory)
+		return l.dense.extend(l.denseSize)
+	}
+	l.table, l.tableRows = l.newTable(), 0
+	if len(l.keys) > 0 {
+		return nil
+	}
+	_, err := l.table.find(&l.scratch, &keys.Packed{Words: [][]uint64{{0}}})
+	return err
+}
+
+func (l *local) push(in *batch.Batch, sel []int32) (err error) {
+	l.scratch.Reset()
+	if in, err = flow.Dense(&l.scratch, in, sel); err != nil {
+		return err
+	}
+	if l.bypass > 0 {
+		return l.setAside(in)
+	}
+	if l.dense == nil && l.table == nil {
+		l.settle(in)
+		if err := l.start(); err != nil {
+			return err
+		}
+	}
+	if l.dense != nil {
+		return l.addDense(in)
+	}
+	if err := l.table.add(&l.scratch, in); err != nil {
+		return err
+	}
+	l.tableRows += in.Rows
+	groups := l.table.keys.Len()
+	if l.ordered || groups+l.env.VectorRows < l.runRows() {
+		return nil
+	}
+	if l.tableRows < 2*groups {
+		l.bypass = 32 * l.runRows()
+	}
+	return l.retireTable()
+}
+
+// runRows is the groups in a full table, and the rows that are split into partitions at once.
+func (a *Aggregation) runRows() int { return 2 * a.env.TaskRows() }
+
+func (l *local) setAside(in *batch.Batch) error {
+	packed, err := l.codec.Pack(&l.scratch, in.Rows, in.Columns)
+	if err != nil {
+		return err
+	}
+	if l.pending == nil {
+		l.pending = flow.NewBuffer(l.env.Memory, l.columns)
+		l.pending.Expect(l.runRows() + l.env.VectorRows)
+	}
+	if err := l.pending.Push(in, nil); err != nil {
+		return err
+	}
+	l.homes = appendHomes(l.homes, packed.Hashes(&l.scratch))
+	if l.bypass -= in.Rows; l.bypass > 0 && l.pending.Rows < l.runRows() {
+		return nil
+	}
+	return l.retireRows()
+}
+
+func (l *local) retireRows() (err error) {
+	if l.pending == nil || l.pending.Rows == 0 {
+		return nil
+	}
+	size := l.pending.Bytes
+	rows, r := l.pending.Take(), &run{}
+	defer rows.Release()
+	l.runs = append(l.runs, r)
+	l.scratch.Reset()
+	arranged := batch.Temporary[int32](&l.scratch, rows.Rows)
+	r.arrange(arranged, l.homes, 0)
+	l.homes = l.homes[:0]
+	if r.rows, err = batch.GatherBatch(l.env.Memory, rows, arranged); err != nil {
+		return err
+	}
+	return l.grew(size)
+}
+
+func (l *local) retireTable() error {
+	if l.table == nil {
+		return nil
+	}
+	r, count := &run{table: l.table}, l.table.keys.Len()
+	l.runs, l.table = append(l.runs, r), nil
+	r.table.keys.Seal()
+	if err := r.groups.Make(l.env.Memory, count); err != nil {
+		return err
+	}
+	l.scratch.Reset()
+	homes := batch.Temporary[uint8](&l.scratch, count)[:0]
+	r.arrange(r.groups.Values, appendHomes(homes, r.table.keys.Keys().Slice(1, count+1).Hashes(&l.scratch)), 1)
+	return l.grew(r.table.bytes())
+}
+
+func (l *local) releaseRuns() {
+	for _, r := range l.runs {
+		r.release()
+	}
+	l.runs, l.runBytes = nil, 0
+}
+
+func (l *local) release() {
+	l.releaseRuns()
+	l.table.release()
+	if l.dense != nil {
+		l.dense.release()
+	}
+	if l.pending != nil {
+		l.pending.Release()
+	}
+}

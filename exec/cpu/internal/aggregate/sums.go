@@ -1,0 +1,157 @@
+package aggregate
+
+import (
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/exactsum"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+)
+
+type counts struct{ plain[int64] }
+
+func (s *counts) add(_ *batch.Scratch, in *batch.Batch, to assignment) error {
+	cells := s.cells.Values
+	if to.single {
+		cells[1] += int64(in.Rows)
+		return nil
+	}
+	for _, group := range to.groups {
+		cells[group]++
+	}
+	return nil
+}
+
+func (s *counts) merge(other state, from, into []int32) error {
+	mergeSums(s.cells.Values, other.(*counts).cells.Values, from, into)
+	return nil
+}
+
+func mergeSums(cells, others []int64, from, into []int32) {
+	for i, group := range into {
+		cells[group] += others[from[i]]
+	}
+}
+
+func (s *counts) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	return column.Of(scratch, types.BigInt, types.Int64, s.pick(scratch, groups)), nil
+}
+
+// narrowSums are sums proven to fit 64 bits.
+type narrowSums struct {
+	plain[int64]
+	input int
+	t     types.Type
+}
+
+func (s *narrowSums) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	switch v, cells := in.Columns[s.input], s.cells.Values; v.Storage {
+	case types.Int8:
+		addNarrow(cells, batch.Values[int8](v), to)
+	case types.Int16:
+		addNarrow(cells, batch.Values[int16](v), to)
+	case types.Int32:
+		addNarrow(cells, batch.Values[int32](v), to)
+	default:
+		addNarrow(cells, column.As[int64](scratch, v, types.Int64), to)
+	}
+	return nil
+}
+
+func addNarrow[T column.Integer](cells []int64, values []T, to assignment) {
+	if to.single {
+		var sum int64
+		for _, x := range values {
+			sum += int64(x)
+		}
+		cells[1] += sum
+		return
+	}
+	values = values[:len(to.groups)]
+	for row, group := range to.groups {
+		cells[group] += int64(values[row])
+	}
+}
+
+func (s *narrowSums) merge(other state, from, into []int32) error {
+	mergeSums(s.cells.Values, other.(*narrowSums).cells.Values, from, into)
+	return nil
+}
+
+func (s *narrowSums) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	return column.Of(scratch, s.t, types.Int64, s.pick(scratch, groups)), nil
+}
+
+// wideSums are sums of 64-bit values. It would take 2^63 rows to overflow one.
+type wideSums struct {
+	plain[int128.Int]
+	input int
+	t     types.Type
+}
+
+func (s *wideSums) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	cells, values := s.cells.Values, column.As[int64](scratch, in.Columns[s.input], types.Int64)
+	if to.single {
+		sum := cells[1]
+		for _, x := range values {
+			sum = sum.Add(int128.From(x))
+		}
+		cells[1] = sum
+		return nil
+	}
+	values = values[:len(to.groups)]
+	for row, group := range to.groups {
+		cell := &cells[group]
+		*cell = cell.Add(int128.From(values[row]))
+	}
+	return nil
+}
+
+func (s *wideSums) merge(other state, from, into []int32) error {
+	cells, others := s.cells.Values, other.(*wideSums).cells.Values
+	for i, group := range into {
+		cells[group] = cells[group].Add(others[from[i]])
+	}
+	return nil
+}
+
+func (s *wideSums) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	return column.Shrunk(scratch, s.t, s.pick(scratch, groups)), nil
+}
+
+// checkedSums are sums of 128-bit values.
+type checkedSums struct {
+	plain[exactsum.Int192]
+	input int
+	t     types.Type
+}
+
+func (s *checkedSums) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	cells, values := s.cells.Values, column.Wide(scratch, in.Columns[s.input])
+	for row, group := range to.groups {
+		cell := &cells[group]
+		*cell = cell.Plus(exactsum.Widen(values[row]))
+	}
+	return nil
+}
+
+func (s *checkedSums) merge(other state, from, into []int32) error {
+	cells, others := s.cells.Values, other.(*checkedSums).cells.Values
+	for i, group := range into {
+		cells[group] = cells[group].Plus(others[from[i]])
+	}
+	return nil
+}
+
+func (s *checkedSums) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	sums := batch.Temporary[int128.Int](scratch, len(groups))
+	least, greatest := s.t.Limits()
+	for i, group := range groups {
+		var fits bool
+		if sums[i], fits = s.cells.Values[group].Within(least, greatest); !fits {
+			return nil, execution.SumOverflow(s.t)
+		}
+	}
+	return column.Shrunk(scratch, s.t, sums), nil
+}

@@ -1,0 +1,146 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/internal/batch"
+)
+
+// table is hashed groups and their states.
+type table struct {
+	codec  *keys.Codec
+	keys   *keys.Table
+	states *states
+	memo   memo
+}
+
+func (a *Aggregation) newTable() *table {
+	return &table{codec: a.codec, keys: keys.NewTable(a.env.Memory, a.codec), states: a.newStates(a.env.Memory)}
+}
+
+// find gives each key's group, making those that are new.
+func (t *table) find(scratch *batch.Scratch, packed *keys.Packed) ([]int32, error) {
+	groups := batch.Temporary[int32](scratch, packed.Len())
+	if err := t.keys.Insert(scratch, packed, groups); err != nil {
+		return nil, err
+	}
+	return groups, t.states.extend(t.keys.Len() + 1)
+}
+
+func (t *table) findRows(scratch *batch.Scratch, in *batch.Batch) ([]int32, error) {
+	packed, err := t.codec.Pack(scratch, in.Rows, in.Columns)
+	if err != nil {
+		return nil, err
+	}
+	return t.find(scratch, packed)
+}
+
+func (t *table) add(scratch *batch.Scratch, in *batch.Batch) (err error) {
+	var groups []int32
+	if keyColumns := in.Columns[:len(t.states.layout.keys)]; t.memo.serves(keyColumns) {
+		groups, err = t.findByCodes(scratch, &batch.Batch{Rows: in.Rows, Columns: keyColumns})
+	} else {
+		groups, err = t.findRows(scratch, in)
+	}
+	if err != nil {
+		return err
+	}
+	return t.states.add(scratch, in, assignment{groups: groups})
+}
+
+// merge adds those groups of another table.
+func (t *table) merge(scratch *batch.Scratch, other *table, groups []int32) error {
+	for from := range slices.Chunk(groups, flow.MaxVectorRows) {
+		scratch.Reset()
+		packed, err := other.keys.Keys().Gather(scratch, from)
+		if err != nil {
+			return err
+		}
+		into, err := t.find(scratch, packed)
+		if err == nil {
+			err = t.states.merge(other.states, from, into)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// results makes a range of the output rows, counted from 0.
+func (t *table) results(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
+	return t.states.results(scratch, t.codec, t.keys.Keys().Slice(start+1, end+1), column.Sequence(scratch, start+1, end+1))
+}
+
+func (t *table) bytes() int { return t.keys.Bytes() + t.keys.Len()*t.states.layout.groupBytes() }
+
+func (t *table) release() {
+	if t != nil {
+		t.keys.Release()
+		t.states.release()
+	}
+}
+
+// memo remembers the group of each combination of dictionary codes, while the dictionaries stay the
+// same, so that strings read from files are hashed once and not once a row.
+type memo struct {
+	dicts  []*batch.Vector
+	groups []int32 // 0 where not known yet
+}
+
+func (m *memo) serves(columns []*batch.Vector) bool {
+	size, same := 1, len(m.dicts) == len(columns)
+	for i, v := range columns {
+		if v.Dict == nil {
+			return false
+		}
+		if size *= v.Dict.Len + 1; size > 16*v.Len {
+			return false
+		}
+		same = same && m.dicts[i] == v.Dict
+	}
+	if !same {
+		m.dicts, m.groups = m.dicts[:0], append(m.groups[:0], make([]int32, size)...)
+		for _, v := range columns {
+			m.dicts = append(m.dicts, v.Dict)
+		}
+	}
+	return len(columns) > 0
+}
+
+func (t *table) findByCodes(scratch *batch.Scratch, in *batch.Batch) ([]int32, error) {
+	combined, codes := batch.Temporary[int32](scratch, in.Rows), batch.Temporary[int32](scratch, in.Rows)
+	clear(combined)
+	for _, v := range in.Columns {
+		radix := int32(v.Dict.Len + 1)
+		for row, code := range batch.Codes(codes, v) {
+			combined[row] = combined[row]*radix + code + 1
+		}
+	}
+	known, unknown := t.memo.groups, codes[:0]
+	for row, code := range combined {
+		if known[code] == 0 {
+			known[code], unknown = absent, append(unknown, int32(row))
+		}
+	}
+	if len(unknown) > 0 {
+		fresh, err := batch.GatherBatch(scratch, in, unknown)
+		if err != nil {
+			return nil, err
+		}
+		groups, err := t.findRows(scratch, fresh)
+		if err != nil {
+			return nil, err
+		}
+		for i, row := range unknown {
+			known[combined[row]] = groups[i]
+		}
+	}
+	for row, code := range combined {
+		combined[row] = known[code]
+	}
+	return combined, nil
+}

@@ -1,0 +1,238 @@
+// Package assemble turns a plan into a flow. On the way down it works out which columns each node must
+// give, and carries the sieves of joins towards the scans.
+package assemble
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/aggregate"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/join"
+	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/exec/cpu/internal/order"
+	"github.com/gsql/gsql/exec/cpu/internal/window"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Assembler makes the flows of one run.
+type Assembler struct {
+	Run *execution.Run
+	Env *flow.Env
+
+	working map[int][]*batch.Batch // by the ID of each enclosing Recursive
+}
+
+// demand is what a node's consumer asks of it.
+type demand struct {
+	columns []expr.ColumnID
+	sieves  []*join.Sieve // on columns of the node; applying them is optional
+}
+
+// among lists the columns that are demanded.
+func (d demand) among(columns []plan.Column) []plan.Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return !slices.Contains(d.columns, c.ID) })
+}
+
+func (d demand) and(exprs ...*expr.Expr) []expr.ColumnID {
+	return slices.Concat(d.columns, expr.Columns(exprs...))
+}
+
+func ids(columns []plan.Column) []expr.ColumnID {
+	list := make([]expr.ColumnID, len(columns))
+	for i, each := range columns {
+		list[i] = each.ID
+	}
+	return list
+}
+
+func sortColumns(sortKeys ...[]plan.SortKey) (list []expr.ColumnID) {
+	for _, key := range slices.Concat(sortKeys...) {
+		list = append(list, key.Column)
+	}
+	return list
+}
+
+// Whole is the flow of exactly a node's output.
+func (a *Assembler) Whole(node plan.Node) (*flow.Flow, error) { return a.exactly(node, node.Output()) }
+
+func (a *Assembler) exactly(node plan.Node, columns []plan.Column) (*flow.Flow, error) {
+	made, err := a.flow(node, demand{columns: ids(columns)})
+	if err != nil {
+		return nil, err
+	}
+	return made.Select(columns), nil
+}
+
+// only is the flow of those of a node's columns that are listed.
+func (a *Assembler) only(node plan.Node, listed ...[]expr.ColumnID) (*flow.Flow, error) {
+	return a.exactly(node, demand{columns: slices.Concat(listed...)}.among(node.Output()))
+}
+
+// flow gives at least the columns demanded, in any order.
+func (a *Assembler) flow(node plan.Node, d demand) (made *flow.Flow, err error) {
+	if _, transfer := node.(*plan.Transfer); transfer || node.About().Device != plan.CPU {
+		return sift(operator.Foreign(a.Run, node), node, d.sieves), nil
+	}
+	if made, d.sieves, err = a.operator(node, d); err != nil {
+		return nil, err
+	}
+	return sift(a.Env.Counted(made, node), node, d.sieves), nil
+}
+
+// operator makes one node's flow, and returns the sieves that did not go further down.
+func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []*join.Sieve, err error) {
+	switch n := node.(type) {
+	case *plan.Scan:
+		made = a.scan(n, d)
+	case *plan.Values:
+		made = operator.Values(a.Env, n)
+	case *plan.Range:
+		made = operator.Range(a.Env, n)
+	case *plan.CTEScan:
+		made = operator.CTEScan(a.Run, n)
+	case *plan.WorkingScan:
+		working := a.working[n.ID]
+		made = flow.From(n, n.Columns, func(context.Context) (*flow.Source, error) { return flow.Stored(working), nil })
+	case *plan.Filter:
+		return a.filter(n, d)
+	case *plan.Project:
+		return a.project(n, d)
+	case *plan.Aggregate:
+		return a.aggregate(n, d)
+	case *plan.Join:
+		return a.join(n, d)
+	case *plan.Union:
+		made, err = a.union(n, d)
+	case *plan.Recursive:
+		made, err = a.recursive(n)
+	case *plan.Limit:
+		if made, err = a.only(n.Input, d.columns); err == nil {
+			made = operator.Limit(a.Env, n, made)
+		}
+	case *plan.Sort:
+		if made, err = a.only(n.Input, d.columns, sortColumns(n.Keys, n.TieBreak)); err == nil {
+			made = order.Flow(a.Env, n, made, d.among(made.Columns))
+		}
+	case *plan.Window:
+		if made, err = a.only(n.Input, ids(d.among(n.Kept)), window.Reads(n)); err == nil {
+			made = window.Flow(a.Env, n, made, d.among(n.Kept))
+		}
+	case *plan.Unnest:
+		if made, err = a.only(n.Input, d.columns, n.Lists); err == nil {
+			made = operator.Unnest(a.Env, n, made, d.among(made.Columns))
+		}
+	case *plan.ToRows:
+		if made, err = a.Whole(n.Input); err == nil {
+			made = operator.ToRows(made, n)
+		}
+	default:
+		err = sqlerr.New(sqlerr.Internal, "internal error: the CPU cannot run a %T", node)
+	}
+	return made, d.sieves, err
+}
+
+func (a *Assembler) scan(n *plan.Scan, d demand) *flow.Flow {
+	return operator.Scan(a.Env, n, d.among(n.Columns), func() (hints []plan.Hint) {
+		for _, sieve := range d.sieves {
+			hints = append(hints, sieve.Hints(n)...)
+		}
+		return hints
+	})
+}
+
+func (a *Assembler) filter(n *plan.Filter, d demand) (input *flow.Flow, left []*join.Sieve, err error) {
+	below := demand{columns: d.and(n.Predicate)}
+	if left = d.sieves; !n.Predicate.CanFail() {
+		below.sieves, left = d.sieves, nil
+	}
+	// A comparison of a scanned column costs less than a sieve, and a search in a string more.
+	if scan, ok := n.Input.(*plan.Scan); ok && scan.Device == plan.CPU && !searchesText(n.Predicate) {
+		input, left = a.Env.Counted(a.scan(scan, below), scan), d.sieves
+	} else if input, err = a.flow(n.Input, below); err != nil {
+		return nil, nil, err
+	}
+	return operator.Filter(input, n), left, nil
+}
+
+func searchesText(predicate *expr.Expr) bool {
+	return predicate.Any(func(e *expr.Expr) bool {
+		return e.Op == expr.Column && e.Type.Physical() == types.Bytes && !e.Facts.Dictionary
+	})
+}
+
+func (a *Assembler) project(n *plan.Project, d demand) (*flow.Flow, []*join.Sieve, error) {
+	var exprs []*expr.Expr
+	var columns []plan.Column
+	for i, e := range n.Exprs {
+		if slices.Contains(d.columns, n.Columns[i].ID) || e.CanFail() {
+			exprs, columns = append(exprs, e), append(columns, n.Columns[i])
+		}
+	}
+	below, left := passThrough(d.sieves, columns, exprs, !anyFails(exprs))
+	input, err := a.flow(n.Input, demand{expr.Columns(exprs...), below})
+	if err != nil {
+		return nil, nil, err
+	}
+	return operator.Project(input, n, exprs, columns), left, nil
+}
+
+func (a *Assembler) aggregate(n *plan.Aggregate, d demand) (*flow.Flow, []*join.Sieve, error) {
+	aggregation, err := aggregate.New(a.Env, n)
+	if err != nil {
+		return nil, nil, err
+	}
+	exprs := aggregation.Inputs()
+	below, left := passThrough(d.sieves, n.Groups, n.Keys, !anyFails(exprs) && !aggregation.CanOverflow())
+	input, err := a.flow(n.Input, demand{expr.Columns(exprs...), below})
+	if err != nil {
+		return nil, nil, err
+	}
+	return aggregation.Flow(operator.Project(input, n, exprs, unnamed(exprs))), left, nil
+}
+
+// unnamed makes columns, which no expression can read, to hold the expressions' values.
+func unnamed(exprs []*expr.Expr) []plan.Column {
+	columns := make([]plan.Column, len(exprs))
+	for i, e := range exprs {
+		columns[i] = plan.Column{ID: expr.ColumnID(-1 - i), Type: e.Type}
+	}
+	return columns
+}
+
+func (a *Assembler) union(n *plan.Union, d demand) (*flow.Flow, error) {
+	columns := d.among(n.Columns)
+	whole := &flow.Flow{Columns: columns}
+	for _, arm := range n.Arms {
+		var from []plan.Column
+		output := arm.Output()
+		for _, position := range flow.Positions(n.Columns, columns) {
+			from = append(from, output[position])
+		}
+		part, err := a.exactly(arm, from)
+		if err != nil {
+			return nil, err
+		}
+		whole.Append(part)
+	}
+	return whole, nil
+}
+
+func (a *Assembler) recursive(n *plan.Recursive) (*flow.Flow, error) {
+	seed, err := a.Whole(n.Seed)
+	if err != nil {
+		return nil, err
+	}
+	return operator.Recursive(a.Env, n, seed, func(working []*batch.Batch) (*flow.Flow, error) {
+		round := &Assembler{Run: a.Run, Env: a.Env, working: map[int][]*batch.Batch{}}
+		maps.Copy(round.working, a.working)
+		round.working[n.ID] = working
+		return round.Whole(n.Step)
+	}), nil
+}

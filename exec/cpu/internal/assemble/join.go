@@ -1,0 +1,86 @@
+package assemble
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/join"
+	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+func (a *Assembler) join(n *plan.Join, d demand) (*flow.Flow, []*join.Sieve, error) {
+	if n.Dependent {
+		return nil, nil, sqlerr.New(sqlerr.Internal, "internal error: a correlated join reached the executor")
+	}
+	var leftKeys, rightKeys []*expr.Expr
+	for _, key := range n.Keys {
+		leftKeys, rightKeys = append(leftKeys, key.Left), append(rightKeys, key.Right)
+	}
+	j := join.New(a.Env, n)
+	toLeft, toRight, staying := splitSieves(n, d.sieves, anyFails(slices.Concat(leftKeys, rightKeys)) || n.Residual.CanFail())
+	left, err := a.flow(n.Left, demand{d.and(append(leftKeys, n.Residual)...), slices.Concat(j.Sieves(), toLeft)})
+	if err != nil {
+		return nil, nil, err
+	}
+	right, err := a.flow(n.Right, demand{d.and(append(rightKeys, n.Residual)...), toRight})
+	if err != nil {
+		return nil, nil, err
+	}
+	// The right side is kept whole, so it holds no more than it must: its columns, then computed keys.
+	columns := demand{columns: d.and(n.Residual)}.among(n.Right.Output())
+	var exprs []*expr.Expr
+	for _, each := range columns {
+		exprs = append(exprs, each.Ref())
+	}
+	positions := make([]int, len(rightKeys))
+	for i, key := range unnamed(rightKeys) {
+		positions[i] = slices.IndexFunc(exprs, func(e *expr.Expr) bool { return e.Op == expr.Column && expr.Equal(e, rightKeys[i]) })
+		if positions[i] < 0 {
+			positions[i], exprs, columns = len(exprs), append(exprs, rightKeys[i]), append(columns, key)
+		}
+	}
+	return j.Flow(left, operator.Project(right, n, exprs, columns), positions, d.among), staying, nil
+}
+
+// splitSieves sends each sieve to the side of a join that has its column, where dropping that side's
+// rows removes only output rows that hold them.
+func splitSieves(n *plan.Join, sieves []*join.Sieve, fails bool) (left, right, staying []*join.Sieve) {
+	leftAllowed := slices.Contains([]plan.JoinKind{plan.InnerJoin, plan.LeftJoin, plan.SemiJoin, plan.AntiJoin, plan.MarkJoin}, n.Kind)
+	rightAllowed := slices.Contains([]plan.JoinKind{plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Kind)
+	for _, sieve := range sieves {
+		switch {
+		case !fails && leftAllowed && plan.Position(n.Left.Output(), sieve.Column) >= 0:
+			left = append(left, sieve)
+		case !fails && rightAllowed && plan.Position(n.Right.Output(), sieve.Column) >= 0:
+			right = append(right, sieve)
+		default:
+			staying = append(staying, sieve)
+		}
+	}
+	return left, right, staying
+}
+
+// passThrough splits sieves into those that can go below a node that computes columns from
+// expressions, and those that stay above it.
+func passThrough(sieves []*join.Sieve, columns []plan.Column, exprs []*expr.Expr, allowed bool) (below, staying []*join.Sieve) {
+	for _, sieve := range sieves {
+		if position := plan.Position(columns, sieve.Column); allowed && position >= 0 && exprs[position].Op == expr.Column {
+			below = append(below, sieve.On(exprs[position].Column))
+		} else {
+			staying = append(staying, sieve)
+		}
+	}
+	return below, staying
+}
+
+func anyFails(exprs []*expr.Expr) bool { return slices.ContainsFunc(exprs, (*expr.Expr).CanFail) }
+
+func sift(input *flow.Flow, node plan.Node, sieves []*join.Sieve) *flow.Flow {
+	for _, sieve := range sieves {
+		input = sieve.Apply(input, node)
+	}
+	return input
+}

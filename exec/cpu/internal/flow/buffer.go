@@ -1,0 +1,149 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Buffer copies pushed rows into one growing batch.
+type Buffer struct {
+	Rows  int
+	Bytes int // roughly
+
+	builders []*batch.Builder
+	selected batch.Scratch
+}
+
+// NewBuffer holds rows of those types. Call Release.
+func NewBuffer(memory *mem.Pool, columns []types.Type) *Buffer {
+	b := &Buffer{builders: make([]*batch.Builder, len(columns))}
+	for i, t := range columns {
+		b.builders[i] = batch.NewBuilder(memory, t)
+	}
+	return b
+}
+
+// Expect says how many rows the next batch is likely to have.
+func (b *Buffer) Expect(rows int) {
+	for _, builder := range b.builders {
+		builder.Expect(rows)
+	}
+}
+
+// Push adds rows. After an error the buffer is empty.
+func (b *Buffer) Push(in *batch.Batch, sel []int32) (err error) {
+	for i, builder := range b.builders {
+		v := in.Columns[i]
+		if sel != nil {
+			b.selected.Reset()
+			v, err = batch.Gather(&b.selected, v, sel)
+		}
+		if err == nil {
+			err = builder.Append(v)
+		}
+		if err != nil {
+			b.Release()
+			return err
+		}
+		b.Bytes += contentBytes(v)
+	}
+	b.Rows += Count(in, sel)
+	return nil
+}
+
+// contentBytes is the size of a vector's own rows, where Vector.Size counts all that a slice views.
+func contentBytes(v *batch.Vector) (size int) {
+	switch v.Storage {
+	case types.Bytes:
+		return 8*v.Len + int(v.Positions()[v.Len]-v.Positions()[0])
+	case types.Items:
+		return 8*v.Len + contentBytes(v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len])))
+	}
+	for _, field := range v.Children {
+		size += contentBytes(field)
+	}
+	return size + v.Len*v.Storage.Width()
+}
+
+// Take hands the rows over to the caller, and leaves the buffer empty.
+func (b *Buffer) Take() *batch.Batch {
+	taken := &batch.Batch{Rows: b.Rows, Columns: make([]*batch.Vector, len(b.builders))}
+	for i, builder := range b.builders {
+		taken.Columns[i] = builder.Finish()
+	}
+	b.Rows, b.Bytes = 0, 0
+	return taken
+}
+
+// Release drops the rows.
+func (b *Buffer) Release() {
+	for _, builder := range b.builders {
+		builder.Release()
+	}
+	b.Rows, b.Bytes = 0, 0
+}
+
+const outputBytes = 4 << 20
+
+// batching is a sink that turns each morsel's rows into owned batches. Rows pushed before a failure
+// are delivered too.
+func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) Sink {
+	buffer := NewBuffer(e.Memory, Types(columns))
+	flush := func() error {
+		if buffer.Rows == 0 {
+			return nil
+		}
+		buffer.Expect(min(buffer.Rows+buffer.Rows/16, e.OutputRows))
+		return deliver(buffer.Take())
+	}
+	return Sink{
+		Push: func(in *batch.Batch, sel []int32) error {
+			if err := buffer.Push(in, sel); err != nil {
+				return err
+			}
+			if buffer.Rows+e.VectorRows > e.OutputRows || buffer.Bytes >= outputBytes {
+				return flush()
+			}
+			return nil
+		},
+		Keep: func(in *batch.Batch) error {
+			if err := flush(); err != nil {
+				return err
+			}
+			return deliver((&batch.Batch{Rows: in.Rows, Columns: slices.Clone(in.Columns)}).Retain())
+		},
+		End: func(err error) error { return cmp.Or(flush(), err) },
+	}
+}
+
+// Collect runs a flow for node, and returns its rows in order. The caller owns the batches.
+func (e *Env) Collect(ctx context.Context, f *Flow, node plan.Node) ([]*batch.Batch, error) {
+	var morsels []*[]*batch.Batch
+	err := e.Run(ctx, f, node, func() (Sink, error) {
+		var current *[]*batch.Batch
+		sink := e.batching(f.Columns, func(owned *batch.Batch) error {
+			*current = append(*current, owned)
+			return nil
+		})
+		sink.Begin = func(int64) {
+			current = new([]*batch.Batch)
+			morsels = append(morsels, current)
+		}
+		return sink, nil
+	})
+	var batches []*batch.Batch
+	for _, morsel := range morsels {
+		batches = append(batches, *morsel...)
+	}
+	if err != nil {
+		batch.ReleaseAll(batches)
+		return nil, err
+	}
+	return batches, nil
+}

@@ -1,0 +1,143 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/internal/batch"
+)
+
+// Workers run ahead of a cursor's reader by at most this many morsels each, and batches a morsel.
+const (
+	morselsAhead = 2
+	batchesAhead = 16
+)
+
+// Cursor pulls a flow's rows in order. A segment starts only when its rows are asked for, and a tiny
+// one runs on the caller's goroutine.
+type Cursor struct {
+	env      *Env
+	flow     *Flow
+	segments []Segment
+
+	ready []*batch.Batch // a tiny segment's output
+	err   error          // follows ready
+
+	running *running
+	cancel  context.CancelFunc
+	outputs chan *output // in morsel order; closed once the workers have ended
+	current *output
+}
+
+// output carries one morsel's batches. Its error may be read once batches is closed.
+type output struct {
+	batches chan *batch.Batch
+	err     error
+}
+
+// Cursor reads a flow. Call Close.
+func (e *Env) Cursor(f *Flow) *Cursor { return &Cursor{env: e, flow: f, segments: f.segments} }
+
+// Next returns a batch that the caller owns, or nil at the end. Every call takes the same context.
+func (c *Cursor) Next(ctx context.Context) (*batch.Batch, error) {
+	for {
+		if err := Poll(ctx); err != nil {
+			return nil, err
+		}
+		switch {
+		case len(c.ready) > 0:
+			next := c.ready[0]
+			c.ready = c.ready[1:]
+			return next, nil
+		case c.err != nil:
+			return nil, c.err
+		case c.current != nil:
+			if next, ok := <-c.current.batches; ok {
+				return next, nil
+			}
+			c.err, c.current = c.current.err, nil
+		case c.running != nil:
+			if c.current = <-c.outputs; c.current == nil {
+				c.err = c.running.failure.err
+				c.stop()
+			}
+		case len(c.segments) > 0:
+			c.err = c.start(ctx)
+		default:
+			c.flow.close()
+			return nil, nil
+		}
+	}
+}
+
+func (c *Cursor) start(ctx context.Context) error {
+	running, err := c.env.open(ctx, c.segments[0])
+	if err != nil {
+		return err
+	}
+	c.segments = c.segments[1:]
+	if running.tiny {
+		defer running.close()
+		return running.run(ctx, []Sink{c.env.batching(c.flow.Columns, func(owned *batch.Batch) error {
+			c.ready = append(c.ready, owned)
+			return nil
+		})})
+	}
+	ctx, c.cancel = context.WithCancel(ctx)
+	outputs := make(chan *output, morselsAhead*running.workers)
+	c.running, c.outputs = running, outputs
+	sinks := make([]Sink, running.workers)
+	for i := range sinks {
+		sinks[i] = c.sender(outputs)
+	}
+	go func() {
+		defer close(outputs)
+		// The reader finds the error in the failed morsel's output, or else in running.failure.
+		_ = running.run(ctx, sinks)
+	}()
+	return nil
+}
+
+// sender needs no way out of a full channel, because stop drains them all.
+func (c *Cursor) sender(outputs chan<- *output) Sink {
+	var current *output
+	sink := c.env.batching(c.flow.Columns, func(owned *batch.Batch) error {
+		current.batches <- owned
+		return nil
+	})
+	sink.Begin = func(int64) {
+		current = &output{batches: make(chan *batch.Batch, batchesAhead)}
+		outputs <- current
+	}
+	flush := sink.End
+	sink.End = func(err error) error {
+		defer close(current.batches)
+		current.err = guarded(func() error { return flush(err) })
+		return current.err
+	}
+	return sink
+}
+
+func (c *Cursor) stop() {
+	if c.running == nil {
+		return
+	}
+	c.cancel()
+	if c.current == nil {
+		c.current = <-c.outputs
+	}
+	for ; c.current != nil; c.current = <-c.outputs {
+		for unread := range c.current.batches {
+			unread.Release()
+		}
+	}
+	c.running.close()
+	c.running = nil
+}
+
+// Close stops the workers, waits for them and frees what is unread. It may be called again.
+func (c *Cursor) Close() {
+	c.stop()
+	batch.ReleaseAll(c.ready)
+	c.ready, c.segments = nil, nil
+	c.flow.close()
+}

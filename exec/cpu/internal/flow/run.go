@@ -1,0 +1,222 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Sink is one worker's end of a flow. Its morsels come in ascending order. All but Push may be nil.
+type Sink struct {
+	Push Push
+
+	// Keep replaces Push where batches come straight from a Retainable source, whole.
+	Keep Emit
+
+	// Begin is called for each morsel in turn, across all workers, before its rows.
+	Begin func(morsel int64)
+
+	// End follows each Begin. It is given the morsel's error, and returns that or its own.
+	End func(err error) error
+}
+
+// Worker is one goroutine's part in running a segment.
+type Worker struct {
+	Context context.Context
+	Scratch batch.Scratch // for the source's use
+
+	morsel  int64
+	failure *failure
+	clock   clock
+}
+
+var errOvertaken = errors.New("an earlier morsel failed")
+
+// Poll returns an error if the worker should stop.
+func (w *Worker) Poll() error {
+	if w.failure.before(w.morsel) {
+		return errOvertaken
+	}
+	return Poll(w.Context)
+}
+
+// Run pushes a whole flow into sinks, which belong to node. It makes one for each worker, never two
+// at once. The error is that of the first morsel that failed.
+func (e *Env) Run(ctx context.Context, f *Flow, node plan.Node, newSink func() (Sink, error)) error {
+	defer f.close()
+	var sinks []Sink
+	var morsels int64
+	for _, segment := range f.segments {
+		running, err := e.open(ctx, segment)
+		if err != nil {
+			return err
+		}
+		running.sinkNode, running.morsels = node, morsels
+		err = guarded(func() error {
+			for len(sinks) < running.workers {
+				sink, err := newSink()
+				if err != nil {
+					return err
+				}
+				sinks = append(sinks, sink)
+			}
+			return running.run(ctx, sinks)
+		})
+		running.close()
+		if err != nil {
+			return err
+		}
+		morsels = running.morsels
+	}
+	return nil
+}
+
+// running is an open segment.
+type running struct {
+	Segment
+	env        *Env
+	source     *Source
+	sinkNode   plan.Node
+	tiny       bool // its whole output is a few batches at most
+	workers    int
+	morselRows int
+	failure    *failure
+
+	mutex   sync.Mutex
+	morsels int64
+	ended   bool
+}
+
+func (e *Env) open(ctx context.Context, segment Segment) (*running, error) {
+	if err := Poll(ctx); err != nil {
+		return nil, err
+	}
+	fanout := 1.0
+	for _, stage := range slices.Backward(segment.stages) {
+		if stage.Prepare != nil {
+			most, err := stage.Prepare(ctx)
+			if err != nil {
+				return nil, err
+			}
+			fanout *= float64(max(most, 1))
+		}
+	}
+	source, err := segment.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &running{Segment: segment, env: e, source: source, workers: 1, failure: newFailure()}
+	smallest := 2 * e.VectorRows
+	if fanout > 1 {
+		smallest = min(smallest, 256)
+	}
+	r.morselRows = int(min(max(source.Rows/int64(4*e.Threads), int64(smallest)), int64(e.TaskRows())))
+	if r.tiny = float64(source.Rows)*fanout <= float64(4*e.VectorRows); !r.tiny && !source.Serial {
+		r.workers = int(min(int64(e.Threads), source.Rows/int64(r.morselRows)+1))
+	}
+	return r, nil
+}
+
+func (r *running) close() {
+	if r.source.Close != nil {
+		r.source.Close()
+	}
+}
+
+func (r *running) run(ctx context.Context, sinks []Sink) error {
+	fork(r.workers, func(slot int) {
+		r.failure.record(-1, guarded(func() error { return r.work(ctx, sinks[slot]) }))
+	})
+	return r.failure.err
+}
+
+// work runs morsels until none is left. It returns only errors that belong to no morsel.
+func (r *running) work(ctx context.Context, sink Sink) error {
+	worker := &Worker{Context: ctx, failure: r.failure, clock: clock{workers: int64(r.workers)}}
+	emit, err := r.connect(worker, sink)
+	if err != nil {
+		return err
+	}
+	for {
+		morsel := r.take(worker, sink)
+		if morsel == nil {
+			return nil
+		}
+		err := guarded(func() error {
+			if r.env.Profile.Detailed && r.node != nil {
+				defer worker.clock.switchTo(worker.clock.switchTo(r.env.Profile.Of(r.node)))
+			}
+			return morsel(worker, emit)
+		})
+		if sink.End != nil {
+			err = sink.End(err)
+		}
+		r.failure.record(worker.morsel, err)
+	}
+}
+
+func (r *running) take(worker *Worker, sink Sink) (morsel Morsel) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.ended || r.failure.before(r.morsels) {
+		return nil
+	}
+	err := guarded(func() (err error) {
+		if err = Poll(worker.Context); err == nil {
+			morsel, err = r.source.Next(worker.Context, r.morselRows)
+		}
+		return err
+	})
+	r.ended = err != nil || morsel == nil
+	if err != nil {
+		morsel = func(*Worker, Emit) error { return err }
+	} else if morsel == nil {
+		return nil
+	}
+	worker.morsel = r.morsels
+	r.morsels++
+	if sink.Begin != nil {
+		sink.Begin(worker.morsel)
+	}
+	return morsel
+}
+
+// connect makes a worker's chain of stages.
+func (r *running) connect(worker *Worker, sink Sink) (emit Emit, err error) {
+	timed := func(node plan.Node, push Push) Push {
+		if node == nil || !r.env.Profile.Detailed {
+			return push
+		}
+		return worker.clock.timed(r.env.Profile.Of(node), push)
+	}
+	push, size := sink.Push, r.env.VectorRows
+	if sink.Keep != nil && r.source.Retainable && !slices.ContainsFunc(r.stages, func(s Stage) bool { return !s.Views }) {
+		push, size = func(in *batch.Batch, _ []int32) error { return sink.Keep(in) }, r.env.OutputRows
+	}
+	push = timed(r.sinkNode, push)
+	for _, stage := range slices.Backward(r.stages) {
+		if push, err = stage.Start(worker, push); err != nil {
+			return nil, err
+		}
+		push = timed(stage.Node, push)
+	}
+	return func(in *batch.Batch) error {
+		for start := 0; start < in.Rows; start += size {
+			if err := worker.Poll(); err != nil {
+				return err
+			}
+			part := in
+			if in.Rows > size {
+				part = in.Slice(start, min(start+size, in.Rows))
+			}
+			if err := push(part, nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}

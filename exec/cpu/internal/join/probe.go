@@ -1,0 +1,272 @@
+package join
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/eval"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// probe is one worker's side of a join.
+type probe struct {
+	*Join
+	worker   *flow.Worker
+	next     flow.Push
+	leftKeys *eval.Program
+	residual *eval.Filter
+
+	// A row that has matched needs no more pairs, or likewise the right row that it has reached.
+	leftSettles, rightSettles bool
+
+	// Of the batch in hand. Its selected rows are numbered from 0.
+	in          *batch.Batch
+	sel         []int32
+	hit         []uint8 // by selected row, for the kinds that need to know
+	left, right []int32 // pairs with equal keys that are still to be handled
+
+	scratch, output batch.Scratch
+}
+
+func (j *Join) newProbe(worker *flow.Worker, next flow.Push) (_ flow.Push, err error) {
+	p := &probe{Join: j, worker: worker, next: next}
+	p.leftSettles = j.givesOnlyLeft() && !j.node.Residual.CanFail()
+	p.rightSettles = j.is(plan.RightSemiJoin, plan.RightAntiJoin) && j.node.Residual == nil
+	exprs := make([]*expr.Expr, len(j.node.Keys))
+	for i, key := range j.node.Keys {
+		exprs[i] = key.Left
+	}
+	if p.leftKeys, err = eval.Compile(exprs, j.leftColumns); err == nil && j.node.Residual != nil {
+		p.residual, err = eval.CompileFilter(j.node.Residual, j.residualColumns)
+	}
+	return p.push, err
+}
+
+func (p *probe) push(in *batch.Batch, sel []int32) error {
+	p.scratch.Reset()
+	count := flow.Count(in, sel)
+	columns, err := p.leftKeys.Run(in, sel)
+	if err != nil {
+		return operator.Unwrap(err)
+	}
+	packed, found, err := p.index.lookup(&p.scratch, count, columns)
+	if err != nil {
+		return err
+	}
+	p.in, p.sel, p.hit = in, sel, nil
+	if p.keepsLoneLeft() || p.givesOnlyLeft() {
+		p.hit = batch.Temporary[uint8](&p.scratch, count)
+		clear(p.hit)
+	}
+	if p.index.exact && !p.needsRows() {
+		for _, row := range found {
+			p.hit[row] = 1
+		}
+	} else if err := p.walk(packed, found); err != nil {
+		return err
+	}
+	return p.finish()
+}
+
+// walk advances all the rows along their chains together, a link at a time.
+func (p *probe) walk(packed *keys.Packed, rows []int32) error {
+	x, size := &p.index, p.env.VectorRows
+	links := batch.Temporary[int32](&p.scratch, len(rows))
+	for i, home := range x.homes(&p.scratch, packed, rows) {
+		links[i] = x.heads.Values[home]
+	}
+	if x.exact && x.unique {
+		for i := range links {
+			links[i]--
+		}
+		p.left, p.right = rows, links
+		return p.flush()
+	}
+	room := min(size, len(rows)*p.rows.Rows)
+	p.left, p.right = batch.Temporary[int32](&p.scratch, room)[:0], batch.Temporary[int32](&p.scratch, room)[:0]
+	for rounds := 1; ; rounds++ {
+		if rows, links = p.unfinished(rows, links); len(rows) == 0 {
+			return p.flush()
+		}
+		// Flushing early lets settled rows leave. Doing so ever more rarely bounds its cost.
+		if len(p.left)+len(rows) > room || p.leftSettles && rounds&(rounds-1) == 0 {
+			if err := p.flush(); err != nil {
+				return err
+			}
+		} else if rounds%size == 0 {
+			if err := p.worker.Poll(); err != nil {
+				return err
+			}
+		}
+		p.pair(packed, rows, links)
+		for i, link := range links {
+			links[i] = x.next.Values[link]
+		}
+	}
+}
+
+// unfinished drops the rows that have come to the end of their chain, or need go no further.
+func (p *probe) unfinished(rows, links []int32) ([]int32, []int32) {
+	if p.leftSettles {
+		for i, row := range rows {
+			links[i] &= int32(p.hit[row]) - 1
+		}
+	}
+	count := 0
+	for i, link := range links {
+		rows[count], links[count] = rows[i], link
+		count += column.Bool(link != 0)
+	}
+	return rows[:count], links[:count]
+}
+
+// pair queues each row with the right row that it has reached, if their keys are equal.
+func (p *probe) pair(packed *keys.Packed, rows, links []int32) {
+	x, count := &p.index, len(p.left)
+	left, right := p.left[:count+len(rows)], p.right[:count+len(rows)]
+	switch {
+	case p.rightSettles:
+		// Whoever marked a right row goes on to mark the rest of its chain, so the others can stop.
+		for i, row := range rows {
+			if other := int(links[i] - 1); x.exact || packed.Equal(int(row), &x.keys, other) {
+				mask := uint64(1) << (other & 63)
+				if word := &p.matched.Values[other>>6]; atomic.LoadUint64(word)&mask != 0 || atomic.OrUint64(word, mask)&mask != 0 {
+					links[i] = 0
+				}
+			}
+		}
+	case x.exact:
+		for i, row := range rows {
+			left[count+i], right[count+i] = row, links[i]-1
+		}
+		count += len(rows)
+	case len(packed.Words) == 1 && len(packed.Texts) == 0:
+		words, stored := packed.Words[0], x.keys.Words[0]
+		for i, row := range rows {
+			left[count], right[count] = row, links[i]-1
+			count += column.Bool(words[row] == stored[links[i]-1])
+		}
+	default:
+		for i, row := range rows {
+			left[count], right[count] = row, links[i]-1
+			count += column.Bool(packed.Equal(int(row), &x.keys, int(links[i]-1)))
+		}
+	}
+	p.left, p.right = left[:count], right[:count]
+}
+
+// flush tests the queued pairs, and records and emits those that match.
+func (p *probe) flush() error {
+	left, right := p.left, p.right
+	if p.left, p.right = left[:0], right[:0]; len(left) == 0 {
+		return nil
+	}
+	if err := p.worker.Poll(); err != nil {
+		return err
+	}
+	if p.residual != nil {
+		pairs, err := p.gather(left, right, p.leftResidual, p.rightResidual)
+		if err != nil {
+			return err
+		}
+		kept, err := p.residual.Select(pairs, nil)
+		if err != nil {
+			return operator.Unwrap(err)
+		}
+		for i, pair := range kept {
+			left[i], right[i] = left[pair], right[pair]
+		}
+		left, right = left[:len(kept)], right[:len(kept)]
+	}
+	if p.hit != nil {
+		for _, row := range left {
+			p.hit[row] = 1
+		}
+	}
+	if p.tracksRight() {
+		for _, row := range right {
+			setWord(&p.matched.Values[row>>6], 1<<(row&63), p.env.Threads > 1)
+		}
+	}
+	if !p.givesPairs() {
+		return nil
+	}
+	return p.emit(left, right)
+}
+
+func (p *probe) emit(left, right []int32) error {
+	if len(left) == 0 {
+		return nil
+	}
+	out, err := p.gather(left, right, p.leftOutput, p.rightOutput)
+	if err != nil {
+		return err
+	}
+	return p.next(out, nil)
+}
+
+// gather makes a batch of those columns of the pairs.
+func (p *probe) gather(left, right []int32, leftColumns, rightColumns []int) (*batch.Batch, error) {
+	p.output.Reset()
+	out := p.in.Select(leftColumns)
+	if len(leftColumns) > 0 && (p.sel != nil || !slices.Equal(left, column.All(p.in.Rows))) {
+		var err error
+		if out, err = batch.GatherBatch(&p.output, out, p.positions(&p.output, left)); err != nil {
+			return nil, err
+		}
+	}
+	others, err := batch.GatherBatch(&p.output, p.rows.Select(rightColumns), right)
+	if err != nil {
+		return nil, err
+	}
+	out.Rows, out.Columns = len(left), append(out.Columns, others.Columns...)
+	return out, nil
+}
+
+// positions finds selected rows in the batch.
+func (p *probe) positions(scratch *batch.Scratch, rows []int32) []int32 {
+	if p.sel == nil {
+		return rows
+	}
+	positions := batch.Temporary[int32](scratch, len(rows))
+	for i, row := range rows {
+		positions[i] = p.sel[row]
+	}
+	return positions
+}
+
+// finish emits what depends on whether each left row matched at all.
+func (p *probe) finish() error {
+	if p.hit == nil {
+		return nil
+	}
+	if p.is(plan.MarkJoin) {
+		marks := batch.Temporary[uint8](&p.scratch, p.in.Rows)
+		clear(marks)
+		for i, position := range p.positions(&p.scratch, column.All(len(p.hit))) {
+			marks[position] = p.hit[i]
+		}
+		columns := append(slices.Clip(p.in.Columns), column.Of(&p.scratch, types.Boolean, types.Int8, marks))
+		return p.next(&batch.Batch{Rows: p.in.Rows, Columns: columns}, p.sel)
+	}
+	rows, count, wanted := batch.Temporary[int32](&p.scratch, len(p.hit)), 0, uint8(column.Bool(p.is(plan.SemiJoin)))
+	for row, hit := range p.hit {
+		rows[count] = int32(row)
+		count += column.Bool(hit == wanted)
+	}
+	if p.givesOnlyLeft() {
+		return operator.Pass(p.next, p.in, p.positions(&p.scratch, rows[:count]))
+	}
+	absent := batch.Temporary[int32](&p.scratch, count)
+	for i := range absent {
+		absent[i] = -1
+	}
+	return p.emit(rows[:count], absent)
+}

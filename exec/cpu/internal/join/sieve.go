@@ -1,0 +1,151 @@
+package join
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// Sieve drops rows that a join is sure to drop, long before they reach it: those whose integer Column
+// is not among the build side's keys. It is filled when the join has built its index, which is before
+// anything on the probe side starts.
+type Sieve struct {
+	Column expr.ColumnID
+	*keySet
+}
+
+// On is the same sieve for another name of its column.
+func (s *Sieve) On(id expr.ColumnID) *Sieve { return &Sieve{id, s.keySet} }
+
+// keySet holds at least the build side's values of one key.
+type keySet struct {
+	key    int
+	filled bool
+	extent column.Extent
+	bitmap []uint64 // by distance from the least key, or if hashed a Bloom filter of one word a key
+	hashed bool
+	owned  column.Array[uint64]
+}
+
+func (s *keySet) fill(ctx context.Context, env *flow.Env, x *index, columns []*batch.Vector) error {
+	var bounded bool
+	if s.extent, bounded = x.extents[s.key]; !bounded {
+		return nil
+	}
+	v := columns[s.key]
+	if s.filled = true; x.exact && len(columns) == 1 {
+		s.bitmap = x.present.Values
+		return nil
+	}
+	words := 1 << bits.Len(uint(v.Len/6))
+	if s.hashed = s.extent.Width()/64 >= max(4*uint64(words), 1<<14); !s.hashed {
+		words = int(s.extent.Width()/64) + 1
+	}
+	if err := s.owned.Zeroed(env.Memory, words); err != nil {
+		return err
+	}
+	s.bitmap = s.owned.Values
+	scratches, shared := make([]batch.Scratch, env.Threads), env.Threads > 1 && v.Len > env.RangeRows()
+	return env.Ranges(ctx, v.Len, func(slot, start, end int) error {
+		scratches[slot].Reset()
+		part := v.Slice(start, end)
+		for row, x := range column.Ordinals(&scratches[slot], part) {
+			if part.IsNull(row) {
+				continue
+			}
+			key := uint64(x - s.extent.Least)
+			at, mask := key>>6, uint64(1)<<(key&63)
+			if s.hashed {
+				at, mask = bloomBits(x, words)
+			}
+			setWord(&s.bitmap[at], mask, shared)
+		}
+		return nil
+	})
+}
+
+func bloomBits(x int64, words int) (at, mask uint64) {
+	hash := keys.Mix(uint64(x))
+	return hash >> 32 & uint64(words-1), 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63)
+}
+
+// Hints lets the scan that produces the column skip parts.
+func (s *Sieve) Hints(scan *plan.Scan) []plan.Hint {
+	position := plan.Position(scan.Columns, s.Column)
+	if !s.filled || position < 0 {
+		return nil
+	}
+	ordinal, t := scan.Ordinals[position], scan.Columns[position].Type
+	return []plan.Hint{
+		{Ordinal: ordinal, Compare: "ge", Value: value.Int(t, s.extent.Least)},
+		{Ordinal: ordinal, Compare: "le", Value: value.Int(t, s.extent.Greatest)},
+	}
+}
+
+// Apply sifts a flow that has the column. It rests for a while whenever it finds little to drop.
+func (s *Sieve) Apply(input *flow.Flow, node plan.Node) *flow.Flow {
+	const restingBatches = 15
+	position := plan.Position(input.Columns, s.Column)
+	return input.Then(flow.Stage{Node: node, Start: func(_ *flow.Worker, next flow.Push) (flow.Push, error) {
+		var scratch batch.Scratch
+		resting := 0
+		return func(in *batch.Batch, sel []int32) error {
+			if resting--; !s.filled || resting >= 0 {
+				return next(in, sel)
+			}
+			scratch.Reset()
+			kept := s.sift(&scratch, in.Columns[position], sel)
+			if 4*len(kept) > 3*flow.Count(in, sel) {
+				resting = restingBatches
+			}
+			return operator.Pass(next, in, kept)
+		}, nil
+	}}, input.Columns)
+}
+
+// sift may keep rows that cannot match, such as NULLs.
+func (s *keySet) sift(scratch *batch.Scratch, v *batch.Vector, sel []int32) []int32 {
+	if sel == nil {
+		sel = column.All(v.Len)
+	}
+	kept := batch.Temporary[int32](scratch, len(sel))
+	switch v.Storage {
+	case types.Int8:
+		return siftValues(s, kept, batch.Values[int8](v), sel)
+	case types.Int16:
+		return siftValues(s, kept, batch.Values[int16](v), sel)
+	case types.Int32:
+		return siftValues(s, kept, batch.Values[int32](v), sel)
+	}
+	return siftValues(s, kept, column.Ordinals(scratch, v), sel)
+}
+
+func siftValues[T column.Integer](s *keySet, kept []int32, values []T, sel []int32) []int32 {
+	count, bitmap := 0, s.bitmap
+	if s.hashed {
+		for _, row := range sel {
+			at, mask := bloomBits(int64(values[row]), len(bitmap))
+			kept[count] = row
+			count += column.Bool(bitmap[at]&mask == mask)
+		}
+		return kept[:count]
+	}
+	least, width := s.extent.Least, s.extent.Width()
+	for _, row := range sel {
+		key := uint64(int64(values[row]) - least)
+		inside := uint64(column.Bool(key <= width))
+		key &= -inside
+		kept[count] = row
+		count += int(bitmap[key>>6] >> (key & 63) & inside)
+	}
+	return kept[:count]
+}

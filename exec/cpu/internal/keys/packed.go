@@ -1,0 +1,94 @@
+package keys
+
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Packed is the keys of some rows, by column.
+type Packed struct {
+	Words [][]uint64
+	Texts []column.Text
+}
+
+// Len is the number of rows.
+func (p *Packed) Len() int { return len(p.Words[0]) }
+
+// Equal compares a row with a row of another.
+func (p *Packed) Equal(row int, other *Packed, otherRow int) bool {
+	for w, words := range p.Words {
+		if words[row] != other.Words[w][otherRow] {
+			return false
+		}
+	}
+	for t := range p.Texts {
+		if !bytes.Equal(p.Texts[t].At(row), other.Texts[t].At(otherRow)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Slice views a range of rows.
+func (p *Packed) Slice(start, end int) *Packed {
+	part := &Packed{}
+	for _, words := range p.Words {
+		part.Words = append(part.Words, words[start:end])
+	}
+	for _, text := range p.Texts {
+		part.Texts = append(part.Texts, column.Text{Data: text.Data, Offsets: text.Offsets[start : end+1]})
+	}
+	return part
+}
+
+// Gather copies those rows.
+func (p *Packed) Gather(scratch *batch.Scratch, rows []int32) (*Packed, error) {
+	picked := &Packed{}
+	for _, words := range p.Words {
+		to := batch.Temporary[uint64](scratch, len(rows))
+		for i, row := range rows {
+			to[i] = words[row]
+		}
+		picked.Words = append(picked.Words, to)
+	}
+	for _, text := range p.Texts {
+		v, err := batch.Gather(scratch, text.Vector(scratch, types.Blob), rows)
+		if err != nil {
+			return nil, err
+		}
+		picked.Texts = append(picked.Texts, column.TextOf(v))
+	}
+	return picked, nil
+}
+
+// Mix spreads a word's bits over a hash.
+func Mix(x uint64) uint64 {
+	high, low := bits.Mul64(x^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
+	high, low = bits.Mul64(high^low, 0xd6e8feb86659fd93)
+	return high ^ low
+}
+
+// Hashes hashes each row.
+func (p *Packed) Hashes(scratch *batch.Scratch) []uint64 {
+	hashes := batch.Temporary[uint64](scratch, p.Len())
+	for row, word := range p.Words[0] {
+		hashes[row] = Mix(word)
+	}
+	for _, words := range p.Words[1:] {
+		for row, word := range words {
+			hashes[row] = Mix(hashes[row] + word)
+		}
+	}
+	for _, text := range p.Texts {
+		for row, hash := range hashes {
+			hashes[row] = bits.RotateLeft64(hash, 23) + xxh3.Hash(text.At(row))
+		}
+	}
+	return hashes
+}

@@ -1,0 +1,207 @@
+package keys
+
+import (
+	"bytes"
+	"cmp"
+	"math/bits"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Table numbers distinct keys from 1, in order of first appearance. It uses the low 32 bits of a
+// hash, which leaves the others to choose a partition. Call Release.
+type Table struct {
+	memory *mem.Pool
+	count  int
+
+	// A slot is the hash above the key's number, or 0. Probing is linear, and under half are taken.
+	slots column.Array[uint64]
+
+	words   []column.Array[uint64]
+	data    []column.Array[byte]
+	offsets []column.Array[int64]
+
+	touched uint64 // keeps the loads that warm the cache from being optimised away
+}
+
+// NewTable makes an empty table for a codec's keys.
+func NewTable(memory *mem.Pool, codec *Codec) *Table {
+	return &Table{
+		memory: memory, words: make([]column.Array[uint64], codec.Words()),
+		data: make([]column.Array[byte], codec.texts), offsets: make([]column.Array[int64], codec.texts),
+	}
+}
+
+// Len is the number of keys, which is also the greatest number given.
+func (t *Table) Len() int { return t.count }
+
+// Keys borrows the keys, by number, until the next Insert. Row 0 is no key.
+func (t *Table) Keys() *Packed {
+	stored := &Packed{}
+	for _, words := range t.words {
+		stored.Words = append(stored.Words, words.Values)
+	}
+	for i := range t.data {
+		stored.Texts = append(stored.Texts, column.Text{Data: t.data[i].Values, Offsets: t.offsets[i].Values})
+	}
+	return stored
+}
+
+// Reserve makes room for that many keys in all.
+func (t *Table) Reserve(count int) (err error) {
+	if count >= batch.MaxRows {
+		return sqlerr.New(sqlerr.Resource, "one hash table cannot hold %d groups", count)
+	}
+	for w := range t.words {
+		err = cmp.Or(err, t.words[w].Reserve(t.memory, count+1), t.words[w].Extend(t.memory, 1))
+	}
+	for i := range t.offsets {
+		err = cmp.Or(err, t.offsets[i].Reserve(t.memory, count+2), t.offsets[i].Extend(t.memory, 2))
+	}
+	if err != nil || 2*count < len(t.slots.Values) {
+		return err
+	}
+	var grown column.Array[uint64]
+	if err := grown.Zeroed(t.memory, 2<<bits.Len(uint(count))); err != nil {
+		return err
+	}
+	slots, mask := grown.Values, uint64(len(grown.Values)-1)
+	for _, entry := range t.slots.Values {
+		if entry != 0 {
+			at := entry >> 32 & mask
+			for slots[at] != 0 {
+				at = (at + 1) & mask
+			}
+			slots[at] = entry
+		}
+	}
+	t.slots.Release()
+	t.slots = grown
+	return nil
+}
+
+// Insert writes each row's number to the front of numbers, adding the keys that are new.
+func (t *Table) Insert(scratch *batch.Scratch, in *Packed, numbers []int32) error {
+	hashes := in.Hashes(scratch)
+	err := t.Reserve(t.count + len(hashes))
+	for i, text := range in.Texts {
+		err = cmp.Or(err, t.data[i].Reserve(t.memory, len(t.data[i].Values)+int(text.Offsets[len(hashes)]-text.Offsets[0])))
+	}
+	if err != nil {
+		return err
+	}
+	t.warm(hashes)
+	if len(in.Words) == 1 && len(in.Texts) == 0 {
+		t.insertWords(in.Words[0], hashes, numbers)
+	} else {
+		t.insertAny(in, hashes, numbers)
+	}
+	return nil
+}
+
+// warm loads the slots of a batch with no branch between the loads, so that their misses overlap.
+func (t *Table) warm(hashes []uint64) {
+	const cachedSlots = 1 << 15
+	if slots := t.slots.Values; len(slots) > cachedSlots {
+		mask, sum := uint64(len(slots)-1), uint64(0)
+		for _, hash := range hashes {
+			sum += slots[hash&mask]
+		}
+		t.touched = sum
+	}
+}
+
+func (t *Table) insertWords(words, hashes []uint64, numbers []int32) {
+	slots, stored, count := t.slots.Values, t.words[0].Values[:t.count+1+len(words)], t.count
+	mask := uint64(len(slots) - 1)
+	words, numbers = words[:len(hashes)], numbers[:len(hashes)]
+	for row, hash := range hashes {
+		for at := hash & mask; ; at = (at + 1) & mask {
+			entry := slots[at]
+			if entry == 0 {
+				count++
+				entry = hash<<32 | uint64(count)
+				slots[at], stored[count] = entry, words[row]
+			} else if uint32(entry>>32) != uint32(hash) || stored[uint32(entry)] != words[row] {
+				continue
+			}
+			numbers[row] = int32(entry)
+			break
+		}
+	}
+	t.count, t.words[0].Values = count, stored[:count+1]
+}
+
+func (t *Table) insertAny(in *Packed, hashes []uint64, numbers []int32) {
+	slots, mask := t.slots.Values, uint64(len(t.slots.Values)-1)
+	for row, hash := range hashes {
+		for at := hash & mask; ; at = (at + 1) & mask {
+			entry := slots[at]
+			if entry == 0 {
+				t.store(in, row)
+				entry = hash<<32 | uint64(t.count)
+				slots[at] = entry
+			} else if uint32(entry>>32) != uint32(hash) || !t.holds(int(uint32(entry)), in, row) {
+				continue
+			}
+			numbers[row] = int32(entry)
+			break
+		}
+	}
+}
+
+func (t *Table) holds(number int, in *Packed, row int) bool {
+	for w, words := range in.Words {
+		if t.words[w].Values[number] != words[row] {
+			return false
+		}
+	}
+	for i := range in.Texts {
+		offsets := t.offsets[i].Values
+		if !bytes.Equal(t.data[i].Values[offsets[number]:offsets[number+1]], in.Texts[i].At(row)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Table) store(in *Packed, row int) {
+	t.count++
+	for w, words := range in.Words {
+		t.words[w].Values = append(t.words[w].Values, words[row])
+	}
+	for i := range in.Texts {
+		t.data[i].Values = append(t.data[i].Values, in.Texts[i].At(row)...)
+		t.offsets[i].Values = append(t.offsets[i].Values, int64(len(t.data[i].Values)))
+	}
+}
+
+// Seal frees what only Insert needs.
+func (t *Table) Seal() { t.slots.Release() }
+
+// Bytes is the memory held.
+func (t *Table) Bytes() int {
+	size := t.slots.Bytes()
+	for w := range t.words {
+		size += t.words[w].Bytes()
+	}
+	for i := range t.data {
+		size += t.data[i].Bytes() + t.offsets[i].Bytes()
+	}
+	return size
+}
+
+// Release frees the table.
+func (t *Table) Release() {
+	t.slots.Release()
+	for w := range t.words {
+		t.words[w].Release()
+	}
+	for i := range t.data {
+		t.data[i].Release()
+		t.offsets[i].Release()
+	}
+}

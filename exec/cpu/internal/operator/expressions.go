@@ -1,0 +1,118 @@
+// Package operator holds the sources and the stages that keep little or no state.
+package operator
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/eval"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/rowformat"
+)
+
+// upToError runs a step that evaluates expressions. If a row fails, it runs the step again on the rows
+// before that one, so that they come out before the error does.
+func upToError(step func(in *batch.Batch, sel []int32) (failed, downstream error)) flow.Push {
+	return func(in *batch.Batch, sel []int32) error {
+		var first error
+		for {
+			failed, downstream := step(in, sel)
+			if failed == nil {
+				return cmp.Or(downstream, first)
+			}
+			rowError, ok := errors.AsType[*eval.RowError](failed)
+			if !ok {
+				return failed
+			}
+			if first = rowError.Err; sel == nil {
+				sel = column.All(in.Rows)
+			}
+			before, _ := slices.BinarySearch(sel, int32(rowError.Row))
+			if before == 0 || before == len(sel) {
+				return first
+			}
+			sel = sel[:before]
+		}
+	}
+}
+
+// Unwrap turns an evaluator's error into the user's.
+func Unwrap(err error) error {
+	if rowError, ok := errors.AsType[*eval.RowError](err); ok {
+		return rowError.Err
+	}
+	return err
+}
+
+// Pass hands on the rows kept, if there are any.
+func Pass(next flow.Push, in *batch.Batch, kept []int32) error {
+	switch len(kept) {
+	case 0:
+		return nil
+	case in.Rows:
+		return next(in, nil)
+	}
+	return next(in, kept)
+}
+
+// Filter keeps the rows for which the predicate is TRUE.
+func Filter(input *flow.Flow, node *plan.Filter) *flow.Flow {
+	columns := input.Columns
+	return input.Then(flow.Stage{Node: node, Start: func(_ *flow.Worker, next flow.Push) (flow.Push, error) {
+		filter, err := eval.CompileFilter(node.Predicate, columns)
+		return upToError(func(in *batch.Batch, sel []int32) (failed, downstream error) {
+			kept, err := filter.Select(in, sel)
+			if err != nil {
+				return err, nil
+			}
+			return nil, Pass(next, in, kept)
+		}), err
+	}}, columns)
+}
+
+// Project computes columns from expressions. If they only name columns, no row is copied.
+func Project(input *flow.Flow, node plan.Node, exprs []*expr.Expr, columns []plan.Column) *flow.Flow {
+	if !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Op != expr.Column }) {
+		from := make([]plan.Column, len(exprs))
+		for i, e := range exprs {
+			from[i] = plan.Column{ID: e.Column, Type: e.Type}
+		}
+		return input.Rename(from, columns)
+	}
+	available := input.Columns
+	return input.Then(flow.Stage{Node: node, Start: func(_ *flow.Worker, next flow.Push) (flow.Push, error) {
+		program, err := eval.Compile(exprs, available)
+		out := &batch.Batch{}
+		return upToError(func(in *batch.Batch, sel []int32) (failed, downstream error) {
+			if out.Columns, failed = program.Run(in, sel); failed != nil {
+				return failed, nil
+			}
+			out.Rows = flow.Count(in, sel)
+			return nil, next(out, nil)
+		}), err
+	}}, columns)
+}
+
+// ToRows turns each row into a BLOB.
+func ToRows(input *flow.Flow, node *plan.ToRows) *flow.Flow {
+	layout := rowformat.NewLayout(flow.Types(input.Columns))
+	return input.Then(flow.Stage{Node: node, Start: func(_ *flow.Worker, next flow.Push) (flow.Push, error) {
+		var scratch batch.Scratch
+		return func(in *batch.Batch, sel []int32) (err error) {
+			scratch.Reset()
+			if in, err = flow.Dense(&scratch, in, sel); err != nil {
+				return err
+			}
+			rows, err := layout.Encode(&scratch, in, &scratch)
+			if err != nil {
+				return err
+			}
+			return next(&batch.Batch{Rows: in.Rows, Columns: []*batch.Vector{rows}}, nil)
+		}, nil
+	}}, node.Output())
+}

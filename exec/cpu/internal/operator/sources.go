@@ -1,0 +1,180 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/eval"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+// Scan reads those of a node's columns. Hints gives any hints that are known only once it starts.
+func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []plan.Hint) *flow.Flow {
+	return flow.From(node, columns, func(ctx context.Context) (*flow.Source, error) {
+		request := plan.ScanRequest{Hints: slices.Concat(node.Hints, hints()), Memory: env.Memory}
+		for _, position := range flow.Positions(node.Columns, columns) {
+			request.Ordinals = append(request.Ordinals, node.Ordinals[position])
+		}
+		scanner, err := node.Source.Open(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		rows, exact := node.Source.Rows()
+		if !exact {
+			rows = flow.Unknown
+		}
+		if _, inMemory := node.Source.(plan.Table); inMemory {
+			return tableSource(env, scanner, rows), nil
+		}
+		return &flow.Source{Rows: rows, Retainable: true, Close: scanner.Close, Next: func(ctx context.Context, _ int) (flow.Morsel, error) {
+			part, err := scanner.Next(ctx)
+			if part == nil {
+				return nil, err
+			}
+			return func(worker *flow.Worker, emit flow.Emit) error {
+				return part(worker.Context, func(read *batch.Batch) error {
+					env.Profile.ScannedRows.Add(int64(read.Rows))
+					return emit(read)
+				})
+			}, nil
+		}}, nil
+	})
+}
+
+// tableSource cuts a table's parts, which cost nothing to read, to the size of morsel wanted.
+func tableSource(env *flow.Env, scanner plan.Scanner, rows int64) *flow.Source {
+	var waiting []*batch.Batch
+	return flow.Pulled(rows, func(ctx context.Context) (*batch.Batch, error) {
+		for len(waiting) == 0 {
+			part, err := scanner.Next(ctx)
+			if part == nil {
+				return nil, err
+			}
+			err = part(ctx, func(read *batch.Batch) error {
+				waiting = append(waiting, read.Slice(0, read.Rows).Retain())
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		next := waiting[0]
+		waiting = waiting[1:]
+		env.Profile.ScannedRows.Add(int64(next.Rows))
+		return next, nil
+	}, func() {
+		batch.ReleaseAll(waiting)
+		scanner.Close()
+	})
+}
+
+// Values evaluates constant rows.
+func Values(env *flow.Env, node *plan.Values) *flow.Flow {
+	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
+		return flow.Ranged(len(node.Data), func(_ *flow.Worker, start, end int, emit flow.Emit) error {
+			for rows := range slices.Chunk(node.Data[start:end], env.VectorRows) {
+				made, failed := constantRows(node.Columns, rows)
+				if err := cmp.Or(emit(made), failed); err != nil {
+					return err
+				}
+			}
+			return nil
+		}), nil
+	})
+}
+
+// constantRows gives the rows before the first that fails, and its error.
+func constantRows(columns []plan.Column, rows [][]*expr.Expr) (made *batch.Batch, failed error) {
+	made = &batch.Batch{Rows: len(rows), Columns: make([]*batch.Vector, len(columns))}
+	values := make([]value.Value, len(rows))
+	for i, each := range columns {
+		for row := 0; row < made.Rows; row++ {
+			var err error
+			if e := rows[row][i]; e.Op == expr.Constant {
+				values[row] = e.Value
+			} else if values[row], err = (eval.Evaluator{}).Constant(e); err != nil {
+				made.Rows, failed = row, Unwrap(err)
+			}
+		}
+		made.Columns[i] = batch.FromValues(each.Type, values[:made.Rows])
+	}
+	return made.Slice(0, made.Rows), failed
+}
+
+// Range counts.
+func Range(env *flow.Env, node *plan.Range) *flow.Flow {
+	return flow.From(node, node.Output(), func(context.Context) (*flow.Source, error) {
+		return env.Generated(int(max(node.Count, 0)), func(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
+			values, next, step := batch.Temporary[int64](scratch, end-start), node.Start+int64(start)*node.Step, node.Step
+			for i := range values {
+				values[i], next = next, next+step
+			}
+			env.Profile.ScannedRows.Add(int64(len(values)))
+			return &batch.Batch{Rows: len(values), Columns: []*batch.Vector{column.Of(scratch, types.BigInt, types.Int64, values)}}, nil
+		}), nil
+	})
+}
+
+// CTEScan reads the rows that a run shares.
+func CTEScan(run *execution.Run, node *plan.CTEScan) *flow.Flow {
+	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
+		shared, err := run.Shared(node.CTE)
+		if err != nil {
+			return nil, err
+		}
+		selected := make([]*batch.Batch, len(shared))
+		for i, each := range shared {
+			selected[i] = each.Select(node.Ordinals)
+		}
+		return flow.Stored(selected), nil
+	})
+}
+
+// Foreign reads a node that another executor runs.
+func Foreign(run *execution.Run, node plan.Node) *flow.Flow {
+	return flow.From(nil, node.Output(), func(context.Context) (*flow.Source, error) {
+		stream, err := run.Open(node)
+		if err != nil {
+			return nil, err
+		}
+		return flow.Pulled(bound(node), func(context.Context) (*batch.Batch, error) { return stream.Next() }, stream.Close), nil
+	})
+}
+
+func bound(node plan.Node) int64 { return cmp.Or(node.About().MaxRows, flow.Unknown) }
+
+// Limit reads its input in order, and stops it as soon as it has enough.
+func Limit(env *flow.Env, node *plan.Limit, input *flow.Flow) *flow.Flow {
+	return flow.From(node, input.Columns, func(context.Context) (*flow.Source, error) {
+		cursor, skip, wanted := env.Cursor(input), node.Offset, node.Count
+		if wanted == plan.NoLimit {
+			wanted = flow.Unknown
+		}
+		return flow.Pulled(min(wanted, bound(node.Input)), func(ctx context.Context) (*batch.Batch, error) {
+			for wanted > 0 {
+				next, err := cursor.Next(ctx)
+				if next == nil {
+					return nil, err
+				}
+				start := min(skip, int64(next.Rows))
+				count := min(wanted, int64(next.Rows)-start)
+				if skip, wanted = skip-start, wanted-count; wanted == 0 {
+					cursor.Close()
+				}
+				if count > 0 {
+					return next.Slice(int(start), int(start+count)), nil
+				}
+				next.Release()
+			}
+			return nil, nil
+		}, cursor.Close), nil
+	})
+}

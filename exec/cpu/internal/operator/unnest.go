@@ -1,0 +1,100 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Unnest gives the input columns kept, followed by the node's elements.
+func Unnest(env *flow.Env, node *plan.Unnest, input *flow.Flow, kept []plan.Column) *flow.Flow {
+	positions := flow.Positions(input.Columns, kept)
+	var lists []int
+	for _, id := range node.Lists {
+		lists = append(lists, plan.Position(input.Columns, id))
+	}
+	return input.Then(flow.Stage{Node: node, Start: func(worker *flow.Worker, next flow.Push) (flow.Push, error) {
+		u := &unnester{worker: worker, next: next, size: env.VectorRows, kept: positions, lists: lists, items: make([][]int32, len(lists))}
+		return u.push, nil
+	}}, slices.Concat(kept, node.Elements))
+}
+
+type unnester struct {
+	worker      *flow.Worker
+	next        flow.Push
+	size        int
+	kept, lists []int
+
+	rows    []int32   // the input row of each output row
+	items   [][]int32 // likewise its element in each list, or -1
+	scratch batch.Scratch
+}
+
+func (u *unnester) push(in *batch.Batch, sel []int32) error {
+	if sel == nil {
+		sel = column.All(in.Rows)
+	}
+	for _, row := range sel {
+		longest := 0
+		for _, list := range u.lists {
+			_, length := extentOf(in.Columns[list], row)
+			longest = max(longest, length)
+		}
+		for done := 0; done < longest; {
+			count := min(longest-done, u.size-len(u.rows))
+			u.add(in, row, done, count)
+			if done += count; len(u.rows) == u.size {
+				if err := u.flush(in); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return u.flush(in)
+}
+
+func extentOf(list *batch.Vector, row int32) (start, length int) {
+	if list.IsNull(int(row)) {
+		return 0, 0
+	}
+	positions := list.Positions()
+	return int(positions[row]), int(positions[row+1] - positions[row])
+}
+
+// add queues count output rows of one input row, from its element first on.
+func (u *unnester) add(in *batch.Batch, row int32, first, count int) {
+	for range count {
+		u.rows = append(u.rows, row)
+	}
+	for i, list := range u.lists {
+		start, length := extentOf(in.Columns[list], row)
+		for element := first; element < first+count; element++ {
+			u.items[i] = append(u.items[i], int32(start+element)|-int32(column.Bool(element >= length)))
+		}
+	}
+}
+
+func (u *unnester) flush(in *batch.Batch) error {
+	if len(u.rows) == 0 {
+		return nil
+	}
+	u.scratch.Reset()
+	out, err := batch.GatherBatch(&u.scratch, in.Select(u.kept), u.rows)
+	u.rows = u.rows[:0]
+	for i, list := range u.lists {
+		items := u.items[i]
+		if u.items[i] = items[:0]; err == nil {
+			var elements *batch.Vector
+			elements, err = batch.Gather(&u.scratch, in.Columns[list].Children[0], items)
+			out.Columns = append(out.Columns, elements)
+		}
+	}
+	if err = cmp.Or(err, u.worker.Poll()); err != nil {
+		return err
+	}
+	return u.next(out, nil)
+}

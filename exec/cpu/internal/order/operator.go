@@ -1,0 +1,54 @@
+package order
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Flow is the rows of a Sort node, with the columns kept, which are among the input's.
+func Flow(env *flow.Env, node *plan.Sort, input *flow.Flow, kept []plan.Column) *flow.Flow {
+	return flow.From(node, kept, func(ctx context.Context) (*flow.Source, error) {
+		var rows *batch.Batch
+		var err error
+		// Cutting buffers down pays only if most rows are dropped.
+		top := node.Limit > 0 && node.Limit <= largestTop
+		if top {
+			rows, err = candidates(ctx, env, node, input)
+		} else {
+			rows, err = env.Materialize(ctx, input, node)
+		}
+		if err != nil {
+			return nil, err
+		}
+		defer rows.Release()
+		defer env.Time(node)()
+		by := keysOfNode(node, rows, input.Columns)
+		if top {
+			by = append(by, Key{Vector: rows.Columns[len(input.Columns)], Rare: true})
+		}
+		sorted, err := Sort(ctx, env, rows.Rows, by)
+		if err != nil {
+			return nil, err
+		}
+		count := rows.Rows
+		if node.Limit > 0 {
+			count = int(min(node.Limit, int64(count)))
+		}
+		output := rows.Select(flow.Positions(input.Columns, kept)).Retain()
+		source := env.Generated(count, func(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
+			return batch.GatherBatch(scratch, output, sorted.Rows.Values[start:end])
+		})
+		source.Close = func() {
+			output.Release()
+			sorted.Release()
+		}
+		return source, nil
+	})
+}
+
+func keysOfNode(node *plan.Sort, rows *batch.Batch, columns []plan.Column) []Key {
+	return append(KeysOf(rows, columns, node.Keys, false, 0), KeysOf(rows, columns, node.TieBreak, true, 0)...)
+}

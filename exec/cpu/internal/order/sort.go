@@ -1,0 +1,193 @@
+// Package order sorts rows, and keeps the first few of a flow.
+//
+// Keys are normalised into one string of bits, each packed to its measured width. A row is a single
+// 64-bit item: a digit of those bits above its row number. Items are radix sorted, which the row number
+// makes stable, and then only the runs still tied load their next digit.
+package order
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Key is one column to sort by.
+type Key struct {
+	Vector     *batch.Vector
+	Descending bool
+	NullsFirst bool
+
+	// Rare says that the keys before this one leave few ties.
+	Rare bool
+
+	// Mark is recorded for each row that first differs from the row before it in this key.
+	Mark uint8
+}
+
+// KeysOf finds sort keys in a batch of those columns.
+func KeysOf(rows *batch.Batch, columns []plan.Column, sortKeys []plan.SortKey, rare bool, mark uint8) []Key {
+	found := make([]Key, len(sortKeys))
+	for i, key := range sortKeys {
+		found[i] = Key{rows.Columns[plan.Position(columns, key.Column)], key.Descending, key.NullsFirst, rare, mark}
+	}
+	return found
+}
+
+// Sorted is the result of a sort. Call Release.
+type Sorted struct {
+	Rows  column.Array[int32] // the input's row at each position
+	Marks column.Array[uint8] // by position, if any key has a Mark; 0 for the first row and for ties
+}
+
+// Release frees the arrays.
+func (s *Sorted) Release() {
+	s.Rows.Release()
+	s.Marks.Release()
+}
+
+// Sort orders that many rows by the keys. It is stable.
+func Sort(ctx context.Context, env *flow.Env, rows int, by []Key) (*Sorted, error) {
+	s := &sorter{
+		ctx: ctx, env: env, rowBits: uint(bits.Len(uint(rows))), workers: make([]worker, env.Threads),
+		largeRun: max(env.TaskRows(), min(rows/(2*env.Threads), 32*env.TaskRows())),
+	}
+	defer s.release()
+	for i := range s.workers {
+		s.workers[i].sorter = s
+	}
+	if err := s.sort(rows, by); err != nil {
+		s.result.Release()
+		return nil, err
+	}
+	return &Sorted{s.result.Rows, s.result.Marks}, nil
+}
+
+type sorter struct {
+	ctx      context.Context
+	env      *flow.Env
+	levels   []level
+	sealed   bool // the next field starts a level
+	encoded  []*batch.Vector
+	tieMark  uint8 // for rows that the levels leave tied
+	rowBits  uint
+	largeRun int // a run longer than this is shared among the workers
+
+	items, spare column.Array[uint64]
+	workers      []worker
+	result       Sorted
+}
+
+// worker is one goroutine's memory.
+type worker struct {
+	*sorter
+	scratch batch.Scratch
+	counts  []int32
+	packed  []uint64
+	lists   [][]run // to reuse
+}
+
+// run is a range of positions.
+type run struct{ start, end int }
+
+func (r run) size() int { return r.end - r.start }
+
+func (s *sorter) rowMask() uint64 { return 1<<s.rowBits - 1 }
+
+func (s *sorter) release() {
+	s.items.Release()
+	s.spare.Release()
+	for _, v := range s.encoded {
+		v.Release()
+	}
+}
+
+func (s *sorter) sort(rows int, by []Key) error {
+	if slices.ContainsFunc(by, func(key Key) bool { return key.Mark != 0 }) {
+		if err := s.result.Marks.Zeroed(s.env.Memory, rows); err != nil {
+			return err
+		}
+	}
+	by = s.withoutPresorted(by)
+	for i, key := range by {
+		s.sealed = key.Rare && i > 0 && !by[i-1].Rare
+		if err := s.addKey(key); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(s.items.Make(s.env.Memory, rows), s.spare.Make(s.env.Memory, rows)); err != nil {
+		return err
+	}
+	items := s.items.Values
+	err := s.env.Ranges(s.ctx, rows, func(_, start, end int) error {
+		for row := start; row < end; row++ {
+			items[row] = uint64(row)
+		}
+		return nil
+	})
+	if err == nil && rows > 1 {
+		err = s.sortLarge(run{0, rows}, place{})
+	}
+	s.spare.Release()
+	if err = cmp.Or(err, s.result.Rows.Make(s.env.Memory, rows)); err != nil {
+		return err
+	}
+	return s.env.Ranges(s.ctx, rows, func(_, start, end int) error {
+		to, mask := s.result.Rows.Values[start:end], s.rowMask()
+		for i, item := range items[start:end] {
+			to[i] = int32(item & mask)
+		}
+		return nil
+	})
+}
+
+// withoutPresorted drops the keys whose work a stable sort does anyway: one that strictly ascends in
+// the input, with all that follow it, and a last key that never descends.
+func (s *sorter) withoutPresorted(by []Key) []Key {
+	for i, key := range by {
+		ascends, strictly := presorted(key)
+		if strictly {
+			s.tieMark = key.Mark
+		}
+		if strictly || ascends && i == len(by)-1 && key.Mark == 0 {
+			return by[:i]
+		}
+	}
+	return by
+}
+
+func presorted(key Key) (ascends, strictly bool) {
+	v := key.Vector
+	if key.Descending || v.Nullable() || v.Dict != nil {
+		return false, false
+	}
+	switch v.Storage {
+	case types.Int8:
+		return ascending(batch.Values[int8](v))
+	case types.Int16:
+		return ascending(batch.Values[int16](v))
+	case types.Int32:
+		return ascending(batch.Values[int32](v))
+	case types.Int64:
+		return ascending(batch.Values[int64](v))
+	}
+	return false, false
+}
+
+func ascending[T column.Integer](values []T) (ascends, strictly bool) {
+	strictly = true
+	for i := 1; i < len(values); i++ {
+		if values[i] <= values[i-1] {
+			if strictly = false; values[i] < values[i-1] {
+				return false, false
+			}
+		}
+	}
+	return true, strictly
+}

@@ -1,0 +1,149 @@
+package order
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const largestTop = 1 << 22
+
+// candidates runs the input and keeps a superset of its first Limit rows. An extra column holds each
+// row's morsel, by which a stable sort restores the input's order.
+func candidates(ctx context.Context, env *flow.Env, node *plan.Sort, input *flow.Flow) (*batch.Batch, error) {
+	columns := append(flow.Types(input.Columns), types.BigInt)
+	var tops []*top
+	var pieces []*batch.Batch
+	defer func() {
+		for _, each := range tops {
+			each.buffer.Release()
+			each.bound.Release()
+		}
+		batch.ReleaseAll(pieces)
+	}()
+	err := env.Run(ctx, input, node, func() (flow.Sink, error) {
+		t := &top{
+			ctx: ctx, env: env.Serial(), node: node, columns: input.Columns, by: slices.Concat(node.Keys, node.TieBreak),
+			buffer: flow.NewBuffer(env.Memory, columns),
+		}
+		tops = append(tops, t)
+		return flow.Sink{Push: t.push, Begin: func(morsel int64) { t.morsel = morsel }}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, each := range tops {
+		pieces = append(pieces, each.buffer.Take())
+	}
+	if len(pieces) == 1 {
+		return pieces[0].Retain(), nil
+	}
+	return batch.ConcatBatches(env.Memory, columns, pieces)
+}
+
+// top is one worker's candidates.
+type top struct {
+	ctx     context.Context
+	env     *flow.Env
+	node    *plan.Sort
+	columns []plan.Column
+	by      []plan.SortKey
+	morsel  int64
+	buffer  *flow.Buffer
+	bound   *batch.Batch // one row: Limit rows seen so far do not come after it
+	scratch batch.Scratch
+}
+
+func (t *top) push(in *batch.Batch, sel []int32) error {
+	t.scratch.Reset()
+	if t.bound != nil {
+		if sel = t.beforeBound(in, sel); len(sel) == 0 {
+			return nil
+		}
+	}
+	morsels := batch.Temporary[int64](&t.scratch, in.Rows)
+	for i := range morsels {
+		morsels[i] = t.morsel
+	}
+	numbered := append(slices.Clip(in.Columns), column.Of(&t.scratch, types.BigInt, types.Int64, morsels))
+	if err := t.buffer.Push(&batch.Batch{Rows: in.Rows, Columns: numbered}, sel); err != nil {
+		return err
+	}
+	if t.buffer.Rows < 2*int(t.node.Limit)+t.env.VectorRows/8 {
+		return nil
+	}
+	return t.cut()
+}
+
+// cut keeps the first Limit rows, and makes the last of them the bound.
+func (t *top) cut() error {
+	rows := t.buffer.Take()
+	defer rows.Release()
+	sorted, err := Sort(t.ctx, t.env, rows.Rows, keysOfNode(t.node, rows, t.columns))
+	if err != nil {
+		return err
+	}
+	defer sorted.Release()
+	first := sorted.Rows.Values[:t.node.Limit]
+	t.bound.Release()
+	if t.bound, err = batch.GatherBatch(t.env.Memory, rows, first[len(first)-1:]); err != nil {
+		return err
+	}
+	for part := range slices.Chunk(first, t.env.VectorRows) {
+		if err := t.buffer.Push(rows, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// beforeBound selects the rows that come before the bound. One that ties with it came later, and loses.
+func (t *top) beforeBound(in *batch.Batch, sel []int32) []int32 {
+	sel = t.notPastFirstKey(in, sel)
+	kept := batch.Temporary[int32](&t.scratch, len(sel))[:0]
+	positions := batch.Temporary[int](&t.scratch, len(t.by))
+	for k, key := range t.by {
+		positions[k] = plan.Position(t.columns, key.Column)
+	}
+	for _, row := range sel {
+		sign := 0
+		for k := 0; sign == 0 && k < len(t.by); k++ {
+			sign = column.CompareAs(t.by[k], in.Columns[positions[k]], int(row), t.bound.Columns[positions[k]], 0)
+		}
+		if sign < 0 {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+// notPastFirstKey drops most rows in one tight loop. It may keep too many.
+func (t *top) notPastFirstKey(in *batch.Batch, sel []int32) []int32 {
+	if sel == nil {
+		sel = column.All(in.Rows)
+	}
+	if len(t.by) == 0 {
+		return sel
+	}
+	key := t.by[0]
+	position := plan.Position(t.columns, key.Column)
+	v, bound := in.Columns[position], t.bound.Columns[position]
+	ordered := v.Type.IsFloat() || max(v.Storage, bound.Storage) <= types.Int64 && v.Dict == bound.Dict && (v.Dict == nil || v.Dict.Ascending)
+	if !ordered || bound.IsNull(0) || key.NullsFirst && v.Nullable() {
+		return sel
+	}
+	flip := -int64(column.Bool(key.Descending))
+	ordinals, limit := column.Ordinals(&t.scratch, v), column.Ordinals(&t.scratch, bound)[0]^flip
+	kept := batch.Temporary[int32](&t.scratch, len(sel))[:0]
+	for _, row := range sel {
+		if ordinals[row]^flip <= limit {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,134 @@
+package window
+
+import (
+	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// extreme starts cursors for MIN or MAX. They compare integers: the values themselves, their ordinals,
+// or for other types their ranks.
+func (w *window) extreme(c plan.WindowCall, arg *argument) (call, error) {
+	v := arg.vector
+	direct := v.Storage <= types.Int64 && (v.Dict == nil || v.Dict.Ascending) || v.Type.IsFloat()
+	if !direct {
+		ranked, err := w.rank(arg)
+		return extremeCall(w, c, arg, ranked.rankOf, nil), err
+	}
+	values, err := w.inOrder(arg)
+	if err != nil {
+		return nil, err
+	}
+	switch values.Storage {
+	case types.Int8:
+		return extremeCall(w, c, arg, batch.Values[int8](values), values), nil
+	case types.Int16:
+		return extremeCall(w, c, arg, batch.Values[int16](values), values), nil
+	case types.Int32:
+		return extremeCall(w, c, arg, batch.Values[int32](values), values), nil
+	case types.Int64:
+		return extremeCall(w, c, arg, batch.Values[int64](values), values), nil
+	}
+	ordinals, err := allocate[int64](w, values.Len)
+	if err != nil {
+		return nil, err
+	}
+	scratches := make([]batch.Scratch, w.env.Threads)
+	return extremeCall(w, c, arg, ordinals, values), w.env.Ranges(w.ctx, values.Len, func(slot, start, end int) error {
+		scratches[slot].Reset()
+		copy(ordinals[start:], column.Ordinals(&scratches[slot], values.Slice(start, end)))
+		return nil
+	})
+}
+
+// extremeCall reads its results from sorted, if there is one.
+func extremeCall[T column.Integer](w *window, c plan.WindowCall, arg *argument, ranks []T, sorted *batch.Vector) call {
+	return func() (cursor, func()) {
+		e := &extremes[T]{memory: w.env.Memory, arg: arg, ranks: ranks, flip: -T(column.Bool(c.Func == plan.Max)), best: -1}
+		return func(scratch *batch.Scratch, s *span) (_ *batch.Vector, err error) {
+			from, to := s.frame(c.Frame)
+			winners := batch.Temporary[int32](scratch, s.count)
+			if c.Frame.Start.Kind == plan.UnboundedPreceding {
+				e.growing(winners, from, to)
+			} else if err = e.moving(winners, from, to); err != nil {
+				return nil, err
+			}
+			if sorted != nil {
+				return batch.Gather(scratch, sorted, winners)
+			}
+			return w.pick(scratch, arg, winners)
+		}, e.queue.Release
+	}
+}
+
+// extremes finds the position of the least flipped rank in each of a series of frames, or -1. A frame
+// that moves backwards, as adding months can make one do, is started afresh.
+type extremes[T column.Integer] struct {
+	memory *mem.Pool
+	arg    *argument
+	ranks  []T
+	flip   T
+	frame  slider
+
+	best int32 // for frames whose start stays put
+
+	// For other frames, the positions that may yet win, from head on. Their ranks ascend.
+	queue column.Array[int32]
+	head  int
+}
+
+func (e *extremes[T]) growing(winners, from, to []int32) {
+	ranks, flip, frame, best := e.ranks, e.flip, e.frame, e.best
+	for i := range winners {
+		if from[i] != frame.from || to[i] < frame.to {
+			frame, best = slider{from[i], from[i]}, -1
+		}
+		for ; frame.to < to[i]; frame.to++ {
+			if (best < 0 || ranks[frame.to]^flip < ranks[best]^flip) && e.arg.isValid(frame.to) {
+				best = frame.to
+			}
+		}
+		winners[i] = best
+	}
+	e.frame, e.best = frame, best
+}
+
+func (e *extremes[T]) moving(winners, from, to []int32) error {
+	ranks, flip := e.ranks, e.flip
+	for i := range winners {
+		if from[i] >= e.frame.to || from[i] < e.frame.from || to[i] < e.frame.to {
+			e.frame.to, e.queue.Values, e.head = from[i], e.queue.Values[:0], 0
+		}
+		if err := e.makeRoom(int(to[i] - e.frame.to)); err != nil {
+			return err
+		}
+		queue := e.queue.Values
+		for position := e.frame.to; position < to[i]; position++ {
+			if e.arg.isValid(position) {
+				for len(queue) > e.head && ranks[queue[len(queue)-1]]^flip > ranks[position]^flip {
+					queue = queue[:len(queue)-1]
+				}
+				queue = append(queue, position)
+			}
+		}
+		for e.head < len(queue) && queue[e.head] < from[i] {
+			e.head++
+		}
+		if winners[i] = -1; e.head < len(queue) {
+			winners[i] = queue[e.head]
+		}
+		e.frame, e.queue.Values = slider{from[i], to[i]}, queue
+	}
+	return nil
+}
+
+func (e *extremes[T]) makeRoom(more int) error {
+	queue := e.queue.Values
+	if len(queue)+more <= cap(queue) {
+		return nil
+	}
+	e.queue.Values, e.head = queue[:copy(queue, queue[e.head:])], 0
+	return e.queue.Reserve(e.memory, 2*len(e.queue.Values)+more+16)
+}
