@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/gsql/gsql/catalog"
-	cpu "github.com/gsql/gsql/exec/cpu/constant"
+	"github.com/gsql/gsql/exec/cpu"
 	"github.com/gsql/gsql/exec/gpu"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/mem"
