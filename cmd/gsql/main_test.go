@@ -63,7 +63,7 @@ func TestShell(t *testing.T) {
 		{name: "trash computes", input: ".mode trash\nSELECT 1; SELECT 1 // i FROM range(-9000, 1) t(i);", messages: "Error: ", status: 1},
 		{name: "no result", input: "CREATE TABLE t (a INT PRIMARY KEY, \"b c\" TEXT DEFAULT 'x');\nINSERT INTO t (a) VALUES (1);\n.tables\n.schema\n",
 			out: "t\nCREATE TABLE t (a INTEGER NOT NULL, \"b c\" VARCHAR DEFAULT 'x', PRIMARY KEY (a));\n"},
-		{name: "a dot within a statement", input: ".mode csv\nSELECT\n.5 AS \"a;\" -- ;\n;\n.quit\nSELECT 2;", out: "a;\n0.5\n"},
+		{name: "a dot within a statement", input: ".mode csv\nSELECT\n.5e0 AS \"a;\" -- ;\n;\n.quit\nSELECT 2;", out: "a;\n0.5\n"},
 		{name: "bail", input: "oops;\n.print after\n", messages: "Error: syntax error", status: 1},
 		{name: "no bail", input: ".bail off\n.nope\noops;\n.print after  'a  b'\n", out: "after a  b\n", messages: "Error: ", status: 1},
 		{name: "script", arguments: []string{script, "--format", "csv"}, out: "a\n1\ntwo\n", messages: "Error: ", status: 1},
