@@ -150,5 +150,8 @@ func (u *unnester) equated(n *plan.Filter) (unnested, bool) {
 		rest[i] = tree.Substitute(term, u.outer, standIns)
 	}
 	bound := u.fresh()
+	for i := range bound {
+		bound[i].Name = "" // EXPLAIN then shows the stand-in's
+	}
 	return unnested{node: tree.Extend(tree.Where(n.Input, rest...), bound, standIns), bound: bound}, true
 }

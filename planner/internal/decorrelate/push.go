@@ -169,6 +169,9 @@ func (u *unnester) groups(n *plan.Aggregate) unnested {
 		}
 	}
 	bound := u.fresh()
+	for i := range bound {
+		bound[i].Name = below.bound[i].Name
+	}
 	n.Keys, n.Groups = slices.Concat(n.Keys, tree.Refs(below.bound)), slices.Concat(n.Groups, bound)
 	return unnested{node: n, bound: bound}
 }
