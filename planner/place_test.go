@@ -1,0 +1,252 @@
+package planner
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+type card struct {
+	capabilities      plan.Capabilities
+	missing           error
+	started, resident bool
+}
+
+func (c *card) Capabilities() (plan.Capabilities, error) {
+	c.started = true
+	return c.capabilities, c.missing
+}
+func (c *card) Started() bool                 { return c.started }
+func (c *card) Resident(plan.Table, int) bool { return c.resident }
+
+func modernCard() *card {
+	return &card{capabilities: plan.Capabilities{ComputeCapability: 90, SharedMemory: 227 << 10, Memory: 80 << 30}}
+}
+
+// fallbacks lists the operators that need the CPU, with their reasons, and checks the Transfers.
+func fallbacks(t *testing.T, query *plan.Query) string {
+	t.Helper()
+	if query.Root.About().Device != plan.CPU {
+		t.Error("the root does not deliver host batches")
+	}
+	var found []string
+	query.Walk(func(node plan.Node) {
+		_, transfer := node.(*plan.Transfer)
+		info := node.About()
+		for _, input := range node.Inputs() {
+			if crosses := (*input).About().Device != info.Device; crosses != transfer {
+				t.Errorf("%s reads the wrong device:\n%s", tree.Name(node), Explain(query, nil))
+			}
+		}
+		if info.Device == plan.CPU && !info.Exempt {
+			found = append(found, tree.Name(node)+": "+info.Reason)
+		}
+	})
+	return strings.Join(found, "; ")
+}
+
+func TestExactlyTheUnsupportedOperatorsFallBack(t *testing.T) {
+	const sorted = "SELECT id FROM sales WHERE units > 5 ORDER BY id DESC"
+	for _, test := range []struct {
+		sql   string
+		alter func(*plan.Capabilities)
+		want  string
+	}{
+		{sql: sorted},
+		{sql: "SELECT * FROM 'stores.parquet', (VALUES (1), (2)) v(n) WHERE n = store_id"},
+		{sql: sorted, alter: func(c *plan.Capabilities) { c.ComputeCapability, c.SharedMemory = 75, 64<<10 }},
+		{
+			sql: "SELECT id FROM sales WHERE units > 5", alter: func(c *plan.Capabilities) { c.ComputeCapability = 60 },
+			want: "ToRows: needs compute capability 7.0, and the card has 6.0",
+		},
+		{
+			sql: sorted, alter: func(c *plan.Capabilities) { c.Memory = 64 << 20 },
+			want: "Sort: needs about 673.2 MiB of device memory for the input, and may use 64.0 MiB",
+		},
+		{
+			sql: "SELECT id FROM sales", alter: func(c *plan.Capabilities) { c.SharedMemory = 1 << 10 },
+			want: "ToRows: needs 48 KiB of shared memory, and the card has 1 KiB",
+		},
+		{
+			sql: "SELECT id FROM sales", alter: func(c *plan.Capabilities) { c.Unusable = "NVRTC is too new" },
+			want: "ToRows: NVRTC is too new; Scan: NVRTC is too new",
+		},
+		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a+')", want: "Filter: regexp_matches has no GPU form"},
+		{sql: "SELECT size FROM products WHERE regexp_matches(brand, 'a+')"},
+		{
+			sql:  "SELECT md5(brand) FROM products WHERE hex(product_id) <> 'FF'",
+			want: "Project: md5 has no GPU form; Filter: hex has no GPU form",
+		},
+		{sql: "SELECT string_agg(city, ',') FROM stores", want: "Aggregate: string_agg has no GPU form"},
+		{sql: "SELECT name FROM buyers ORDER BY tags", want: "Sort: the GPU takes no lists or structs as its keys"},
+		{sql: "SELECT tags[1] FROM (SELECT * FROM buyers ORDER BY age)"},
+	} {
+		accelerator := modernCard()
+		if test.alter != nil {
+			test.alter(&accelerator.capabilities)
+		}
+		options := on(settings.GPU, accelerator)
+		options.ToRows = true
+		query := planned(t, test.sql, options)
+		if got := fallbacks(t, query); got != test.want {
+			t.Errorf("%s\ngot  %s\nwant %s", test.sql, got, test.want)
+		}
+		options.Settings.Fallback = false
+		if _, err := Plan(bound(t, test.sql), options); sqlerr.Is(err, sqlerr.Device) != (test.want != "") {
+			t.Errorf("%s\nwith fallback off: %v", test.sql, err)
+		}
+	}
+}
+
+func TestRecursionStaysOnTheCPU(t *testing.T) {
+	query := planned(t, `WITH RECURSIVE big AS (SELECT DISTINCT size FROM products),
+		r(n) AS (SELECT 1 UNION SELECT size + 1 FROM r JOIN big ON n = size) SELECT sum(n) FROM r`, on(settings.GPU, modernCard()))
+	fallbacks(t, query)
+	steps := 0
+	query.Walk(func(node plan.Node) {
+		if recursive, ok := node.(*plan.Recursive); ok {
+			steps++
+			if tree.Any(recursive.Step, func(n plan.Node) bool { return n.About().Device == plan.GPU }) {
+				t.Errorf("a step uses the GPU:\n%s", Explain(query, nil))
+			}
+		}
+	})
+	if steps != 1 {
+		t.Errorf("found %d recursions", steps)
+	}
+}
+
+func usesGPU(query *plan.Query) (used bool) {
+	query.Walk(func(node plan.Node) { used = used || node.About().Device == plan.GPU })
+	return used
+}
+
+func TestAutoNeverStartsTheDeviceForSmallQueries(t *testing.T) {
+	accelerator := modernCard()
+	options := on(settings.Auto, accelerator)
+	options.History = &History{}
+	for range 200 {
+		if usesGPU(planned(t, "SELECT city, count(*) FROM stores GROUP BY city ORDER BY 2", options)) || accelerator.started {
+			t.Fatal("a small query woke the GPU")
+		}
+	}
+}
+
+func TestAutoMovesRepeatedWorkToTheGPUAndKeepsItThere(t *testing.T) {
+	accelerator := modernCard()
+	options := on(settings.Auto, accelerator)
+	options.History = &History{}
+	run := func(units int) bool {
+		query := planned(t, fmt.Sprintf("SELECT store, sum(price) FROM sales WHERE units > %d GROUP BY store", units%20+1), options)
+		fallbacks(t, query)
+		return usesGPU(query)
+	}
+	runs := 0
+	for ; !run(runs); runs++ {
+		if accelerator.started || runs > 100 {
+			t.Fatalf("still on the CPU after %d runs; device started: %v", runs, accelerator.started)
+		}
+	}
+	if runs == 0 {
+		t.Error("the first run paid for starting, compiling and uploading")
+	}
+	accelerator.resident = true
+	if !run(7) {
+		t.Error("a warm query left the GPU")
+	}
+}
+
+func TestAutoWarmsTheGPUInTheBackground(t *testing.T) {
+	const sql = "SELECT store, sum(price) FROM sales GROUP BY store"
+	accelerator := modernCard()
+	options := on(settings.Auto, accelerator)
+	var asked []func()
+	options.History, options.Rehearse = &History{}, func(done func()) { asked = append(asked, done) }
+	for run := range 100 {
+		if usesGPU(planned(t, sql, options)) || accelerator.started || len(asked) != min(run, 1) {
+			t.Fatalf("run %d waited for the GPU, or had asked for %d rehearsals", run, len(asked))
+		}
+	}
+	rehearsal := options
+	rehearsal.Rehearsal = true
+	if !usesGPU(planned(t, sql, rehearsal)) {
+		t.Error("the rehearsal stayed on the CPU")
+	}
+	accelerator.resident = true
+	asked[0]()
+	if !usesGPU(planned(t, sql, options)) {
+		t.Error("the query stayed on the CPU after its rehearsal")
+	}
+}
+
+func TestMissingGPU(t *testing.T) {
+	const heavy = "SELECT count(*) FROM sales, products WHERE price < size"
+	if !usesGPU(planned(t, heavy, on(settings.Auto, modernCard()))) {
+		t.Error("auto kept a heavy query on the CPU")
+	}
+	absent := &card{missing: sqlerr.New(sqlerr.Device, "no driver")}
+	if query := planned(t, heavy, on(settings.Auto, absent)); usesGPU(query) || !strings.Contains(Explain(query, nil), "no driver") {
+		t.Errorf("auto without a GPU:\n%s", Explain(query, nil))
+	}
+	if _, err := Plan(bound(t, heavy), on(settings.GPU, absent)); !sqlerr.Is(err, sqlerr.Device) {
+		t.Errorf("gpu without a GPU: %v", err)
+	}
+}
+
+func TestOnCPUPairsEveryOperator(t *testing.T) {
+	placed := planned(t, `WITH g AS (SELECT store, sum(price) p FROM 'sales.parquet' GROUP BY store)
+		SELECT * FROM g WHERE p > (SELECT avg(p) FROM g)`, on(settings.GPU, modernCard()))
+	before := Explain(placed, nil)
+	copied, twins := OnCPU(placed)
+	if err := tree.Validate(copied); err != nil || usesGPU(copied) || Explain(placed, nil) != before {
+		t.Fatalf("%v\n%s\n%s", err, Explain(copied, nil), Explain(placed, nil))
+	}
+	placed.Walk(func(node plan.Node) {
+		if _, transfer := node.(*plan.Transfer); !transfer && !reflect.DeepEqual(node.Output(), twins[node].Output()) {
+			t.Errorf("%s and its twin differ", tree.Name(node))
+		}
+	})
+}
+
+func TestExplainAnalyze(t *testing.T) {
+	query := planned(t, "SELECT string_agg(city, ',') AS cities FROM stores WHERE store_id <= 50", on(settings.GPU, modernCard()))
+	profile := &execution.Profile{}
+	profile.Launches.Store(2)
+	profile.Downloaded.Store(3 << 20)
+	note := "direct array"
+	query.Walk(func(node plan.Node) {
+		did := profile.Of(node)
+		switch node.(type) {
+		case *plan.Aggregate:
+			did.Rows.Store(1)
+			did.Nanos.Store(3e6)
+		case *plan.Transfer:
+			did.Rows.Store(50)
+			did.MovedBytes.Store(3 << 20)
+		case *plan.Filter:
+			did.Rows.Store(50)
+			did.Nanos.Store(1e6)
+			did.CompileNanos.Store(40e6)
+			did.Note.Store(&note)
+		default:
+			did.Fused.Store(true)
+		}
+	})
+	const want = `[CPU] Aggregate string_agg(city, ',')  (rows 1, expected ~1, 3.000 ms, 75%)
+│  on the CPU: string_agg has no GPU form
+└─ [CPU] Transfer to CPU  (rows 50, expected ~50, 0.000 ms, 0%, moved 3 MiB)
+   └─ [GPU] Filter store_id <= 50  (rows 50, expected ~50, 1.000 ms, 25%, compile 40.000 ms)
+      │  note: direct array
+      └─ [GPU] Scan stores: store_id, city; skips by store_id <= 50  (~100 rows, fused)
+Operator time 4.000 ms, compile 0.000 ms, 2 kernel launches, uploaded 0 B, downloaded 3 MiB, peak device memory 0 B`
+	if got := Explain(query, profile); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
