@@ -148,11 +148,8 @@ func (g *grouping) key(node ast.Expr) int {
 
 func (g *grouping) addKey(node ast.Expr, name string, bound *expr.Expr) int {
 	position := g.Key(bound, name)
-	// Subqueries and random() make new columns each time, and HAVING may read a name as an alias.
-	unstable := func(part ast.Expr) bool {
-		name, ok := part.(*ast.Column)
-		return isSubquery(part) || ok && part != node && g.rows.findAlias(name.Parts[0]) >= 0 || g.rows.stage.once[part] != nil
-	}
+	// Subqueries and random() make new columns each time.
+	unstable := func(part ast.Expr) bool { return isSubquery(part) || g.rows.stage.once[part] != nil }
 	if node != nil && anyPart(node, unstable) {
 		g.byText[ast.Format(node)] = g.Value(position)
 	}
