@@ -1,0 +1,60 @@
+package project
+
+import (
+	"testing"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+func (f *fixture) parsed(t types.Type, written ...string) []value.Value {
+	values := []value.Value{value.Null(t)}
+	for _, s := range written {
+		v, err := text.Parse(s, t)
+		if err != nil {
+			f.t.Fatal(err)
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+func record(number, name types.Type) types.Type {
+	return types.Struct(types.Field{Name: "n", Type: number}, types.Field{Name: "s", Type: name})
+}
+
+func TestReadingNestedValues(t *testing.T) {
+	f := newFixture(t, 200)
+	item := record(types.Integer, types.List(types.Varchar))
+	choices := f.parsed(types.List(item), "[]", "[NULL]", "[{n: 1, s: [a, NULL, c]}, {n: NULL, s: []}, {n: 3, s: NULL}]")
+	index := f.edges(types.BigInt)
+	for _, list := range []*expr.Expr{f.column(choices), expr.Const(choices[3]), expr.Const(choices[0])} {
+		element := expr.Apply("list_extract", item, list, index)
+		names := expr.Apply("struct_extract", item.Fields[1].Type, element, number(types.Integer, 1))
+		f.add(list, element, names, test("is_null", element), expr.Apply("list_length", types.BigInt, names))
+		f.call("struct_extract", types.Integer, element, number(types.Integer, 0))
+		f.call("list_extract", types.Varchar, names, number(types.BigInt, -1))
+	}
+	f.check()
+}
+
+func TestBuildingNestedValues(t *testing.T) {
+	f := newFixture(t, 200)
+	numbers, pair := types.List(types.Integer), record(types.Integer, types.Varchar)
+	a, b, p := f.column(integers(types.Integer, 0, 1, 600)), f.column(integers(types.Integer, 0, 2)), f.edges(types.Boolean)
+	stored := f.column(f.parsed(numbers, "[]", "[1, NULL]", "[5, 300]"))
+	risky := expr.Apply("list_value", numbers, a, expr.Apply("quotient", types.Integer, a, b))
+	packed := expr.Apply("struct_pack", pair, a, f.column(texts(types.Varchar, []string{"1", "x"})))
+	f.add(
+		risky, packed, expr.Apply("list_value", numbers), expr.Apply("list_value", types.List(pair), packed, expr.Const(value.Null(pair))),
+		node(expr.Case, numbers, p, risky, stored), node(expr.Coalesce, numbers, stored, risky),
+		node(expr.And, types.Boolean, test("is_null", risky), p), expr.Apply("list_extract", types.Integer, risky, number(types.BigInt, 1)),
+	)
+	for _, op := range []expr.Op{expr.Cast, expr.TryCast} {
+		f.add(node(op, types.List(types.TinyInt), stored), node(op, record(types.TinyInt, types.Double), packed))
+	}
+	f.add(expr.Convert(risky, types.List(types.Varchar)))
+	f.check()
+}

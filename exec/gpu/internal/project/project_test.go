@@ -1,0 +1,103 @@
+package project
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/device/devicetest"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+func TestErrorIsTheCPUsForTheLeastRow(t *testing.T) {
+	f := newFixture(t, 3000)
+	long := expr.Apply("concatenate", types.Varchar, f.edges(types.Varchar), str(strings.Repeat("9", 300)))
+	overflow := expr.Apply("multiply", types.HugeInt, f.edges(types.HugeInt), f.edges(types.HugeInt))
+	for _, e := range []*expr.Expr{
+		overflow,
+		expr.Convert(long, types.Integer),
+		expr.Convert(f.edges(types.Float), types.TinyInt),
+		expr.Convert(f.dictionary([]string{"1", "two", "3", "four"}, false), types.Integer),
+		expr.Apply("negate", types.Interval, f.edges(types.Interval)),
+		expr.Apply("list_value", types.List(types.HugeInt), overflow),
+	} {
+		var want codegen.RowError
+		for want.Row = -1; want.Err == nil; {
+			want.Row++
+			_, want.Err = f.env.Evaluator.Constant(f.atRow(e, int(want.Row)))
+		}
+		_, err := Run(f.env, f.rows, f.inputs, []*expr.Expr{e})
+		var got *codegen.RowError
+		if !errors.As(err, &got) || got.Row != want.Row || got.Error() != want.Error() {
+			t.Errorf("got %#v (%v), want %q in row %d", got, err, want.Error(), want.Row)
+		}
+	}
+}
+
+func TestPositionsAndStorage(t *testing.T) {
+	f := newFixture(t, 4)
+	q := f.env.Queue
+	numbers := q.UploadVector(batch.FromValues(types.BigInt, integers(types.BigInt, 10, 20, 30, 40)[1:]))
+	names := q.UploadVector(batch.FromValues(types.Varchar, texts(types.Varchar, []string{"a", "bb"})))
+	inputs := map[expr.ColumnID]Input{
+		1: {Vector: numbers},
+		2: {Vector: names, Rows: devicetest.Put(q, []int32{2, -1, 0, 1}), MayMiss: true},
+	}
+	plain, gathered := expr.Ref(1, types.BigInt), expr.Ref(2, types.Varchar)
+	exprs := []*expr.Expr{
+		plain, gathered, expr.Apply("upper", types.Varchar, gathered), expr.Apply("modulo", types.BigInt, plain, number(types.BigInt, 7)),
+	}
+	results, err := Run(f.env, 4, inputs, exprs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if results[0] != numbers || results[3].Storage != types.Int8 || results[3].Nullable() {
+		t.Errorf("a column was copied, or a remainder is wide or nullable: %+v", results[3])
+	}
+	host := devicetest.Download(t, q, &batch.Batch{Rows: 4, Columns: results})
+	for i, want := range []string{"10 20 30 40", "bb NULL NULL a", "BB NULL NULL A", "3 6 2 5"} {
+		var got []string
+		for row := range host.Rows {
+			got = append(got, text.Format(host.Columns[i].Value(row)))
+		}
+		if !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("column %d is %v, want %s", i, got, want)
+		}
+	}
+	if empty, err := Run(f.env, 0, inputs, exprs); err != nil || empty[2].Len != 0 || !empty[2].Type.Equal(types.Varchar) {
+		t.Errorf("no rows gave %v, %v", empty, err)
+	}
+}
+
+func TestEqualValuesHashAlike(t *testing.T) {
+	f := newFixture(t, 300)
+	entries := []string{"", "a", "abcdefgh", "abcdefghi", "a\x00", "unused"}
+	pairs := [][2]*expr.Expr{
+		{f.narrowed(types.HugeInt, expr.Facts{}, -1, 0, 7), f.edges(types.HugeInt)},
+		{f.dictionary(entries, false), f.column(texts(types.Varchar, entries))},
+		{f.edges(types.Double), f.edges(types.Double)},
+		{f.edges(types.Interval), f.edges(types.Interval)},
+	}
+	k := newProjection(f.env, f.rows, f.inputs).newKernel("compare_hashes")
+	agree := make([]*batch.Vector, len(pairs))
+	for i, pair := range pairs {
+		agree[i] = k.storeFlags(k.Hash(k.column(pair[0].Column)) + " == " + k.Hash(k.column(pair[1].Column)))
+	}
+	if err := k.run(); err != nil {
+		t.Fatal(err)
+	}
+	for i, pair := range pairs {
+		for row, same := range devicetest.Read[bool](t, f.env.Queue, agree[i].Values, f.rows) {
+			a, b := f.host[pair[0].Column].Value(row), f.host[pair[1].Column].Value(row)
+			if !a.Null && !b.Null && same != (value.Compare(a, b) == 0) {
+				t.Errorf("%q and %q: equal hashes is %v", text.Format(a), text.Format(b), same)
+			}
+		}
+	}
+}

@@ -1,0 +1,297 @@
+package project
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+	"unicode"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+var comparisons = []string{"eq", "ne", "lt", "le", "gt", "ge", "same"}
+
+func TestDeclaredSignatures(t *testing.T) {
+	f := newFixture(t, 1000)
+	small := func(t types.Type) *expr.Expr {
+		return f.column(integers(t, -50, -3, -1, 0, 1, 2, 3, 9, 12, 24, 29, 59))
+	}
+	for _, declared := range function.All() {
+		if declared.Has(function.CPUOnly) {
+			continue
+		}
+		for _, signature := range declared.Signatures {
+			var extreme, moderate []*expr.Expr
+			argTypes := signature.Args
+			if signature.Variadic {
+				argTypes = slices.Repeat(argTypes, 3)
+			}
+			for _, argType := range argTypes {
+				arg := f.edges(argType)
+				if extreme = append(extreme, arg); argType.IsInteger() {
+					arg = small(argType)
+				}
+				moderate = append(moderate, arg)
+			}
+			f.call(declared.Name, signature.Result, moderate...)
+			if !slices.Equal(extreme, moderate) && !slices.Contains([]string{"repeat", "lpad", "rpad"}, declared.Name) {
+				f.call(declared.Name, signature.Result, extreme...)
+			}
+		}
+	}
+	f.call("repeat", types.Varchar, str("ab"), f.column(integers(types.BigInt, 2, 1<<31, math.MaxInt64, math.MinInt64)))
+	f.call("chr", types.Varchar, f.column(integers(types.Integer, 0x7f, 0x80, 0x7ff, 0x800, 0xdfff, 0xffff, 0x10000, 0x10ffff, 0x110000)))
+	f.call("round", types.Double, f.edges(types.Double), number(types.Integer, -2))
+	f.check()
+}
+
+func TestArithmetic(t *testing.T) {
+	f := newFixture(t, 1000)
+	for _, each := range slices.Concat(integerTypes, decimalTypes, floatTypes) {
+		a, b := f.edges(each), f.edges(each)
+		binary, unary := []string{"add", "subtract", "modulo"}, []string{"negate", "abs"}
+		switch {
+		case each.IsInteger():
+			binary = append(binary, "multiply", "quotient", "bit_and", "bit_or", "xor", "shift_left", "shift_right")
+		case each.IsFloat():
+			binary, unary = append(binary, "multiply", "divide"), append(unary, "floor", "ceil", "trunc")
+		default:
+			f.call("multiply", types.Decimal(min(38, int(each.Precision)+9), int(each.Scale)+2), a, f.edges(types.Decimal(9, 2)))
+			for _, name := range []string{"floor", "ceil", "trunc"} {
+				f.call(name, types.Decimal(int(each.Precision), 0), a)
+			}
+		}
+		for _, name := range binary {
+			f.call(name, each, a, b)
+		}
+		for _, name := range unary {
+			f.call(name, each, a)
+		}
+		f.call("sign", types.TinyInt, a)
+	}
+	a, b := f.edges(types.Interval), f.edges(types.Interval)
+	f.call("add", types.Interval, a, b)
+	f.call("subtract", types.Interval, a, b)
+	f.call("negate", types.Interval, a)
+	f.call("relabel", types.BigInt, f.edges(types.Date))
+	f.check()
+}
+
+func TestDivisionByConstants(t *testing.T) {
+	f := newFixture(t, 100)
+	for _, each := range []types.Type{types.Integer, types.BigInt} {
+		signed := f.edges(each)
+		least, greatest := each.Limits()
+		positive := expr.Apply("bit_and", each, signed, number(each, greatest.Int64()))
+		for _, divisor := range []int64{0, 1, -1, 2, 3, -3, 7, 10, 64, 1000003, greatest.Int64(), least.Int64(), greatest.Int64()/2 + 2} {
+			for _, dividend := range []*expr.Expr{signed, positive} {
+				f.call("quotient", each, dividend, number(each, divisor))
+				f.call("modulo", each, dividend, number(each, divisor))
+			}
+		}
+	}
+	f.check()
+}
+
+func TestNarrowOperands(t *testing.T) {
+	f := newFixture(t, 200)
+	for _, each := range []types.Type{types.SmallInt, types.Integer, types.HugeInt} {
+		a := f.narrowed(each, expr.Facts{}, math.MinInt16, -1, 0, 1, math.MaxInt16)
+		b := f.narrowed(each, expr.Facts{Bounded: true, Min: int128.From(-1), Max: int128.From(100)}, -1, 0, 2, 100)
+		square := expr.Apply("multiply", each, a, a)
+		cube := expr.Apply("multiply", each, square, a)
+		least := expr.Apply("multiply", each, square, number(each, -2))
+		f.add(cube, expr.Apply("multiply", each, cube, cube), expr.Apply("abs", each, least), expr.Apply("negate", each, least))
+		for _, name := range []string{"add", "subtract", "quotient", "modulo", "bit_and", "bit_or", "xor", "shift_left", "shift_right"} {
+			f.call(name, each, least, b)
+			f.call(name, each, b, cube)
+		}
+	}
+	f.check()
+}
+
+func TestComparisons(t *testing.T) {
+	f := newFixture(t, 600)
+	for _, each := range slices.Concat([]types.Type{types.TinyInt, types.BigInt, types.HugeInt}, floatTypes, otherTypes) {
+		a, b, choices := f.edges(each), f.edges(each), edges(each)[1:]
+		for _, name := range comparisons {
+			f.add(test(name, a, b))
+		}
+		f.add(test("eq", expr.Const(choices[len(choices)-1]), a), test("is_null", a), in(a, choices[:2]), in(a, choices[1:]))
+		f.call("least", each, a, b, f.edges(each))
+		f.call("greatest", each, a, expr.Const(value.Null(each)), b)
+		f.add(node(expr.Coalesce, each, a, b), node(expr.Case, each, test("lt", a, b), a, test("is_null", a), expr.Const(value.Null(each)), b))
+	}
+	f.add(in(f.edges(types.HugeInt), integers(types.HugeInt, -150, -2, 0, 3, 12, 31, 32, 63, 5000)[1:]))
+	f.check()
+}
+
+func TestNumericCasts(t *testing.T) {
+	f := newFixture(t, 64)
+	numbers := slices.Concat(integerTypes, decimalTypes, floatTypes, []types.Type{types.Boolean})
+	for _, from := range numbers {
+		column := f.edges(from)
+		for _, to := range numbers {
+			f.add(expr.Convert(column, to))
+		}
+		f.add(node(expr.TryCast, types.SmallInt, column), node(expr.TryCast, types.Float, column))
+	}
+	f.check()
+}
+
+func TestTimeCasts(t *testing.T) {
+	f := newFixture(t, 64)
+	moments := []types.Type{types.Date, types.Timestamp, types.TimestampTZ}
+	for _, from := range moments {
+		for _, to := range moments {
+			f.add(expr.Convert(f.edges(from), to))
+		}
+	}
+	f.add(expr.Convert(f.edges(types.Timestamp), types.Time), node(expr.TryCast, types.Timestamp, f.edges(types.Date)))
+	f.check()
+}
+
+func TestTextCasts(t *testing.T) {
+	f := newFixture(t, 200)
+	column := f.column(texts(types.Varchar, slices.Concat(numerals, moments)))
+	for _, each := range slices.Concat(integerTypes, decimalTypes, floatTypes, otherTypes, []types.Type{types.TimestampTZ}) {
+		f.add(expr.Convert(f.edges(each), types.Varchar))
+		if function.GPUCast(types.Varchar, each) {
+			f.add(expr.Convert(column, each))
+		}
+	}
+	f.add(node(expr.TryCast, types.Integer, column), node(expr.TryCast, types.Blob, column))
+	f.check()
+}
+
+func TestRandomFloatsAsText(t *testing.T) {
+	f := newFixture(t, 600)
+	var doubles, floats, written []value.Value
+	for row := range f.rows {
+		double, float := f.random.Uint64(), f.random.Uint32()
+		if row%3 == 0 { // powers of two have unequal gaps to their neighbours
+			double, float = double>>52<<52, float>>23<<23
+		}
+		doubles = append(doubles, value.Double(math.Float64frombits(double)))
+		floats = append(floats, value.Value{Type: types.Float, Float: float64(math.Float32frombits(float))})
+		written = append(written, value.Varchar(strconv.FormatFloat([]float64{doubles[row].Float, floats[row].Float}[row%2], 'e', row%25, 64)))
+	}
+	column := f.column(written)
+	f.add(expr.Convert(f.column(doubles), types.Varchar), expr.Convert(f.column(floats), types.Varchar))
+	f.add(expr.Convert(column, types.Double), expr.Convert(column, types.Float))
+	f.check()
+}
+
+func TestCaseOfEveryLetter(t *testing.T) {
+	var runs []string
+	for _, letters := range unicode.CaseRanges {
+		var run []rune
+		for point := rune(letters.Lo) - 1; point <= rune(letters.Hi)+1; point++ {
+			run = append(run, point)
+		}
+		runs = append(runs, string(run))
+	}
+	f := newFixture(t, len(runs)+1)
+	column := f.column(texts(types.Varchar, runs))
+	f.call("upper", types.Varchar, column)
+	f.call("lower", types.Varchar, column)
+	f.check()
+}
+
+// Short strings over two letters put matches and near misses at every alignment.
+func TestSearchesAtEveryAlignment(t *testing.T) {
+	f := newFixture(t, 2000)
+	random := func(longest int) *expr.Expr {
+		words := make([]string, f.rows-1)
+		for i := range words {
+			for range f.random.IntN(longest + 1) {
+				words[i] += []string{"a", "a", "a", "a", "`", "é"}[f.random.IntN(6)]
+			}
+		}
+		return f.column(texts(types.Varchar, words))
+	}
+	s, part := random(30), random(10)
+	for _, name := range []string{"contains", "starts_with", "ends_with", "eq", "lt"} {
+		f.add(test(name, s, part))
+	}
+	f.call("strpos", types.BigInt, s, part)
+	f.call("replace", types.Varchar, s, part, str("-"))
+	f.call("split_part", types.Varchar, s, part, number(types.BigInt, -2))
+	f.check()
+}
+
+func TestConstantPatterns(t *testing.T) {
+	f := newFixture(t, 300)
+	column := f.edges(types.Varchar)
+	for _, pattern := range []string{
+		"", "%", "%%", "abc", "a%", "%c", "%b%", "a%a", "ab%bc", "%ab%ab%ab%", "%abcabcabc%", "%over the lazy%g", "%yabc", "%語%", "h_llo%", "%a%b%c%a%b%c%a%",
+	} {
+		f.add(test("like", column, str(pattern)))
+	}
+	for _, pattern := range [][2]string{{`a\%`, `\`}, {`\_`, `\`}, {`%\\`, `\`}, {`a\`, `\`}, {`a%%`, `%`}, {`a%`, ``}, {`a`, `xy`}} {
+		f.add(test("like_escape", column, str(pattern[0]), str(pattern[1])))
+	}
+	f.add(test("like_escape", column, f.edges(types.Varchar), f.column(texts(types.Varchar, []string{"", `\`, "%", "a"}))))
+	f.check()
+}
+
+func TestOnlyNeededFailures(t *testing.T) {
+	f := newFixture(t, 400)
+	a, b := f.column(integers(types.Integer, 0, 1, 6)), f.column(integers(types.Integer, 0, 2, 3))
+	p, q := f.edges(types.Boolean), f.edges(types.Boolean)
+	ratio := expr.Apply("quotient", types.Integer, a, b)
+	risky := test("gt", ratio, number(types.Integer, 1))
+	raised := expr.Apply("error", types.Integer, str("boom"))
+	for _, op := range []expr.Op{expr.And, expr.Or} {
+		f.add(node(op, types.Boolean, p, q), node(op, types.Boolean, risky, p), node(op, types.Boolean, p, risky, q))
+	}
+	f.add(
+		node(expr.Case, types.Integer, p, ratio, risky, a, q, raised, b), node(expr.Coalesce, types.Integer, a, ratio, raised),
+		node(expr.Coalesce, types.Integer, ratio, b), test("is_null", ratio), node(expr.TryCast, types.TinyInt, ratio),
+		expr.Apply("add", types.Integer, expr.Const(value.Null(types.Integer)), ratio), expr.Apply("least", types.Integer, a, ratio),
+	)
+
+	labels := node(expr.Case, types.Varchar, risky, str("high"), p, expr.Const(value.Null(types.Varchar)), q, str("high"), str("a"))
+	f.add(labels, test("lt", labels, str("b")), str("label"))
+
+	// A costly value that one branch skipped must not be reused outside it.
+	s := f.edges(types.Varchar)
+	upper := expr.Apply("upper", types.Varchar, s)
+	f.add(node(expr.Case, types.Varchar, p, expr.Apply("left", types.Varchar, upper, number(types.BigInt, 2)), q, upper, s), upper)
+	times := f.column(integers(types.BigInt, 3, 1<<30))
+	f.add(node(expr.Case, types.Varchar, test("lt", times, number(types.BigInt, 9)), expr.Apply("repeat", types.Varchar, str("ab"), times), s))
+	f.check()
+}
+
+func TestDictionaries(t *testing.T) {
+	for _, size := range []int{5, 100, 600, 5000} {
+		t.Run(strconv.Itoa(size), func(t *testing.T) {
+			f := newFixture(t, 700)
+			entries := []string{"", "x", "~ never used"}
+			for i := range size - len(entries) {
+				entries = append(entries, strconv.Itoa(i*7))
+			}
+			slices.Sort(entries)
+			sorted, repeating := f.dictionary(entries, true), f.dictionary(slices.Concat(entries[:3], entries), false)
+			for _, column := range []*expr.Expr{sorted, repeating} {
+				for _, name := range comparisons {
+					f.add(test(name, column, str("7")), test(name, str("8"), column))
+				}
+				f.add(
+					expr.Convert(column, types.SmallInt), node(expr.TryCast, types.Double, column), test("like", column, str("%1%")),
+					node(expr.Coalesce, types.Varchar, column, str("none")), expr.Apply("md5", types.Varchar, column), test("is_null", column),
+					expr.Apply("length", types.BigInt, node(expr.Coalesce, types.Varchar, column, expr.Apply("error", types.Varchar, str("null")))),
+					expr.Apply("string_split", types.List(types.Varchar), column, str("1")), expr.Convert(column, types.Interval),
+				)
+			}
+			f.add(test("lt", sorted, repeating), expr.Apply("concatenate", types.Varchar, sorted, f.edges(types.Varchar)))
+			f.add(expr.Apply("md5", types.Varchar, f.edges(types.Varchar)))
+			f.check()
+		})
+	}
+}
