@@ -8,7 +8,10 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/csv"
 	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/ipc"
+	"github.com/gsql/gsql/catalog/internal/jsonl"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/parquet"
 	"github.com/gsql/gsql/internal/batch"
@@ -26,6 +29,10 @@ type fileFormat struct {
 }
 
 var formats = []fileFormat{
+	{names: []string{"csv"}, text: true, reader: csv.NewReader, writer: csv.NewWriter(',')},
+	{names: []string{"tsv", "tab"}, text: true, reader: csv.NewReader, writer: csv.NewWriter('\t')},
+	{names: []string{"json", "jsonl", "ndjson"}, text: true, reader: jsonl.NewReader, writer: jsonl.NewWriter},
+	{names: []string{"arrow", "arrows", "ipc", "feather"}, reader: ipc.NewReader, writer: ipc.NewWriter},
 	{names: []string{"parquet", "pq"}, reader: parquet.NewReader, writer: parquet.NewWriter},
 }
 

@@ -2,7 +2,6 @@ package format
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
@@ -31,7 +30,7 @@ func Common(a, b types.Type, text bool) (types.Type, bool) {
 	case a.ID == types.StructID && b.ID == types.StructID:
 		fields := slices.Clone(a.Fields)
 		for _, field := range b.Fields {
-			if i := slices.IndexFunc(fields, func(f types.Field) bool { return strings.EqualFold(f.Name, field.Name) }); i >= 0 {
+			if i := slices.IndexFunc(fields, func(f types.Field) bool { return f.Name == field.Name }); i >= 0 {
 				fields[i].Type, _ = Common(fields[i].Type, field.Type, true)
 			} else {
 				fields = append(fields, field)

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/civil"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -229,6 +230,10 @@ func check(v *batch.Vector) error {
 		return checkText(v)
 	case types.DecimalID:
 		least, greatest = v.Type.Limits()
+	case types.DateID:
+		least, greatest = int128.From(civil.MinDate), int128.From(civil.MaxDate)
+	case types.TimestampID, types.TimestampTZID:
+		least, greatest = int128.From(civil.MinTimestamp), int128.From(civil.MaxTimestamp)
 	case types.TimeID:
 	default:
 		return nil
@@ -245,7 +250,7 @@ func check(v *batch.Vector) error {
 		}
 	}
 	if !fits {
-		return corrupt("a value does not fit its type, %s", v.Type)
+		return fmt.Errorf("a value is out of range for %s", v.Type)
 	}
 	return nil
 }

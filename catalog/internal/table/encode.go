@@ -58,7 +58,34 @@ func (e *encoder) integers() error {
 		e.stats.Max = value.Value{Type: e.result.Type, Int: seen.greatest}
 		e.stats.Ascending = !seen.descends
 	}
-	return joinValues(e.pool, e.pieces, e.result)
+	if err := joinValues(e.pool, e.pieces, e.result); err != nil {
+		return err
+	}
+	e.stats.Unique = e.stats.Ascending && e.stats.Nulls == 0 && !repeatsNeighbour(e.result)
+	return nil
+}
+
+func repeatsNeighbour(v *batch.Vector) bool {
+	switch v.Storage {
+	case types.Int8:
+		return hasRun(batch.Values[int8](v))
+	case types.Int16:
+		return hasRun(batch.Values[int16](v))
+	case types.Int32:
+		return hasRun(batch.Values[int32](v))
+	case types.Int64:
+		return hasRun(batch.Values[int64](v))
+	}
+	return hasRun(batch.Values[int128.Int](v))
+}
+
+func hasRun[T comparable](values []T) bool {
+	for row := 1; row < len(values); row++ {
+		if values[row] == values[row-1] {
+			return true
+		}
+	}
+	return false
 }
 
 // integerRange follows the values of consecutive vectors.

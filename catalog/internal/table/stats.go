@@ -1,7 +1,10 @@
 package table
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/value"
 )
 
@@ -36,16 +39,31 @@ func (t *Table) measure(ordinal int) plan.Stats {
 	} else {
 		total.Distinct = t.estimateDistinct(ordinal, &total)
 	}
+	if total.Unique = t.isKey(ordinal) || t.strictlyAscends(ordinal); total.Unique {
+		total.Distinct = float64(t.rows)
+	}
 	total.Distinct = min(total.Distinct, float64(t.rows-total.Nulls))
 	return total
 }
 
-func (t *Table) estimateDistinct(ordinal int, stats *plan.Stats) float64 {
-	for _, key := range t.definition.Keys {
-		if len(key.Ordinals) == 1 && key.Ordinals[0] == ordinal {
-			return float64(t.rows)
+// isKey leaves floats out, because a setting can make their two zeros equal.
+func (t *Table) isKey(ordinal int) bool {
+	column := t.fields[ordinal].Type
+	return !column.IsFloat() && !column.IsNested() && slices.ContainsFunc(t.definition.Keys, func(key schema.Key) bool {
+		return len(key.Ordinals) == 1 && key.Ordinals[0] == ordinal
+	})
+}
+
+func (t *Table) strictlyAscends(ordinal int) bool {
+	for i, each := range t.chunks {
+		if part := &each.Stats[ordinal]; !part.Unique || i > 0 && !t.chunks[i-1].Stats[ordinal].Max.Int.Less(part.Min.Int) {
+			return false
 		}
 	}
+	return true
+}
+
+func (t *Table) estimateDistinct(ordinal int, stats *plan.Stats) float64 {
 	estimate := t.columns[ordinal].distinct.estimate()
 	if stats.HasRange && t.fields[ordinal].Type.Physical().IsInteger() {
 		if span, fits := stats.Max.Int.SubChecked(stats.Min.Int); fits && span.IsInt64() {

@@ -1,0 +1,111 @@
+package cells
+
+import "github.com/gsql/gsql/internal/text"
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func countDigits(cell []byte) (count int) {
+	for count < len(cell) && isDigit(cell[count]) {
+		count++
+	}
+	return count
+}
+
+// classifyNumber is stricter than CAST: 007 and +44 are labels, whose spelling must be kept.
+func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
+	unsigned := cell
+	if cell[0] == '-' {
+		unsigned = cell[1:]
+	}
+	digits := countDigits(unsigned)
+	switch {
+	case digits > 1 && unsigned[0] == '0':
+		return 0, 0
+	case digits == len(unsigned) && digits > 0 && digits <= 18:
+		return asPoint | asComma, 0
+	case digits == 0 && isWord(unsigned, "nan", "inf", "infinity"):
+		return asDouble | asCommaDouble, 0
+	}
+	if o.decimal != ',' {
+		fits = o.sizeIn(asPoint, cell, unsigned, digits)
+	}
+	if o.decimal != '.' {
+		fits |= o.sizeIn(asComma, cell, unsigned, digits) << commaShift
+	}
+	for _, c := range unsigned[digits:] {
+		if c == '.' && fits != 0 {
+			seen |= hasPoint
+		} else if c == ',' && fits != 0 {
+			seen |= hasComma
+		}
+	}
+	return fits, seen
+}
+
+func (o *Options) separators(style reading) (decimal, thousands byte) {
+	decimal, thousands = '.', ','
+	if style == asComma {
+		decimal, thousands = ',', '.'
+	}
+	if o.thousands != 0 {
+		thousands = o.thousands
+	}
+	return decimal, thousands
+}
+
+// sizeIn says which of asBigInt, asHugeInt and asDouble hold a number that is read in one style.
+func (o *Options) sizeIn(style reading, cell, unsigned []byte, digits int) reading {
+	decimal, thousands := o.separators(style)
+	rest := unsigned[digits:]
+	if digits >= 1 && digits <= 3 && unsigned[0] != '0' {
+		for len(rest) >= 4 && rest[0] == thousands && countDigits(rest[1:]) == 3 {
+			rest, digits = rest[4:], digits+3
+		}
+	}
+	if len(rest) == 0 && digits > 0 {
+		var buffer [64]byte
+		switch whole, ok := text.ParseInt128(o.respell(buffer[:0], cell, style)); {
+		case !ok:
+			return 0
+		case whole.IsInt64():
+			return asPoint
+		}
+		return asHugeInt | asDouble
+	}
+	if len(rest) > 0 && rest[0] == decimal {
+		places := countDigits(rest[1:])
+		rest, digits = rest[1+places:], digits+places
+	}
+	if len(rest) > 1 && rest[0]|0x20 == 'e' {
+		if rest = rest[1:]; len(rest) > 1 && (rest[0] == '-' || rest[0] == '+') {
+			rest = rest[1:]
+		}
+		rest = rest[countDigits(rest):]
+	}
+	if len(rest) > 0 || digits == 0 {
+		return 0
+	}
+	return asDouble
+}
+
+// respell appends a number as CAST reads it.
+func (o *Options) respell(dst, cell []byte, style reading) []byte {
+	decimal, thousands := o.separators(style)
+	for _, c := range cell {
+		if c == decimal {
+			dst = append(dst, '.')
+		} else if c != thousands {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+// wellFormed reports that separators stand only where they may in that style.
+func (o *Options) wellFormed(cell []byte, style reading) bool {
+	unsigned := cell
+	if cell[0] == '-' || cell[0] == '+' {
+		unsigned = cell[1:]
+	}
+	return o.sizeIn(style, cell, unsigned, countDigits(unsigned)) != 0
+}

@@ -1,0 +1,245 @@
+// Package ipc reads and writes Arrow's IPC formats: the file, whose records are read side by side,
+// and the stream, which may come through a pipe and is then read once, as it arrives.
+package ipc
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/arrowio"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	fileMagic     = "ARROW1\x00\x00"
+	maxBatchRows  = 1 << 17
+	unknownRows   = 1 << 20 // the guess for a pipe
+	bytesPerValue = 8       // the guess for a file
+)
+
+// file implements format.File.
+type file struct {
+	source *access.File
+	fields []types.Field
+	rows   int64
+	piped  atomic.Pointer[records] // until a scan takes it
+}
+
+// records gives a file's records in order, as functions that may run side by side.
+type records struct {
+	schema *arrow.Schema
+	next   func() (load func() (arrow.RecordBatch, error), err error)
+	opened access.Reader
+}
+
+// guard turns a panic into an error: Arrow's library indexes by whatever a file says.
+func guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the Arrow data is corrupt: %v", cause)
+		if refusal, ok := cause.(*sqlerr.Error); ok {
+			*err = refusal
+		}
+	}
+}
+
+// bounded is the Go heap, but refuses a buffer that the pool would refuse. Arrow's allocators have
+// no way to fail other than a panic.
+type bounded struct {
+	memory.GoAllocator
+	pool *mem.Pool
+}
+
+func (b *bounded) Allocate(size int) []byte {
+	if size < 0 || int64(size) > b.pool.Limit()-b.pool.Used() {
+		panic(sqlerr.New(sqlerr.Resource, "out of memory: an Arrow buffer of %d bytes would pass memory_limit", size))
+	}
+	return b.GoAllocator.Allocate(size)
+}
+
+func (b *bounded) Reallocate(size int, old []byte) []byte {
+	larger := b.Allocate(size)
+	copy(larger, old)
+	return larger
+}
+
+// NewReader reads the options of read_arrow, of which there are none.
+func NewReader(*format.Options) format.Reader {
+	return func(_ context.Context, resources parallel.Resources, source *access.File) (format.File, error) {
+		f := &file{source: source, rows: unknownRows}
+		all, err := f.open(resources.Pool)
+		if err != nil {
+			return nil, err
+		}
+		defer all.opened.Close()
+		if source.IsStream() {
+			f.piped.Store(all)
+		} else {
+			f.rows = all.opened.Size() / int64(bytesPerValue*max(all.schema.NumFields(), 1))
+		}
+		f.fields, err = arrowio.Fields(all.schema)
+		format.Unique(f.fields)
+		return f, err
+	}
+}
+
+func (f *file) open(pool *mem.Pool) (_ *records, err error) {
+	all := &records{}
+	defer func() {
+		if err != nil {
+			all.opened.Close()
+		}
+	}()
+	defer guard(&err)
+	var input io.Reader
+	limit := pool.Limit()
+	if f.source.IsStream() {
+		input, err = f.source.Stream()
+	} else if all.opened, err = f.source.Open(); err == nil {
+		input, limit = all.opened, all.opened.Size()
+	}
+	if err != nil {
+		return nil, err
+	}
+	buffered := bufio.NewReader(input)
+	options := []ipc.Option{ipc.WithAllocator(&bounded{pool: pool}), ipc.WithBodySizeLimit(limit)}
+	if magic, _ := buffered.Peek(len(fileMagic)); string(magic) == fileMagic {
+		if !f.source.IsStream() {
+			return all, all.fromFile(options)
+		}
+		if _, err := buffered.Discard(len(fileMagic)); err != nil { // a stream follows
+			return nil, err
+		}
+	}
+	return all, all.fromStream(buffered, options)
+}
+
+func (r *records) fromFile(options []ipc.Option) error {
+	if err := checkFooter(r.opened.SectionReader); err != nil {
+		return err
+	}
+	reader, err := ipc.NewFileReader(r.opened, options...)
+	if err != nil {
+		return err
+	}
+	taken := 0
+	r.schema, r.next = reader.Schema(), func() (func() (arrow.RecordBatch, error), error) {
+		position := taken
+		if taken++; position >= reader.NumRecords() {
+			return nil, nil
+		}
+		return func() (arrow.RecordBatch, error) { return reader.RecordBatchAt(position) }, nil
+	}
+	return nil
+}
+
+func (r *records) fromStream(input *bufio.Reader, options []ipc.Option) error {
+	checked, err := checkStream(input)
+	if err != nil {
+		return err
+	}
+	reader, err := ipc.NewReader(checked, options...)
+	if err != nil {
+		return err
+	}
+	r.schema, r.next = reader.Schema(), func() (func() (arrow.RecordBatch, error), error) {
+		if !reader.Next() {
+			return nil, reader.Err()
+		}
+		record := reader.RecordBatch()
+		record.Retain()
+		return func() (arrow.RecordBatch, error) { return record, nil }, nil
+	}
+	return nil
+}
+
+func (f *file) Schema() []types.Field { return f.fields }
+
+func (f *file) Rows() (int64, bool) { return f.rows, false }
+
+func (f *file) Stats(int) plan.Stats { return plan.Stats{} }
+
+func (f *file) Scan(request plan.ScanRequest, _ []types.Type) (_ plan.Scanner, err error) {
+	s := &scanner{records: f.piped.Swap(nil), request: request}
+	if !f.source.IsStream() {
+		s.records, err = f.open(request.Memory)
+	} else if s.records == nil {
+		err = errors.New("a stream can be read only once; keep it first with CREATE TABLE ... AS")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+type scanner struct {
+	*records
+	request plan.ScanRequest
+}
+
+func (s *scanner) Next(context.Context) (_ plan.Part, err error) {
+	defer guard(&err)
+	load, err := s.next()
+	if load == nil {
+		return nil, err
+	}
+	return func(_ context.Context, emit func(*batch.Batch) error) error {
+		record, err := s.project(load)
+		if err != nil {
+			return err
+		}
+		defer record.Release()
+		for start := int64(0); start < record.NumRows() && err == nil; start += maxBatchRows {
+			var rows *batch.Batch
+			if rows, err = s.convert(record, start); err == nil {
+				err = emit(rows)
+				rows.Release()
+			}
+		}
+		return err
+	}, nil
+}
+
+func (s *scanner) Close() { s.opened.Close() }
+
+// project loads a record and keeps the columns that are wanted.
+func (s *scanner) project(load func() (arrow.RecordBatch, error)) (_ arrow.RecordBatch, err error) {
+	defer guard(&err)
+	whole, err := load()
+	if err != nil {
+		return nil, err
+	}
+	defer whole.Release()
+	var fields []arrow.Field
+	var columns []arrow.Array
+	for _, ordinal := range s.request.Ordinals {
+		fields, columns = append(fields, s.schema.Field(ordinal)), append(columns, whole.Column(ordinal))
+	}
+	return array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, whole.NumRows()), nil
+}
+
+func (s *scanner) convert(record arrow.RecordBatch, start int64) (_ *batch.Batch, err error) {
+	defer guard(&err)
+	fields, err := arrowio.Fields(record.Schema())
+	if err != nil {
+		return nil, err
+	}
+	piece := record.NewSlice(start, min(start+maxBatchRows, record.NumRows()))
+	defer piece.Release()
+	return arrowio.Import(s.request.Memory, fields, piece)
+}

@@ -1,0 +1,124 @@
+// Package jsonl reads and writes JSON in which each object is a row: one after another, as in JSON
+// Lines, or in one array. A first pass over the whole file finds the columns and their types.
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/catalog/internal/textfile"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/schema"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// file implements format.File.
+type file struct {
+	text    textfile.Text
+	isArray bool
+	keys    []types.Field
+	fields  []types.Field // the keys, with names that differ
+
+	rows      int64
+	exactRows bool
+}
+
+// NewReader reads the options of read_json.
+func NewReader(options *format.Options) format.Reader {
+	decoding, columns := textfile.ReadDecoding(options), options.Columns("columns")
+	if options.Into() != nil {
+		columns = options.Into()
+	}
+	// These ask for nothing that gsql does not do anyway: it sees the layout, and types by all rows.
+	options.Choice("format", "auto", "json", "jsonl", "ndjson", "array", "newline_delimited", "nd", "unstructured")
+	options.Has("array")
+	options.Has("auto_detect")
+	options.Has("sample_size")
+	return func(ctx context.Context, resources parallel.Resources, source *access.File) (format.File, error) {
+		if err := source.Keep(ctx, resources.Pool); err != nil {
+			return nil, err
+		}
+		f := &file{text: textfile.Text{File: source, Decoding: decoding, Cut: wholeObjects}, keys: columns}
+		sample, err := f.text.Sample(0)
+		if err != nil {
+			return nil, err
+		}
+		f.isArray = bytes.HasPrefix(bytes.TrimSpace(sample.Data), []byte{'['})
+		if columns == nil {
+			err = f.survey(ctx, resources)
+		} else {
+			f.rows = int64(float64(bytes.Count(sample.Data, []byte{'{'})) / sample.Share)
+		}
+		f.fields = format.Unique(slices.Clone(f.keys))
+		return f, err
+	}
+}
+
+// objects calls read with the cursor before each of a block's objects, while it returns true.
+func (f *file) objects(block *textfile.Block, read func(*cursor) bool) error {
+	c := &cursor{data: block.Data}
+	needsComma := f.isArray && !block.First
+	if f.isArray && block.First {
+		c.expect('[')
+	}
+	for start := c.at; ; needsComma = f.isArray {
+		if f.isArray && block.Last && c.accept(']') {
+			if c.peek(); c.at < len(c.data) {
+				c.fail("nothing after the array")
+			}
+		} else if c.peek(); c.at < len(c.data) || f.isArray && block.Last {
+			if needsComma {
+				c.expect(',')
+			}
+			if c.peek() != '{' {
+				c.fail("an object")
+			}
+			if start = c.at; c.mistake == "" && read(c) && c.mistake == "" {
+				continue
+			}
+		}
+		if c.mistake == "" {
+			return nil
+		}
+		if first, _, _ := bytes.Cut(c.data[start:], []byte{'\n'}); !f.isArray && len(bytes.TrimSpace(first)) > 1 {
+			c.at = start // a line that is cut short shows only on the next
+		}
+		return block.Error(sqlerr.File, c.at, "cannot read the JSON: %s", c.mistake)
+	}
+}
+
+func (f *file) survey(ctx context.Context, resources parallel.Resources) error {
+	type findings struct {
+		rows  int64
+		shape shape
+	}
+	var whole shape
+	err := textfile.Survey(ctx, resources, &f.text, func(block *textfile.Block) (*findings, error) {
+		found, room := &findings{}, schema.MaxColumns
+		return found, f.objects(block, func(c *cursor) bool {
+			found.rows++
+			found.shape.add(c, &room)
+			return true
+		})
+	}, func(found *findings) error {
+		f.rows += found.rows
+		if whole.merge(&found.shape); whole.places() > schema.MaxColumns {
+			return errors.New(tooManyKeys)
+		}
+		return nil
+	})
+	f.keys, f.exactRows = whole.sqlType().Fields, true
+	return err
+}
+
+func (f *file) Schema() []types.Field { return f.fields }
+
+func (f *file) Rows() (int64, bool) { return f.rows, f.exactRows }
+
+func (f *file) Stats(int) plan.Stats { return plan.Stats{} }

@@ -1,0 +1,208 @@
+package jsonl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/gsql/gsql/catalog/internal/cells"
+	"github.com/gsql/gsql/catalog/internal/textfile"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const groupRows = 2048
+
+func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner, error) {
+	fields := make([]types.Field, len(wanted))
+	for i, ordinal := range request.Ordinals {
+		fields[i] = types.Field{Name: f.keys[ordinal].Name, Type: wanted[i]}
+	}
+	b := builder{pool: request.Memory, anyCase: !f.exactRows}
+	return f.text.Scan(request.Memory, func(block *textfile.Block, emit func(*batch.Batch) error) error {
+		group := b.newObjects(fields)
+		var starts []int
+		var failure error
+		flush := func() {
+			failure = group.emit(len(starts), emit)
+			if bad, ok := errors.AsType[*cells.BadCell](failure); ok {
+				failure = block.Error(sqlerr.Data, starts[bad.Row], "%s", bad.Reason)
+			}
+			starts = starts[:0]
+		}
+		malformed := f.objects(block, func(c *cursor) bool {
+			start := c.at
+			if group.add(c, len(starts)); c.mistake == "" {
+				starts = append(starts, start)
+			}
+			if len(starts) == groupRows {
+				flush()
+			}
+			return failure == nil
+		})
+		if failure == nil {
+			flush()
+		}
+		if failure != nil {
+			return failure
+		}
+		return malformed
+	}), nil
+}
+
+// builder makes vectors of JSON values that have been checked. A nil value is NULL.
+type builder struct {
+	pool    *mem.Pool
+	anyCase bool // the names are the user's, and match keys in any case
+}
+
+// objects gathers the members of objects by field. Most may be absent, so they are kept sparsely.
+type objects struct {
+	builder
+	fields  []types.Field
+	keys    keys
+	members [][]member // by key
+}
+
+type member struct {
+	row   int
+	value []byte
+}
+
+func (b builder) newObjects(fields []types.Field) *objects {
+	o := &objects{builder: b, fields: fields, members: make([][]member, len(fields))}
+	for _, field := range fields {
+		if _, found := o.keys.positions[field.Name]; !found {
+			o.keys.add(field.Name)
+		}
+	}
+	return o
+}
+
+func (o *objects) add(c *cursor, row int) {
+	c.members(func(key []byte) {
+		position, found := o.keys.find(key)
+		if !found && o.anyCase {
+			position = slices.IndexFunc(o.keys.names, func(name string) bool { return strings.EqualFold(name, string(key)) })
+			found = position >= 0
+		}
+		if value := c.value(); found {
+			o.members[position] = append(o.members[position], member{row, value})
+		}
+	})
+}
+
+// build appends a vector of the first rows to columns for each field.
+func (o *objects) build(rows int, columns *[]*batch.Vector) error {
+	values := make([][]byte, rows)
+	for _, field := range o.fields {
+		clear(values)
+		for _, each := range o.members[o.keys.positions[field.Name]] {
+			if each.row < rows {
+				values[each.row] = each.value
+			}
+		}
+		column, err := o.vector(field.Type, values)
+		if bad, ok := errors.AsType[*cells.BadCell](err); ok {
+			bad.Reason = "in " + field.Name + ", " + bad.Reason
+		}
+		if err != nil {
+			return err
+		}
+		*columns = append(*columns, column)
+	}
+	return nil
+}
+
+// emit sends the rows up to the first that cannot be read, and forgets them all.
+func (o *objects) emit(rows int, emit func(*batch.Batch) error) error {
+	if rows == 0 {
+		return nil
+	}
+	result := &batch.Batch{Rows: rows}
+	defer result.Release()
+	err := o.build(rows, &result.Columns)
+	if bad, ok := errors.AsType[*cells.BadCell](err); ok {
+		if earlier := o.emit(bad.Row, emit); earlier != nil {
+			return earlier
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for i := range o.members {
+		o.members[i] = o.members[i][:0]
+	}
+	return emit(result)
+}
+
+// vector may change values. In a VARCHAR, whatever is not a string keeps its JSON text.
+func (b builder) vector(t types.Type, values [][]byte) (*batch.Vector, error) {
+	for row, value := range values {
+		switch {
+		case value == nil || value[0] == 'n':
+			values[row] = nil
+		case t.ID == types.ListID && value[0] != '[' || t.ID == types.StructID && value[0] != '{':
+			return nil, &cells.BadCell{Row: row, Reason: fmt.Sprintf("%.60s is not a valid %s", value, t)}
+		case value[0] == '"':
+			values[row] = unquote(value)
+		}
+	}
+	if !t.IsNested() {
+		return cells.Column(b.pool, t, cells.Spelling{}, values)
+	}
+	result := &batch.Vector{Type: t, Storage: t.Physical(), Len: len(values)}
+	defer result.Release()
+	if err := b.nested(result, values); err != nil {
+		return nil, err
+	}
+	return result.Retain(), nil
+}
+
+func (b builder) nested(result *batch.Vector, values [][]byte) (err error) {
+	if result.Validity, err = b.pool.Zeroed(batch.BitmapBytes(len(values))); err != nil {
+		return err
+	}
+	for row, value := range values {
+		if value != nil {
+			batch.SetBit(result.Validity.Bytes(), row)
+		}
+	}
+	if result.Storage == types.Items {
+		return b.lists(result, values)
+	}
+	structs := b.newObjects(result.Type.Fields)
+	for row, value := range values {
+		if value != nil {
+			structs.add(&cursor{data: value}, row)
+		}
+	}
+	return structs.build(len(values), &result.Children)
+}
+
+func (b builder) lists(result *batch.Vector, values [][]byte) (err error) {
+	if result.Offsets, err = b.pool.Zeroed(8 * (len(values) + 1)); err != nil {
+		return err
+	}
+	var items [][]byte
+	offsets := result.Positions()
+	for row, value := range values {
+		if c := (cursor{data: value}); value != nil {
+			c.items('[', ']', func() { items = append(items, c.value()) })
+		}
+		offsets[row+1] = int64(len(items))
+	}
+	child, err := b.vector(result.Type.Element(), items)
+	if bad, ok := errors.AsType[*cells.BadCell](err); ok {
+		bad.Row = sort.Search(len(values), func(row int) bool { return offsets[row+1] > int64(bad.Row) })
+	}
+	if err == nil {
+		result.Children = []*batch.Vector{child}
+	}
+	return err
+}

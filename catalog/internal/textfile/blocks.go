@@ -1,0 +1,169 @@
+package textfile
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+const (
+	blockBytes = 1 << 20
+
+	// MaxRecordBytes is the longest that one record, and so one field, may be.
+	MaxRecordBytes = 64 << 20
+)
+
+// Block is a run of whole records.
+type Block struct {
+	Data        []byte
+	First, Last bool
+	Path        string
+	Line        int // of the first byte
+
+	span mem.Span
+}
+
+// Error names the file and the line of a position in the block.
+func (b *Block) Error(kind sqlerr.Kind, at int, format string, args ...any) error {
+	return sqlerr.New(kind, "%s, line %d: %s", b.Path, b.Line+CountLines(b.Data[:at]), fmt.Sprintf(format, args...))
+}
+
+// CheckText refuses a block that is not UTF-8.
+func (b *Block) CheckText() error {
+	if utf8.Valid(b.Data) {
+		return nil
+	}
+	for at := 0; ; {
+		decoded, size := utf8.DecodeRune(b.Data[at:])
+		if decoded == utf8.RuneError && size == 1 {
+			return b.Error(sqlerr.File, at, "the text is not UTF-8; name its encoding, as in encoding = 'windows-1252'")
+		}
+		at += size
+	}
+}
+
+// blocks reads a text's blocks in order.
+type blocks struct {
+	text   *Text
+	pool   *mem.Pool
+	stream *stream // nil before the first block and after the last
+	count  int
+	line   int
+	carry  []byte // the start of a record that the last block did not finish
+}
+
+func (r *blocks) close() {
+	if r.stream != nil {
+		r.stream.close()
+		r.stream, r.carry = nil, nil
+	}
+}
+
+// next returns a block whose span the caller releases, or nil at the end.
+func (r *blocks) next() (_ *Block, err error) {
+	if r.count == 0 {
+		if r.stream, err = r.text.open(); err != nil {
+			return nil, err
+		}
+		if _, err := io.CopyN(io.Discard, r.stream, int64(r.text.SkipBytes)); err != nil {
+			return nil, err
+		}
+		r.line = r.text.SkipLines + 1
+	}
+	r.count++
+	for r.stream != nil {
+		block := &Block{First: r.count == 1, Path: r.text.File.Path, Line: r.line}
+		if len(r.carry) >= MaxRecordBytes {
+			return nil, block.Error(sqlerr.Resource, 0, "a record is longer than the limit of %d MiB, or a quote is never closed", MaxRecordBytes>>20)
+		}
+		if block.span, err = r.pool.Alloc(max(blockBytes, min(2*len(r.carry), MaxRecordBytes))); err != nil {
+			return nil, err
+		}
+		if err = r.fill(block); err == nil && (len(block.Data) > 0 || block.Last) {
+			return block, nil
+		}
+		if block.span.Release(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func (r *blocks) fill(block *Block) error {
+	buffer := block.span.Bytes()
+	count, ended, err := r.stream.fill(buffer[copy(buffer, r.carry):])
+	if err != nil {
+		return err
+	}
+	buffer = buffer[:len(r.carry)+count]
+	block.Data, block.Last = buffer[:r.text.Cut(buffer, ended)], ended
+	r.carry, r.line = append(r.carry[:0], buffer[len(block.Data):]...), r.line+CountLines(block.Data)
+	if ended {
+		r.close()
+	}
+	return nil
+}
+
+// Survey runs inspect on every block, on all threads, and passes the results to merge in order.
+func Survey[T any](ctx context.Context, resources parallel.Resources, text *Text, inspect func(*Block) (T, error), merge func(T) error) error {
+	reader := &blocks{text: text, pool: resources.Pool}
+	defer reader.close()
+	queue := parallel.NewQueue(ctx, resources.Threads, merge)
+	for queue.Running() {
+		block, err := reader.next()
+		if block == nil {
+			return queue.Wait(err)
+		}
+		queue.Go(func() (result T, err error) {
+			defer block.span.Release()
+			if err := block.CheckText(); err != nil {
+				return result, err
+			}
+			return inspect(block)
+		})
+	}
+	return queue.Wait(nil)
+}
+
+// Scan makes a part of each block.
+func (t *Text) Scan(pool *mem.Pool, parse func(block *Block, emit func(*batch.Batch) error) error) plan.Scanner {
+	return &scanner{blocks: blocks{text: t, pool: pool}, parse: parse}
+}
+
+type scanner struct {
+	blocks
+	parse  func(*Block, func(*batch.Batch) error) error
+	unread sync.Map // of *Block
+}
+
+func (s *scanner) Next(context.Context) (plan.Part, error) {
+	block, err := s.next()
+	if block == nil {
+		return nil, err
+	}
+	s.unread.Store(block, nil)
+	return func(_ context.Context, emit func(*batch.Batch) error) error {
+		s.unread.Delete(block)
+		defer block.span.Release()
+		if err := block.CheckText(); err != nil {
+			return err
+		}
+		return s.parse(block, emit)
+	}, nil
+}
+
+func (s *scanner) Close() {
+	s.close()
+	for block := range s.unread.Range {
+		block.(*Block).span.Release()
+	}
+	s.unread.Clear()
+}

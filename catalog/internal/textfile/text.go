@@ -1,0 +1,164 @@
+// Package textfile is what CSV and JSON share: decompressing and decoding a file, cutting it into
+// blocks of whole records that threads parse side by side, and writing formatted rows in order.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/gsql/gsql/catalog/internal/access"
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+const maxZstdWindow = 128 << 20
+
+// compression is the value of that option.
+type compression string
+
+func readCompression(options *format.Options) compression {
+	return compression(options.Choice("compression", "auto", "none", "uncompressed", "gzip", "zstd"))
+}
+
+func (c compression) of(path string) compression {
+	if c != "auto" {
+		return c
+	}
+	return map[string]compression{".gz": "gzip", ".zst": "zstd"}[strings.ToLower(filepath.Ext(path))]
+}
+
+// Decoding says how a file's bytes become UTF-8.
+type Decoding struct {
+	compression compression
+	encoding    encoding.Encoding
+}
+
+// ReadDecoding reads the options compression and encoding.
+func ReadDecoding(options *format.Options) Decoding {
+	name := options.String("utf-8", "encoding")
+	named, err := htmlindex.Get(strings.Replace(strings.ToLower(name), "latin-", "latin", 1))
+	if err != nil {
+		options.Fail(sqlerr.Usage, "the encoding %q is not known: try utf-8, utf-16, windows-1252, shift_jis or the like", name)
+	}
+	if named == unicode.UTF8 {
+		named = encoding.Nop // whose decoder would hide bad bytes, which should be errors
+	}
+	return Decoding{compression: readCompression(options), encoding: named}
+}
+
+// Text is a file of records.
+type Text struct {
+	File     *access.File
+	Decoding Decoding
+
+	// The records start after that many bytes, which hold that many lines.
+	SkipBytes, SkipLines int
+
+	// Cut returns how much of data, which starts with a record, is whole records. If data is all
+	// that is left, it returns how much is to be read.
+	Cut func(data []byte, last bool) int
+}
+
+// stream is a file's text.
+type stream struct {
+	io.Reader
+	file    access.Reader
+	decoder *zstd.Decoder
+}
+
+func (s *stream) close() {
+	if s.decoder != nil {
+		s.decoder.Close()
+	}
+	s.file.Close()
+}
+
+func (t *Text) open() (_ *stream, err error) {
+	s := &stream{}
+	if s.file, err = t.File.Open(); err != nil {
+		return nil, err
+	}
+	var plain io.Reader = s.file
+	switch t.Decoding.compression.of(t.File.Path) {
+	case "gzip":
+		plain, err = gzip.NewReader(bufio.NewReaderSize(s.file, 64<<10))
+	case "zstd":
+		s.decoder, err = zstd.NewReader(s.file, zstd.WithDecoderMaxWindow(maxZstdWindow))
+		plain = s.decoder
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	buffered := bufio.NewReaderSize(plain, 64<<10)
+	s.Reader = buffered
+	// Plain UTF-8 with no byte-order mark needs no decoder, which would copy it twice.
+	if first, _ := buffered.Peek(1); t.Decoding.encoding != encoding.Nop || len(first) > 0 && first[0] >= 0xef {
+		s.Reader = transform.NewReader(buffered, unicode.BOMOverride(t.Decoding.encoding.NewDecoder()))
+	} else if len(first) == 0 {
+		s.Reader = plain // Peek has swallowed any error, which the source gives again
+	}
+	return s, nil
+}
+
+// fill reads until the buffer is full or the text ends. Unlike io.ReadFull, it tells the end from a
+// decompressor's report that its input was cut short.
+func (s *stream) fill(buffer []byte) (count int, ended bool, err error) {
+	for count < len(buffer) && err == nil {
+		var more int
+		more, err = s.Read(buffer[count:])
+		count += more
+	}
+	if err == io.EOF {
+		return count, true, nil
+	}
+	return count, false, err
+}
+
+// Sample is the start of a text.
+type Sample struct {
+	Data  []byte
+	Whole bool
+	Share float64 // roughly how much of the file it is
+}
+
+// Sample reads the first 256 KiB, or more until it has that many lines.
+func (t *Text) Sample(lines int) (Sample, error) {
+	s, err := t.open()
+	if err != nil {
+		return Sample{}, err
+	}
+	defer s.close()
+	sample := Sample{Share: 1}
+	for size := int(min(s.file.Size()+1, 256<<10)); ; size *= 2 {
+		more := make([]byte, size-len(sample.Data))
+		count, ended, err := s.fill(more)
+		sample.Data, sample.Whole = append(sample.Data, more[:count]...), ended
+		if err != nil || ended {
+			return sample, err
+		}
+		if size >= MaxRecordBytes || size >= 256<<10 && CountLines(sample.Data) >= lines {
+			position, err := s.file.Seek(0, io.SeekCurrent)
+			sample.Share = float64(position) / float64(s.file.Size())
+			return sample, err
+		}
+	}
+}
+
+// CountLines counts line ends: LF and CRLF, or else CR.
+func CountLines(data []byte) int {
+	if count := bytes.Count(data, []byte{'\n'}); count > 0 {
+		return count
+	}
+	return bytes.Count(data, []byte{'\r'})
+}

@@ -1,0 +1,76 @@
+package textfile
+
+import (
+	"context"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const rowsPerTask = 4096
+
+// Compressed reads the option compression, and applies it to what write produces.
+func Compressed(options *format.Options, path string, write format.Writer) format.Writer {
+	chosen := readCompression(options).of(path)
+	return func(ctx context.Context, resources parallel.Resources, to io.Writer, rows execution.Stream) (err error) {
+		var compressor io.WriteCloser
+		switch chosen {
+		case "gzip":
+			compressor = gzip.NewWriter(to)
+		case "zstd":
+			if compressor, err = zstd.NewWriter(to); err != nil {
+				return err
+			}
+		default:
+			return write(ctx, resources, to, rows)
+		}
+		err = write(ctx, resources, compressor, rows)
+		if closing := compressor.Close(); err == nil {
+			return closing
+		}
+		return err
+	}
+}
+
+// WriteRows formats a stream's rows on all threads, and passes the text on in order.
+func WriteRows(ctx context.Context, threads int, rows execution.Stream, render func(*batch.Batch) []byte, write func([]byte) error) error {
+	queue := parallel.NewQueue(ctx, threads, write)
+	for queue.Running() {
+		next, err := rows.Next()
+		if next == nil {
+			return queue.Wait(err)
+		}
+		for start := 0; start < next.Rows && queue.Running(); start += rowsPerTask {
+			piece := next.Slice(start, min(start+rowsPerTask, next.Rows)).Retain()
+			queue.Go(func() ([]byte, error) {
+				defer piece.Release()
+				return render(piece), nil
+			})
+		}
+		next.Release()
+	}
+	return queue.Wait(nil)
+}
+
+// AppendCell writes a value that is not NULL as CAST to VARCHAR does.
+func AppendCell(dst []byte, v *batch.Vector, row int) []byte {
+	switch {
+	case v.Type.ID == types.VarcharID:
+		return append(dst, v.Bytes(row)...)
+	case v.Type.ID == types.BlobID:
+		return text.AppendBlob(dst, v.Bytes(row))
+	case v.Storage == types.Float64:
+		return text.AppendFloat64(dst, batch.Values[float64](v)[row])
+	case v.Type.IsInteger() && v.Storage != types.Int128:
+		return text.AppendInt(dst, v.Int(row))
+	}
+	return text.Append(dst, v.Value(row))
+}
