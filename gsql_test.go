@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +16,9 @@ import (
 
 	"github.com/gsql/gsql"
 )
+
+// A host program may have a -v of its own. Were glog's defined, this would panic before any test ran.
+var _ = flag.Bool("v", false, "be verbose")
 
 const endless = "range(1000000000000000) r(i)"
 

@@ -201,9 +201,6 @@ func (u *updatedRows) Next() (*batch.Batch, error) {
 
 // explain gives a result of one row for each line of the plan.
 func (c *Cursor) explain(s *statement.Explain) error {
-	if s.Plan() == nil {
-		return sqlerr.New(sqlerr.Unsupported, "this statement has no plan to explain")
-	}
 	rows, fields, err := c.prepare(s.Statement, false, true)
 	if err != nil {
 		return err

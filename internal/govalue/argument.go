@@ -24,6 +24,24 @@ func FromGo(argument any) (value.Value, error) { return fromGo(argument, 0) }
 // FromGoAs converts a value for a column. The usual pairs of types convert directly, and the rest by
 // way of their text, as a cast from VARCHAR would.
 func FromGoAs(argument any, t types.Type) (value.Value, error) {
+	switch v := argument.(type) {
+	case int64:
+		if t.ID == types.BigIntID {
+			return value.Int(t, v), nil
+		}
+	case int:
+		if t.ID == types.BigIntID || t.ID == types.IntegerID && int(int32(v)) == v {
+			return value.Int(t, int64(v)), nil
+		}
+	case float64:
+		if t.ID == types.DoubleID {
+			return value.Double(v), nil
+		}
+	case string:
+		if t.ID == types.VarcharID && utf8.ValidString(v) {
+			return value.Varchar(v), nil
+		}
+	}
 	v, err := FromGo(argument)
 	switch {
 	case err != nil:
