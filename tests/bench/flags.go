@@ -29,6 +29,7 @@ type settings struct {
 	suites                  []suite.Suite
 	devices, states         []string
 	data, answers, json     string
+	shell                   string
 	timeDuckDB, reuseDuckDB bool
 	total                   time.Duration
 }
@@ -52,6 +53,7 @@ func parseFlags(ctx context.Context, args []string) (*settings, error) {
 	flags.StringVar(&s.data, "data", filepath.Join(os.TempDir(), "gsql-bench"), "`folder` of generated data, which is reused")
 	flags.StringVar(&s.answers, "answers", "", "`file` of DuckDB's answers and times, read if present and kept up to date")
 	flags.StringVar(&s.json, "json", "", "`file` to write the results to")
+	flags.StringVar(&s.shell, "shell", "./gsql", "the gsql `program`, for the startup suite")
 	flags.DurationVar(&s.total, "total", 0, "stop and report after this long")
 	flags.IntVar(&s.Threads, "threads", runtime.NumCPU(), "threads of both engines")
 	flags.IntVar(&s.Runs, "runs", 5, "timed runs of each query, whose median counts")
@@ -137,7 +139,7 @@ func chooseSuites(ctx context.Context, names []string, sizes suite.Sizes, only, 
 				known[q.Name] = true
 				return len(only) > 0 && !slices.Contains(only, q.Name) || slices.Contains(except, q.Name)
 			})
-			if len(s.Queries) > 0 || s.Kind == "cub" {
+			if len(s.Queries) > 0 || s.Kind == suite.CUB || s.Kind == suite.Startup {
 				chosen = append(chosen, s)
 			}
 		}

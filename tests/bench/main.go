@@ -28,6 +28,9 @@ func dispatch(args []string) error {
 	if len(args) > 0 && args[0] == worker.Command {
 		return worker.Serve()
 	}
+	if len(args) > 0 && args[0] == "report" {
+		return writeReport(args[1:])
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	settings, err := parseFlags(ctx, args)

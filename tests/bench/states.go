@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/tests/bench/internal/baseline"
 	"github.com/gsql/gsql/tests/bench/internal/report"
 	"github.com/gsql/gsql/tests/bench/internal/suite"
 	"github.com/gsql/gsql/tests/bench/internal/worker"
@@ -35,6 +36,9 @@ type suiteRun struct {
 }
 
 func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
+	if len(chosen.Queries) == 0 {
+		return s.runProgram(ctx, chosen)
+	}
 	r := &suiteRun{s, chosen, filepath.Join(s.data, chosen.Data.Folder())}
 	if err := generate(ctx, r.Data, r.folder); err != nil {
 		return err
@@ -55,6 +59,21 @@ func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func (s *session) runProgram(ctx context.Context, chosen suite.Suite) (err error) {
+	s.heading(chosen.Name())
+	var measurements []report.Measurement
+	if chosen.Kind == suite.CUB {
+		measurements, err = baseline.CUB(ctx, int(chosen.Data.Size))
+	} else {
+		measurements, err = baseline.Startup(ctx, s.shell, s.Runs)
+	}
+	for _, m := range measurements {
+		m.Suite = chosen.Name()
+		s.record(m)
+	}
+	return err
 }
 
 func (r *suiteRun) job(state report.State) worker.Job {

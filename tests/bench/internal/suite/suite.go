@@ -37,6 +37,12 @@ type Suite struct {
 // Name tells apart the suites of one run.
 func (s Suite) Name() string { return s.Kind + ":" + s.Data.SizeText() }
 
+// The suites that time a program of their own, and have no queries.
+const (
+	CUB     = "cub"
+	Startup = "startup"
+)
+
 // Sizes are those of suites that name none.
 type Sizes struct{ Rows, ScaleFactor float64 }
 
@@ -51,6 +57,7 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   groups     one aggregate, from 16 groups up to a quarter of -rows
   transfer   upload of a table, and download of a large Arrow result
   cub        NVIDIA CUB's sort, selection and scan, built with nvcc
+  startup    the whole of gsql -c 'select 1', with the program that -shell names
 `
 
 // Parse reads a name such as tpch, tpch:10 or operators:200k. Some stand for a suite at several sizes.
@@ -83,8 +90,10 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 		return []Suite{{kind, numbers, groupQueries(int(sizes.Rows) / 4)}}, nil
 	case "transfer":
 		return []Suite{{kind, numbers, transferQueries}}, nil
-	case "cub":
+	case CUB:
 		return []Suite{{Kind: kind, Data: numbers}}, nil
+	case Startup:
+		return []Suite{{Kind: kind, Data: Data{Size: 1}}}, nil
 	}
 	return nil, fmt.Errorf("there is no suite %q", kind)
 }
