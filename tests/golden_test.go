@@ -1,6 +1,8 @@
 package tests
 
 import (
+	"errors"
+	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -22,7 +24,8 @@ var (
 	verifiedOnSim = []gsql.Option{gsql.WithDevice(gsql.Sim), gsql.WithVerify()}
 )
 
-// mayFallBack lists the golden files that use functions with no GPU form.
+// mayFallBack lists the golden files that use functions with no GPU form. So may those in golden/sql,
+// which cover the language as a whole.
 var mayFallBack = []string{"functions_cpu_only.slt", "nested.slt"}
 
 func TestGoldenOnCPU(t *testing.T) {
@@ -37,7 +40,7 @@ func TestGoldenOnSimulator(t *testing.T) {
 	needSimulator(t)
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
 		options := onSim
-		if slices.Contains(mayFallBack, filepath.Base(file.Path)) {
+		if slices.Contains(mayFallBack, filepath.Base(file.Path)) || filepath.Base(filepath.Dir(file.Path)) == "sql" {
 			options = verifiedOnSim
 		}
 		t.Run("default", func(t *testing.T) { runKernels(t, file, golden.Config{Options: options}) })
@@ -82,18 +85,15 @@ func needSimulator(t *testing.T) {
 
 func eachFile(t *testing.T, folder string, test func(*testing.T, *golden.File)) {
 	t.Helper()
-	folder, err := filepath.Abs(folder)
-	if err != nil {
+	paths, err := golden.Find(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skipf("%s is absent", folder)
+	} else if err != nil {
 		t.Fatal(err)
 	}
-	rowFiles, _ := filepath.Glob(filepath.Join(folder, "*.slt"))
-	valueFiles, _ := filepath.Glob(filepath.Join(folder, "*.test"))
-	if len(rowFiles)+len(valueFiles) == 0 {
-		t.Skipf("there are no golden files in %s", folder)
-	}
-	t.Chdir(folder)
-	for _, path := range slices.Concat(rowFiles, valueFiles) {
+	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Chdir(filepath.Dir(path))
 			file, err := golden.Load(path)
 			if err != nil {
 				t.Fatal(err)

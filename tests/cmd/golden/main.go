@@ -113,22 +113,13 @@ func findTargets(arguments []string) (targets []target, err error) {
 				argument, line = argument[:colon], number
 			}
 		}
-		root, err := filepath.Abs(argument)
+		paths, err := golden.Find(argument)
 		if err != nil {
 			return nil, err
 		}
-		err = filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
-			if kind := filepath.Ext(path); err == nil && !entry.IsDir() && (path == root || kind == ".slt" || kind == ".test") {
-				targets = append(targets, target{path, line})
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
+		for _, path := range paths {
+			targets = append(targets, target{path, line})
 		}
-	}
-	if len(targets) == 0 {
-		return nil, fmt.Errorf("no .slt or .test file in %s", strings.Join(arguments, ", "))
 	}
 	return targets, nil
 }

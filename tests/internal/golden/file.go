@@ -42,6 +42,23 @@ type record struct {
 	sqlEnd, end int
 }
 
+// Find gives the absolute path of a file, or of each golden file under a folder.
+func Find(root string) (paths []string, err error) {
+	if root, err = filepath.Abs(root); err != nil {
+		return nil, err
+	}
+	err = filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
+		if kind := filepath.Ext(path); err == nil && !entry.IsDir() && (path == root || kind == ".slt" || kind == ".test") {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("there is no .slt or .test file in %s", root)
+	}
+	return paths, err
+}
+
 // Load reads and parses a file.
 func Load(path string) (*File, error) {
 	content, err := os.ReadFile(path)
