@@ -1,0 +1,186 @@
+package cpu
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+
+	"github.com/gsql/gsql/internal/batch/batchtest"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+func resultType(function string, arg types.Type) types.Type {
+	switch {
+	case function == plan.Count || function == plan.CountRows:
+		return types.BigInt
+	case function == plan.List:
+		return types.List(arg)
+	case function == plan.Sum && arg.IsInteger():
+		return types.HugeInt
+	}
+	return arg
+}
+
+// aggregateOf is the model of an aggregate function, or false if it overflows.
+func aggregateOf(function string, of types.Type, values []value.Value) (value.Value, bool) {
+	present, result := withoutNulls(values), value.Value{Type: of}
+	switch {
+	case function == plan.CountRows:
+		return bigint(len(values)), true
+	case function == plan.Count:
+		return bigint(len(present)), true
+	case function == plan.List && len(values) > 0:
+		result.Children = values
+	case len(present) == 0:
+		result.Null = true
+	case function == plan.Min:
+		result = slices.MinFunc(present, value.Compare)
+	case function == plan.Max:
+		result = slices.MaxFunc(present, value.Compare)
+	case function == plan.StringAgg:
+		for _, each := range present {
+			result.Str += "," + each.Str
+		}
+		result.Str = result.Str[1:]
+	case of.IsFloat():
+		result.Float = floatSum(present, function == plan.SumError)
+	default:
+		sum, fits := new(big.Int), false
+		for _, each := range present {
+			sum.Add(sum, each.Int.Big())
+		}
+		result.Int, fits = int128.FromBig(sum)
+		return result, fits
+	}
+	return result, true
+}
+
+func floatSum(values []value.Value, remainder bool) float64 {
+	exact, special := new(big.Float).SetPrec(2300), 0.0
+	for _, each := range values {
+		if math.IsInf(each.Float, 0) || math.IsNaN(each.Float) {
+			special += each.Float
+		} else {
+			exact.Add(exact, big.NewFloat(each.Float))
+		}
+	}
+	sum, _ := exact.Float64()
+	if special != 0 {
+		sum = special
+	}
+	if remainder && (math.IsInf(sum, 0) || math.IsNaN(sum)) {
+		return 0
+	} else if remainder {
+		sum, _ = exact.Sub(exact, big.NewFloat(sum)).Float64()
+	}
+	if sum == 0 {
+		return 0
+	}
+	return sum
+}
+
+// argument draws values that suit a function.
+func (t *trial) argument(function string, count int) (types.Type, []value.Value) {
+	of := oneOf(t, batchtest.Types...)
+	switch function {
+	case plan.Sum:
+		of = oneOf(t, types.SmallInt, types.Integer, types.BigInt, types.HugeInt, types.Double, types.Double)
+	case plan.SumError, plan.QuantileCont:
+		of = types.Double
+	case plan.StringAgg:
+		of = types.Varchar
+	}
+	values := t.values(of, count)
+	if spread := oneOf(t, 0, 60, 1000); of.ID == types.DoubleID && spread > 0 {
+		for i := range values {
+			values[i].Float = math.Ldexp(t.random.NormFloat64(), t.random.IntN(2*spread)-spread)
+		}
+	}
+	return of, values
+}
+
+var aggregates = []string{plan.CountRows, plan.Count, plan.Sum, plan.Sum, plan.SumError, plan.Min, plan.Max, plan.Min, plan.Max, plan.List, plan.StringAgg}
+
+func TestAggregate(t *testing.T) {
+	trials(t, 90, func(t *trial) {
+		count, keyCount, data := oneOf(t, 0, 5, 300, 1200), t.random.IntN(4), &table{}
+		for range keyCount {
+			if t.random.IntN(3) == 0 {
+				data.add(types.BigInt, t.integers(count, oneOf[int64](t, 4, 200, 5000)))
+			} else {
+				data.add(t.anyValues(count))
+			}
+		}
+		functions := []string{oneOf(t, aggregates...), oneOf(t, aggregates[:9]...), oneOf(t, aggregates[:9]...)}
+		for _, function := range functions {
+			data.add(t.argument(function, count))
+		}
+		data.add(types.BigInt, t.integers(count, 5))
+		data.add(types.Boolean, t.values(types.Boolean, count))
+		scan, rows := t.scan(data)
+		node, last := &plan.Aggregate{Input: scan}, len(scan.Columns)-1
+		for _, key := range scan.Columns[:keyCount] {
+			node.Keys, node.Groups = append(node.Keys, key.Ref()), append(node.Groups, t.ids.New("key", key.Type))
+		}
+		for i, function := range functions {
+			arg := scan.Columns[keyCount+i]
+			call := plan.AggregateCall{Func: function, Args: []*expr.Expr{arg.Ref()}, Result: t.ids.New("result", resultType(function, arg.Type))}
+			if function == plan.StringAgg {
+				call.Args = append(call.Args, expr.Const(value.Varchar(",")))
+			}
+			if function == plan.StringAgg || function == plan.List {
+				call.OrderBy, call.Filter = t.sortKeys(scan.Columns[last-t.random.IntN(2):last]), oneOf(t, nil, scan.Columns[last].Ref())
+			}
+			node.Calls = append(node.Calls, call)
+		}
+		want, fits := aggregateModel(node, rows)
+		t.expect(node, want, false, !fits)
+	})
+}
+
+// groupsOf splits rows by their first columns, keeping their order within a group.
+func groupsOf(rows []row, keyCount int) (groups [][]row) {
+	rows = slices.Clone(rows)
+	slices.SortStableFunc(rows, func(a, b row) int { return compareRows(a[:keyCount], b[:keyCount]) })
+	for i, each := range rows {
+		if i == 0 || compareRows(each[:keyCount], rows[i-1][:keyCount]) != 0 {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], each)
+	}
+	return groups
+}
+
+func aggregateModel(node *plan.Aggregate, rows []row) (want []row, fits bool) {
+	keyCount := len(node.Keys)
+	groups := groupsOf(rows, keyCount)
+	if keyCount == 0 {
+		groups = [][]row{rows}
+	}
+	for _, group := range groups {
+		var out row
+		if keyCount > 0 {
+			out = slices.Clone(group[0][:keyCount])
+		}
+		for i, call := range node.Calls {
+			var values []value.Value
+			for _, each := range slices.SortedStableFunc(slices.Values(group), compareBy(node.Input.Output(), call.OrderBy)) {
+				if call.Filter == nil || each[len(each)-1].IsTrue() {
+					values = append(values, each[keyCount+i])
+				}
+			}
+			result, ok := aggregateOf(call.Func, call.Result.Type, values)
+			if !ok {
+				return nil, false
+			}
+			out = append(out, result)
+		}
+		want = append(want, out)
+	}
+	return want, true
+}
