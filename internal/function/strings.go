@@ -37,7 +37,7 @@ var stringFunctions = []*Function{
 	declare("md5", CPUOnly, "The MD5 digest in hexadecimal", stringToString),
 	declare("sha256", CPUOnly, "The SHA-256 digest in hexadecimal", stringToString),
 	declare("levenshtein", CPUOnly, "The edit distance", "varchar varchar -> bigint"),
-	declare("string_split", CPUOnly, "The parts between separators", "varchar varchar -> varchar[]"),
+	declare("string_split", CPUOnly|SeesNull, "The parts between separators; the whole string if the separator is NULL", "varchar varchar -> varchar[]"),
 	declare("printf", CPUOnly|Fails, "Formats the arguments, of any type, as C's printf does"),
 	declare("format", CPUOnly|Fails, "Puts the arguments, of any type, in place of each {}"),
 

@@ -136,6 +136,21 @@ func exp(v float64) float64 {
 	return math.Exp(v)
 }
 
+// math.Sinh and math.Cosh overflow as soon as e^v does, although half of it may fit.
+func sinh(v float64) float64 {
+	if math.Abs(v) > 709 {
+		return math.Copysign(cosh(v), v)
+	}
+	return math.Sinh(v)
+}
+
+func cosh(v float64) float64 {
+	if math.Abs(v) > 709 {
+		return math.Exp(math.Abs(v)-2) * (math.E * math.E / 2)
+	}
+	return math.Cosh(v)
+}
+
 func random(c *call) {
 	out := c.outDoubles()
 	for row := range out {

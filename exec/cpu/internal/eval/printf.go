@@ -112,7 +112,8 @@ func (f *formatter) printf(dst []byte) (written []byte, problem string) {
 			dst = append(dst, '%')
 			continue
 		}
-		start, position := f.rest, f.number()-1
+		start := f.rest
+		position := f.number() - 1
 		if f.take("$") == 0 {
 			f.rest, position = start, -1
 		}

@@ -306,12 +306,15 @@ func splitPart(c *call) {
 
 func stringSplit(c *call) {
 	operand, separators := c.textArg(0), c.textArg(1)
+	c.out.Validity = c.args[0].Validity
 	lists, ends, data := zeroed[int64](c.workspace, c.rows+1), []int64{0}, c.takeBuffer()
 	for row := range int32(c.rows) {
 		if !c.out.IsNull(int(row)) {
 			for s, more := operand.at(row), true; more; {
-				var first []byte
-				first, s, more = cutPart(s, separators.at(row))
+				first := s
+				if more = !c.args[1].IsNull(int(row)); more {
+					first, s, more = cutPart(s, separators.at(row))
+				}
 				data = append(data, first...)
 				ends = append(ends, int64(len(data)))
 			}
