@@ -191,10 +191,10 @@ func (e *env) windowCall(node *ast.Call) *expr.Expr {
 	over.Add = func(call window.Call, result types.Type) *expr.Expr { return e.stage.window(e.ids, call, result) }
 	call := within.aggregateParts(node)
 	switch {
-	case window.Exists(node.Name) && hasAggregateClause(node):
-		return e.Fail(sqlerr.Unsupported, "DISTINCT, FILTER and ORDER BY are not supported within the window function %s", node.Name)
-	case window.Exists(node.Name):
+	case window.Exists(node.Name) && !hasAggregateClause(node):
 		return over.Function(node.Name, call.Args)
+	case !aggregate.Exists(node.Name):
+		return e.Fail(sqlerr.Unsupported, "DISTINCT, FILTER and ORDER BY are not supported within the window function %s", node.Name)
 	case node.IgnoreNulls:
 		return e.Fail(sqlerr.Type, "%s does not take IGNORE NULLS", node.Name)
 	}

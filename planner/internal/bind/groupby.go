@@ -21,6 +21,9 @@ type grouping struct {
 
 	// byText holds the keys that may not bind to the same expression a second time.
 	byText map[string]*expr.Expr
+
+	// constantItems holds the select items that are constant keys, which a grouping set can make NULL.
+	constantItems map[int]*expr.Expr
 }
 
 // keyWrittenAs finds a key of byText, or returns nil. The grouping may be nil.
@@ -77,7 +80,10 @@ func (e *env) isOwnAggregate(node ast.Expr) bool {
 }
 
 func (e *env) groupBy(node *ast.Select) *grouping {
-	g := &grouping{Group: aggregate.New(e.Builder, e.ids), rows: e, inputs: map[expr.ColumnID]string{}, byText: map[string]*expr.Expr{}}
+	g := &grouping{
+		Group: aggregate.New(e.Builder, e.ids), rows: e,
+		inputs: map[expr.ColumnID]string{}, byText: map[string]*expr.Expr{}, constantItems: map[int]*expr.Expr{},
+	}
 	for _, c := range e.scope {
 		for _, id := range expr.Columns(c.value) {
 			g.inputs[id] = c.name
@@ -129,7 +135,12 @@ func isConstantPart(part ast.Expr) bool {
 
 func (g *grouping) itemKey(index int) int {
 	selected := g.rows.aliases[index]
-	return g.addKey(selected.node, selected.name, g.rows.item(g.rows.aliases, index))
+	bound := g.rows.item(g.rows.aliases, index)
+	position := g.addKey(selected.node, selected.name, bound)
+	if bound.Op == expr.Constant && !bound.Value.Null {
+		g.constantItems[index] = g.Value(position)
+	}
+	return position
 }
 
 func (g *grouping) key(node ast.Expr) int {
@@ -148,9 +159,10 @@ func (g *grouping) key(node ast.Expr) int {
 
 func (g *grouping) addKey(node ast.Expr, name string, bound *expr.Expr) int {
 	position := g.Key(bound, name)
-	// Subqueries and random() make new columns each time.
+	// Subqueries and random() make new columns each time, and NOT or a cast may take a key apart.
+	comesApart := bound.Is("not") || bound.Is("list_value") || bound.Is("struct_pack")
 	unstable := func(part ast.Expr) bool { return isSubquery(part) || g.rows.stage.once[part] != nil }
-	if node != nil && anyPart(node, unstable) {
+	if node != nil && (comesApart || anyPart(node, unstable)) {
 		g.byText[ast.Format(node)] = g.Value(position)
 	}
 	return position

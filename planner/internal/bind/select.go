@@ -30,6 +30,9 @@ func (e *env) item(items []item, index int) *expr.Expr {
 	if items[index].node == nil {
 		return items[index].value
 	}
+	if e.grouping != nil && e.grouping.constantItems[index] != nil {
+		return e.grouping.constantItems[index]
+	}
 	earlier := *e
 	earlier.aliases = items[:index]
 	return earlier.expression(items[index].node)

@@ -58,10 +58,14 @@ func (u *use) lower(c Call) *expr.Expr {
 	}
 	_, args := u.Resolve(c.Name, d.signatures, c.Args)
 	switch {
-	case u.over != nil && d.traits&seesOrder != 0 && len(u.order) > 0:
-		u.Fail(sqlerr.Unsupported, "ORDER BY within a window function's arguments is not supported")
 	case c.Distinct && len(c.Args) == 0:
 		u.Fail(sqlerr.Type, "DISTINCT needs an argument")
+	case u.over == nil:
+	case u.over.Frame != window.Whole && (d.traits&needsWhole != 0 || d.traits&seesOrder != 0 && len(u.order) > 0):
+		u.Fail(sqlerr.Unsupported, "this form of %s is supported as a window function only over a whole partition", c.Name)
+	case d.traits&seesOrder != 0:
+		u.over.Order = slices.Concat(u.order, u.over.Order)
+		u.order = u.over.Order
 	}
 	if u.Failed() {
 		return build.Null(types.Null)
@@ -92,9 +96,8 @@ func (u *use) dropRepeats(values operands) {
 		spec.Partition = append(spec.Partition, u.filter)
 	}
 	if u.over != nil {
-		frame := u.over.Frame
-		if frame != window.Whole && (frame.Start.Kind != plan.UnboundedPreceding || frame.Unit == plan.RowsFrame) {
-			u.Fail(sqlerr.Unsupported, "DISTINCT is supported only over a whole partition or a RANGE frame that starts with it")
+		if u.over.Frame.Start.Kind != plan.UnboundedPreceding {
+			u.Fail(sqlerr.Unsupported, "DISTINCT is supported only over a frame that starts at UNBOUNDED PRECEDING")
 		}
 		spec.Order = u.over.Order
 	}
@@ -117,6 +120,11 @@ func (u *use) rank(c window.Call, result types.Type) *expr.Expr {
 		return u.over.Add(c, result)
 	}
 	return u.group.ranks.Add(u.group.ids, c, result)
+}
+
+// across lowers aggregates whose results every row of the group can read.
+func (u *use) across() *use {
+	return &use{Builder: u.Builder, name: u.name, over: &window.Over{Builder: u.Builder, Spec: window.Spec{Frame: window.Whole}, Add: u.rank}}
 }
 
 func (u *use) count(x *expr.Expr) *expr.Expr { return u.core(plan.Count, types.BigInt, x) }

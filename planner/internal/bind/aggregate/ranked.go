@@ -28,10 +28,7 @@ func (u *use) pick(which string, x *expr.Expr, ignoreNulls bool, order ...tree.K
 
 func end(which string) lowering {
 	return func(u *use, a operands) *expr.Expr {
-		switch {
-		case u.over != nil:
-			return u.Fail(sqlerr.Unsupported, "this form of %s is not supported as a window function", u.name)
-		case u.filter != nil:
+		if u.filter != nil {
 			return u.pick(which, a[0], false, tree.Key{Expr: build.IsTrue(u.filter), Descending: which == plan.FirstValue})
 		}
 		return u.pick(which, a[0], false)
@@ -65,12 +62,23 @@ func extreme(greatest, ignoreNulls bool) lowering {
 }
 
 func mode(u *use, a operands) *expr.Expr {
-	if u.over != nil && u.over.Frame != window.Whole {
-		return u.Fail(sqlerr.Unsupported, "mode is supported as a window function only over a whole partition")
-	}
-	spec := window.Spec{Partition: operands{u.Key(a[0])}, Frame: window.Whole}
-	frequency := u.rank(window.Call{Spec: spec, Func: plan.Count, Args: a}, types.BigInt)
-	return u.pick(plan.FirstValue, a[0], false, tree.Key{Expr: frequency, Descending: true})
+	return u.pick(plan.FirstValue, a[0], false, tree.Key{Expr: u.frequency(a[0]), Descending: true})
+}
+
+// frequency is how often each row's value occurs in its group; 0 for NULL.
+func (u *use) frequency(x *expr.Expr) *expr.Expr {
+	spec := window.Spec{Partition: operands{u.Key(x)}, Frame: window.Whole}
+	return u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}}, types.BigInt)
+}
+
+func entropy(u *use, a operands) *expr.Expr {
+	surprise := u.Call("log2", u.Call("/", u.across().count(a[0]), u.frequency(a[0])))
+	return build.Coalesce(u.average(build.When(build.NotNull(a[0]), surprise)), build.Double(0))
+}
+
+func medianDeviation(u *use, a operands) *expr.Expr {
+	deviation := u.Call("abs", u.Call("-", a[0], median(u.across(), a)))
+	return u.Cast(median(u, operands{deviation}), continuousType(a[0].Type))
 }
 
 func interpolates(t types.Type) bool {

@@ -77,3 +77,37 @@ func (m moments) determination() *expr.Expr {
 	explained := m.Call("*", m.slope(), m.Call("/", m.comoment(m.x, m.y), m.comoment(m.y, m.y)))
 	return build.When(m.varies(m.x), build.Case(m.varies(m.y), explained, build.Double(1)))
 }
+
+// standardized is the mean of a power of the deviations from the mean, over that power of their
+// root mean square. It is NULL for fewer than least values, and for values that do not vary.
+func (u *use) standardized(x *expr.Expr, power int, least int64) *expr.Expr {
+	deviation := u.Call("-", x, u.across().average(x))
+	square := u.Call("*", deviation, deviation)
+	variance := u.average(square)
+	raised, scale := u.Call("*", square, square), u.Call("*", variance, variance)
+	if power == 3 {
+		raised, scale = u.Call("*", square, deviation), u.Call("*", variance, u.Call("sqrt", variance))
+	}
+	defined := build.And(u.Compare("ge", u.count(x), build.BigInt(least)), u.Compare("ne", u.min(x), u.max(x)))
+	return build.When(defined, u.Call("/", u.average(raised), scale))
+}
+
+// countPlus gives the DOUBLE number of values plus any offset.
+func (u *use) countPlus(x *expr.Expr) func(offset float64) *expr.Expr {
+	return func(offset float64) *expr.Expr { return u.Call("+", u.count(x), build.Double(offset)) }
+}
+
+func skewness(u *use, a operands) *expr.Expr {
+	n := u.countPlus(a[0])
+	return u.Call("*", u.standardized(a[0], 3, 3), u.Call("/", u.Call("sqrt", u.Call("*", n(0), n(-1))), n(-2)))
+}
+
+func kurtosis(u *use, a operands) *expr.Expr {
+	n := u.countPlus(a[0])
+	excess := u.Call("-", u.Call("*", n(1), u.standardized(a[0], 4, 4)), u.Call("*", n(-1), build.Double(3)))
+	return u.Call("/", u.Call("*", excess, n(-1)), u.Call("*", n(-2), n(-3)))
+}
+
+func populationKurtosis(u *use, a operands) *expr.Expr {
+	return u.Call("-", u.standardized(a[0], 4, 2), build.Double(3))
+}

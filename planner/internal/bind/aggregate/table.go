@@ -26,6 +26,7 @@ const (
 	seesOrder                        // ORDER BY matters
 	ranksRows                        // needs a Window below the Aggregate
 	orderedSet                       // WITHIN GROUP gives its first argument
+	needsWhole                       // as a window function, it takes no moving frame
 	cpuOnly
 )
 
@@ -67,14 +68,14 @@ var definitions = []*definition{
 	define("geomean geometric_mean", "double", 1, 0, geometricMean, "The geometric mean"),
 	define("weighted_avg wavg", "number number", 2, 0, weightedAverage, "The mean of values, by their weights"),
 
-	define("first arbitrary", "any", 1, picks|ignoresRepeats, end(plan.FirstValue), "The value in the first row"),
-	define("last", "any", 1, picks, end(plan.LastValue), "The value in the last row"),
+	define("first arbitrary", "any", 1, picks|needsWhole|ignoresRepeats, end(plan.FirstValue), "The value in the first row"),
+	define("last", "any", 1, picks|needsWhole, end(plan.LastValue), "The value in the last row"),
 	define("any_value", "any", 1, picks|ignoresRepeats, anyValue, "The first value that is not NULL"),
 	define("arg_min argmin min_by", "any any", 2, picks|ignoresRepeats, extreme(false, true), "The first argument, where it is not NULL and the second is least"),
 	define("arg_max argmax max_by", "any any", 2, picks|ignoresRepeats, extreme(true, true), "The first argument, where it is not NULL and the second is greatest"),
 	define("arg_min_null", "any any", 2, picks|ignoresRepeats, extreme(false, false), "The first argument, even if NULL, where the second is least"),
 	define("arg_max_null", "any any", 2, picks|ignoresRepeats, extreme(true, false), "The first argument, even if NULL, where the second is greatest"),
-	define("mode", "any", 1, picks|orderedSet, mode, "The most frequent value; the first of several"),
+	define("mode", "any", 1, picks|needsWhole|orderedSet, mode, "The most frequent value; the first of several"),
 	define("median", "any", 1, ranksRows, median, "The middle value, or the mean of the middle two"),
 	define("quantile_cont percentile_cont", fraction, 1, ranksRows|orderedSet, quantiles(true), "The quantile, interpolated; a list of fractions gives a list"),
 	define("quantile_disc quantile percentile_disc approx_quantile", fraction, 1, ranksRows|orderedSet, quantiles(false), "The first value that reaches the quantile"),
@@ -87,6 +88,11 @@ var definitions = []*definition{
 	define("stddev_samp stddev", "double", 1, 0, root(statistic(moments.sample)), "The sample standard deviation"),
 	define("stddev_pop", "double", 1, 0, root(statistic(moments.population)), "The population standard deviation"),
 	define("sem", "double", 1, 0, statistic(moments.standardError), "The standard error of the mean"),
+	define("skewness", "double", 1, ranksRows|needsWhole, skewness, "The sample skewness"),
+	define("kurtosis", "double", 1, ranksRows|needsWhole, kurtosis, "The sample excess kurtosis"),
+	define("kurtosis_pop", "double", 1, ranksRows|needsWhole, populationKurtosis, "The population excess kurtosis"),
+	define("mad", "number", 1, ranksRows|needsWhole, medianDeviation, "The median absolute deviation"),
+	define("entropy", "any", 1, ranksRows|needsWhole, entropy, "The entropy of the values, in bits"),
 	define("covar_samp", pair, 2, 0, statistic(moments.sample), "The sample covariance"),
 	define("covar_pop", pair, 2, 0, statistic(moments.population), "The population covariance"),
 	define("corr", pair, 2, 0, statistic(moments.correlation), "The correlation coefficient"),

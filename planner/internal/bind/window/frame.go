@@ -60,12 +60,12 @@ func (s *Spec) bound(b *scalar.Builder, written Bound) (plan.Bound, *expr.Expr) 
 	switch {
 	case amount.Null || sign < 0:
 		b.Fail(sqlerr.Data, "a frame's offset cannot be negative or NULL")
+	case !ranged:
+		bound.Offset = amount.Int.Int64()
 	case sign == 0:
 		bound.Kind = plan.CurrentRow
-	case ranged:
-		return bound, s.edge(b, written.Kind, expr.Const(amount))
 	default:
-		bound.Offset = amount.Int.Int64()
+		return bound, s.edge(b, written.Kind, expr.Const(amount))
 	}
 	return bound, nil
 }
