@@ -165,7 +165,7 @@ func (r *suiteRun) runDuckDB(ctx context.Context, job worker.Job, state report.S
 	job.Limit *= duckDBLimitFactor
 	job.Compress = folderBytes(r.folder) > compressAbove
 	if !timed {
-		job.Folder, job.Format, job.Runs = r.folder, "", 1
+		job.Folder, job.Format, job.Runs = r.folder, "", 0
 	}
 	for _, query := range queries {
 		_, hasTime := r.known.Times[timeKey(r.Data, query, state, r.Threads)]

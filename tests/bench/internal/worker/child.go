@@ -26,7 +26,7 @@ type engine interface {
 	// prepare runs a statement that defines a table.
 	prepare(ctx context.Context, statement string) error
 	measure(task Task, outcome *Outcome) error
-	// usable reports whether the process is fit for more work after a task has failed.
+	// usable reports whether the process is fit for more work after a task has failed or fallen back.
 	usable() bool
 }
 
@@ -67,7 +67,7 @@ func Serve() error {
 		}
 		outcome.PeakHost = peakHost()
 		// The check precedes the outcome, so that a hang in it counts against this task.
-		spent := err != nil && !e.usable()
+		spent := (err != nil || outcome.Fallback != "") && !e.usable()
 		if err := c.events.Encode(event{Within: c.Limit, Outcome: &outcome}); err != nil || spent {
 			return err
 		}
@@ -118,8 +118,7 @@ func (c *child) bounded(step func(context.Context) error) error {
 }
 
 // repeat gathers the times and the answers of a task's runs.
-func (c *child) repeat(task Task, outcome *Outcome, run func(context.Context) ([]answer.Row, time.Duration, error)) error {
-	runs := c.Runs
+func (c *child) repeat(task Task, outcome *Outcome, runs int, run func(context.Context) ([]answer.Row, time.Duration, error)) error {
 	if task.State == report.First || task.State == report.Load {
 		runs = 1
 	}

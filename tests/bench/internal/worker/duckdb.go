@@ -43,12 +43,16 @@ func (e *duckEngine) measure(task Task, outcome *Outcome) error {
 		query = "SELECT count(*), sum(COLUMNS(*)) FROM (" + query + ")"
 	}
 	var result *duck.Result
-	err := e.repeat(task, outcome, func(ctx context.Context) (_ []answer.Row, _ time.Duration, err error) {
+	err := e.repeat(task, outcome, 1+e.Runs, func(ctx context.Context) (_ []answer.Row, _ time.Duration, err error) {
 		if result, err = e.db.Query(ctx, query); err != nil {
 			return nil, 0, err
 		}
 		return result.Rows, result.Elapsed, nil
 	})
+	// The first run only warms DuckDB, unless it spent the whole budget.
+	if len(outcome.Seconds) > 1 {
+		outcome.Seconds = outcome.Seconds[1:]
+	}
 	if err != nil || !task.FindReference {
 		return err
 	}

@@ -75,7 +75,7 @@ func (e *gsqlEngine) measure(task Task, outcome *Outcome) (err error) {
 	if e.Trace {
 		fmt.Fprintf(os.Stderr, "=== begin %s %s %s\n", e.Suite, task.Query.Name, task.Device)
 	}
-	err = e.repeat(task, outcome, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
+	err = e.repeat(task, outcome, e.Runs, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
 		var records []arrow.RecordBatch
 		elapsed, err := e.read(ctx, task.Query, func(record arrow.RecordBatch) {
 			record.Retain()
@@ -90,11 +90,23 @@ func (e *gsqlEngine) measure(task Task, outcome *Outcome) (err error) {
 	if e.Trace {
 		fmt.Fprintf(os.Stderr, "=== end %s %s %s\n", e.Suite, task.Query.Name, task.Device)
 	}
-	if err = errors.Join(err, stopProfile()); err != nil || !e.Explain {
+	if err = errors.Join(err, stopProfile()); err != nil {
 		return err
+	}
+	if task.State == report.First && task.wantsGPU() {
+		var second Outcome
+		if err := e.warmUp(task, &second); err != nil {
+			return err
+		}
+		outcome.Ran, outcome.Fallback, outcome.PeakDevice = second.Ran, second.Fallback, second.PeakDevice
+	}
+	if !e.Explain {
+		return nil
 	}
 	return e.bounded(func(ctx context.Context) error { return e.explain(ctx, task) })
 }
+
+func (t Task) wantsGPU() bool { return t.Device == string(gsql.GPU) || t.Device == string(gsql.Sim) }
 
 // read times a query from its text to its last record in host memory.
 func (e *gsqlEngine) read(ctx context.Context, query suite.Query, take func(arrow.RecordBatch)) (time.Duration, error) {
@@ -147,8 +159,7 @@ func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
 	if task.Query.Streamed {
 		outcome.BytesMoved = stats.BytesFromGPU
 	}
-	wantsGPU := task.Device == string(gsql.GPU) || task.Device == string(gsql.Sim)
-	if wantsGPU && outcome.Fallback == "" && strings.HasSuffix(stats.Devices, "cpu") {
+	if task.wantsGPU() && outcome.Fallback == "" && strings.HasSuffix(stats.Devices, "cpu") {
 		refusal := e.bounded(func(ctx context.Context) error {
 			_, err := e.engine.Exec(ctx, task.Query.SQL, gsql.WithoutFallback())
 			return err

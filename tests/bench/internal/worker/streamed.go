@@ -31,7 +31,7 @@ func (e *gsqlEngine) measureStreamed(task Task, outcome *Outcome) error {
 	if err != nil {
 		return err
 	}
-	return e.repeat(task, outcome, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
+	return e.repeat(task, outcome, e.Runs, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
 		var count int64
 		elapsed, err := e.read(ctx, task.Query, func(record arrow.RecordBatch) { count += record.NumRows() })
 		row := answer.Row{answer.Text(count)}
