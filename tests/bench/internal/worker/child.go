@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gsql/gsql/tests/bench/internal/answer"
@@ -139,15 +137,14 @@ func (c *child) repeat(task Task, outcome *Outcome, runs int, run func(context.C
 	return nil
 }
 
+// peakHost is the process's greatest resident size on Linux, and 0 elsewhere. getrusage would not do,
+// since its figure starts at the parent's.
 func peakHost() int64 {
-	var usage syscall.Rusage
-	if syscall.Getrusage(syscall.RUSAGE_SELF, &usage) != nil {
-		return 0
-	}
-	if runtime.GOOS == "darwin" {
-		return usage.Maxrss
-	}
-	return usage.Maxrss * 1024
+	status, _ := os.ReadFile("/proc/self/status")
+	_, figure, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	_, _ = fmt.Sscan(figure, &kibibytes)
+	return kibibytes << 10
 }
 
 func firstLine(err error) string {

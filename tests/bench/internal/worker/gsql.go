@@ -147,6 +147,12 @@ func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
 	if err := e.bounded(run); err != nil {
 		return err
 	}
+	if task.Query.Setup != "" {
+		// Only a later run shows what the timed ones upload.
+		if err := e.bounded(run); err != nil {
+			return err
+		}
+	}
 	for i := 1; task.Device == string(gsql.Auto) && i < autoWarmUps && stats.GPUOperators == 0; i++ {
 		time.Sleep(autoPause)
 		if err := e.bounded(run); err != nil {
