@@ -55,6 +55,7 @@ type binder struct {
 	views      []string   // those being bound, outermost first
 	pinned     sqlerr.Pos // stands for every position in stored text, which the user did not send
 	recursions int
+	operators  int // a rough count, which views and correlated CTEs can multiply
 	sizes      map[*expr.Expr]int
 }
 
@@ -62,6 +63,14 @@ type binder struct {
 func (b *binder) at(node ast.Node) *scalar.Builder { return b.At(b.position(node)) }
 
 func (b *binder) position(node ast.Node) sqlerr.Pos { return cmp.Or(b.pinned, node.Position()) }
+
+// spend counts operators against the most that a statement may expand to.
+func (b *binder) spend(site ast.Node, operators int) {
+	const most = 100_000
+	if b.operators += operators; b.operators > most {
+		b.at(site).Fail(sqlerr.Resource, "the statement expands to more than %d operators", most)
+	}
+}
 
 // stored parses the text of a view or of a default, and binds it as if it stood at site.
 func (b *binder) stored(sql string, site ast.Node, bind func(*ast.Query)) {

@@ -144,9 +144,19 @@ func TestErrors(t *testing.T) {
 }
 
 func TestExpansionIsCapped(t *testing.T) {
-	sql := "SELECT " + strings.Repeat("nullif(", 40) + "id" + strings.Repeat(", 1)", 40) + " FROM trips"
-	if _, err := bindText(sql, testContext()); !sqlerr.Is(err, sqlerr.Resource) {
-		t.Errorf("got %v", err)
+	var aliases, ctes strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&aliases, ", a%d + a%[1]d AS a%d", i, i+1)
+		fmt.Fprintf(&ctes, ", c%d AS (SELECT x.a FROM c%d x, c%[2]d y)", i+1, i)
+	}
+	for _, sql := range []string{
+		"SELECT " + strings.Repeat("nullif(", 40) + "id" + strings.Repeat(", 1)", 40) + " FROM trips",
+		"SELECT id AS a0" + aliases.String() + " FROM trips",
+		"SELECT (WITH c0 AS (SELECT id AS a)" + ctes.String() + " FROM c40) FROM trips",
+	} {
+		if _, err := bindText(sql, testContext()); !sqlerr.Is(err, sqlerr.Resource) {
+			t.Errorf("%.40s: got %v", sql, err)
+		}
 	}
 }
 

@@ -50,7 +50,7 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 		return bound
 	}
 	// BETWEEN, NULLIF and others read an operand twice, and must see one value.
-	return e.stage.memo(node, func() *expr.Expr {
+	return e.stage.once.get(node, func() *expr.Expr {
 		hoisted := e.ids.New(name, bound.Type)
 		e.stage.define(hoisted, bound)
 		return hoisted.Ref()

@@ -24,8 +24,9 @@ func (c *cte) find(name string) *cte {
 	return c
 }
 
-func (b *binder) readCTE(c *cte) relation {
+func (b *binder) readCTE(site ast.Node, c *cte) relation {
 	c.read = true
+	plan.Walk(c.rows.node, func(plan.Node) { b.spend(site, 1) })
 	return c.rows.movedTo(tree.Copy(b.ids, c.rows.node))
 }
 

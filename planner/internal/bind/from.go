@@ -14,7 +14,7 @@ import (
 )
 
 func (e *env) table(node ast.Table) relation {
-	if e.Failed() {
+	if e.spend(node, 2); e.Failed() {
 		return standIn()
 	}
 	switch node := node.(type) {
@@ -48,7 +48,7 @@ var fileExtensions = []string{".csv", ".tsv", ".txt", ".parquet", ".json", ".jso
 func (e *env) namedTable(node *ast.TableName) relation {
 	name := node.Name.Name
 	if found := e.ctes.find(name); found != nil && len(node.Qualifiers) == 0 {
-		return e.aliased(e.readCTE(found), node.Alias, name)
+		return e.aliased(e.readCTE(node, found), node.Alias, name)
 	}
 	dotted := strings.Join(slices.Concat(node.Qualifiers, []string{name}), ".")
 	switch strings.ToLower(dotted) {

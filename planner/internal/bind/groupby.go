@@ -90,8 +90,9 @@ func (e *env) groupBy(node *ast.Select) *grouping {
 		}
 	}
 	if node.GroupByAll {
+		var kinds []itemKind
 		for i := range e.aliases {
-			if e.isKeyOfAll(i) {
+			if kinds = append(kinds, e.kindOfItem(kinds)); kinds[i] == perRow {
 				g.itemKey(i)
 			}
 		}
@@ -105,32 +106,42 @@ func (e *env) groupBy(node *ast.Select) *grouping {
 	return g
 }
 
-// isKeyOfAll reports whether GROUP BY ALL takes a select item: one that reads a column and no aggregate.
-func (e *env) isKeyOfAll(index int) bool {
-	node := e.aliases[index].node
+// itemKind says what a select item depends on. GROUP BY ALL takes those that are perRow.
+type itemKind uint8
+
+const (
+	fixed itemKind = iota
+	perRow
+	perGroup
+)
+
+// kindOfItem classifies the select item that follows those whose kinds are given.
+func (e *env) kindOfItem(before []itemKind) itemKind {
+	node := e.aliases[len(before)].node
 	if node == nil {
-		return true
+		return perRow
 	}
-	earlier := *e
-	earlier.aliases = e.aliases[:index]
-	readsRow := false
-	aggregated := anyPart(node, func(part ast.Expr) bool {
-		if name, ok := part.(*ast.Column); ok {
-			found, _ := e.findColumn(name)
-			if i := earlier.findAlias(name.Parts[0]); found == nil && i >= 0 {
-				return !e.isKeyOfAll(i) && anyPart(e.aliases[i].node, func(part ast.Expr) bool { return !isConstantPart(part) })
+	earlier, kind := *e, fixed
+	earlier.aliases = e.aliases[:len(before)]
+	ast.Walk(node, func(part ast.Expr) bool {
+		switch part := part.(type) {
+		case *ast.Column:
+			if found, _ := e.findColumn(part); found != nil {
+				kind = max(kind, perRow)
+			} else if i := earlier.findAlias(part.Parts[0]); i >= 0 {
+				kind = max(kind, before[i])
+			}
+		case *ast.Call:
+			if part.Over != nil || e.isOwnAggregate(part) {
+				kind = perGroup
 			}
 		}
-		readsRow = readsRow || !isConstantPart(part)
-		call, isCall := part.(*ast.Call)
-		return e.isOwnAggregate(part) || isCall && call.Over != nil
+		if isSubquery(part) {
+			kind = max(kind, perRow)
+		}
+		return true
 	})
-	return readsRow && !aggregated
-}
-
-func isConstantPart(part ast.Expr) bool {
-	_, isColumn := part.(*ast.Column)
-	return !isColumn && !isSubquery(part)
+	return kind
 }
 
 func (g *grouping) itemKey(index int) int {

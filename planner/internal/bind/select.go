@@ -35,7 +35,7 @@ func (e *env) item(items []item, index int) *expr.Expr {
 	}
 	earlier := *e
 	earlier.aliases = items[:index]
-	return earlier.expression(items[index].node)
+	return e.stage.items.get(items[index].node, func() *expr.Expr { return earlier.expression(items[index].node) })
 }
 
 // selection binds a SELECT with the ORDER BY that follows it, which can see its input.

@@ -18,7 +18,10 @@ type stage struct {
 	steps []*step
 
 	// once holds the value of each subquery and random() bound so far, which an alias may name again.
-	once map[ast.Expr]*expr.Expr
+	once memo
+
+	// items likewise holds the select items, so that a chain of aliases binds in linear time.
+	items memo
 }
 
 // step is an operator that adds columns to its input, or a filter.
@@ -126,13 +129,15 @@ func (s *stage) unnest(ids *plan.ColumnIDs, list *expr.Expr) *expr.Expr {
 	return element
 }
 
-// memo binds a node once for the stage.
-func (s *stage) memo(node ast.Expr, bind func() *expr.Expr) *expr.Expr {
-	if s.once == nil {
-		s.once = map[ast.Expr]*expr.Expr{}
+// memo holds the values of nodes that are bound only once.
+type memo map[ast.Expr]*expr.Expr
+
+func (m *memo) get(node ast.Expr, bind func() *expr.Expr) *expr.Expr {
+	if *m == nil {
+		*m = memo{}
 	}
-	if s.once[node] == nil {
-		s.once[node] = bind()
+	if (*m)[node] == nil {
+		(*m)[node] = bind()
 	}
-	return s.once[node]
+	return (*m)[node]
 }

@@ -25,7 +25,7 @@ func (e *env) subquery(node ast.Expr) *expr.Expr {
 	if e.stage == nil {
 		return e.at(node).Fail(sqlerr.Unsupported, "a subquery in %s is not supported", e.clause)
 	}
-	return e.stage.memo(node, func() *expr.Expr {
+	return e.stage.once.get(node, func() *expr.Expr {
 		switch node := node.(type) {
 		case *ast.Exists:
 			return e.exists(e.inner().query(node.Query).node, nil)

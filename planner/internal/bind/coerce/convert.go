@@ -3,6 +3,7 @@ package coerce
 import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 	"github.com/gsql/gsql/planner/internal/bind/build"
@@ -75,7 +76,11 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 		return Fixed(e)
 	case e.Op == expr.Constant && e.Value.Null:
 		return build.Null(to)
-	case e.Op == expr.Constant && from.IsInteger():
+	case e.Op == expr.Constant && from.ID == types.VarcharID && !to.IsNested():
+		if parsed := text.TryParse(e.Value.Str, to); !parsed.Null {
+			return expr.Const(parsed)
+		}
+	case e.Op == expr.Constant && (from.IsInteger() || from.ID == types.DecimalID):
 		if converted, ok := exactly(e.Value, to); ok {
 			return expr.Const(converted)
 		}
@@ -109,12 +114,12 @@ func repack(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	return build.When(build.NotNull(e), packed)
 }
 
-// exactly converts an integer to another integer type or a decimal, if that holds it.
+// exactly converts between integers and decimals, if nothing is lost.
 func exactly(v value.Value, to types.Type) (value.Value, bool) {
-	if !to.IsInteger() && to.ID != types.DecimalID {
+	if !to.IsInteger() && to.ID != types.DecimalID || to.Scale < v.Type.Scale {
 		return v, false
 	}
-	scaled, fits := v.Int.MulChecked(int128.Pow10(int(to.Scale)))
+	scaled, fits := v.Int.MulChecked(int128.Pow10(int(to.Scale - v.Type.Scale)))
 	least, greatest := to.Limits()
 	return value.Value{Type: to, Int: scaled}, fits && !scaled.Less(least) && !greatest.Less(scaled)
 }

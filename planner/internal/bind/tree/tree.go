@@ -207,14 +207,6 @@ func Unique(node plan.Node, ids []expr.ColumnID) bool {
 			}
 		}
 		return Unique(node.Input, below)
-	case *plan.CTEScan:
-		var below []expr.ColumnID
-		for i, column := range node.CTE.Root.Output() {
-			if has(node.Columns[i].ID) {
-				below = append(below, column.ID)
-			}
-		}
-		return Unique(node.CTE.Root, below)
 	case *plan.Join:
 		switch node.Kind {
 		case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
