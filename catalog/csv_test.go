@@ -38,6 +38,8 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"grouped with commas": change("1234.5", `"1,234.50"`),
 		"quoted commas":       change("1234.5", `"1234,5"`, "-0.25", `"-0,25"`),
 		"spaces":              change(",", ", ", "café", `"café"`),
+		"all quoted":          strings.TrimSuffix(`"`+change(",", `","`, "\n", "\"\n\""), `"`),
+		"minus sign":          change("-0.25", "\u22120.25"),
 		"last delimiter":      change("\n", ",\n"),
 		"title":               "Sales, by day\n\n" + clean,
 		"padded title":        "Sales,,,\n,,,\n" + clean,

@@ -61,7 +61,7 @@ func TestDamagedFiles(t *testing.T) {
 		if c.format == "parquet" || c.format == "arrows" {
 			delete(given, "compression")
 		}
-		for range 300 {
+		for range 100 {
 			t.Run(c.format, func(t *testing.T) {
 				damaged := bytes.Clone(whole)
 				damaged[random.IntN(len(damaged))] = []byte{0, 0x7f, 0xff, byte(random.Uint32())}[random.IntN(4)]

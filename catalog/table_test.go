@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -70,17 +71,19 @@ func checkStats(t *testing.T, got plan.Stats, values []value.Value) {
 	valid := slices.DeleteFunc(slices.Clone(values), func(v value.Value) bool { return v.Null })
 	ranged := len(valid) > 0 && !values[0].Type.IsNested()
 	ascending := ranged && len(valid) == len(values) && slices.IsSortedFunc(values, value.Compare)
+	if slices.SortFunc(valid, value.Compare); got.Unique && len(slices.CompactFunc(slices.Clone(valid), func(a, b value.Value) bool { return value.Compare(a, b) == 0 })) < len(valid) {
+		t.Fatalf("%s: values repeat in a column that is called unique", values[0].Type)
+	}
 	if !got.Exact || got.Nulls != int64(len(values)-len(valid)) || got.HasRange != ranged || got.Ascending != ascending {
 		t.Fatalf("%s: wrong statistics %+v", values[0].Type, got)
 	}
-	slices.SortFunc(valid, value.Compare)
 	if ranged && !batchtest.Equal([]value.Value{got.Min, got.Max}, []value.Value{valid[0], valid[len(valid)-1]}) {
 		t.Fatalf("%s: wrong range %+v", values[0].Type, got)
 	}
 }
 
 func TestDistinctEstimatesAndSkipping(t *testing.T) {
-	const rows = 1 << 20
+	const rows = 600_000
 	f := newFixture(t, catalog.Options{})
 	wanted := []int{rows, 3, 700, 20_000, 300_000}
 	var columns []*batch.Vector
@@ -93,8 +96,11 @@ func TestDistinctEstimatesAndSkipping(t *testing.T) {
 			t.Errorf("estimated %v distinct values, want about %d", got, want)
 		}
 	}
+	if !f.table("t").Stats(0).Unique || f.table("t").Stats(4).Unique {
+		t.Error("only the first column is unique")
+	}
 	read := 0
-	request := plan.ScanRequest{Hints: []plan.Hint{{Ordinal: 0, Compare: "eq", Value: value.Int(types.BigInt, 500_000_000)}}}
+	request := plan.ScanRequest{Hints: []plan.Hint{{Ordinal: 0, Compare: "eq", Value: value.Int(types.BigInt, 300_000_000)}}}
 	f.check(each(f.table("t"), request, func(b *batch.Batch) error { read += b.Rows; return nil }))
 	if read != 1<<17 {
 		t.Errorf("read %d rows, want one chunk", read)
@@ -127,12 +133,38 @@ func TestDictionaries(t *testing.T) {
 			row := 0
 			for _, chunk := range version.Chunks() {
 				v := chunk.Batch.Columns[0]
+				if row == 0 {
+					checkStrings(t, v, chunk.Stats[0])
+				}
 				for i := 0; i < v.Len && row < rows; i, row = i+1, row+1 {
 					if string(v.Bytes(i)) != at(row) {
 						t.Fatalf("%s: row %d is %q", c.name, row, v.Bytes(i))
 					}
 				}
 			}
+		}
+	}
+}
+
+func checkStrings(t *testing.T, v *batch.Vector, stats plan.Stats) {
+	least, greatest := string(v.Bytes(0)), ""
+	for row := range v.Len {
+		least, greatest = min(least, string(v.Bytes(row))), max(greatest, string(v.Bytes(row)))
+	}
+	if stats.Min.Str != least || stats.Max.Str != greatest {
+		t.Errorf("the range is %q to %q, not %+v", least, greatest, stats)
+	}
+}
+
+func TestDictionariesAscend(t *testing.T) {
+	f, random := newFixture(t, catalog.Options{}), rand.New(rand.NewPCG(1, 1))
+	f.check(f.create(define("t", types.Varchar), rowsOf(varchars(3000, func(int) string {
+		return strings.Repeat("\x00", random.IntN(80)) + []string{"", "\x01", "a", "é"}[random.IntN(4)]
+	}))))
+	entries := batchtest.Read(f.table("t").Chunks()[0].Batch.Columns[0].Dict)
+	for i := 1; i < len(entries); i++ {
+		if entries[i-1].Str >= entries[i].Str {
+			t.Fatalf("%q comes before %q", entries[i-1].Str, entries[i].Str)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/civil"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -36,8 +37,10 @@ func (v importer) fixedWidth(source arrow.Array) (err error) {
 		convert(v, source, func(x uint64) int128.Int { return int128.Int{Lo: x} })
 	case *array.Float16:
 		convert(v, source, float16.Num.Float32)
+	case *array.Date32:
+		return v.dates(integers(source), 1)
 	case *array.Date64:
-		convert(v, source, func(millis int64) int32 { return int32(floorDivide(millis, millisPerDay)) })
+		return v.dates(integers(source), millisPerDay)
 	case *array.MonthInterval:
 		convert(v, source, func(months int32) types.IntervalValue { return types.IntervalValue{Months: months} })
 	case *array.DayTimeInterval:
@@ -79,9 +82,25 @@ func convert[From, To any](v importer, source arrow.Array, each func(From) To) {
 
 func floorDivide(x, by int64) int64 { return x/by + x%by>>63 }
 
+func (v importer) dates(counts *batch.Vector, perDay int64) error {
+	dates := batch.Values[int32](v.Vector)
+	for row := range dates {
+		days := floorDivide(counts.Int(row), perDay)
+		if (days < civil.MinDate || days > civil.MaxDate) && !v.IsNull(row) {
+			return sqlerr.New(sqlerr.Data, "%d days is out of range for DATE", days)
+		}
+		dates[row] = int32(days)
+	}
+	return nil
+}
+
 func (v importer) times(source arrow.Array) error {
 	unit := source.DataType().(arrow.TemporalWithUnit).TimeUnit()
 	factor, counts := int64(unit.Multiplier())/1000, integers(source)
+	least, greatest := int64(civil.MinTimestamp), int64(civil.MaxTimestamp)
+	if v.Type.ID == types.TimeID {
+		least, greatest = 0, types.MicrosPerDay
+	}
 	for row := range v.Len {
 		if v.IsNull(row) {
 			continue
@@ -91,7 +110,7 @@ func (v importer) times(source arrow.Array) error {
 		if unit == arrow.Nanosecond {
 			micros = floorDivide(count, 1000)
 		}
-		if factor > 1 && micros/factor != count || v.Type.ID == types.TimeID && (micros < 0 || micros > types.MicrosPerDay) {
+		if factor > 1 && micros/factor != count || micros < least || micros > greatest {
 			return sqlerr.New(sqlerr.Data, "%d%s is out of range for %s", count, unit, v.Type)
 		}
 		if v.Storage == types.Months {

@@ -15,7 +15,9 @@ const maxLinks = 40
 // renamed, so a failure leaves the old contents, or no file. A pipe or a device is written directly.
 func (s *System) Replace(path string, write func(io.Writer) error) error {
 	within, name, err := s.locate(path)
-	if err == nil {
+	if err == nil && name == "/dev/stdout" { // opened again, it would have a position of its own
+		err = buffered(os.Stdout, write)
+	} else if err == nil {
 		err = replace(within, name, write)
 	}
 	return Failure("write", path, err)
@@ -33,7 +35,7 @@ func replace(within folder, name string, write func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		if !old.Mode().IsRegular() || name == "/dev/stdout" || name == "/dev/stderr" {
+		if !old.Mode().IsRegular() || name == "/dev/stderr" {
 			return closeAfter(target, buffered(target, write))
 		}
 		if err := target.Close(); err != nil {

@@ -53,7 +53,7 @@ func (c *column) fill() error {
 	case types.VarcharID, types.BlobID:
 		return c.strings()
 	case types.BigIntID:
-		return fill(c, text.ParseInt)
+		return fill(c, parseBigInt)
 	case types.DoubleID:
 		return fill(c, text.ParseFloat64)
 	case types.FloatID:

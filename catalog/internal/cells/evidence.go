@@ -194,6 +194,9 @@ func (e Evidence) style(options *Options, custom Custom) reading {
 		if comma && e.seen&hasPoint != 0 && needed == asComma {
 			return asComma
 		}
+		if point && e.seen&hasLocalForm != 0 {
+			return asPoint
+		}
 		return 0
 	case point && comma && needed != 0:
 		return needed

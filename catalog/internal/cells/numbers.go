@@ -1,6 +1,37 @@
 package cells
 
-import "github.com/gsql/gsql/internal/text"
+import (
+	"bytes"
+	"strconv"
+	"unsafe"
+
+	"github.com/gsql/gsql/internal/text"
+)
+
+const maxBigInt = "9223372036854775807"
+
+// withoutMinus also takes the minus sign that typesetters use.
+func withoutMinus(cell []byte) []byte {
+	if len(cell) > 0 && cell[0] == '-' {
+		return cell[1:]
+	}
+	return bytes.TrimPrefix(cell, []byte("\u2212"))
+}
+
+// isPlainFraction reports a point and digits that cannot be a group of thousands.
+func isPlainFraction(rest []byte) bool {
+	return len(rest) > 1 && len(rest) != len(".000") && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
+}
+
+// parseBigInt is CAST's reading, which is slow for numbers that fill all 64 bits.
+func parseBigInt(cell []byte) (int64, bool) {
+	if len(cell) >= len(maxBigInt) {
+		if number, err := strconv.ParseInt(unsafe.String(&cell[0], len(cell)), 10, 64); err == nil {
+			return number, true
+		}
+	}
+	return text.ParseInt(cell)
+}
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
@@ -13,18 +44,20 @@ func countDigits(cell []byte) (count int) {
 
 // classifyNumber is stricter than CAST: 007 and +44 are labels, whose spelling must be kept.
 func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
-	unsigned := cell
-	if cell[0] == '-' {
-		unsigned = cell[1:]
-	}
+	unsigned := withoutMinus(cell)
 	digits := countDigits(unsigned)
+	if len(cell)-len(unsigned) > 1 {
+		seen = hasLocalForm
+	}
 	switch {
 	case digits > 1 && unsigned[0] == '0':
 		return 0, 0
-	case digits == len(unsigned) && digits > 0 && digits <= 18:
-		return asPoint | asComma, 0
+	case digits == len(unsigned) && digits > 0 && (digits < len(maxBigInt) || digits == len(maxBigInt) && string(unsigned) <= maxBigInt):
+		return asPoint | asComma, seen
+	case o.decimal != ',' && isPlainFraction(unsigned[digits:]):
+		return asDouble, seen | hasPoint
 	case digits == 0 && isWord(unsigned, "nan", "inf", "infinity"):
-		return asDouble | asCommaDouble, 0
+		return asDouble | asCommaDouble, seen
 	}
 	if o.decimal != ',' {
 		fits = o.sizeIn(asPoint, cell, unsigned, digits)
@@ -32,10 +65,13 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 	if o.decimal != '.' {
 		fits |= o.sizeIn(asComma, cell, unsigned, digits) << commaShift
 	}
+	if fits == 0 {
+		return 0, 0
+	}
 	for _, c := range unsigned[digits:] {
-		if c == '.' && fits != 0 {
+		if c == '.' {
 			seen |= hasPoint
-		} else if c == ',' && fits != 0 {
+		} else if c == ',' {
 			seen |= hasComma
 		}
 	}
@@ -91,6 +127,9 @@ func (o *Options) sizeIn(style reading, cell, unsigned []byte, digits int) readi
 // respell appends a number as CAST reads it.
 func (o *Options) respell(dst, cell []byte, style reading) []byte {
 	decimal, thousands := o.separators(style)
+	if unsigned := withoutMinus(cell); len(unsigned) < len(cell) {
+		dst, cell = append(dst, '-'), unsigned
+	}
 	for _, c := range cell {
 		if c == decimal {
 			dst = append(dst, '.')
@@ -103,9 +142,6 @@ func (o *Options) respell(dst, cell []byte, style reading) []byte {
 
 // wellFormed reports that separators stand only where they may in that style.
 func (o *Options) wellFormed(cell []byte, style reading) bool {
-	unsigned := cell
-	if cell[0] == '-' || cell[0] == '+' {
-		unsigned = cell[1:]
-	}
+	unsigned := withoutMinus(bytes.TrimPrefix(cell, []byte{'+'}))
 	return o.sizeIn(style, cell, unsigned, countDigits(unsigned)) != 0
 }

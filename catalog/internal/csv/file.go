@@ -103,11 +103,28 @@ func (f *file) readHeader(sample textfile.Sample, found *layout) (header [][]byt
 		header, start, found.rows = first.cells, first.end, found.rows[1:]
 		line := sample.Data[first.start:first.end]
 		f.padded = f.width > 1 && bytes.Count(line, append(slices.Clone(f.delimiter), ' ')) == bytes.Count(line, f.delimiter) && !bytes.Contains(f.delimiter, []byte{' '})
+		if f.quotesAll(sample.Data[first.start:], len(found.rows)+1) && !f.quotedNullsGiven {
+			f.quotedNulls = true
+		}
 		block.Data, block.Line = line, 1+textfile.CountLines(sample.Data[:first.start])
 		err = block.CheckText()
 	}
 	f.text.SkipBytes, f.text.SkipLines = start, textfile.CountLines(sample.Data[:start])
 	return header, err
+}
+
+// quotesAll reports that the first rows of data have only quoted fields. Such a writer has no other
+// way to spell NULL than "". gsql's own force_quote leaves the header alone.
+func (f *file) quotesAll(data []byte, rows int) bool {
+	t := tokenizer{dialect: &f.dialect, data: data}
+	for ; rows > 0 && t.more() && t.unquoted == 0; rows-- {
+		if isLineEnd(data[t.at]) && f.width > 1 {
+			t.endLine()
+		} else if _, _, err := t.record(nil, 0); err != nil {
+			return false
+		}
+	}
+	return t.unquoted == 0 && f.width > 1
 }
 
 func (f *file) nameColumns(header [][]byte) error {

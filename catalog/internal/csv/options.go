@@ -12,10 +12,10 @@ import (
 
 // settings is a statement's options for reading.
 type settings struct {
-	given       dialect
-	escapeGiven bool
-	decoding    textfile.Decoding
-	spellings   *cells.Options
+	given                         dialect
+	escapeGiven, quotedNullsGiven bool
+	decoding                      textfile.Decoding
+	spellings                     *cells.Options
 
 	skip                int // -1 to look for titles
 	header, headerGiven bool
@@ -71,7 +71,7 @@ func readSettings(options *format.Options) *settings {
 		allVarchar:  options.Bool(false, "all_varchar"),
 	}
 	s.given.comment = character(options, "comment", 0)
-	s.given.quotedNulls = options.Bool(false, "allow_quoted_nulls")
+	s.given.quotedNulls, s.quotedNullsGiven = options.Bool(false, "allow_quoted_nulls"), options.Has("allow_quoted_nulls")
 	s.skipEmptyRows, s.dropPadding = options.Bool(false, "skip_empty_rows"), !options.Has("skip_empty_rows")
 	if options.Into() != nil {
 		s.columns = options.Into()

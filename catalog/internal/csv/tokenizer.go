@@ -28,6 +28,7 @@ type tokenizer struct {
 	data      []byte
 	at        int
 	unescaped []byte
+	unquoted  int // fields so far
 }
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
@@ -73,6 +74,7 @@ func (t *tokenizer) record(cells [][]byte, limit int) (_ [][]byte, count int, er
 			}
 			t.at = t.fieldEnd(first)
 			cell = data[start:t.at]
+			t.unquoted++
 		}
 		if (len(cell) == 0 || len(t.nulls) > 0) && (!quoted || t.quotedNulls) && t.isNull(cell) {
 			cell = nil

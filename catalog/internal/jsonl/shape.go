@@ -106,7 +106,7 @@ func scalarFamily(value []byte) types.ID {
 		return cells.ISOType(value[1 : len(value)-1]).ID
 	}
 	rest, _ := cutDigits(bytes.TrimPrefix(value, []byte{'-'}))
-	if len(rest) == 0 && len(value) <= 18 {
+	if len(rest) == 0 && (len(value) <= 18 || len(value) == 19 && value[0] < '9') {
 		return types.BigIntID
 	}
 	if len(rest) == 0 {

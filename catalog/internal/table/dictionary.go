@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
 )
 
@@ -25,8 +26,7 @@ const (
 // recoding is the change that one string column of one chunk needs.
 type recoding struct {
 	dictionary *batch.Vector
-	codes      []int32 // the new code for each old one
-	expand     bool    // to plain strings
+	codes      []int32 // the new code for each old one; nil to make plain strings instead
 }
 
 // settleDictionaries gives the fresh chunks their sorted dictionaries, and where it can, one for
@@ -163,72 +163,62 @@ func (s *settler) unite(older []*batch.Vector, rows int64) (err error) {
 	if s.entries.len() == 0 { // a code under a NULL should still index an entry
 		s.entries.insert(nil, uint32(xxh3.Hash(nil)))
 	}
-	var ranks []int32
-	if s.made, ranks, err = s.entries.sorted(s.Pool, s.table.fields[s.ordinal].Type); err != nil {
-		return err
+	s.own = recoding{dictionary: s.entries.view(s.table.fields[s.ordinal].Type)}
+	if worthCoding(s.entries.len(), rows) && !s.entries.refused.Load() {
+		if s.made, s.own.codes, err = sortDictionary(s.Pool, s.own.dictionary); err != nil {
+			return err
+		}
+		s.own.dictionary = s.made
 	}
-	s.own = recoding{dictionary: s.made, codes: ranks, expand: !worthCoding(s.made.Len, rows)}
 	if len(older) > 0 {
 		s.old = map[*batch.Vector]recoding{}
 	}
 	for i, dictionary := range older {
-		for code, interned := range olderCodes[i] {
-			olderCodes[i][code] = ranks[interned]
+		if s.made == nil {
+			s.old[dictionary] = recoding{dictionary: dictionary}
+			continue
 		}
-		s.old[dictionary] = recoding{dictionary: s.made, codes: olderCodes[i], expand: s.own.expand}
+		for code, interned := range olderCodes[i] {
+			olderCodes[i][code] = s.own.codes[interned]
+		}
+		s.old[dictionary] = recoding{dictionary: s.made, codes: olderCodes[i]}
 	}
 	return nil
-}
-
-// sorted returns the entries as an Ascending dictionary, and where each code went.
-func (n *interner) sorted(pool *mem.Pool, t types.Type) (*batch.Vector, []int32, error) {
-	order := make([]int32, n.len())
-	for code := range order {
-		order[code] = int32(code)
-	}
-	slices.SortFunc(order, func(a, b int32) int { return bytes.Compare(n.entry(a), n.entry(b)) })
-	ranks := make([]int32, len(order))
-	for rank, code := range order {
-		ranks[code] = int32(rank)
-	}
-	arrived := &batch.Vector{Type: t, Storage: types.Bytes, Len: n.len(), Values: mem.Of(n.data), Offsets: mem.Of(n.offsets)}
-	dictionary, err := batch.Gather(pool, arrived, order)
-	if err != nil {
-		return nil, nil, err
-	}
-	dictionary.Ascending = true
-	return dictionary, ranks, nil
 }
 
 // apply replaces a column of a chunk that no other version sees, and measures it.
 func (r recoding) apply(pool *mem.Pool, target *chunk, ordinal int) (err error) {
 	old, stats := target.Batch.Columns[ordinal], &target.Stats[ordinal]
-	coded := &batch.Vector{Type: old.Type, Storage: codeForm(r.dictionary.Len), Len: old.Len}
+	defer old.Release()
+	result := &batch.Vector{Type: old.Type, Len: old.Len, Validity: old.Validity.Retain()}
+	target.Batch.Columns[ordinal] = result
+	if stats.Dictionary = r.codes != nil; stats.Dictionary {
+		err = r.recode(pool, result, old, stats)
+	} else {
+		coded := *old
+		coded.Dict = r.dictionary
+		err = (&encoder{pool: pool, pieces: []*batch.Vector{&coded}, result: result, stats: stats}).plainStrings()
+	}
+	stats.Ascending = stats.Ascending && stats.Nulls == 0
+	stats.Bytes = result.Size()
+	if stats.Dictionary {
+		result.Dict = r.dictionary.Retain()
+	}
+	return err
+}
+
+func (r recoding) recode(pool *mem.Pool, result, old *batch.Vector, stats *plan.Stats) error {
 	scratch, err := pool.Alloc(4 * old.Len)
 	if err != nil {
 		return err
 	}
 	defer scratch.Release()
 	batch.Convert(scratch, types.Int32, old)
-	least, greatest, ascending := r.translate(mem.View[int32](scratch), validityOf(old))
-	codes := []*batch.Vector{{Type: old.Type, Storage: types.Int32, Len: old.Len, Values: scratch, Validity: old.Validity, Dict: r.dictionary}}
-	if r.expand {
-		err = joinStrings(pool, codes, coded)
-	} else {
-		err = joinValues(pool, codes, coded)
+	if least, greatest, ascending := r.translate(mem.View[int32](scratch), validityOf(old)); stats.HasRange {
+		stats.Min, stats.Max, stats.Ascending = r.dictionary.Value(int(least)), r.dictionary.Value(int(greatest)), ascending
 	}
-	coded.Validity = old.Validity.Retain()
-	stats.Bytes = coded.Size()
-	if stats.Dictionary = !r.expand; stats.Dictionary {
-		coded.Dict = r.dictionary.Retain()
-	}
-	if stats.HasRange {
-		stats.Min, stats.Max = r.dictionary.Value(int(least)), r.dictionary.Value(int(greatest))
-		stats.Ascending = ascending && stats.Nulls == 0
-	}
-	target.Batch.Columns[ordinal] = coded
-	old.Release()
-	return err
+	result.Storage = codeForm(r.dictionary.Len)
+	return joinValues(pool, []*batch.Vector{{Storage: types.Int32, Len: old.Len, Values: scratch}}, result)
 }
 
 func (r recoding) translate(codes []int32, validity bitmap) (least, greatest int32, ascending bool) {

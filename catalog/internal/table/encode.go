@@ -210,6 +210,10 @@ func (e *encoder) strings(entries *interner) error {
 	if coded, err := entries.encode(e.pool, e.pieces, e.result); coded || err != nil {
 		return err // coded strings are measured once their dictionary is sorted
 	}
+	return e.plainStrings()
+}
+
+func (e *encoder) plainStrings() error {
 	if err := joinStrings(e.pool, e.pieces, e.result); err != nil || !e.stats.HasRange {
 		return err
 	}

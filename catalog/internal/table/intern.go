@@ -23,6 +23,9 @@ const (
 	maxDictionaryEntries = 1 << 21
 	maxDictionaryBytes   = 64 << 20
 
+	// judgedRows is how many rows show whether they repeat.
+	judgedRows = 1 << 14
+
 	// internStep is how many rows are looked up under one hold of the lock.
 	internStep = 2048
 )
@@ -40,7 +43,8 @@ type interner struct {
 	offsets []int64
 	data    []byte
 
-	seen    atomic.Int64 // rows
+	seen    atomic.Int64 // rows since the growth was last judged
+	judged  int          // entries at that time
 	refused atomic.Bool
 }
 
@@ -127,6 +131,7 @@ type interning struct {
 	rows    []int32 // those of this step whose strings must be looked up
 	texts   [][]byte
 	hashes  []uint32
+	touched uint64  // keeps the loads of warm from being optimised away
 	foreign []int32 // the step's own codes
 }
 
@@ -185,6 +190,9 @@ func (t *interning) gather(v *batch.Vector, codes []int32) {
 func (t *interning) resolve(codes []int32) bool {
 	var missing int32
 	t.mutex.RLock()
+	if t.len() > smallDictionary {
+		t.warm(codes)
+	}
 	for i, row := range t.rows {
 		codes[row], _ = t.find(t.texts[i], t.hashes[i])
 		missing |= codes[row]
@@ -207,9 +215,40 @@ func (t *interning) resolve(codes []int32) bool {
 		}
 	}
 	t.entries = t.len()
-	// Among n draws from the most entries allowed, one in 64 repeats by the time n is largeDictionary.
-	if seen := t.seen.Add(int64(len(codes))); t.entries > largeDictionary && int64(t.entries) > seen-seen/64 {
-		t.refused.Store(true)
-	}
+	t.judge(t.seen.Add(int64(len(codes))))
 	return !t.refused.Load()
+}
+
+// judge refuses a large dictionary early if it is not going to fit. The share of recent rows that
+// were already in it is about the share of the column's strings that it has.
+func (n *interner) judge(rows int64) {
+	if rows < judgedRows {
+		return
+	}
+	repeats := rows - int64(n.len()-n.judged)
+	if n.len() > largeDictionary && int64(n.len())*rows > repeats*maxDictionaryEntries {
+		n.refused.Store(true)
+	}
+	n.seen.Add(-rows)
+	n.judged = n.len()
+}
+
+// warm brings what the look-ups will read into the cache. Each look-up misses three times in a row,
+// whereas the misses within one of these loops overlap. The rows' codes serve as scratch.
+func (t *interning) warm(codes []int32) {
+	mask := uint32(len(t.slots) - 1)
+	for i, row := range t.rows {
+		codes[row] = max(int32(t.slots[t.hashes[i]&mask])-1, 0)
+	}
+	for _, row := range t.rows {
+		codes[row] = int32(t.offsets[codes[row]])
+	}
+	for _, row := range t.rows {
+		t.touched += uint64(t.data[min(int(codes[row]), len(t.data)-1)])
+	}
+}
+
+// view is the entries in order of arrival.
+func (n *interner) view(t types.Type) *batch.Vector {
+	return &batch.Vector{Type: t, Storage: types.Bytes, Len: n.len(), Values: mem.Of(n.data), Offsets: mem.Of(n.offsets)}
 }
