@@ -14,7 +14,7 @@ extern "C" __global__ void mark_taken_slots(MarkTakenParams p) {
   }
 }
 
-enum OutputKind { KEY, ROW, COUNT, INTEGER_SUM, INTEGER_EXTREME, FLOAT_EXTREME, FLOAT_SUM, FLOAT_SUM_ERROR };
+enum OutputKind { KEY, ROW, COUNT, INTEGER_SUM, INTEGER_EXTREME, FLOAT_EXTREME, FLOAT_SUM };
 
 struct Output {
   i64 kind, width;
@@ -23,7 +23,7 @@ struct Output {
   i64 word;
   i64 rows_word, nulls_word;
   i64 limbs, limb_bits;
-  i64 is_min;
+  i64 is_min, term;
   u64 weight, size;
   u64 base_low;
   i64 base_high;
@@ -86,7 +86,7 @@ __device__ __forceinline__ bool finish_value(const FinishParams& p, int position
     case FLOAT_EXTREME: out.store_float(group, double_of_key((i64)((out.is_min ? ~*kept : *kept) ^ 1ull << 63))); break;
     default: {
       const auto limb = [&](int i) { return (i64)kept[1 + i]; };
-      out.store_float(group, round_float_sum(limb, (int)out.limbs, (int)out.limb_bits, (int)out.base_low, (u32)*kept, out.kind == FLOAT_SUM_ERROR));
+      out.store_float(group, round_float_sum(limb, (int)out.limbs, (int)out.limb_bits, (int)out.base_low, (u32)*kept, (int)out.term));
     }
   }
   return values != 0;

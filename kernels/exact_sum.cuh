@@ -121,16 +121,18 @@ __device__ __forceinline__ f64 special_sum(u32 seen) {
 // The exponents of a double span 2098 bits, and a limb takes at least 16.
 constexpr int MOST_LIMBS = 2098 / 16 + 1 + ExactSum::spare(16);
 
-// A sum of doubles, rounded once, or what that rounding left out.
+// Term 0 is a sum of doubles, rounded once. Each later term is what those before it left out.
 template <class Limb>
-__device__ __noinline__ f64 round_float_sum(Limb limb, int count, int bits, int base, u32 specials, bool wants_error) {
-  if (specials != 0) return wants_error ? 0.0 : special_sum(specials);
+__device__ __noinline__ f64 round_float_sum(Limb limb, int count, int bits, int base, u32 specials, int term) {
+  if (specials != 0) return term > 0 ? 0.0 : special_sum(specials);
   i64 limbs[MOST_LIMBS];
   ExactSum sum{limbs, count + ExactSum::spare(bits), bits, base};
   for (int i = 0; i < sum.count; i++) limbs[i] = i < count ? limb(i) : 0;
-  const f64 rounded = sum.take_rounded();
-  if (!wants_error) return rounded;
-  return FloatParts(rounded).special != 0 ? 0.0 : sum.take_rounded();
+  for (;; term--) {
+    const f64 rounded = sum.take_rounded();
+    if (term == 0) return rounded;
+    if (FloatParts(rounded).special != 0) return 0.0;
+  }
 }
 
 // Joins the limbs of a sum of integers, and says whether it lies within its type, whose greatest value is limit.

@@ -41,7 +41,7 @@ struct SumParams {
   Marks values;
   const u64* running;  // by limb and row; a float sum's specials come last
   i64 limbs;
-  i64 base, has_specials, wants_error;
+  i64 base, has_specials, term;
   u64 limit_low;
   i64 limit_high;
   u64* overflowed;
@@ -75,7 +75,7 @@ extern "C" __global__ void sum_float_frames(SumParams p) {
   each_frame_sum(p, [&](i32 at, auto limb) {
     const u64 infinities = p.has_specials ? limb((int)p.limbs) : 0;
     const u32 specials = ((u32)infinities != 0 ? SAW_PLUS_INFINITY : 0) | (infinities >> 32 != 0 ? SAW_MINUS_INFINITY : 0);
-    ((f64*)p.result.values)[at] = round_float_sum(limb, (int)p.limbs, 32, (int)p.base, specials, p.wants_error);
+    ((f64*)p.result.values)[at] = round_float_sum(limb, (int)p.limbs, 32, (int)p.base, specials, (int)p.term);
   });
 }
 

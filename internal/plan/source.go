@@ -81,3 +81,9 @@ type Chunk struct {
 	Batch *batch.Batch
 	Stats []Stats
 }
+
+// Excludes reports whether no row of the chunk satisfies the hint.
+func (c *Chunk) Excludes(hint Hint) bool {
+	stats := &c.Stats[hint.Ordinal]
+	return stats.Nulls == int64(c.Batch.Rows) || stats.HasRange && hint.Excludes(stats.Min, stats.Max)
+}

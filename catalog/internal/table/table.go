@@ -150,7 +150,7 @@ func (s *scanner) Next(context.Context) (plan.Part, error) {
 	for len(s.left) > 0 {
 		next := s.left[0]
 		s.left = s.left[1:]
-		if !slices.ContainsFunc(s.request.Hints, next.excludedBy) {
+		if !slices.ContainsFunc(s.request.Hints, next.Excludes) {
 			return func(_ context.Context, emit func(*batch.Batch) error) error {
 				return emit(next.Batch.Select(s.request.Ordinals))
 			}, nil
@@ -160,8 +160,3 @@ func (s *scanner) Next(context.Context) (plan.Part, error) {
 }
 
 func (s *scanner) Close() {}
-
-func (c *chunk) excludedBy(hint plan.Hint) bool {
-	stats := &c.Stats[hint.Ordinal]
-	return stats.Nulls == int64(c.Batch.Rows) || stats.HasRange && hint.Excludes(stats.Min, stats.Max)
-}

@@ -41,16 +41,16 @@ var Operators = []Operator{
 	{Name: "Limit", ComputeCapability: oldestCard},
 	{Name: "Union", ComputeCapability: oldestCard},
 	{Name: "Unnest", ComputeCapability: oldestCard},
-	{Name: "Join", ComputeCapability: oldestCard, FlatOnly: "keys", Holds: "the build side"},
+	{Name: "Join", ComputeCapability: oldestCard, FlatOnly: "keys", Holds: "a build side with no keys"},
 	{
 		Name: "Aggregate", ComputeCapability: warpHandOver, SharedMemory: 16 << 10,
-		CPUFunctions: []string{plan.StringAgg, plan.List}, FlatOnly: "keys, minima or maxima", Holds: "the groups",
+		CPUFunctions: []string{plan.StringAgg, plan.List}, FlatOnly: "keys, minima or maxima",
 	},
-	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "keys", Holds: "the input"},
+	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "keys"},
 	{
 		Name: "Window", ComputeCapability: warpHandOver, SharedMemory: 48 << 10,
 		CPUFunctions: []string{plan.StringAgg, plan.List, plan.QuantileCont, plan.QuantileDisc},
-		FlatOnly:     "keys, minima or maxima", Holds: "the input",
+		FlatOnly:     "keys, minima or maxima", Holds: "an input with no partitions",
 	},
 	{Name: "ToRows", ComputeCapability: warpHandOver, SharedMemory: 48 << 10},
 	{Name: "Recursive", CPUOnly: recursiveReason},
@@ -171,18 +171,18 @@ func mustBeFlat(node plan.Node) (flat []types.Type) {
 	return flat
 }
 
-// heldBytes estimates what the node keeps in device memory at once.
+// heldBytes estimates what the node must keep in device memory at once. Whatever has keys can be
+// split by them through host memory.
 func heldBytes(node plan.Node) float64 {
-	const inputAndOutput = 2
 	switch n := node.(type) {
 	case *plan.Join:
-		return outputBytes(n.Right)
-	case *plan.Aggregate:
-		return outputBytes(n)
-	case *plan.Sort:
-		return inputAndOutput * outputBytes(n)
+		if len(n.Keys) == 0 {
+			return outputBytes(n.Right)
+		}
 	case *plan.Window:
-		return outputBytes(n.Input) + outputBytes(n)
+		if len(n.Partition) == 0 {
+			return outputBytes(n.Input) + outputBytes(n)
+		}
 	}
 	return 0
 }

@@ -48,6 +48,14 @@ type call struct {
 
 // Run aggregates a pipeline, and names the strategy that it took.
 func Run(q *device.Queue, input *pipeline.Pipeline, node *plan.Aggregate) (*batch.Batch, string, error) {
+	results, strategy, err := run(q, input, node, false)
+	if err != nil {
+		return nil, "", err
+	}
+	return results[0], strategy, nil
+}
+
+func run(q *device.Queue, input *pipeline.Pipeline, node *plan.Aggregate, partial bool) ([]*batch.Batch, string, error) {
 	scope := q.Scope()
 	defer scope.Close()
 	a := &aggregation{input: input, keys: node.Keys, groups: node.Rows}
@@ -65,7 +73,17 @@ func Run(q *device.Queue, input *pipeline.Pipeline, node *plan.Aggregate) (*batc
 		if err != nil {
 			return nil, "", err
 		}
-		result, tooManyRows, err := filled.finish(scope)
+		outputs := append(filled.keyOutputs(), filled.state.outputs...)
+		var further []furtherTerm
+		if partial {
+			if outputs, further, err = withFurtherTerms(outputs, rowBits); err != nil {
+				return nil, "", err
+			}
+		}
+		result, tooManyRows, err := filled.finish(scope, outputs)
+		if partial && sqlerr.Is(err, sqlerr.Data) {
+			err = errPartOverflows()
+		}
 		if err != nil {
 			return nil, "", err
 		}
@@ -73,7 +91,7 @@ func Run(q *device.Queue, input *pipeline.Pipeline, node *plan.Aggregate) (*batc
 			for _, column := range result.Columns {
 				q.KeepVector(column)
 			}
-			return result, filled.strategy, nil
+			return stackTerms(q, result, len(a.keys), further), filled.strategy, q.Err()
 		}
 	}
 }

@@ -27,7 +27,6 @@ const (
 	outputIntegerExtreme
 	outputFloatExtreme
 	outputFloatSum
-	outputFloatSumError
 )
 
 // outputLayout tells the finishing kernel how to make one column. It mirrors Output there.
@@ -37,7 +36,7 @@ type outputLayout struct {
 	word                int64
 	rowsWord, nullsWord int64
 	limbs, limbBits     int64
-	isMin               int64
+	isMin, term         int64
 	weight, size        uint64
 	base                int128.Int // a key's or an extreme's origin, a sum's limit, or a float sum's exponent
 }
@@ -88,9 +87,8 @@ func (t *table) takenSlots(q *device.Queue) (mem.Span, int) {
 }
 
 // finish turns the table into columns, unless a group had more rows than its sums have room for.
-func (t *table) finish(q *device.Queue) (result *batch.Batch, tooManyRows bool, err error) {
+func (t *table) finish(q *device.Queue, outputs []output) (result *batch.Batch, tooManyRows bool, err error) {
 	slots, groups := t.takenSlots(q)
-	outputs := append(t.keyOutputs(), t.state.outputs...)
 	result = &batch.Batch{Rows: groups}
 	layouts := make([]outputLayout, len(outputs))
 	mustCheck := t.state.unbounded()

@@ -89,7 +89,7 @@ func (s *state) floatSum(c call, out *output) {
 	sum.indexed = true
 	out.layout.kind, out.layout.word, out.storage = outputFloatSum, int64(sum.first), types.Float64
 	if c.Func == plan.SumError {
-		out.layout.kind = outputFloatSumError
+		out.layout.term = 1
 	}
 	out.layout.limbs, out.layout.limbBits, out.layout.base = int64(limbs), int64(limbBits), int128.From(int64(split.Base))
 }

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -59,7 +60,7 @@ func (a *allocator) alloc(bytes int) (mem.Span, error) {
 		if int64(capacity) > a.limit.Load() || !a.evict() {
 			full := sqlerr.New(sqlerr.Resource, "out of GPU memory: %d more bytes do not fit beside the %d in use (the limit is %d)",
 				bytes, a.used.Load(), a.limit.Load())
-			full.Cause, full.Hint = err, "Raise gpu_memory_limit if the card has room, or SET device = 'cpu'."
+			full.Cause, full.Hint = cmp.Or(err, driver.ErrOutOfMemory), "Raise gpu_memory_limit if the card has room, or SET device = 'cpu'."
 			return mem.Span{}, full
 		}
 	}

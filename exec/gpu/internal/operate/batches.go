@@ -2,6 +2,7 @@ package operate
 
 import (
 	"errors"
+	"math"
 
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
@@ -9,14 +10,17 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
 )
-
-// rangeRows is how much of a Range is made at a time.
-const rangeRows = 1 << 26
 
 // batches emits a node's rows in order. The caller will stop after `wanted` rows, so no operator
 // need compute more at once.
 func (w *walker) batches(q *device.Queue, node plan.Node, wanted int, emit emitter) error {
+	return w.batchesOf(q, node, wanted, w.run.Settings.BatchRows, emit)
+}
+
+// batchesOf is batches with a cap on their rows, or none if size is 0.
+func (w *walker) batchesOf(q *device.Queue, node plan.Node, wanted, size int, emit emitter) error {
 	consumer := w.clock.switchTo(node)
 	defer w.clock.switchTo(consumer)
 	counted := func(rows *batch.Batch) error {
@@ -26,7 +30,7 @@ func (w *walker) batches(q *device.Queue, node plan.Node, wanted int, emit emitt
 		w.clock.addRows(node, int64(rows.Rows))
 		w.clock.switchTo(consumer)
 		defer w.clock.switchTo(node)
-		return inSlices(rows, w.run.Settings.BatchRows, emit)
+		return inSlices(rows, size, emit)
 	}
 	if err := w.produce(q, node, wanted, counted); err != nil {
 		return err
@@ -50,10 +54,14 @@ func inSlices(rows *batch.Batch, size int, emit emitter) error {
 func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitter) error {
 	switch n := node.(type) {
 	case *plan.Transfer:
-		if n.Device == plan.GPU {
-			return w.upload(q, n, emit)
+		if n.Device == plan.CPU {
+			return w.download(q, n, emit)
 		}
-		return w.download(q, n, emit)
+		input, err := w.run.Open(n.Input)
+		if err != nil {
+			return err
+		}
+		return w.upload(q, n, input, emit)
 	case *plan.Limit:
 		return w.limit(q, n, emit)
 	case *plan.Union:
@@ -66,26 +74,28 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 	case *plan.CTEScan:
 		return w.scanCTE(n, emit)
 	case *plan.Range:
-		return produceRange(q, n, min(wanted, rangeRows), emit)
+		return produceRange(q, n, wanted, int(w.pieceBytes()/8), emit)
 	case *plan.ToRows:
 		return w.eachSlice(q, n.Input, emit, columns.ToRows)
 	case *plan.Unnest:
 		return w.unnest(q, n, emit)
-	case *plan.Join:
-		if isOuterOnRight(n) {
-			return w.joinKeepingRight(q, n, emit)
+	case *plan.Scan:
+		return w.scan(q, n, emit)
+	case *stored:
+		return w.upload(q, n, &storedStream{left: n.batches}, emit)
+	case *plan.Aggregate:
+		return w.aggregate(q, n, emit)
+	case *plan.Sort:
+		return w.sort(q, n, emit)
+	case *plan.Window:
+		return w.window(q, n, emit)
+	case *plan.Filter, *plan.Project, *plan.Join:
+		if join, isJoin := node.(*plan.Join); isJoin && isOuterOnRight(join) {
+			return w.joinKeepingRight(q, join, emit)
 		}
+		return w.fuse(q, node, false, func(p *pipeline.Pipeline, _ bool) error { return materialize(q, p, node.Output(), wanted, emit) })
 	}
-	if isFused(node) {
-		return w.fuse(q, node, false, func(p *pipeline.Pipeline) error { return materialize(q, p, node.Output(), wanted, emit) })
-	}
-	scope := q.Scope()
-	defer scope.Close()
-	rows, err := w.compute(scope, node)
-	if err != nil {
-		return err
-	}
-	return emit(rows)
+	return sqlerr.New(sqlerr.Internal, "a %T was placed on the GPU, which cannot run it", node)
 }
 
 // materialize emits a pipeline's rows. If one fails, those before it still come first, since a
@@ -108,18 +118,23 @@ func materialize(q *device.Queue, p *pipeline.Pipeline, output []plan.Column, wa
 }
 
 func (w *walker) limit(q *device.Queue, n *plan.Limit, emit emitter) error {
-	skip, left := n.Offset, n.Count
-	if left == 0 {
-		return nil
-	}
 	wanted := pipeline.AllRows
-	if left == plan.NoLimit {
-		left = int64(wanted)
-	} else if skip+left > 0 {
-		wanted = int(skip + left)
+	if n.Count != plan.NoLimit && n.Offset+n.Count > 0 {
+		wanted = int(n.Offset + n.Count)
+	}
+	return limited(n.Offset, n.Count, emit, func(emit emitter) error { return w.batches(q, n.Input, wanted, emit) })
+}
+
+// limited skips some of the rows that produce gives, emits some, and then stops it.
+func limited(skip, left int64, emit emitter, produce func(emitter) error) error {
+	switch left {
+	case 0:
+		return nil
+	case plan.NoLimit:
+		left = math.MaxInt64
 	}
 	satisfied := errors.New("the limit is satisfied")
-	err := w.batches(q, n.Input, wanted, func(rows *batch.Batch) error {
+	err := produce(func(rows *batch.Batch) error {
 		start := min(skip, int64(rows.Rows))
 		count := min(left, int64(rows.Rows)-start)
 		skip, left = skip-start, left-count
@@ -144,10 +159,11 @@ func (w *walker) scanCTE(n *plan.CTEScan, emit emitter) error {
 	return err
 }
 
-func produceRange(q *device.Queue, n *plan.Range, step int, emit emitter) error {
+func produceRange(q *device.Queue, n *plan.Range, wanted, most int, emit emitter) error {
+	most = min(most, batch.MaxRows)
 	scope := q.Scope()
 	defer scope.Close()
-	for done := int64(0); done < n.Count; step = min(4*step, rangeRows) {
+	for done, step := int64(0), min(wanted, most); done < n.Count; step = min(4*step, most) {
 		count := int(min(int64(step), n.Count-done))
 		values := columns.Sequence(scope, n.Start+done*n.Step, n.Step, count)
 		if err := emit(&batch.Batch{Rows: count, Columns: []*batch.Vector{values}}); err != nil {
@@ -172,7 +188,7 @@ func (w *walker) unnest(q *device.Queue, n *plan.Unnest, emit emitter) error {
 // eachSlice converts a node's rows a bounded piece at a time, for operators that enlarge them.
 func (w *walker) eachSlice(q *device.Queue, input plan.Node, emit emitter, convert func(*device.Queue, *batch.Batch) *batch.Batch) error {
 	return w.batches(q, input, pipeline.AllRows, func(rows *batch.Batch) error {
-		return inSlices(rows, pieceRows(q, rows), func(piece *batch.Batch) error {
+		return inSlices(rows, w.resultRows(rows), func(piece *batch.Batch) error {
 			scope := q.Scope()
 			defer scope.Close()
 			converted := convert(scope, piece)

@@ -19,6 +19,12 @@ func fusable(exprs ...*expr.Expr) bool {
 	return !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !codegen.Fusable(e) })
 }
 
+// helperColumn defines a column that neither the plan nor a pipeline has.
+func (w *walker) helperColumn(t types.Type) plan.Column {
+	w.lastHelper++
+	return plan.Column{ID: math.MinInt32 + w.lastHelper, Type: t}
+}
+
 // precompute moves the expressions that are not fusable into a Project over input.
 func (w *walker) precompute(input plan.Node, exprs ...**expr.Expr) plan.Node {
 	below := &plan.Project{Info: *input.About(), Input: input, Columns: slices.Clone(input.Output()), Exprs: pipeline.Refs(input.Output())}
@@ -26,8 +32,7 @@ func (w *walker) precompute(input plan.Node, exprs ...**expr.Expr) plan.Node {
 		if fusable(*e) {
 			continue
 		}
-		w.lastHelper++
-		column := plan.Column{ID: math.MinInt32 + w.lastHelper, Type: (*e).Type}
+		column := w.helperColumn((*e).Type)
 		below.Columns, below.Exprs = append(below.Columns, column), append(below.Exprs, *e)
 		*e = column.Ref()
 	}

@@ -1,7 +1,8 @@
 // Package operate walks the part of a plan that is placed on the GPU, and calls each operator's kernels.
 //
-// A node's rows can be had in three ways: batch by batch, as one batch, or as pipelines that have
-// not run yet, so that the operator above can fuse its own work into their kernels.
+// A node's rows can be had batch by batch, or as pipelines that have not run yet, so that the
+// operator above can fuse its own work into their kernels. An operator that needs all of its input
+// takes it in one piece where that fits, and otherwise splits it through host memory into parts that do.
 package operate
 
 import (
@@ -12,6 +13,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/exec/gpu/internal/resident"
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
@@ -23,11 +25,18 @@ type walker struct {
 	run        *execution.Run
 	tables     *resident.Cache
 	clock      clock
+	room       int64 // the most device memory that one operator's input may take
 	lastHelper expr.ColumnID
 }
 
 // emitter takes a batch of at least one row, which it only borrows.
 type emitter func(*batch.Batch) error
+
+// An operator's input may take one part in so many of the device's memory.
+const (
+	firstShare = 3
+	lastShare  = firstShare * firstShare * firstShare * firstShare
+)
 
 var errClosed = errors.New("the stream was closed")
 
@@ -43,18 +52,29 @@ func Open(run *execution.Run, on *device.Device, tables *resident.Cache, node pl
 	s := &stream{}
 	s.next, s.stop = iter.Pull(func(yield func(*batch.Batch) bool) {
 		defer sqlerr.Recover(&s.err)
-		q := on.NewQueue(run.Context, run.Profile)
-		defer q.Close()
-		w := &walker{run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}}
-		prepare(q, node)
-		s.err = w.batches(q, node, pipeline.AllRows, func(rows *batch.Batch) error {
-			if !yield(rows) {
+		delivered := false
+		deliver := func(rows *batch.Batch) error {
+			if delivered = true; !yield(rows) {
 				return errClosed
 			}
 			return nil
-		})
+		}
+		// What operators need beside their input is hard to foresee, so they get less room until they fit.
+		for share := int64(firstShare); share <= lastShare; share *= firstShare {
+			if s.err = attempt(run, on, tables, node, share, deliver); delivered || !errors.Is(s.err, driver.ErrOutOfMemory) {
+				return
+			}
+		}
 	})
 	return s
+}
+
+func attempt(run *execution.Run, on *device.Device, tables *resident.Cache, node plan.Node, share int64, emit emitter) error {
+	q := on.NewQueue(run.Context, run.Profile)
+	defer q.Close()
+	prepare(q, node)
+	w := &walker{run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}, room: q.Budget() / share}
+	return w.batches(q, node, pipeline.AllRows, emit)
 }
 
 func (s *stream) Next() (*batch.Batch, error) {

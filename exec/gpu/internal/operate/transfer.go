@@ -7,13 +7,14 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
 )
 
 const (
 	// Results leave the device in pieces of about this size, so that they stream.
-	pieceBytes = 128 << 20
+	resultBytes = 128 << 20
 
 	// Copying a dictionary of this size takes as long as spelling its strings out on the device.
 	largeDictionaryBytes = 1 << 20
@@ -26,10 +27,10 @@ const (
 	largestUploadedBatch = 1 << 24
 )
 
-// pieceRows is how many of these rows make a piece, at their full width.
-func pieceRows(q *device.Queue, rows *batch.Batch) int {
+// resultRows is how many of these rows leave the device at a time.
+func (w *walker) resultRows(rows *batch.Batch) int {
 	rowBytes := rows.Size()/int64(rows.Rows) + 8*int64(len(rows.Columns)) + 8
-	return int(max(min(pieceBytes, q.Budget()/16)/rowBytes, 1))
+	return int(max(min(resultBytes, w.pieceBytes())/rowBytes, 1))
 }
 
 func (w *walker) download(q *device.Queue, n *plan.Transfer, emit emitter) error {
@@ -37,7 +38,7 @@ func (w *walker) download(q *device.Queue, n *plan.Transfer, emit emitter) error
 		scope := q.Scope()
 		defer scope.Close()
 		rows = withoutLargeDictionaries(scope, rows)
-		return inSlices(rows, pieceRows(q, rows), func(piece *batch.Batch) error {
+		return inSlices(rows, w.resultRows(rows), func(piece *batch.Batch) error {
 			host, err := q.Download(piece, w.run.Memory)
 			if err != nil {
 				return err
@@ -60,11 +61,8 @@ func withoutLargeDictionaries(q *device.Queue, rows *batch.Batch) *batch.Batch {
 	return spelled
 }
 
-func (w *walker) upload(q *device.Queue, n *plan.Transfer, emit emitter) error {
-	input, err := w.run.Open(n.Input)
-	if err != nil {
-		return err
-	}
+// upload copies a node's rows from a host stream, which it closes.
+func (w *walker) upload(q *device.Queue, n plan.Node, input execution.Stream, emit emitter) error {
 	defer input.Close()
 	u := &uploader{walker: w, node: n, scope: q.Scope(), target: uploadRows, emit: emit}
 	defer u.discard()
@@ -79,7 +77,8 @@ func (w *walker) upload(q *device.Queue, n *plan.Transfer, emit emitter) error {
 			}
 			return inputErr
 		}
-		if err := u.add(rows); err != nil {
+		err := inSlices(rows, rowsIn(rows, w.pieceBytes()), u.add)
+		if rows.Release(); err != nil {
 			return err
 		}
 	}
@@ -88,26 +87,26 @@ func (w *walker) upload(q *device.Queue, n *plan.Transfer, emit emitter) error {
 // uploader joins small batches on their way to the device.
 type uploader struct {
 	*walker
-	node   *plan.Transfer
+	node   plan.Node
 	scope  *device.Queue
 	emit   emitter
 	target int
 
 	onHost, onDevice     []*batch.Batch
 	hostRows, deviceRows int
-	deviceBytes          int64
+	weight               int64
 }
 
-// add takes over the batch.
 func (u *uploader) add(rows *batch.Batch) error {
-	u.onHost, u.hostRows = append(u.onHost, rows), u.hostRows+rows.Rows
-	if u.run.Settings.BatchRows > 0 {
+	u.onHost, u.hostRows = append(u.onHost, rows.Retain()), u.hostRows+rows.Rows
+	u.weight += weight(rows)
+	if u.run.Settings.BatchRows > 0 || u.weight >= u.pieceBytes() {
 		return u.flush()
 	}
 	if u.hostRows < uploadRows {
 		return nil
 	}
-	if err := u.send(); err != nil || u.deviceRows < u.target && u.deviceBytes < u.scope.Budget()/32 {
+	if err := u.send(); err != nil || u.deviceRows < u.target {
 		return err
 	}
 	u.target = min(4*u.target, largestUploadedBatch)
@@ -133,7 +132,7 @@ func (u *uploader) send() error {
 		return err
 	}
 	u.onDevice = append(u.onDevice, uploaded)
-	u.deviceRows, u.deviceBytes = u.deviceRows+uploaded.Rows, u.deviceBytes+uploaded.Size()
+	u.deviceRows += uploaded.Rows
 	u.clock.addMoved(u.node, uploaded.Size())
 	return nil
 }
@@ -153,7 +152,7 @@ func (u *uploader) flush() error {
 func (u *uploader) discard() {
 	batch.ReleaseAll(u.onHost)
 	u.scope.Close()
-	u.onHost, u.onDevice, u.hostRows, u.deviceRows, u.deviceBytes = nil, nil, 0, 0, 0
+	u.onHost, u.onDevice, u.hostRows, u.deviceRows, u.weight = nil, nil, 0, 0, 0
 }
 
 func typesOf(output []plan.Column) []types.Type {

@@ -64,3 +64,8 @@ func keepLeading(q *device.Queue, list fieldList, rows mem.Span, count, wanted i
 func Positions(rows mem.Span, count int) *batch.Vector {
 	return &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: count, Values: rows.Slice(0, 4*count)}
 }
+
+// Identity lists the rows 0, 1, 2 and so on.
+func Identity(q *device.Queue, count int) mem.Span {
+	return columns.Widen(q, columns.Sequence(q, 0, 1, count), types.Int32).Values
+}

@@ -103,7 +103,7 @@ func (w *window) extreme(q *device.Queue, call plan.WindowCall) *batch.Vector {
 	// A value too large for a word stands as its rank among all the values.
 	ranked := sorting.Sort(q, []sorting.Key{column}, rows).Rows
 	if ranked.Len() == 0 {
-		ranked = columns.Plain(q, asIntegers(columns.Sequence(q, 0, 1, rows))).Values
+		ranked = sorting.Identity(q, rows)
 	}
 	ranks := sorting.Positions(invert(q, ranked, rows), rows)
 	ranks.Validity, ranks.ValidityOffset = column.Vector.Validity, column.Vector.ValidityOffset
@@ -111,13 +111,6 @@ func (w *window) extreme(q *device.Queue, call plan.WindowCall) *batch.Vector {
 	found := w.newResult(q, types.Integer, types.Int32, false)
 	run(field, ranked, found)
 	return columns.Gather(q, []*batch.Vector{column.Vector}, found.Values, rows, nullable)[0]
-}
-
-// asIntegers views a BIGINT vector that is narrowed to at most 32 bits as INTEGERs.
-func asIntegers(narrowed *batch.Vector) *batch.Vector {
-	viewed := *narrowed
-	viewed.Type = types.Integer
-	return &viewed
 }
 
 // maxima builds a RangeMaxima, and returns its params.
