@@ -27,6 +27,10 @@ type logical struct {
 }
 
 func (n *node) annotate(annotation schema.LogicalType) error {
+	// The library checks this only for some ways of writing a schema.
+	if _, decimal := annotation.(schema.DecimalLogicalType); !decimal && !annotation.IsApplicable(n.physical, int32(n.width)) {
+		return corrupt("a column of %s claims to be %s", n.physical, annotation)
+	}
 	switch about := annotation.(type) {
 	case schema.StringLogicalType, schema.EnumLogicalType, schema.JSONLogicalType:
 		n.t = types.Varchar
@@ -75,14 +79,16 @@ func (n *node) annotateInteger(about schema.IntLogicalType) {
 }
 
 func (n *node) annotateDecimal(precision, scale int) error {
-	if precision < 1 || scale < 0 || scale > precision || scale > 300 {
-		return corrupt("a column claims to be DECIMAL(%d,%d)", precision, scale)
+	asInteger := n.physical == parquet.Types.Int32 || n.physical == parquet.Types.Int64
+	asBytes := n.physical == parquet.Types.ByteArray || n.physical == parquet.Types.FixedLenByteArray
+	if precision < 1 || scale < 0 || scale > min(precision, 300) || !asBytes && (!asInteger || precision > types.MaxPrecision) {
+		return corrupt("a column of %s claims to be DECIMAL(%d,%d)", n.physical, precision, scale)
 	}
 	if precision > types.MaxPrecision {
 		n.t, n.convert = types.Double, mapBytes(func(stored []byte) float64 { return wideDecimal(stored, scale) })
 		return nil
 	}
-	if n.t = types.Decimal(precision, scale); n.physical != parquet.Types.Int32 && n.physical != parquet.Types.Int64 {
+	if n.t = types.Decimal(precision, scale); asBytes {
 		n.convert = fromBigEndian
 	}
 	return nil
