@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -74,6 +75,12 @@ func derive(e *expr.Expr) {
 	}
 	if e.Type.ID == types.BooleanID {
 		e.Facts.Distinct = 2
+	} else if e.Is("substring") && len(e.Args) == 3 || e.Is("left") || e.Is("right") {
+		if length := e.Args[len(e.Args)-1].Facts; length.Bounded && zero.Less(length.Min) {
+			const valuesPerCharacter = 8
+			most := min(mostRows, math.Pow(valuesPerCharacter, length.Max.Float64()))
+			e.Facts.Distinct = min(most, cmp.Or(e.Facts.Distinct, most))
+		}
 	}
 	e.Facts = capDistinct(e.Facts, mostRows)
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
@@ -35,29 +36,39 @@ func (a *Analysis) KeyOf(e *expr.Expr, rows float64) Key {
 //
 // Filters on the two sides are taken as independent. A filter that leaves fewer values than the
 // other side ever had is taken to aim at those, as one year of a calendar table aims at the years
-// with sales.
+// with sales. The more values it leaves beyond that, the less it is taken to aim.
 func (k Key) Meet(other Key) (oneIn float64, matched Key) {
 	if other.Domain < k.Domain {
 		k, other = other, k
 	}
-	oneIn = k.Domain
-	if other.Distinct > k.Domain {
-		oneIn = other.Domain
-	}
+	excess := max(1, other.Distinct/k.Domain)
+	oneIn = min(other.Domain, k.Domain*excess*excess*excess)
 	return oneIn, Key{Distinct: max(1, k.Distinct*other.Distinct/oneIn), Domain: k.Domain, Rows: min(k.Rows, other.Rows)}
 }
 
-// Composite estimates several equalities between two tables, as Meet does one. Their columns are
-// rarely independent: together they have no more values than the smaller table has rows.
+// Composite estimates several equalities, as Meet does one. Those between the same two tables, told
+// by their sizes, are rarely independent: together they have no more values than the smaller has rows.
 func Composite(left, right []Key) (oneIn float64) {
-	product, strongest, leftRows, rightRows := 1.0, 1.0, 0.0, 0.0
+	type tables struct{ left, right, product, strongest float64 }
+	var pairs []tables
 	for i := range left {
+		at := slices.IndexFunc(pairs, func(t tables) bool { return t.left == left[i].Rows && t.right == right[i].Rows })
+		if at < 0 {
+			at, pairs = len(pairs), append(pairs, tables{left[i].Rows, right[i].Rows, 1, 1})
+		}
 		one, _ := left[i].Meet(right[i])
-		product, strongest = product*one, max(strongest, one)
-		leftRows, rightRows = max(leftRows, left[i].Rows), max(rightRows, right[i].Rows)
+		pairs[at].product, pairs[at].strongest = pairs[at].product*one, max(pairs[at].strongest, one)
 	}
-	return max(strongest, min(product, leftRows, rightRows))
+	oneIn = 1
+	for _, t := range pairs {
+		oneIn *= max(t.strongest, min(t.product, t.left, t.right))
+	}
+	return oneIn
 }
+
+// PairShare estimates a join's analysed test that is not a key. It is never tiny, since the filters
+// that such a test implies have been counted on each side already.
+func (a *Analysis) PairShare(test *expr.Expr) float64 { return max(equalShare, a.Selectivity(test)) }
 
 // matching is what a join's condition does.
 type matching struct {
@@ -79,14 +90,14 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 		tree.Exprs(n, func(e **expr.Expr) { a.expr(e, both) })
 	}
 	var leftKeys, rightKeys []Key
-	var others []*expr.Expr
+	share := 1.0
 	onLeft, onRight := tree.Outputs(n.Left), tree.Outputs(n.Right)
 	for _, term := range tree.Condition(n) {
 		term = Of(term, both)
 		m.terms = append(m.terms, term)
 		key, ok := tree.AsKey(term, onLeft, onRight)
 		if !ok {
-			others = append(others, term)
+			share *= a.PairShare(term)
 			continue
 		}
 		l, r := a.KeyOf(key.Left, left.Rows), a.KeyOf(key.Right, right.Rows)
@@ -99,7 +110,7 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 		m.rightUnique = m.rightUnique || key.Right.Facts.Unique && !nullsMeet
 	}
 	m.leftUnique = m.leftUnique && !n.Dependent // each left row has right rows of its own
-	m.pairs = left.Rows * right.Rows / Composite(leftKeys, rightKeys) * a.ofAll(others)
+	m.pairs = left.Rows * right.Rows / Composite(leftKeys, rightKeys) * share
 	if m.rightUnique {
 		m.pairs = min(m.pairs, left.Rows)
 	}

@@ -77,7 +77,7 @@ func newGraph(analysis *facts.Analysis, relations []plan.Node, terms []*expr.Exp
 		if (term.Is("eq") || term.Is("same")) && len(read) == 2 && len(owners(term.Args[0])) == 1 && len(owners(term.Args[1])) == 1 {
 			g.equate(term.Func, memberOf(term.Args[0]), memberOf(term.Args[1]))
 		} else {
-			g.tests = append(g.tests, &test{term: term, relations: read, share: analysis.Selectivity(facts.Of(term, scope))})
+			g.tests = append(g.tests, &test{term: term, relations: read, share: analysis.PairShare(facts.Of(term, scope))})
 		}
 	}
 	for _, c := range g.classes {
@@ -170,7 +170,7 @@ func (g *graph) rows(in []bool) float64 {
 	}
 	for _, t := range g.tests {
 		if t.within(in) {
-			size += math.Log(max(t.share, 1e-9))
+			size += math.Log(t.share)
 		}
 	}
 	return math.Exp(max(0, min(size, most)))

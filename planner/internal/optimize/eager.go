@@ -10,8 +10,9 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// aggregateEarly aggregates one side of a join by its join keys first, where the join keeps most of
-// that side's rows and the groups above are about as many. The join then meets far fewer rows.
+// aggregateEarly aggregates one side of a join first, by its join keys and its own group keys,
+// where the join keeps most of that side's rows and the groups above are about as many. The join
+// then meets far fewer rows.
 func aggregateEarly(o *optimizer) {
 	o.rewrite(func(node plan.Node) plan.Node {
 		aggregate, ok := node.(*plan.Aggregate)
@@ -40,11 +41,15 @@ func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, 
 		similarlyLarge = 0.5
 	)
 	own, others := tree.Outputs(side), tree.Outputs(other)
-	if slices.ContainsFunc(aggregate.Keys, func(key *expr.Expr) bool { return own.Touches(key) || key.Volatile() }) {
-		return nil
-	}
 	analysis, about := o.analyse(), side.About()
 	var analysed []*expr.Expr
+	for _, key := range aggregate.Keys {
+		if key.Volatile() || own.Touches(key) && key.Op != expr.Column {
+			return nil
+		} else if own.Touches(key) {
+			analysed = append(analysed, facts.Of(key, about.Facts))
+		}
+	}
 	for _, term := range expr.Conjuncts(join.Residual) {
 		key, ok := tree.AsKey(term, own, others)
 		if !ok || !o.movable(term) || tree.HoldsInterval(key.Left.Type) {
@@ -92,9 +97,16 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 		early.Keys, early.Groups = append(early.Keys, key.Left), append(early.Groups, group)
 		terms = append(terms, tree.Equality(plan.JoinKey{Left: group.Ref(), Right: key.Right, NullsEqual: key.NullsEqual}))
 	}
+	own := tree.Outputs(*side)
+	for i, key := range late.Keys {
+		if own.Touches(key) {
+			group := ids.New("", key.Type)
+			early.Keys, early.Groups, late.Keys[i] = append(early.Keys, key), append(early.Groups, group), group.Ref()
+		}
+	}
 	*side, join.Residual = early, expr.All(terms...)
 
-	// Each row of the other side meets at most one early group, so if it is a group by itself, that is all.
+	// If the keys tell apart the other side's rows, each pair that the join gives is a whole group.
 	var grouped tree.Set
 	for _, key := range late.Keys {
 		if key.Op == expr.Column {

@@ -6,23 +6,28 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// implyFilters gives each side of a join what an OR over both implies for it alone:
-// (a = 1 AND b = 2) OR (a = 3 AND b = 4) implies a IN (1, 3).
+// implyFilters pushes down the part that an OR implies where the whole must stay: to each side of a
+// join, and below an Aggregate. (a = 1 AND b = 2) OR (a = 3 AND b = 4) implies a IN (1, 3).
 func implyFilters(o *optimizer) {
-	o.query.Walk(func(node plan.Node) {
-		join, ok := node.(*plan.Join)
-		if !ok {
-			return
+	imply := func(predicate *expr.Expr, input *plan.Node, columns []plan.Column) {
+		for _, term := range expr.Conjuncts(predicate) {
+			if term.Op == expr.Or {
+				*input = o.filtered(*input, expr.Conjuncts(o.implied(term, tree.SetOf(columns))))
+			}
 		}
-		for _, term := range expr.Conjuncts(join.Residual) {
-			if term.Op != expr.Or {
-				continue
+	}
+	o.query.Walk(func(node plan.Node) {
+		switch n := node.(type) {
+		case *plan.Filter:
+			if aggregate, ok := n.Input.(*plan.Aggregate); ok && len(aggregate.Groups) > 0 {
+				imply(n.Predicate, &n.Input, aggregate.Groups)
 			}
-			if conditionFiltersLeft(join.Kind) {
-				join.Left = o.filtered(join.Left, expr.Conjuncts(o.implied(term, tree.Outputs(join.Left))))
+		case *plan.Join:
+			if conditionFiltersLeft(n.Kind) {
+				imply(n.Residual, &n.Left, n.Left.Output())
 			}
-			if conditionFiltersRight(join.Kind) {
-				join.Right = o.filtered(join.Right, expr.Conjuncts(o.implied(term, tree.Outputs(join.Right))))
+			if conditionFiltersRight(n.Kind) {
+				imply(n.Residual, &n.Right, n.Right.Output())
 			}
 		}
 	})

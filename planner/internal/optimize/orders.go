@@ -26,7 +26,7 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 	case *plan.CTEScan:
 		d.observedCTEs[n.CTE] = d.observedCTEs[n.CTE] || observed
 	case *plan.Sort:
-		if !observed && n.Limit == 0 {
+		if !observed && n.Limit == 0 || tree.OneRow(n.Input) {
 			return d.node(n.Input, false)
 		}
 		observed = !shuffled(n.Input)

@@ -1,0 +1,30 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// keepOneKey leaves a join just one key where an integer column alone identifies a row of its table,
+// which can then be an array. The other equalities are tested on the one match.
+func keepOneKey(o *optimizer) {
+	o.query.Walk(func(node plan.Node) {
+		join, ok := node.(*plan.Join)
+		if !ok || len(join.Keys) < 2 || join.Residual != nil && !o.safe(join.Residual) {
+			return
+		}
+		o.analyse()
+		at := slices.IndexFunc(join.Keys, func(key plan.JoinKey) bool {
+			return key.Right.Op == expr.Column && !key.NullsEqual && key.Right.Type.Physical().IsInteger() &&
+				join.Right.About().Facts[key.Right.Column].Unique
+		})
+		if at >= 0 {
+			only := join.Keys[at]
+			join.Keys = slices.Delete(join.Keys, at, at+1)
+			join.Keys, join.Residual = []plan.JoinKey{only}, expr.All(tree.Condition(join)...)
+		}
+	})
+}
