@@ -106,6 +106,24 @@ func TestSixtyTablesPlanWithoutCrossProducts(t *testing.T) {
 	}
 }
 
+func TestChainsThatDoubleDoNotTakeExponentialTime(t *testing.T) {
+	for _, step := range []string{
+		"SELECT x.a FROM @ x, @ y",
+		"SELECT a + 1 a FROM @ WHERE a % 7 = 1 UNION ALL SELECT a + 2 FROM @ WHERE a % 5 = 2",
+		"SELECT xor(a, a // 2) a FROM @",
+	} {
+		sql := "WITH c0 AS (SELECT max(store_id) a FROM stores)"
+		for i := range 40 {
+			sql += fmt.Sprintf(", c%d AS (%s)", i+1, strings.ReplaceAll(step, "@", fmt.Sprint("c", i)))
+		}
+		start := time.Now()
+		planned(t, sql+" SELECT (SELECT a FROM c40 WHERE a > store_id LIMIT 1) FROM stores", on(settings.CPU, nil))
+		if took := time.Since(start); took > 2*time.Second {
+			t.Errorf("%s: planning took %v", step, took)
+		}
+	}
+}
+
 func BenchmarkPlan(b *testing.B) {
 	for name, sql := range map[string]string{
 		"small": "SELECT city, count(*) FROM stores WHERE store_id > 10 GROUP BY city ORDER BY city LIMIT 5",

@@ -25,7 +25,7 @@ func filterCTEs(o *optimizer) {
 				}
 			}
 		})
-		if len(wanted) == readers {
+		if len(wanted) == readers && tree.Cost(tree.AnyOf(wanted...)) <= costliestTerm {
 			cte.Root = pusher{o, false}.anchored(cte.Root, expr.Conjuncts(connect(expr.Or, wanted)))
 		}
 	}

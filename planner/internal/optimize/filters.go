@@ -8,6 +8,9 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
+// costliestTerm stops a term from doubling at each of many Projects or CTEs that it is pushed through.
+const costliestTerm = 1000
+
 // pushFilters tests each term of each predicate as early as it may be.
 func pushFilters(o *optimizer) {
 	for _, root := range tree.Roots(o.query) {
@@ -81,7 +84,6 @@ func (p pusher) anchored(node plan.Node, terms []*expr.Expr) plan.Node {
 // divide finds the terms that can go below a node: those that read only columns, which there are
 // exprs, if given. SameRows says that a term meets there just the rows that it meets above.
 func (p pusher) divide(terms []*expr.Expr, columns []plan.Column, exprs []*expr.Expr, sameRows bool) (below, above []*expr.Expr) {
-	const costliest = 1000 // substituting through many Projects could grow a term without end
 	if len(terms) == 0 {
 		return nil, nil
 	}
@@ -93,7 +95,7 @@ func (p pusher) divide(terms []*expr.Expr, columns []plan.Column, exprs []*expr.
 			moved = p.simplified(tree.Substitute(term, columns, exprs))
 		}
 		switch {
-		case !available.Covers(term) || moved.Volatile() || tree.Cost(moved) > max(costliest, tree.Cost(term)):
+		case !available.Covers(term) || moved.Volatile() || tree.Cost(moved) > max(costliestTerm, tree.Cost(term)):
 			above = append(above, term)
 		case !moved.CanFail() || !sameRows && p.safe(moved):
 			below = append(below, expr.Conjuncts(moved)...)

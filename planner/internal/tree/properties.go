@@ -35,15 +35,22 @@ func IsKey(node plan.Node, columns Set) bool {
 
 // Ordered reports whether the node's rows have an order.
 func Ordered(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Sort:
-		return true
-	case *plan.Aggregate, *plan.Join, *plan.Recursive, *plan.WorkingScan:
-		return false
-	case *plan.CTEScan:
-		return Ordered(n.CTE.Root)
+	checked := map[*plan.CTE]bool{}
+	var unordered func(*plan.Node) bool
+	unordered = func(place *plan.Node) bool {
+		switch n := (*place).(type) {
+		case *plan.Sort:
+			return false
+		case *plan.Aggregate, *plan.Join, *plan.Recursive, *plan.WorkingScan:
+			return true
+		case *plan.CTEScan:
+			again := checked[n.CTE]
+			checked[n.CTE] = true
+			return !again && unordered(&n.CTE.Root)
+		}
+		return slices.ContainsFunc((*place).Inputs(), unordered)
 	}
-	return !slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return !Ordered(*input) })
+	return !unordered(&node)
 }
 
 // SeesTies reports whether a window call's result depends on the order of peers.
@@ -75,7 +82,12 @@ func OneRow(node plan.Node) bool {
 	case *plan.Limit:
 		return n.Count != 0 && n.Offset == 0 && OneRow(n.Input)
 	case *plan.CTEScan:
-		return OneRow(n.CTE.Root)
+		// Following CTEs that each read the one before twice would take exponential time.
+		readsAnother := Any(n.CTE.Root, func(under plan.Node) bool {
+			_, reads := under.(*plan.CTEScan)
+			return reads
+		})
+		return !readsAnother && OneRow(n.CTE.Root)
 	case *plan.Join:
 		unconditional := n.Residual == nil && len(n.Keys) == 0 && (n.Kind == plan.InnerJoin || n.Kind == plan.LeftJoin)
 		return OneRow(n.Left) && (n.Kind == plan.MarkJoin || unconditional && OneRow(n.Right))
