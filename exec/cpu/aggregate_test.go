@@ -6,9 +6,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/batch/batchtest"
+	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
@@ -110,8 +113,11 @@ func TestAggregate(t *testing.T) {
 	trials(t, 90, func(t *trial) {
 		count, keyCount, data := oneOf(t, 0, 5, 300, 1200), t.random.IntN(4), &table{}
 		for range keyCount {
-			if t.random.IntN(3) == 0 {
-				data.add(types.BigInt, t.integers(count, oneOf[int64](t, 4, 200, 5000)))
+			if t.random.IntN(2) == 0 {
+				data.add(types.BigInt, t.integers(count, oneOf[int64](t, 4, 200, 1000)))
+				if t.random.IntN(3) == 0 {
+					slices.SortFunc(data.values[len(data.values)-1], value.Compare)
+				}
 			} else {
 				data.add(t.anyValues(count))
 			}
@@ -138,6 +144,8 @@ func TestAggregate(t *testing.T) {
 			}
 			node.Calls = append(node.Calls, call)
 		}
+		// Estimates choose the strategy, and may be wrong.
+		scan.Rows, node.Rows = scan.Rows*oneOf(t, 0.1, 1, 10), oneOf(t, 0.0, 1000)
 		want, fits := aggregateModel(node, rows)
 		t.expect(node, want, false, !fits)
 	})
@@ -183,4 +191,34 @@ func aggregateModel(node *plan.Aggregate, rows []row) (want []row, fits bool) {
 		want = append(want, out)
 	}
 	return want, true
+}
+
+func TestAggregateSplitsDenseKeysByRange(t *testing.T) {
+	trials(t, 8, func(t *trial) {
+		const count = 1500
+		data, groups := &table{}, t.integers(count, 1000)
+		if t.random.IntN(2) == 0 {
+			slices.SortFunc(groups, value.Compare)
+		}
+		data.add(types.BigInt, groups)
+		data.add(t.argument(plan.Max, count))
+		scan, rows := t.scan(data)
+		key, arg := scan.Columns[0], scan.Columns[1]
+		scan.Facts[key.ID] = factsOf(key.Type, groups)
+		node := &plan.Aggregate{
+			Info: plan.Info{Rows: oneOf(t, 0.0, 1000)}, Input: scan, Keys: []*expr.Expr{key.Ref()}, Groups: []plan.Column{t.ids.New("key", key.Type)},
+			Calls: []plan.AggregateCall{{Func: plan.Max, Args: []*expr.Expr{arg.Ref()}, Result: t.ids.New("max", arg.Type)}},
+		}
+		want, _ := aggregateModel(node, rows)
+		t.expect(node, want, false, false)
+
+		run := &execution.Run{
+			Context: t.Context(), Settings: configurations[1], Memory: mem.NewPool(1 << 30), Profile: &execution.Profile{Detailed: true}, CPU: New(),
+		}
+		batches, err := run.Collect(node)
+		batch.ReleaseAll(batches)
+		if note := *run.Profile.Of(node).Note.Load(); err != nil || note != "partitioned by range" {
+			t.Fatalf("got strategy %q and error %v", note, err)
+		}
+	})
 }

@@ -57,6 +57,13 @@ func (s *Scratch) Vector(header Vector) *Vector {
 	return v
 }
 
+// Slice is Vector.Slice, valid until the scratch is reset. It allocates only for a struct.
+func (s *Scratch) Slice(v *Vector, start, end int) *Vector {
+	part := s.Vector(*v)
+	part.cut(start, end)
+	return part
+}
+
 func newVector(to Allocator, header Vector) *Vector {
 	if scratch, ok := to.(*Scratch); ok {
 		return scratch.Vector(header)

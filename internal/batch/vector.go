@@ -68,24 +68,30 @@ func BitmapBytes(rows int) int { return (rows + 63) / 64 * 8 }
 // Slice views the rows from start up to end, on either device, without copying.
 func (v *Vector) Slice(start, end int) *Vector {
 	part := *v
-	part.Len = end - start
-	part.Ascending = v.Ascending && part.Len == v.Len
+	part.cut(start, end)
+	return &part
+}
+
+// cut narrows a copy of a vector's header to those rows.
+func (v *Vector) cut(start, end int) {
+	v.Ascending = v.Ascending && end-start == v.Len
+	v.Len = end - start
 	if v.Nullable() {
 		bit := v.ValidityOffset + start
-		part.Validity, part.ValidityOffset = v.Validity.Slice(bit>>3, v.Validity.Len()), bit&7
+		v.Validity, v.ValidityOffset = v.Validity.Slice(bit>>3, v.Validity.Len()), bit&7
 	}
 	switch v.Storage {
 	case types.Bytes, types.Items:
-		part.Offsets = v.Offsets.Slice(8*start, 8*(end+1))
+		v.Offsets = v.Offsets.Slice(8*start, 8*(end+1))
 	case types.Record:
-		part.Children = make([]*Vector, len(v.Children))
+		fields := make([]*Vector, len(v.Children))
 		for i, child := range v.Children {
-			part.Children[i] = child.Slice(start, end)
+			fields[i] = child.Slice(start, end)
 		}
+		v.Children = fields
 	default:
-		part.Values = v.Values.Slice(start*v.Storage.Width(), end*v.Storage.Width())
+		v.Values = v.Values.Slice(start*v.Storage.Width(), end*v.Storage.Width())
 	}
-	return &part
 }
 
 // EachSpan visits every buffer under the vector, absent ones included.

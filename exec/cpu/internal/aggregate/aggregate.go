@@ -2,12 +2,14 @@
 //
 // Each worker aggregates by itself. Where the packed keys are dense, they index its states directly.
 // Otherwise it fills a hash table that fits the cache, and sets it aside when full; if that did not
-// reduce the rows, it sets the next ones aside as they are. Whatever is set aside is split by hash into
-// partitions, which are merged independently, each as one morsel of the output.
+// reduce the rows, it sets the next ones aside as they are. Whatever is set aside is split into
+// partitions, which are merged independently, each as one morsel of the output. They are split by hash,
+// or by range where the keys are dense enough for a partition's states to be indexed directly.
 package aggregate
 
 import (
 	"context"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -28,6 +30,7 @@ type Aggregation struct {
 	choose    sync.Once
 	codec     *keys.Codec
 	denseSize int // of directly indexed states, or 0 for hashing
+	rangeSize int // the packed keys in a partition, a power of two, or 0 to split by hash
 
 	locals      []*local
 	finished    bool // the input has ended
@@ -79,14 +82,19 @@ func (a *Aggregation) settle(first *batch.Batch) {
 			}
 		}
 		a.codec = keys.NewCodec(a.keys)
-		if greatest, ok := a.codec.Dense(); ok && !a.ordered && greatest < a.denseLimit() {
+		greatest, dense := a.codec.Dense()
+		if dense = dense && !a.ordered; dense && greatest < a.denseLimit() {
 			a.count(absent)
 			a.denseSize = int(greatest) + 2
 			a.env.Note(a.node, "indexed by key")
-		} else {
-			a.partitions = make([]partition, partitionCount)
-			a.env.Note(a.node, "hashed")
+			return
 		}
+		if dense && greatest < a.rangeLimit() {
+			a.count(absent)
+			a.rangeSize = 1 << bits.Len64(greatest/partitionCount)
+		}
+		a.partitions = make([]partition, partitionCount)
+		a.env.Note(a.node, "hashed")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 )
 
@@ -15,6 +16,29 @@ func (a *Aggregation) denseLimit() uint64 {
 	threads := float64(a.env.Threads)
 	room := min(mostBytes, float64(a.env.Memory.Limit())/(8*threads)) / float64(a.groupBytes()+8)
 	return uint64(max(always, min(a.node.Input.About().Rows/threads, room)))
+}
+
+// rangeLimit keeps the states of all partitions small beside the rows and memory.
+func (a *Aggregation) rangeLimit() uint64 {
+	return uint64(min(4*a.node.Input.About().Rows, float64(a.env.Memory.Limit())/4/float64(a.groupBytes()+8), 1<<36))
+}
+
+// indexed gives the group of each one-word key, among states that start at the key first.
+func indexed(scratch *batch.Scratch, packed *keys.Packed, first uint64) []int32 {
+	groups := batch.Temporary[int32](scratch, packed.Len())
+	for row, word := range packed.Words[0] {
+		groups[row] = int32(word-first) + 1
+	}
+	return groups
+}
+
+// keysOf undoes indexed.
+func keysOf(scratch *batch.Scratch, groups []int32, first uint64) *keys.Packed {
+	words := batch.Temporary[uint64](scratch, len(groups))
+	for i, group := range groups {
+		words[i] = first + uint64(group-1)
+	}
+	return &keys.Packed{Words: [][]uint64{words}}
 }
 
 var ones = slices.Repeat([]int32{1}, flow.MaxVectorRows)
@@ -27,11 +51,7 @@ func (l *local) addDense(in *batch.Batch) error {
 	if err != nil {
 		return err
 	}
-	groups := batch.Temporary[int32](&l.scratch, in.Rows)
-	for row, word := range packed.Words[0] {
-		groups[row] = int32(word) + 1
-	}
-	return l.dense.add(&l.scratch, in, assignment{groups: groups})
+	return l.dense.add(&l.scratch, in, assignment{groups: indexed(&l.scratch, packed, 0)})
 }
 
 // denseSource merges the workers' states range by range.
@@ -50,11 +70,7 @@ func (a *Aggregation) denseSource() (*flow.Source, error) {
 	}
 	return a.env.Generated(a.denseSize-1, func(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
 		groups := a.occupied(scratch, parts, start+1, end+1)
-		words := batch.Temporary[uint64](scratch, len(groups))
-		for i, group := range groups {
-			words[i] = uint64(group - 1)
-		}
-		packed := &keys.Packed{Words: [][]uint64{words}}
+		packed := keysOf(scratch, groups, 0)
 		if len(parts) == 1 {
 			return parts[0].results(scratch, a.codec, packed, groups)
 		}
@@ -72,21 +88,17 @@ func (a *Aggregation) denseSource() (*flow.Source, error) {
 }
 
 // occupied lists the groups from start up to end that have rows. With no keys, the one group always counts.
-func (a *Aggregation) occupied(scratch *batch.Scratch, parts []*states, start, end int) []int32 {
-	if len(a.keys) == 0 {
+func (l *layout) occupied(scratch *batch.Scratch, parts []*states, start, end int) []int32 {
+	if len(l.keys) == 0 {
 		return []int32{1}
 	}
-	seen := batch.Temporary[int64](scratch, end-start)
+	seen := batch.Temporary[uint8](scratch, end-start)
 	clear(seen)
 	for _, part := range parts {
-		for i, rows := range part.slots[a.countRows].(*counts).cells.Values[start:end] {
-			seen[i] |= rows
+		for i, rows := range part.slots[l.countRows].(*counts).cells.Values[start:end] {
+			seen[i] |= uint8(column.Bool(rows != 0))
 		}
 	}
-	groups, count := batch.Temporary[int32](scratch, end-start), 0
-	for i, rows := range seen {
-		groups[count] = int32(start + i)
-		count += column.Bool(rows != 0)
-	}
-	return groups[:count]
+	groups := column.Sequence(scratch, start, end)
+	return simd.KeepMarked(groups, groups, seen, 1)
 }

@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"slices"
+	"sort"
+
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
 	"github.com/gsql/gsql/internal/batch"
@@ -56,7 +59,10 @@ func (l *local) push(in *batch.Batch, sel []int32) (err error) {
 		return l.setAside(in)
 	}
 	if l.dense == nil && l.table == nil {
-		l.settle(in)
+		if l.settle(in); l.rangeSize > 0 && l.pending == nil && l.node.Rows > float64(2*l.runRows()) {
+			l.bypass = 32 * l.runRows()
+			return l.setAside(in)
+		}
 		if err := l.start(); err != nil {
 			return err
 		}
@@ -72,10 +78,18 @@ func (l *local) push(in *batch.Batch, sel []int32) (err error) {
 	if l.ordered || groups+l.env.VectorRows < l.runRows() {
 		return nil
 	}
-	if l.tableRows < 2*groups {
+	if l.tableRows < l.worthwhileReduction()*groups {
 		l.bypass = 32 * l.runRows()
 	}
 	return l.retireTable()
+}
+
+// worthwhileReduction is the rows a group must stand for to repay hashing them. Merging by range is cheap.
+func (a *Aggregation) worthwhileReduction() int {
+	if a.rangeSize > 0 {
+		return 16
+	}
+	return 2
 }
 
 // runRows is the groups in a full table, and the rows that are split into partitions at once.
@@ -93,7 +107,7 @@ func (l *local) setAside(in *batch.Batch) error {
 	if err := l.pending.Push(in, nil); err != nil {
 		return err
 	}
-	l.homes = appendHomes(l.homes, packed.Hashes(&l.scratch))
+	l.homes = l.appendHomes(l.homes, packed)
 	if l.bypass -= in.Rows; l.bypass > 0 && l.pending.Rows < l.runRows() {
 		return nil
 	}
@@ -108,10 +122,17 @@ func (l *local) retireRows() (err error) {
 	rows, r := l.pending.Take(), &run{}
 	defer rows.Release()
 	l.runs = append(l.runs, r)
+	homes := l.homes
+	if l.homes = homes[:0]; slices.IsSorted(homes) {
+		for p := range r.starts {
+			r.starts[p] = int32(sort.Search(len(homes), func(i int) bool { return int(homes[i]) >= p }))
+		}
+		r.rows = rows.Retain()
+		return l.grew(size)
+	}
 	l.scratch.Reset()
 	arranged := batch.Temporary[int32](&l.scratch, rows.Rows)
-	r.arrange(arranged, l.homes, 0)
-	l.homes = l.homes[:0]
+	r.arrange(arranged, homes, 0)
 	if r.rows, err = batch.GatherBatch(l.env.Memory, rows, arranged); err != nil {
 		return err
 	}
@@ -130,7 +151,7 @@ func (l *local) retireTable() error {
 	}
 	l.scratch.Reset()
 	homes := batch.Temporary[uint8](&l.scratch, count)[:0]
-	r.arrange(r.groups.Values, appendHomes(homes, r.table.keys.Keys().Slice(1, count+1).Hashes(&l.scratch)), 1)
+	r.arrange(r.groups.Values, l.appendHomes(homes, r.table.keys.Keys().Slice(1, count+1)), 1)
 	return l.grew(r.table.bytes())
 }
 

@@ -3,16 +3,19 @@ package aggregate
 import (
 	"cmp"
 	"context"
+	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
 	"github.com/gsql/gsql/internal/batch"
 )
 
 const partitionCount = 256
 
-// partition is the groups whose hashes start with one byte.
+// partition is the groups whose hashes start with one byte, or whose keys lie in one range.
 type partition struct {
 	mutex sync.Mutex
 	table *table // what has been merged so far, or nil
@@ -27,9 +30,15 @@ type run struct {
 	starts [partitionCount + 1]int32
 }
 
-func appendHomes(homes []uint8, hashes []uint64) []uint8 {
-	for _, hash := range hashes {
-		homes = append(homes, uint8(hash>>56))
+// appendHomes adds the partition of each key.
+func (l *local) appendHomes(homes []uint8, packed *keys.Packed) []uint8 {
+	words, shift, used := packed.Words[0], bits.TrailingZeros(uint(l.rangeSize)), len(homes)
+	if l.rangeSize == 0 {
+		words, shift = packed.Hashes(&l.scratch), 56
+	}
+	homes = slices.Grow(homes, len(words))[:used+len(words)]
+	for i, word := range words {
+		homes[used+i] = uint8(word >> (shift & 63))
 	}
 	return homes
 }
@@ -63,11 +72,10 @@ func (a *Aggregation) absorb(scratch *batch.Scratch, p int, runs []*run) (err er
 	before := 0
 	if target.table != nil {
 		before = target.table.bytes()
-	} else {
-		target.table = a.newTable()
-		if err := target.table.keys.Reserve(int(a.lastSize.Load()) * 17 / 16); err != nil {
-			return err
-		}
+	} else if !slices.ContainsFunc(runs, func(r *run) bool { return r.starts[p] < r.starts[p+1] }) {
+		return nil
+	} else if target.table, err = a.newPartitionTable(p); err != nil {
+		return err
 	}
 	for _, r := range runs {
 		start, end := int(r.starts[p]), int(r.starts[p+1])
@@ -82,7 +90,7 @@ func (a *Aggregation) absorb(scratch *batch.Scratch, p int, runs []*run) (err er
 			return err
 		}
 	}
-	a.lastSize.Store(int64(target.table.keys.Len()))
+	a.lastSize.Store(int64(target.table.groups()))
 	a.mergedBytes.Add(int64(target.table.bytes() - before))
 	return nil
 }
@@ -135,7 +143,9 @@ func (a *Aggregation) hashedSource() (*flow.Source, error) {
 
 func (a *Aggregation) partitionedSource() (*flow.Source, error) {
 	a.finished = true
-	a.env.Note(a.node, "hashed in partitions")
+	if a.env.Note(a.node, "partitioned by hash"); a.rangeSize > 0 {
+		a.env.Note(a.node, "partitioned by range")
+	}
 	err := a.env.Parallel(a.ctx, len(a.locals), func(_, i int) error {
 		return cmp.Or(a.locals[i].retireRows(), a.locals[i].retireTable())
 	})
@@ -153,13 +163,13 @@ func (a *Aggregation) partitionedSource() (*flow.Source, error) {
 			return nil, nil
 		}
 		return func(worker *flow.Worker, emit flow.Emit) error {
-			if err := a.absorb(&worker.Scratch, p, runs); err != nil {
+			if err := a.absorb(&worker.Scratch, p, runs); err != nil || a.partitions[p].table == nil {
 				return err
 			}
 			merged := a.partitions[p].table
 			a.partitions[p].table = nil
 			defer merged.release()
-			return a.env.Generate(worker, 0, merged.keys.Len(), merged.results, emit)
+			return a.env.Generate(worker, 0, merged.groups(), merged.results, emit)
 		}, nil
 	}}, nil
 }

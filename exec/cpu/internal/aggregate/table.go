@@ -9,10 +9,12 @@ import (
 	"github.com/gsql/gsql/internal/batch"
 )
 
-// table is hashed groups and their states.
+// table is groups and their states. It hashes its keys, or else holds a range of them.
 type table struct {
 	codec  *keys.Codec
-	keys   *keys.Table
+	keys   *keys.Table // nil for a range
+	first  uint64
+	size   int // of the range
 	states *states
 	memo   memo
 }
@@ -21,8 +23,29 @@ func (a *Aggregation) newTable() *table {
 	return &table{codec: a.codec, keys: keys.NewTable(a.env.Memory, a.codec), states: a.newStates(a.env.Memory)}
 }
 
+// newPartitionTable returns a table even with an error.
+func (a *Aggregation) newPartitionTable(p int) (*table, error) {
+	if a.rangeSize > 0 {
+		t := &table{codec: a.codec, first: uint64(p * a.rangeSize), size: a.rangeSize, states: a.newStates(a.env.Memory)}
+		return t, t.states.extend(t.size + 1)
+	}
+	t := a.newTable()
+	return t, t.keys.Reserve(int(a.lastSize.Load()) * 17 / 16)
+}
+
+// groups is the number of groups, including any of a range that have no rows.
+func (t *table) groups() int {
+	if t.keys == nil {
+		return t.size
+	}
+	return t.keys.Len()
+}
+
 // find gives each key's group, making those that are new.
 func (t *table) find(scratch *batch.Scratch, packed *keys.Packed) ([]int32, error) {
+	if t.keys == nil {
+		return indexed(scratch, packed, t.first), nil
+	}
 	groups := batch.Temporary[int32](scratch, packed.Len())
 	if err := t.keys.Insert(scratch, packed, groups); err != nil {
 		return nil, err
@@ -70,17 +93,29 @@ func (t *table) merge(scratch *batch.Scratch, other *table, groups []int32) erro
 	return nil
 }
 
-// results makes a range of the output rows, counted from 0.
+// results makes the output rows of some consecutive groups, counted from 0.
 func (t *table) results(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
+	if t.keys == nil {
+		groups := t.states.layout.occupied(scratch, []*states{t.states}, start+1, end+1)
+		return t.states.results(scratch, t.codec, keysOf(scratch, groups, t.first), groups)
+	}
 	return t.states.results(scratch, t.codec, t.keys.Keys().Slice(start+1, end+1), column.Sequence(scratch, start+1, end+1))
 }
 
-func (t *table) bytes() int { return t.keys.Bytes() + t.keys.Len()*t.states.layout.groupBytes() }
+func (t *table) bytes() int {
+	size := t.groups() * t.states.layout.groupBytes()
+	if t.keys != nil {
+		size += t.keys.Bytes()
+	}
+	return size
+}
 
 func (t *table) release() {
-	if t != nil {
+	if t == nil {
+		return
+	}
+	if t.states.release(); t.keys != nil {
 		t.keys.Release()
-		t.states.release()
 	}
 }
 

@@ -152,8 +152,8 @@ func (a *Assembler) filter(n *plan.Filter, d demand) (input *flow.Flow, left []*
 	if left = d.sieves; !n.Predicate.CanFail() {
 		below.sieves, left = d.sieves, nil
 	}
-	// A comparison of a scanned column costs less than a sieve, and a search in a string more.
-	if scan, ok := n.Input.(*plan.Scan); ok && scan.Device == plan.CPU && !searchesText(n.Predicate) {
+	// Comparing a scanned column with constants costs less than a sieve, and anything else more.
+	if scan, ok := n.Input.(*plan.Scan); ok && scan.Device == plan.CPU && !n.Predicate.Any(costly) {
 		input, left = a.Env.Counted(a.scan(scan, below), scan), d.sieves
 	} else if input, err = a.flow(n.Input, below); err != nil {
 		return nil, nil, err
@@ -161,10 +161,11 @@ func (a *Assembler) filter(n *plan.Filter, d demand) (input *flow.Flow, left []*
 	return operator.Filter(input, n), left, nil
 }
 
-func searchesText(predicate *expr.Expr) bool {
-	return predicate.Any(func(e *expr.Expr) bool {
-		return e.Op == expr.Column && e.Type.Physical() == types.Bytes && !e.Facts.Dictionary
-	})
+func costly(e *expr.Expr) bool {
+	if e.Op == expr.Call {
+		return len(expr.Columns(e)) > 1
+	}
+	return e.Op == expr.Column && e.Type.Physical() == types.Bytes && !e.Facts.Dictionary
 }
 
 func (a *Assembler) project(n *plan.Project, d demand) (*flow.Flow, []*join.Sieve, error) {

@@ -169,7 +169,7 @@ func Measure(ctx context.Context, env *flow.Env, v *batch.Vector) (Extent, error
 		extent := extents[slot]
 		for ; start < end; start += env.VectorRows {
 			scratches[slot].Reset()
-			part := v.Slice(start, min(start+env.VectorRows, end))
+			part := scratches[slot].Slice(v, start, min(start+env.VectorRows, end))
 			nullable := part.Nullable()
 			for row, x := range Ordinals(&scratches[slot], part) {
 				if (x < extent.Least || x > extent.Greatest) && (!nullable || !part.IsNull(row)) {

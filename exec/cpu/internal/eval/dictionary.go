@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/mem"
@@ -20,6 +21,7 @@ type entryCache struct {
 	results  *batch.Vector // for each entry, and then for NULL
 	entries  *batch.Vector // the same less the last, which often leaves no NULLs to gather
 	strings  *batch.Vector // the same as a dictionary, if they are strings
+	holding  []uint64      // the same as bits, once keep has needed them
 	failed   []bool        // or nil if none did
 }
 
@@ -59,25 +61,22 @@ func (d *entryCache) keep(f *frame) (kept []int32, ok bool) {
 	if coded.Nullable() || !d.ready(f) || d.failed != nil || d.entries.Nullable() {
 		return nil, false
 	}
-	kept, verdicts := temporary[int32](f.workspace, f.count), batch.Values[byte](d.entries)
+	if d.holding == nil {
+		d.holding = make([]uint64, d.dict.Len/64+1)
+		for code, verdict := range batch.Values[byte](d.entries) {
+			d.holding[code>>6] |= uint64(verdict&1) << (code & 63)
+		}
+	}
+	kept, span := temporary[int32](f.workspace, f.count), uint32(d.dict.Len)
 	switch coded.Storage {
 	case types.Int8:
-		return keepCodes(kept, batch.Values[int8](coded), f.inputRows(), verdicts), true
+		return simd.KeepMembers(kept, f.inputRows(), storedFor[int8](f, coded), 0, span, d.holding), true
 	case types.Int16:
-		return keepCodes(kept, batch.Values[int16](coded), f.inputRows(), verdicts), true
+		return simd.KeepMembers(kept, f.inputRows(), storedFor[int16](f, coded), 0, span, d.holding), true
 	case types.Int32:
-		return keepCodes(kept, batch.Values[int32](coded), f.inputRows(), verdicts), true
+		return simd.KeepMembers(kept, f.inputRows(), storedFor[int32](f, coded), 0, span, d.holding), true
 	}
 	return nil, false
-}
-
-func keepCodes[T integer](kept []int32, codes []T, rows []int32, verdicts []byte) []int32 {
-	count := 0
-	for _, row := range rows {
-		put(kept, count, row)
-		count += int(verdicts[codes[row]] & 1)
-	}
-	return kept[:count]
 }
 
 func (d *entryCache) compute(f *frame, n *node) *column {

@@ -67,7 +67,7 @@ func (p *Filter) Select(in *batch.Batch, sel []int32) ([]int32, error) {
 func (p *Filter) apply(term *node, f *frame) []int32 {
 	if term.within != nil && term.args[0].source.Op == expr.Column {
 		if stored := f.input.Columns[term.args[0].position]; stored.Storage != types.Int128 {
-			return term.within.keep(temporary[int32](&p.workspace, f.count), stored, f.rows)
+			return term.within.keep(f, stored)
 		}
 	}
 	if term.cache != nil {

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 )
@@ -29,13 +30,7 @@ func put(rows []int32, at int, row int32) {
 
 // pick keeps the rows whose byte in the mask is want.
 func (w *workspace) pick(rows []int32, mask []byte, want byte) []int32 {
-	kept, count := temporary[int32](w, len(rows)), 0
-	mask = mask[:len(rows)]
-	for i, row := range rows {
-		put(kept, count, row)
-		count += int((mask[i] ^ want ^ 1) & 1)
-	}
-	return kept[:count]
+	return simd.KeepMarked(temporary[int32](w, len(rows)), rows, mask, want)
 }
 
 // positions lists where a mask is want.

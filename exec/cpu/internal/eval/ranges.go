@@ -4,9 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/int128"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 )
@@ -145,65 +147,70 @@ func markRange[T integer](out []byte, in []T, low int64, span uint64) {
 	}
 }
 
-// keep selects straight from a stored vector of at most 64 bits: among rows, or all if that is nil.
-// kept has room for all of them.
-func (r *valueRange) keep(kept []int32, v *batch.Vector, rows []int32) []int32 {
+// keep selects among the rows of f straight from a stored vector of at most 64 bits.
+func (r *valueRange) keep(f *frame, v *batch.Vector) (kept []int32) {
 	low, span, possible := r.narrow()
 	if !possible {
 		return nil
 	}
-	var count int
 	switch v.Storage {
 	case types.Int8:
-		count = keepIntegers(kept, batch.Values[int8](v), rows, low, span)
+		kept = keepNarrow(f, storedFor[int8](f, v), r)
 	case types.Int16:
-		count = keepIntegers(kept, batch.Values[int16](v), rows, low, span)
+		kept = keepNarrow(f, storedFor[int16](f, v), r)
 	case types.Int32:
-		count = keepIntegers(kept, batch.Values[int32](v), rows, low, span)
-	case types.Int64:
-		count = keepIntegers(kept, batch.Values[int64](v), rows, low, span)
-	case types.Float32:
-		count = keepFloats(kept, batch.Values[float32](v), rows, low, span)
+		kept = keepNarrow(f, storedFor[int32](f, v), r)
 	default:
-		count = keepFloats(kept, batch.Values[float64](v), rows, low, span)
-	}
-	if kept = kept[:count]; v.Nullable() {
-		count = 0
-		bitmap, offset := v.Validity.Bytes(), v.ValidityOffset
-		for _, row := range kept {
-			put(kept, count, row)
-			count += int(batch.Bit(bitmap, int(row)+offset))
+		mask := temporary[byte](f.workspace, f.count)
+		switch v.Storage {
+		case types.Int64:
+			markRange(mask, storedFor[int64](f, v), low, span)
+		case types.Float32:
+			markFloats(mask, storedFor[float32](f, v), low, span)
+		default:
+			markFloats(mask, storedFor[float64](f, v), low, span)
 		}
+		kept = f.pick(f.inputRows(), mask, 1)
 	}
-	return kept[:count]
+	if !v.Nullable() {
+		return kept
+	}
+	valid := zeroed[uint64](f.workspace, (v.Len+v.ValidityOffset)/64+1)
+	copy(mem.Of(valid).Bytes(), v.Validity.Bytes())
+	return simd.KeepMembers(kept, kept, kept, -int32(v.ValidityOffset), uint32(v.Len+v.ValidityOffset), valid)
 }
 
-func keepIntegers[T integer](kept []int32, in []T, rows []int32, low int64, span uint64) (count int) {
-	if rows == nil {
-		kept = kept[:len(in)]
-		for row, v := range in {
-			put(kept, count, int32(row))
-			count += int(flag(uint64(int64(v)-low) <= span))
-		}
+// storedFor reads a stored vector's values or codes for the rows of f.
+func storedFor[T any](f *frame, v *batch.Vector) []T {
+	if f.rows == nil {
+		return batch.Values[T](v)
 	}
-	for _, row := range rows {
-		put(kept, count, row)
-		count += int(flag(uint64(int64(in[row])-low) <= span))
-	}
-	return count
+	return lookUp(f.workspace, batch.Values[T](v), f.rows)
 }
 
-func keepFloats[T float](kept []int32, in []T, rows []int32, low int64, span uint64) (count int) {
-	if rows == nil {
-		kept = kept[:len(in)]
-		for row, v := range in {
-			put(kept, count, int32(row))
-			count += int(flag(uint64(value.FloatOrder(float64(v))-low) <= span))
-		}
+func keepNarrow[T simd.Narrow](f *frame, in []T, r *valueRange) []int32 {
+	least, greatest := types.Int32.Limits()
+	if least.Less(r.low) {
+		least = r.low
 	}
-	for _, row := range rows {
-		put(kept, count, row)
-		count += int(flag(uint64(value.FloatOrder(float64(in[row]))-low) <= span))
+	if r.high.Less(greatest) {
+		greatest = r.high
 	}
-	return count
+	low, span, empty := int32(least.Lo), uint32(greatest.Lo-least.Lo), greatest.Less(least)
+	switch {
+	case empty && !r.outside:
+		return nil
+	case empty:
+		span = math.MaxUint32
+	case r.outside:
+		low, span = low+1, math.MaxUint32-1
+	}
+	return simd.KeepRange(temporary[int32](f.workspace, f.count), f.inputRows(), in, low, span)
+}
+
+func markFloats[T float](out []byte, in []T, low int64, span uint64) {
+	out = out[:len(in)]
+	for i, v := range in {
+		out[i] = flag(uint64(value.FloatOrder(float64(v))-low) <= span)
+	}
 }

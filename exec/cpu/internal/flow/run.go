@@ -193,9 +193,18 @@ func (r *running) connect(worker *Worker, sink Sink) (emit Emit, err error) {
 		}
 		return worker.clock.timed(r.env.Profile.Of(node), push)
 	}
-	push, size := sink.Push, r.env.VectorRows
+	var headers batch.Scratch
+	var sliced batch.Batch
+	push, size, slice := sink.Push, r.env.VectorRows, func(in *batch.Batch, start, end int) *batch.Batch {
+		headers.Reset()
+		sliced.Rows, sliced.Columns = end-start, sliced.Columns[:0]
+		for _, v := range in.Columns {
+			sliced.Columns = append(sliced.Columns, headers.Slice(v, start, end))
+		}
+		return &sliced
+	}
 	if sink.Keep != nil && r.source.Retainable && !slices.ContainsFunc(r.stages, func(s Stage) bool { return !s.Views }) {
-		push, size = func(in *batch.Batch, _ []int32) error { return sink.Keep(in) }, r.env.OutputRows
+		push, size, slice = func(in *batch.Batch, _ []int32) error { return sink.Keep(in) }, r.env.OutputRows, (*batch.Batch).Slice
 	}
 	push = timed(r.sinkNode, push)
 	for _, stage := range slices.Backward(r.stages) {
@@ -211,7 +220,7 @@ func (r *running) connect(worker *Worker, sink Sink) (emit Emit, err error) {
 			}
 			part := in
 			if in.Rows > size {
-				part = in.Slice(start, min(start+size, in.Rows))
+				part = slice(in, start, min(start+size, in.Rows))
 			}
 			if err := push(part, nil); err != nil {
 				return err

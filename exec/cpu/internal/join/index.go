@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
@@ -33,7 +34,8 @@ type index struct {
 	texts []*batch.Vector
 	keys  keys.Packed
 
-	unique bool // no chain has two rows
+	bitmapLimit uint64 // the widest range of keys that gets a bitmap
+	unique      bool   // no chain has two rows
 
 	// extents holds each key's values, where it is an integer that fits 64 bits.
 	extents map[int]column.Extent
@@ -55,8 +57,11 @@ func (x *index) build(ctx context.Context, env *flow.Env, node *plan.Join, rows 
 	if err := b.describe(node.Keys); err != nil {
 		return err
 	}
+	// A bitmap is worth clearing if either side has enough rows, and while it stays near the cache.
+	worthwhile := max(1<<16, 2048*float64(rows), 16*node.Left.About().Rows)
+	x.bitmapLimit = uint64(min(worthwhile, max(1<<26, 256*float64(rows)), 1<<32))
 	greatest, dense := x.codec.Dense()
-	x.exact, x.unique = dense && greatest < min(max(1<<16, 2048*uint64(rows)), max(1<<26, 256*uint64(rows)), 1<<32), true
+	x.exact, x.unique = dense && greatest < x.bitmapLimit, true
 	homes := 2 << bits.Len(uint(rows))
 	var err error
 	if x.exact {
@@ -227,44 +232,28 @@ func (b *builder) link() error {
 
 // lookup finds the probe rows whose key may be present, with their packed keys.
 func (x *index) lookup(scratch *batch.Scratch, rows int, columns []*batch.Vector) (packed *keys.Packed, found []int32, err error) {
-	found = batch.Temporary[int32](scratch, rows)
-	if extent, ok := x.single(columns); ok {
-		words := batch.Temporary[uint64](scratch, rows)
-		count := presentOrdinals(found, words, column.Ordinals(scratch, columns[0]), extent, x.present.Values)
-		return &keys.Packed{Words: [][]uint64{words}}, found[:count], nil
-	}
 	if packed, err = x.codec.Pack(scratch, rows, columns); err != nil {
 		return nil, nil, err
 	}
+	if extent, ok := x.single(columns); ok {
+		return packed, members(scratch, column.All(rows), columns[0], extent, x.present.Values), nil
+	}
 	admitted := x.codec.Admitted(scratch, rows, columns)
+	found = batch.Temporary[int32](scratch, rows)
 	if !x.exact {
 		return packed, found[:copy(found, admitted)], nil
 	}
-	count, words, present := 0, packed.Words[0], x.present.Values
-	for _, row := range admitted {
-		found[count] = row
-		count += int(present[words[row]>>6] >> (words[row] & 63) & 1)
+	marks, words, present := batch.Temporary[uint8](scratch, len(admitted)), packed.Words[0], x.present.Values
+	for i, row := range admitted {
+		marks[i] = uint8(present[words[row]>>6] >> (words[row] & 63) & 1)
 	}
-	return packed, found[:count], nil
+	return packed, simd.KeepMarked(found, admitted, marks, 1), nil
 }
 
-// single reports whether the keys are one integer with no NULLs, which is found without packing.
+// single reports whether the keys are one integer with no NULLs, which is tested as it is stored.
 func (x *index) single(columns []*batch.Vector) (column.Extent, bool) {
 	extent, ok := x.extents[0]
 	return extent, ok && x.exact && len(columns) == 1 && !columns[0].Nullable() && columns[0].Storage != types.Int128
-}
-
-func presentOrdinals(found []int32, words []uint64, ordinals []int64, extent column.Extent, present []uint64) (count int) {
-	least, width := extent.Least, extent.Width()
-	words = words[:len(ordinals)]
-	for row, x := range ordinals {
-		key := uint64(x - least)
-		inside := uint64(column.Bool(key <= width))
-		key &= -inside
-		words[row], found[count] = key, int32(row)
-		count += int(present[key>>6] >> (key & 63) & inside)
-	}
-	return count
 }
 
 func (x *index) release() {

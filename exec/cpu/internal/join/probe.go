@@ -1,6 +1,7 @@
 package join
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
 	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
@@ -30,6 +32,7 @@ type probe struct {
 	in          *batch.Batch
 	sel         []int32
 	hit         []uint8 // by selected row, for the kinds that need to know
+	equal       []uint8 // for pair
 	left, right []int32 // pairs with equal keys that are still to be handled
 
 	scratch, output batch.Scratch
@@ -89,6 +92,7 @@ func (p *probe) walk(packed *keys.Packed, rows []int32) error {
 		p.left, p.right = rows, links
 		return p.flush()
 	}
+	p.equal = batch.Temporary[uint8](&p.scratch, len(rows))
 	room := min(size, len(rows)*p.rows.Rows)
 	p.left, p.right = batch.Temporary[int32](&p.scratch, room)[:0], batch.Temporary[int32](&p.scratch, room)[:0]
 	for rounds := 1; ; rounds++ {
@@ -119,12 +123,7 @@ func (p *probe) unfinished(rows, links []int32) ([]int32, []int32) {
 			links[i] &= int32(p.hit[row]) - 1
 		}
 	}
-	count := 0
-	for i, link := range links {
-		rows[count], links[count] = rows[i], link
-		count += column.Bool(link != 0)
-	}
-	return rows[:count], links[:count]
+	return simd.KeepRange(rows, rows, links, 1, math.MaxInt32), simd.KeepRange(links, links, links, 1, math.MaxInt32)
 }
 
 // pair queues each row with the right row that it has reached, if their keys are equal.
@@ -150,16 +149,25 @@ func (p *probe) pair(packed *keys.Packed, rows, links []int32) {
 	case len(packed.Words) == 1 && len(packed.Texts) == 0:
 		words, stored := packed.Words[0], x.keys.Words[0]
 		for i, row := range rows {
-			left[count], right[count] = row, links[i]-1
-			count += column.Bool(words[row] == stored[links[i]-1])
+			p.equal[i] = uint8(column.Bool(words[row] == stored[links[i]-1]))
 		}
+		count += p.keepEqual(left[count:], right[count:], rows, links)
 	default:
 		for i, row := range rows {
-			left[count], right[count] = row, links[i]-1
-			count += column.Bool(packed.Equal(int(row), &x.keys, int(links[i]-1)))
+			p.equal[i] = uint8(column.Bool(packed.Equal(int(row), &x.keys, int(links[i]-1))))
 		}
+		count += p.keepEqual(left[count:], right[count:], rows, links)
 	}
 	p.left, p.right = left[:count], right[:count]
+}
+
+func (p *probe) keepEqual(left, right, rows, links []int32) int {
+	simd.KeepMarked(left, rows, p.equal, 1)
+	right = simd.KeepMarked(right, links, p.equal, 1)
+	for i := range right {
+		right[i]--
+	}
+	return len(right)
 }
 
 // flush tests the queued pairs, and records and emits those that match.
@@ -256,17 +264,13 @@ func (p *probe) finish() error {
 		columns := append(slices.Clip(p.in.Columns), column.Of(&p.scratch, types.Boolean, types.Int8, marks))
 		return p.next(&batch.Batch{Rows: p.in.Rows, Columns: columns}, p.sel)
 	}
-	rows, count, wanted := batch.Temporary[int32](&p.scratch, len(p.hit)), 0, uint8(column.Bool(p.is(plan.SemiJoin)))
-	for row, hit := range p.hit {
-		rows[count] = int32(row)
-		count += column.Bool(hit == wanted)
-	}
+	rows := simd.KeepMarked(batch.Temporary[int32](&p.scratch, len(p.hit)), column.All(len(p.hit)), p.hit, uint8(column.Bool(p.is(plan.SemiJoin))))
 	if p.givesOnlyLeft() {
-		return operator.Pass(p.next, p.in, p.positions(&p.scratch, rows[:count]))
+		return operator.Pass(p.next, p.in, p.positions(&p.scratch, rows))
 	}
-	absent := batch.Temporary[int32](&p.scratch, count)
+	absent := batch.Temporary[int32](&p.scratch, len(rows))
 	for i := range absent {
 		absent[i] = -1
 	}
-	return p.emit(rows[:count], absent)
+	return p.emit(rows, absent)
 }

@@ -2,14 +2,17 @@ package join
 
 import (
 	"context"
+	"math"
 	"math/bits"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
 	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
@@ -47,7 +50,7 @@ func (s *keySet) fill(ctx context.Context, env *flow.Env, x *index, columns []*b
 		return nil
 	}
 	words := 1 << bits.Len(uint(v.Len/6))
-	if s.hashed = s.extent.Width()/64 >= max(4*uint64(words), 1<<14); !s.hashed {
+	if s.hashed = s.extent.Width() >= x.bitmapLimit; !s.hashed {
 		words = int(s.extent.Width()/64) + 1
 	}
 	if err := s.owned.Zeroed(env.Memory, words); err != nil {
@@ -103,7 +106,10 @@ func (s *Sieve) Apply(input *flow.Flow, node plan.Node) *flow.Flow {
 				return next(in, sel)
 			}
 			scratch.Reset()
-			kept := s.sift(&scratch, in.Columns[position], sel)
+			kept, err := s.sift(&scratch, in.Columns[position], sel)
+			if err != nil {
+				return err
+			}
 			if 4*len(kept) > 3*flow.Count(in, sel) {
 				resting = restingBatches
 			}
@@ -113,39 +119,47 @@ func (s *Sieve) Apply(input *flow.Flow, node plan.Node) *flow.Flow {
 }
 
 // sift may keep rows that cannot match, such as NULLs.
-func (s *keySet) sift(scratch *batch.Scratch, v *batch.Vector, sel []int32) []int32 {
+func (s *keySet) sift(scratch *batch.Scratch, v *batch.Vector, sel []int32) ([]int32, error) {
 	if sel == nil {
 		sel = column.All(v.Len)
+	} else {
+		bare := scratch.Vector(*v)
+		bare.Validity = mem.Span{}
+		var err error
+		if v, err = batch.Gather(scratch, bare, sel); err != nil {
+			return nil, err
+		}
 	}
-	kept := batch.Temporary[int32](scratch, len(sel))
-	switch v.Storage {
-	case types.Int8:
-		return siftValues(s, kept, batch.Values[int8](v), sel)
-	case types.Int16:
-		return siftValues(s, kept, batch.Values[int16](v), sel)
-	case types.Int32:
-		return siftValues(s, kept, batch.Values[int32](v), sel)
+	if !s.hashed {
+		return members(scratch, sel, v, s.extent, s.bitmap), nil
 	}
-	return siftValues(s, kept, column.Ordinals(scratch, v), sel)
+	marks, bitmap := batch.Temporary[uint8](scratch, len(sel)), s.bitmap
+	for i, x := range column.Ordinals(scratch, v) {
+		at, mask := bloomBits(x, len(bitmap))
+		marks[i] = uint8(column.Bool(bitmap[at]&mask == mask))
+	}
+	return simd.KeepMarked(batch.Temporary[int32](scratch, len(sel)), sel, marks, 1), nil
 }
 
-func siftValues[T column.Integer](s *keySet, kept []int32, values []T, sel []int32) []int32 {
-	count, bitmap := 0, s.bitmap
-	if s.hashed {
-		for _, row := range sel {
-			at, mask := bloomBits(int64(values[row]), len(bitmap))
-			kept[count] = row
-			count += column.Bool(bitmap[at]&mask == mask)
+// members keeps the rows whose value in v has its bit set, counted from the least of the extent.
+func members(scratch *batch.Scratch, rows []int32, v *batch.Vector, extent column.Extent, bitmap []uint64) []int32 {
+	kept, least, width := batch.Temporary[int32](scratch, len(rows)), extent.Least, extent.Width()
+	if least >= math.MinInt32 && extent.Greatest <= math.MaxInt32 {
+		switch v.Storage {
+		case types.Int8:
+			return simd.KeepMembers(kept, rows, batch.Values[int8](v), int32(least), uint32(width), bitmap)
+		case types.Int16:
+			return simd.KeepMembers(kept, rows, batch.Values[int16](v), int32(least), uint32(width), bitmap)
+		case types.Int32:
+			return simd.KeepMembers(kept, rows, batch.Values[int32](v), int32(least), uint32(width), bitmap)
 		}
-		return kept[:count]
 	}
-	least, width := s.extent.Least, s.extent.Width()
-	for _, row := range sel {
-		key := uint64(int64(values[row]) - least)
+	marks := batch.Temporary[uint8](scratch, len(rows))
+	for i, x := range column.Ordinals(scratch, v) {
+		key := uint64(x - least)
 		inside := uint64(column.Bool(key <= width))
 		key &= -inside
-		kept[count] = row
-		count += int(bitmap[key>>6] >> (key & 63) & inside)
+		marks[i] = uint8(bitmap[key>>6] >> (key & 63) & inside)
 	}
-	return kept[:count]
+	return simd.KeepMarked(kept, rows, marks, 1)
 }

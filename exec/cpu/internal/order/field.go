@@ -91,7 +91,7 @@ func (s *sorter) addKey(key Key) (err error) {
 func (f *field) load(scratch *batch.Scratch, rows []int32, consecutive bool) (_ []uint64, err error) {
 	v := f.key.Vector
 	if consecutive {
-		v = v.Slice(int(rows[0]), int(rows[0])+len(rows))
+		v = scratch.Slice(v, int(rows[0]), int(rows[0])+len(rows))
 	} else if f.part != nullFlag {
 		if v, err = batch.Gather(scratch, v, rows); err != nil {
 			return nil, err

@@ -10,6 +10,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
@@ -114,7 +115,10 @@ func (s *sorter) sort(rows int, by []Key) error {
 			return err
 		}
 	}
-	by = s.withoutPresorted(by)
+	by, err := s.withoutPresorted(by)
+	if err != nil {
+		return err
+	}
 	for i, key := range by {
 		s.sealed = key.Rare && i > 0 && !by[i-1].Rare
 		if err := s.addKey(key); err != nil {
@@ -125,7 +129,7 @@ func (s *sorter) sort(rows int, by []Key) error {
 		return err
 	}
 	items := s.items.Values
-	err := s.env.Ranges(s.ctx, rows, func(_, start, end int) error {
+	err = s.env.Ranges(s.ctx, rows, func(_, start, end int) error {
 		for row := start; row < end; row++ {
 			items[row] = uint64(row)
 		}
@@ -149,45 +153,43 @@ func (s *sorter) sort(rows int, by []Key) error {
 
 // withoutPresorted drops the keys whose work a stable sort does anyway: one that strictly ascends in
 // the input, with all that follow it, and a last key that never descends.
-func (s *sorter) withoutPresorted(by []Key) []Key {
+func (s *sorter) withoutPresorted(by []Key) ([]Key, error) {
 	for i, key := range by {
-		ascends, strictly := presorted(key)
+		ascends, strictly, err := s.presorted(key)
+		if err != nil {
+			return nil, err
+		}
 		if strictly {
 			s.tieMark = key.Mark
 		}
 		if strictly || ascends && i == len(by)-1 && key.Mark == 0 {
-			return by[:i]
+			return by[:i], nil
 		}
 	}
-	return by
+	return by, nil
 }
 
-func presorted(key Key) (ascends, strictly bool) {
+func (s *sorter) presorted(key Key) (ascends, strictly bool, err error) {
 	v := key.Vector
-	if key.Descending || v.Nullable() || v.Dict != nil {
-		return false, false
+	if key.Descending || v.Nullable() || v.Dict != nil || v.Storage > types.Int64 {
+		return false, false, nil
 	}
-	switch v.Storage {
-	case types.Int8:
-		return ascending(batch.Values[int8](v))
-	case types.Int16:
-		return ascending(batch.Values[int16](v))
-	case types.Int32:
-		return ascending(batch.Values[int32](v))
-	case types.Int64:
-		return ascending(batch.Values[int64](v))
-	}
-	return false, false
-}
-
-func ascending[T column.Integer](values []T) (ascends, strictly bool) {
-	strictly = true
-	for i := 1; i < len(values); i++ {
-		if values[i] <= values[i-1] {
-			if strictly = false; values[i] < values[i-1] {
-				return false, false
+	var descends, repeats atomic.Bool
+	err = s.env.Ranges(s.ctx, v.Len, func(slot, start, end int) error {
+		scratch := &s.workers[slot].scratch
+		for ; start < end && !descends.Load(); start += s.env.VectorRows {
+			scratch.Reset()
+			values := column.Ordinals(scratch, scratch.Slice(v, start, min(start+s.env.VectorRows+1, v.Len)))
+			for i := 1; i < len(values); i++ {
+				if values[i] < values[i-1] {
+					descends.Store(true)
+					return nil
+				} else if values[i] == values[i-1] && !repeats.Load() {
+					repeats.Store(true)
+				}
 			}
 		}
-	}
-	return true, strictly
+		return nil
+	})
+	return !descends.Load(), !descends.Load() && !repeats.Load(), err
 }
