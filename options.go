@@ -76,3 +76,15 @@ func WithoutFiles() Option { return Option(engine.WithFolders(nil)) }
 
 // WithStdin gives what a statement reads, once, from the path /dev/stdin.
 func WithStdin(stdin io.Reader) Option { return Option(engine.WithStdin(stdin)) }
+
+// WithStats calls report as each statement ends, whether it succeeded or not. It gives [Stats] to users
+// of [Engine.QueryArrow] and of database/sql, and given to [Open] it logs every statement. Report may
+// run on any goroutine, and must not use that statement's result.
+func WithStats(report func(Stats)) Option {
+	return Option(engine.WithStats(func(stats engine.Stats) { report(Stats(stats)) }))
+}
+
+// WithProgress calls report about ten times a second while a statement runs, on another goroutine, with
+// the rows read so far and an estimate of their total, which is 0 where there is none. Rows that the GPU
+// scans in its own memory are not counted. Report must not use that statement's result.
+func WithProgress(report func(read, total int64)) Option { return Option(engine.WithProgress(report)) }

@@ -23,7 +23,9 @@ Flags:
   --device NAME     auto (the default), cpu, gpu or sim
   --no-fallback     a query that needs the CPU for an operator is an error
   --verify          check every query on the CPU too; a mismatch is an error
-  --format NAME     table (the default), csv, tsv, json, jsonl, markdown or trash
+  --format NAME     table (the default), csv, tsv, json, jsonl, markdown, trash,
+                    or arrow for an Arrow IPC stream
+  --stdin NAME      standard input is an Arrow IPC stream, read as this table
   --set NAME=VALUE  as SET: threads, batch_rows, memory_limit, gpu_memory_limit,
                     temp_directory or signed_zero
   --nvrtc PATH      the NVRTC library or its folder, if it is not in a usual place
@@ -35,11 +37,12 @@ The exit status is 0, 1 after any error, and 2 for wrong usage.
 
 // invocation is what the command line asks for.
 type invocation struct {
-	scripts, commands []string
-	options           []gsql.Option
-	format            render.Mode
-	nvrtc             string
-	doctor, version   bool
+	scripts, commands       []string
+	options                 []gsql.Option
+	format                  render.Mode
+	nvrtc, stdinTable       string
+	doctor, version, verify bool
+	mayVerify               bool // --set names that setting
 }
 
 func parseArguments(arguments []string) (invocation, error) {
@@ -47,7 +50,9 @@ func parseArguments(arguments []string) (invocation, error) {
 	flags := flag.NewFlagSet("gsql", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	device := flags.String("device", string(gsql.Auto), "")
-	noFallback, verify := flags.Bool("no-fallback", false, ""), flags.Bool("verify", false, "")
+	noFallback := flags.Bool("no-fallback", false, "")
+	flags.BoolVar(&given.verify, "verify", false, "")
+	flags.StringVar(&given.stdinTable, "stdin", "", "")
 	flags.StringVar(&given.nvrtc, "nvrtc", "", "")
 	flags.BoolVar(&given.version, "version", false, "")
 	flags.Func("c", "", func(sql string) error {
@@ -61,6 +66,7 @@ func parseArguments(arguments []string) (invocation, error) {
 	flags.Func("set", "", func(pair string) error {
 		name, value, _ := strings.Cut(pair, "=")
 		given.options = append(given.options, gsql.WithSetting(name, value))
+		given.mayVerify = given.mayVerify || strings.EqualFold(name, "verify")
 		return nil
 	})
 
@@ -78,11 +84,14 @@ func parseArguments(arguments []string) (invocation, error) {
 	if given.doctor && len(given.scripts)+len(given.commands) > 1 {
 		return given, errors.New("gsql doctor takes no arguments")
 	}
+	if given.stdinTable != "" && len(given.scripts)+len(given.commands) == 0 {
+		return given, errors.New("--stdin takes standard input for data, so the SQL must come from -c or a script")
+	}
 	given.options = append([]gsql.Option{
 		gsql.WithNVRTC(given.nvrtc),
 		gsql.WithDevice(gsql.Device(*device)),
 		gsql.WithSetting("fallback", strconv.FormatBool(!*noFallback)),
-		gsql.WithSetting("verify", strconv.FormatBool(*verify)),
+		gsql.WithSetting("verify", strconv.FormatBool(given.verify)),
 	}, given.options...)
 	return given, nil
 }

@@ -46,8 +46,9 @@ func run(arguments []string) int {
 	}
 
 	readsStdin := len(given.scripts) == 0 && len(given.commands) == 0
+	stdin := &rewinder{Reader: os.Stdin}
 	if !readsStdin {
-		given.options = append(given.options, gsql.WithStdin(os.Stdin))
+		given.options = append(given.options, gsql.WithStdin(stdin))
 	}
 	engine, err := gsql.Open(given.options...)
 	if err != nil {
@@ -59,7 +60,7 @@ func run(arguments []string) int {
 	if readsStdin && isTerminal(os.Stdin) {
 		err = repl.Run(session)
 	} else {
-		err = runUnattended(session, given, readsStdin)
+		err = runUnattended(session, given, stdin, readsStdin)
 	}
 	if err = errors.Join(err, engine.Close()); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
@@ -79,14 +80,18 @@ func wrongUsage(err error) int {
 
 // runUnattended returns at a signal even if it is waiting for input. Closing the engine then stops
 // any statement, and removes its temporary files.
-func runUnattended(session *shell.Session, given invocation, readsStdin bool) error {
+func runUnattended(session *shell.Session, given invocation, stdin *rewinder, readsStdin bool) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
-	done := make(chan struct{})
+	done := make(chan error, 1)
 	go func() {
 		defer close(done)
 		ctx := context.Background()
+		if err := attachStdin(ctx, session.Engine, given, stdin); err != nil {
+			done <- err
+			return
+		}
 		for _, script := range given.scripts {
 			session.RunFile(ctx, script)
 		}
@@ -98,8 +103,8 @@ func runUnattended(session *shell.Session, given invocation, readsStdin bool) er
 		}
 	}()
 	select {
-	case <-done:
-		return nil
+	case err := <-done:
+		return err
 	case received := <-signals:
 		return fmt.Errorf("stopped by a signal (%v)", received)
 	}

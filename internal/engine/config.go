@@ -16,6 +16,9 @@ type config struct {
 	hooks    *driver.Hooks
 	nvrtc    string
 	rulesOff bool
+
+	onEnd      func(Stats)
+	onProgress func(read, total int64)
 }
 
 // Option changes an engine or one statement. Tests reach those that the public API lacks by

@@ -32,8 +32,9 @@ type Stats struct {
 type Cursor struct {
 	Fields []types.Field // none for a statement with no result
 
-	parsed  ast.Statement
-	request Request
+	parsed   ast.Statement
+	request  Request
+	progress progress
 
 	// mutex orders the reader's calls with the ending that cancellation starts on another goroutine.
 	mutex   sync.Mutex
@@ -49,6 +50,9 @@ type Cursor struct {
 func (c *Cursor) start() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if report := c.task.config.onProgress; report != nil {
+		c.task.onFinish(c.progress.watch(report))
+	}
 	if err := c.execute(); err != nil || c.stream == nil {
 		c.end(err)
 		return c.err
@@ -126,6 +130,9 @@ func (c *Cursor) end(err error) {
 	c.stats, c.task = c.measure(), nil
 	c.first.Release()
 	c.first = nil
+	if report := t.config.onEnd; report != nil {
+		report(c.stats)
+	}
 }
 
 // Stats is final once the statement has ended.

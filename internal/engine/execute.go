@@ -114,6 +114,9 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 	var rows execution.Stream
 	rows, c.report = exec.Start(t.ctx, placed, running)
 	t.onFinish(rows.Close)
+	if t.config.onProgress != nil {
+		c.progress.follow(c.report)
+	}
 	return rows, fields, nil
 }
 
@@ -122,7 +125,9 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 func (c *Cursor) rehearse(done func()) {
 	engine, parsed, request, chosen := c.task.Engine, c.parsed, c.request, c.task.config.settings
 	request.rehearsal = true
-	request.Options = append(slices.Clip(request.Options), simpleOption("", func(c *config) { c.settings = chosen }))
+	request.Options = append(slices.Clip(request.Options), simpleOption("", func(c *config) {
+		c.settings, c.onEnd, c.onProgress = chosen, nil, nil
+	}))
 	engine.running.Go(func() {
 		var ignored error
 		defer sqlerr.Recover(&ignored)

@@ -24,14 +24,15 @@ const (
 	JSON      Mode = "json"
 	JSONLines Mode = "jsonl"
 	Markdown  Mode = "markdown"
+	Arrow     Mode = "arrow"
 	Trash     Mode = "trash"
 )
 
 // ParseMode reads a mode's name.
 func ParseMode(name string) (Mode, error) {
 	mode := Mode(strings.ToLower(name))
-	if !slices.Contains([]Mode{Table, CSV, TSV, JSON, JSONLines, Markdown, Trash}, mode) {
-		return "", fmt.Errorf("there is no mode %q: choose table, csv, tsv, json, jsonl, markdown or trash", name)
+	if !slices.Contains([]Mode{Table, CSV, TSV, JSON, JSONLines, Markdown, Arrow, Trash}, mode) {
+		return "", fmt.Errorf("there is no mode %q: choose table, csv, tsv, json, jsonl, markdown, arrow or trash", name)
 	}
 	return mode, nil
 }

@@ -24,7 +24,7 @@ func commands() []command {
 		{".exit", "", "The same as .quit", 0, 0, quit},
 		{".headers", "on|off", "Print column names in csv and tsv", 1, 1, toggle(func(s *Session) *bool { return &s.Headers })},
 		{".help", "", "List these commands", 0, 0, help},
-		{".mode", "[NAME]", "Print as table, csv, tsv, json, jsonl, markdown or trash", 0, 1, mode},
+		{".mode", "[NAME]", "Print as table, csv, tsv, json, jsonl, markdown, arrow or trash", 0, 1, mode},
 		{".nullvalue", "TEXT", "Print this for NULL in csv and tsv", 1, 1, nullValue},
 		{".print", "TEXT", "Print the text", 0, -1, printText},
 		{".quit", "", "Leave the shell", 0, 0, quit},

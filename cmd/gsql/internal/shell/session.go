@@ -64,6 +64,15 @@ func (s *Session) execute(ctx context.Context, sql string) (gsql.Stats, error) {
 	if s.Mode == render.Trash {
 		return s.Engine.Exec(ctx, sql)
 	}
+	if s.Mode == render.Arrow {
+		var stats gsql.Stats
+		records, err := s.Engine.QueryArrow(ctx, sql, gsql.WithStats(func(ended gsql.Stats) { stats = ended }))
+		if err == nil {
+			err = s.WriteArrow(s.out, records)
+			records.Release()
+		}
+		return stats, err
+	}
 	rows, err := s.Engine.Query(ctx, sql)
 	if err != nil {
 		return gsql.Stats{}, err
