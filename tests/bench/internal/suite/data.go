@@ -62,9 +62,12 @@ func (d Data) Parts() int {
 	return 16 * int(math.Ceil(d.Size/32))
 }
 
+// Pattern matches a table's files in one format.
+func Pattern(folder, table, format string) string { return filepath.Join(folder, table+".*"+format) }
+
 // Files is a SQL table function that reads a table's files in one format.
 func Files(folder, table, format string) string {
-	return "read_" + format + "(" + Quote(filepath.Join(folder, table+".*"+format)) + ")"
+	return "read_" + format + "(" + Quote(Pattern(folder, table, format)) + ")"
 }
 
 // Quote makes a SQL string.

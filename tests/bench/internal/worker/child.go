@@ -21,8 +21,8 @@ const preparationLimit = time.Hour
 
 // engine is gsql or DuckDB.
 type engine interface {
-	// prepare runs a statement that defines a table.
-	prepare(ctx context.Context, statement string) error
+	// define runs the statement that defines a table.
+	define(ctx context.Context, table, statement string) error
 	measure(task Task, outcome *Outcome) error
 	// usable reports whether the process is fit for more work after a task has failed or fallen back.
 	usable() bool
@@ -93,7 +93,7 @@ func (c *child) load(e engine) error {
 			}
 		}
 		statement := fmt.Sprintf("CREATE %s %s AS SELECT %s FROM %s", kind, table, columns, suite.Files(c.Folder, table, format))
-		if err := e.prepare(context.Background(), statement); err != nil {
+		if err := e.define(context.Background(), table, statement); err != nil {
 			return fmt.Errorf("loading %s: %w", table, err)
 		}
 	}

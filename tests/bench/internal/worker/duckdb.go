@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gsql/gsql/tests/bench/internal/answer"
@@ -28,11 +30,25 @@ func (c *child) openDuck() (*duckEngine, error) {
 	return &duckEngine{c, db}, db.Exec(context.Background(), setup)
 }
 
-func (e *duckEngine) prepare(ctx context.Context, statement string) error {
-	if e.Compress {
-		statement += "; CHECKPOINT"
+// filesPerCheckpoint bounds the rows that DuckDB holds uncompressed, since only a checkpoint compresses them.
+const filesPerCheckpoint = 8
+
+func (e *duckEngine) define(ctx context.Context, table, statement string) error {
+	if !e.Compress || e.Format != "parquet" {
+		return e.db.Exec(ctx, statement)
 	}
-	return e.db.Exec(ctx, statement)
+	files, err := filepath.Glob(suite.Pattern(e.Folder, table, e.Format))
+	if err != nil {
+		return err
+	}
+	for i, file := range files {
+		files[i] = suite.Quote(file)
+	}
+	script := statement + " LIMIT 0"
+	for some := range slices.Chunk(files, filesPerCheckpoint) {
+		script += fmt.Sprintf("; INSERT INTO %s FROM read_parquet([%s]); CHECKPOINT", table, strings.Join(some, ", "))
+	}
+	return e.db.Exec(ctx, script)
 }
 
 func (e *duckEngine) usable() bool { return true }

@@ -40,7 +40,7 @@ func (c *child) openGSQL() (*gsqlEngine, error) {
 	return &gsqlEngine{c, engine}, err
 }
 
-func (e *gsqlEngine) prepare(ctx context.Context, statement string) error {
+func (e *gsqlEngine) define(ctx context.Context, _, statement string) error {
 	_, err := e.engine.Exec(ctx, statement, onCPU)
 	return err
 }
@@ -130,7 +130,8 @@ func (e *gsqlEngine) setUp(ctx context.Context, query suite.Query) error {
 	if query.Setup == "" {
 		return nil
 	}
-	return e.prepare(ctx, query.Setup)
+	_, err := e.engine.Exec(ctx, query.Setup, onCPU)
+	return err
 }
 
 // warmUp runs the query untimed, and notes what the engine says of it.
