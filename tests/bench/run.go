@@ -71,7 +71,7 @@ func (s *session) record(m report.Measurement) {
 		}
 	}
 	if m.Device == report.DuckDB && m.Failure == "" {
-		fmt.Printf("%s %.4g, ", m.Query, m.Median()*1000)
+		fmt.Printf("%s %.1f, ", m.Query, m.Median()*1000)
 		return
 	}
 	fmt.Println(report.Line(m, rival))
