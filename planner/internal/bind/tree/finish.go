@@ -2,6 +2,7 @@ package tree
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
@@ -187,13 +188,12 @@ func (t *tieBreaker) tieBreak(input plan.Node, keys []expr.ColumnID, correlated 
 	var extra []plan.SortKey
 	for _, column := range input.Output() {
 		if t.used[column.ID] && !slices.Contains(keys, column.ID) {
-			if Unique(input, keys) {
-				break
-			}
 			keys, extra = append(keys, column.ID), append(extra, plan.SortKey{Column: column.ID})
 		}
 	}
-	return extra
+	given := len(keys) - len(extra)
+	needed := sort.Search(len(extra), func(count int) bool { return Unique(input, keys[:given+count]) })
+	return extra[:needed]
 }
 
 func (t *tieBreaker) settle(input *plan.Node) {
