@@ -66,9 +66,10 @@ func TestExactlyTheUnsupportedOperatorsFallBack(t *testing.T) {
 			sql: "SELECT id FROM sales WHERE units > 5", alter: func(c *plan.Capabilities) { c.ComputeCapability = 60 },
 			want: "ToRows: needs compute capability 7.0, and the card has 6.0",
 		},
+		{sql: sorted, alter: func(c *plan.Capabilities) { c.Memory = 64 << 20 }},
 		{
-			sql: sorted, alter: func(c *plan.Capabilities) { c.Memory = 64 << 20 },
-			want: "Sort: needs about 673.2 MiB of device memory for the input, and may use 64.0 MiB",
+			sql: "SELECT rank() OVER (ORDER BY id) FROM sales", alter: func(c *plan.Capabilities) { c.Memory = 64 << 20 },
+			want: "Window: needs about 762.9 MiB of device memory for an input with no partitions, and may use 64.0 MiB",
 		},
 		{
 			sql: "SELECT id FROM sales", alter: func(c *plan.Capabilities) { c.SharedMemory = 1 << 10 },
