@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/exactsum"
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -22,16 +23,35 @@ type floatSum struct {
 	specials exactsum.Specials
 }
 
-func (s *floatSums) add(_ *batch.Scratch, in *batch.Batch, to assignment) error {
-	cells, values := s.cells.Values, batch.Values[float64](in.Columns[s.input])
-	for row := 0; row < len(values); row++ {
-		if to.single {
-			row += cells[1].pair.AddWhileExact(values[row:])
-		} else {
-			row += addWhileExact(cells, to.groups[row:], values[row:])
+func (s *floatSums) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	v := in.Columns[s.input]
+	values := batch.Values[float64](v)
+	if len(s.cells.Values) > 2 {
+		return s.addEach(to.groups, values)
+	}
+	// There is one group.
+	if v.Nullable() {
+		values = append(batch.Temporary[float64](scratch, len(values))[:0], values...)
+		column.EachNull(v, func(row int) { values[row] = 0 })
+	}
+	if s.cells.Values[1].specials&exactsum.NotANumber != 0 {
+		return nil
+	}
+	var partial simd.PartialSums
+	done := simd.SumExactly(&partial, values)
+	if done > 0 {
+		if err := s.addEach(ones, partial[:]); err != nil {
+			return err
 		}
-		if row < len(values) && to.groups[row] != 0 {
-			if err := s.addCarefully(&cells[to.groups[row]], values[row]); err != nil {
+	}
+	return s.addEach(ones, values[done:])
+}
+
+func (s *floatSums) addEach(groups []int32, values []float64) error {
+	cells := s.cells.Values
+	for row := 0; row < len(values); row++ {
+		if row += addWhileExact(cells, groups[row:], values[row:]); row < len(values) && groups[row] != 0 {
+			if err := s.addCarefully(&cells[groups[row]], values[row]); err != nil {
 				return err
 			}
 		}
@@ -39,6 +59,7 @@ func (s *floatSums) add(_ *batch.Scratch, in *batch.Batch, to assignment) error 
 	return nil
 }
 
+// addWhileExact adds values until a pair would lose something, and returns how many it added.
 func addWhileExact(cells []floatSum, groups []int32, values []float64) int {
 	for row, x := range values {
 		pair := &cells[groups[row]].pair

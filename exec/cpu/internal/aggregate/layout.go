@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/gsql/gsql/exec/cpu/internal/exactsum"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
@@ -101,15 +102,16 @@ func (l *layout) slot(wanted slot) int {
 	return position
 }
 
+// count is the slot that tells how many rows, or values of an input, a group has.
 func (l *layout) count(input int) int {
-	if input != absent && l.facts(l.inputs[input]).NotNull {
-		input = absent
+	counting := func(function string, nulls int) slot {
+		return slot{function, absent, func(memory *mem.Pool) state { return &counts{plain: plain[int64]{memory: memory}, nulls: nulls} }, 8}
 	}
-	position := l.slot(slot{plan.Count, input, func(memory *mem.Pool) state { return &counts{plain[int64]{memory: memory}} }, 8})
-	if input == absent {
-		l.countRows = position
+	l.countRows = l.slot(counting(plan.CountRows, absent))
+	if input == absent || l.facts(l.inputs[input]).NotNull {
+		return l.countRows
 	}
-	return position
+	return l.slot(counting("nulls of "+strconv.Itoa(input), input))
 }
 
 // presence is the count that tells whether a group had a value, unless each is sure to.

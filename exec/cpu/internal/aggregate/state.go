@@ -61,6 +61,9 @@ func (l *layout) newStates(memory *mem.Pool) *states {
 	s := &states{layout: l, slots: make([]state, len(l.slots))}
 	for i, each := range l.slots {
 		s.slots[i] = each.make(memory)
+		if counter, ok := s.slots[i].(*counts); ok && counter.nulls != absent {
+			counter.rows = s.slots[l.countRows].(*counts)
+		}
 	}
 	return s
 }
@@ -118,7 +121,7 @@ func (s *states) results(scratch *batch.Scratch, codec *keys.Codec, packed *keys
 			}
 		}
 		if each.count != absent {
-			column.NullWhereZero(scratch, out.Columns[i], s.slots[each.count].(*counts).pick(scratch, groups))
+			column.NullWhereZero(scratch, out.Columns[i], s.slots[each.count].(*counts).values(scratch, groups))
 		}
 	}
 	return out, nil

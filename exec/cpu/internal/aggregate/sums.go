@@ -9,10 +9,19 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-type counts struct{ plain[int64] }
+// counts count rows, or the NULLs of one input, which costs far less than counting its values.
+type counts struct {
+	plain[int64]
+	nulls int     // the input, or absent
+	rows  *counts // from which the NULLs are taken
+}
 
 func (s *counts) add(_ *batch.Scratch, in *batch.Batch, to assignment) error {
 	cells := s.cells.Values
+	if s.nulls != absent {
+		column.EachNull(in.Columns[s.nulls], func(row int) { cells[to.groups[row]]++ })
+		return nil
+	}
 	if to.single {
 		cells[1] += int64(in.Rows)
 		return nil
@@ -35,7 +44,18 @@ func mergeSums(cells, others []int64, from, into []int32) {
 }
 
 func (s *counts) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
-	return column.Of(scratch, types.BigInt, types.Int64, s.pick(scratch, groups)), nil
+	return column.Of(scratch, types.BigInt, types.Int64, s.values(scratch, groups)), nil
+}
+
+// values gives each group's rows that are not NULL.
+func (s *counts) values(scratch *batch.Scratch, groups []int32) []int64 {
+	picked := s.pick(scratch, groups)
+	if s.rows != nil {
+		for i, group := range groups {
+			picked[i] = s.rows.cells.Values[group] - picked[i]
+		}
+	}
+	return picked
 }
 
 // narrowSums are sums proven to fit 64 bits.

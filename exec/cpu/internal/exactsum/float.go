@@ -22,21 +22,6 @@ func (p Pair) Plus(x float64) (sum Pair, lost float64) {
 	return Pair{high, low}, (p.Low - (low - took)) + (rest - took)
 }
 
-// AddWhileExact adds values until the pair would lose something, and returns how many it added.
-func (p *Pair) AddWhileExact(values []float64) int {
-	pair := *p
-	for row, x := range values {
-		sum, lost := pair.Plus(x)
-		if lost != 0 {
-			*p = pair
-			return row
-		}
-		pair = sum
-	}
-	*p = pair
-	return len(values)
-}
-
 // Spilling returns the pair with a finite x added, and gives to wide whatever does not fit.
 func (p Pair) Spilling(x float64, wide *Wide) Pair {
 	sum, lost := p.Plus(x)

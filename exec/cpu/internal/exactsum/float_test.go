@@ -56,28 +56,3 @@ func TestSpecialValuesCanLeave(t *testing.T) {
 		sum.Change(values[i:min(i+1, len(values))], -1)
 	}
 }
-
-func BenchmarkSum(b *testing.B) {
-	values := make([]float64, 4096)
-	for i := range values {
-		values[i] = float64(rand.IntN(1e7)) / 100
-	}
-	b.Run("plain", func(b *testing.B) {
-		for b.Loop() {
-			plainSum(values)
-		}
-	})
-	b.Run("exact", func(b *testing.B) {
-		for b.Loop() {
-			new(Pair).AddWhileExact(values)
-		}
-	})
-}
-
-//go:noinline
-func plainSum(values []float64) (sum float64) {
-	for _, x := range values {
-		sum += x
-	}
-	return sum
-}

@@ -1,13 +1,10 @@
-// Package simd selects rows eight at a time where the processor has AVX2, and one at a time elsewhere.
+// Package simd holds the loops that are worth writing in AVX2, each beside a portable form.
 //
-// Selecting is the one step that a scalar loop does badly: where each row is stored depends on every
-// test before it, so the tests cannot overlap.
-//
-// Each function tests values[i] on behalf of rows[i], writes the rows that pass to the front of kept,
-// and returns those. Kept has room for all the rows, and may be rows itself.
+// Selecting is the step that a scalar loop does worst: where each row is stored depends on every test
+// before it, so the tests cannot overlap. Each Keep function tests values[i] on behalf of rows[i],
+// writes the rows that pass to the front of kept, and returns those. Kept has room for all the rows,
+// and may be rows or values itself.
 package simd
-
-import "unsafe"
 
 // Narrow is an integer that fits a lane.
 type Narrow interface{ int8 | int16 | int32 }

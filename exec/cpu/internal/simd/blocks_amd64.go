@@ -34,3 +34,12 @@ func keepMemberBlocks[T Narrow](kept, rows []int32, values []T, low int32, span 
 //
 //go:noescape
 func keepAVX2(kept, rows *int32, values unsafe.Pointer, width, count int, low int32, span uint32, bitmap *uint64) int
+
+func sumBlocks(sums *PartialSums, values []float64) bool {
+	return cpu.X86.HasAVX2 && sumAVX2(sums, &values[0], len(values))
+}
+
+// sumAVX2 reports whether nothing was lost. Count is a positive multiple of lanes.
+//
+//go:noescape
+func sumAVX2(sums *PartialSums, values *float64, count int) bool

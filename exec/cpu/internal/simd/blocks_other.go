@@ -7,3 +7,5 @@ func keepRangeBlocks[T Narrow](_, _ []int32, _ []T, _ int32, _ uint32) (done, co
 func keepMemberBlocks[T Narrow](_, _ []int32, _ []T, _ int32, _ uint32, _ []uint64) (done, count int) {
 	return 0, 0
 }
+
+func sumBlocks(*PartialSums, []float64) bool { return false }
