@@ -34,7 +34,7 @@ type Measurement struct {
 	Ran            string  `json:",omitempty"` // the devices that did the work
 	Fallback       string  `json:",omitempty"` // why the CPU did some of it
 	PlanSeconds    float64 `json:",omitempty"`
-	CompileSeconds float64 `json:",omitempty"` // of the run that warmed it
+	CompileSeconds float64 `json:",omitempty"` // of all runs, the warming one too
 	Kernels        int64   `json:",omitempty"`
 	BytesMoved     int64   `json:",omitempty"` // to and from the GPU
 	PeakHost       int64   `json:",omitempty"` // the process's greatest resident size so far, loading included

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,9 +66,6 @@ func (e *gsqlEngine) measure(task Task, outcome *Outcome) (err error) {
 			return err
 		}
 	}
-	if task.Query.Streamed {
-		return e.measureStreamed(task, outcome)
-	}
 	stopProfile, err := e.startProfile(task)
 	if err != nil {
 		return err
@@ -75,9 +73,28 @@ func (e *gsqlEngine) measure(task Task, outcome *Outcome) (err error) {
 	if e.Trace {
 		fmt.Fprintf(os.Stderr, "=== begin %s %s %s\n", e.Suite, task.Query.Name, task.Device)
 	}
-	err = e.repeat(task, outcome, e.Runs, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
+	if task.Query.Streamed {
+		err = e.measureStreamed(task, outcome)
+	} else {
+		err = e.measureKept(task, outcome)
+	}
+	if e.Trace {
+		fmt.Fprintf(os.Stderr, "=== end %s %s %s\n", e.Suite, task.Query.Name, task.Device)
+	}
+	if err = errors.Join(err, stopProfile()); err != nil {
+		return err
+	}
+	e.findFallback(task, outcome)
+	if !e.Explain {
+		return nil
+	}
+	return e.bounded(func(ctx context.Context) error { return e.explain(ctx, task) })
+}
+
+func (e *gsqlEngine) measureKept(task Task, outcome *Outcome) error {
+	return e.repeat(task, outcome, e.Runs, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
 		var records []arrow.RecordBatch
-		elapsed, err := e.read(ctx, task.Query, func(record arrow.RecordBatch) {
+		elapsed, err := e.read(ctx, task.Query, outcome, func(record arrow.RecordBatch) {
 			record.Retain()
 			records = append(records, record)
 		})
@@ -87,34 +104,24 @@ func (e *gsqlEngine) measure(task Task, outcome *Outcome) (err error) {
 		}
 		return rows, elapsed, err
 	})
-	if e.Trace {
-		fmt.Fprintf(os.Stderr, "=== end %s %s %s\n", e.Suite, task.Query.Name, task.Device)
-	}
-	if err = errors.Join(err, stopProfile()); err != nil {
-		return err
-	}
-	if task.State == report.First && task.wantsGPU() {
-		var second Outcome
-		if err := e.warmUp(task, &second); err != nil {
-			return err
-		}
-		outcome.Ran, outcome.Fallback, outcome.PeakDevice = second.Ran, second.Fallback, second.PeakDevice
-	}
-	if !e.Explain {
-		return nil
-	}
-	return e.bounded(func(ctx context.Context) error { return e.explain(ctx, task) })
 }
 
-func (t Task) wantsGPU() bool { return t.Device == string(gsql.GPU) || t.Device == string(gsql.Sim) }
-
 // read times a query from its text to its last record in host memory.
-func (e *gsqlEngine) read(ctx context.Context, query suite.Query, take func(arrow.RecordBatch)) (time.Duration, error) {
-	if err := e.setUp(ctx, query); err != nil {
-		return 0, err
+func (e *gsqlEngine) read(ctx context.Context, query suite.Query, outcome *Outcome, take func(arrow.RecordBatch)) (time.Duration, error) {
+	if query.Setup != "" {
+		if _, err := e.engine.Exec(ctx, query.Setup, onCPU); err != nil {
+			return 0, err
+		}
 	}
+	note := gsql.WithStats(func(stats gsql.Stats) {
+		outcome.Ran, outcome.Fallback = stats.Devices, cmp.Or(outcome.Fallback, stats.GPUFailure)
+		outcome.PlanSeconds, outcome.Kernels = stats.PlanTime.Seconds(), stats.Kernels
+		outcome.CompileSeconds += stats.CompileTime.Seconds()
+		outcome.BytesMoved = stats.BytesToGPU + stats.BytesFromGPU
+		outcome.PeakDevice = max(outcome.PeakDevice, stats.PeakGPUMemory)
+	})
 	start := time.Now()
-	reader, err := e.engine.QueryArrow(ctx, query.SQL)
+	reader, err := e.engine.QueryArrow(ctx, query.SQL, note)
 	if err != nil {
 		return 0, err
 	}
@@ -126,56 +133,32 @@ func (e *gsqlEngine) read(ctx context.Context, query suite.Query, take func(arro
 	return time.Since(start), err
 }
 
-func (e *gsqlEngine) setUp(ctx context.Context, query suite.Query) error {
-	if query.Setup == "" {
-		return nil
-	}
-	_, err := e.engine.Exec(ctx, query.Setup, onCPU)
-	return err
-}
-
-// warmUp runs the query untimed, and notes what the engine says of it.
 func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
-	var stats gsql.Stats
-	run := func(ctx context.Context) (err error) {
-		if err := e.setUp(ctx, task.Query); err != nil {
-			return err
-		}
-		stats, err = e.engine.Exec(ctx, task.Query.SQL)
-		outcome.CompileSeconds += stats.CompileTime.Seconds()
-		return err
-	}
-	if err := e.bounded(run); err != nil {
-		return err
-	}
-	if task.Query.Setup != "" {
-		// Only a later run shows what the timed ones upload.
-		if err := e.bounded(run); err != nil {
-			return err
-		}
-	}
-	for i := 1; task.Device == string(gsql.Auto) && i < autoWarmUps && stats.GPUOperators == 0; i++ {
-		time.Sleep(autoPause)
-		if err := e.bounded(run); err != nil {
-			return err
-		}
-	}
-	outcome.Ran, outcome.Fallback, outcome.Kernels = stats.Devices, stats.GPUFailure, stats.Kernels
-	outcome.PlanSeconds, outcome.PeakDevice = stats.PlanTime.Seconds(), stats.PeakGPUMemory
-	outcome.BytesMoved = stats.BytesToGPU
-	if task.Query.Streamed {
-		outcome.BytesMoved = stats.BytesFromGPU
-	}
-	if task.wantsGPU() && outcome.Fallback == "" && strings.HasSuffix(stats.Devices, "cpu") {
-		refusal := e.bounded(func(ctx context.Context) error {
-			_, err := e.engine.Exec(ctx, task.Query.SQL, gsql.WithoutFallback())
+	for runs := 1; ; runs++ {
+		err := e.bounded(func(ctx context.Context) error {
+			_, err := e.read(ctx, task.Query, outcome, func(arrow.RecordBatch) {})
 			return err
 		})
-		if refusal != nil {
-			outcome.Fallback = firstLine(refusal)
+		if err != nil || task.Device != string(gsql.Auto) || outcome.Ran != string(gsql.CPU) || runs == autoWarmUps {
+			return err
 		}
+		time.Sleep(autoPause)
 	}
-	return nil
+}
+
+// findFallback asks why the CPU had a part in a query that was meant for the GPU.
+func (e *gsqlEngine) findFallback(task Task, outcome *Outcome) {
+	wantsGPU := task.Device == string(gsql.GPU) || task.Device == string(gsql.Sim)
+	if !wantsGPU || outcome.Fallback != "" || !strings.HasSuffix(outcome.Ran, string(gsql.CPU)) {
+		return
+	}
+	refusal := e.bounded(func(ctx context.Context) error {
+		_, err := e.engine.Exec(ctx, task.Query.SQL, gsql.WithoutFallback())
+		return err
+	})
+	if refusal != nil {
+		outcome.Fallback = firstLine(refusal)
+	}
 }
 
 func (e *gsqlEngine) startProfile(task Task) (stop func() error, err error) {

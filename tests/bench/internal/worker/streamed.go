@@ -11,12 +11,20 @@ import (
 	"github.com/gsql/gsql/tests/bench/internal/answer"
 )
 
-// measureStreamed adds up a large result in one untimed run, since that takes longer than the download.
-// The timed runs count its rows.
+// measureStreamed counts a large result's rows in the timed runs. One more run adds up its columns,
+// which takes longer than the download.
 func (e *gsqlEngine) measureStreamed(task Task, outcome *Outcome) error {
+	err := e.repeat(task, outcome, e.Runs, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
+		var count int64
+		elapsed, err := e.read(ctx, task.Query, outcome, func(record arrow.RecordBatch) { count += record.NumRows() })
+		return []answer.Row{{answer.Text(count)}}, elapsed, err
+	})
+	if err != nil {
+		return err
+	}
 	var sums []decimal128.Num
-	err := e.bounded(func(ctx context.Context) error {
-		_, err := e.read(ctx, task.Query, func(record arrow.RecordBatch) {
+	err = e.bounded(func(ctx context.Context) error {
+		_, err := e.read(ctx, task.Query, &Outcome{}, func(record arrow.RecordBatch) {
 			if sums == nil {
 				sums = make([]decimal128.Num, record.NumCols())
 			}
@@ -28,16 +36,10 @@ func (e *gsqlEngine) measureStreamed(task Task, outcome *Outcome) error {
 		})
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return e.repeat(task, outcome, e.Runs, func(ctx context.Context) ([]answer.Row, time.Duration, error) {
-		var count int64
-		elapsed, err := e.read(ctx, task.Query, func(record arrow.RecordBatch) { count += record.NumRows() })
-		row := answer.Row{answer.Text(count)}
+	for _, rows := range outcome.Answers {
 		for _, sum := range sums {
-			row = append(row, answer.Text(sum.BigInt()))
+			rows[0] = append(rows[0], answer.Text(sum.BigInt()))
 		}
-		return []answer.Row{row}, elapsed, err
-	})
+	}
+	return err
 }
