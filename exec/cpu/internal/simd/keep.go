@@ -6,6 +6,8 @@
 // and may be rows or values itself.
 package simd
 
+import "unsafe"
+
 // Narrow is an integer that fits a lane.
 type Narrow interface{ int8 | int16 | int32 }
 
