@@ -69,16 +69,16 @@ struct HeldWord {
   __device__ __forceinline__ void raise32(u64 to) { held = to > held ? to : held; }
   __device__ __forceinline__ void raise64(u64 to) { raise32(to); }
 
-  __device__ __forceinline__ void add_into(u64* word) {
-    if (held != 0) atomicAdd(word, held);
+  // Hands the updates to a GlobalSlot's word, or to a SharedSlot's plane.
+  template <int OPERATION, class Slot>
+  __device__ __forceinline__ void flush(const Slot& slot, int place) {
+    if (held == 0) return;
+    if (OPERATION == COUNT_WORD) slot.count(place, held);
+    if (OPERATION == ADD_WORD) slot.add(place, held);
+    if (OPERATION == RAISE32_WORD) slot.raise32(place, held);
+    if (OPERATION == RAISE64_WORD) slot.raise64(place, held);
     held = 0;
   }
-  __device__ __forceinline__ void raise64_into(u64* word) {
-    if (held != 0) atomicMax(word, held);
-    held = 0;
-  }
-  __device__ __forceinline__ void count_into(u64* word) { add_into(word); }
-  __device__ __forceinline__ void raise32_into(u64* word) { raise64_into(word); }
 };
 
 // One copy of one slot in shared memory, whose atomics are native only at 32 bits.
@@ -129,7 +129,8 @@ struct SharedSlots {
     return {cells, length, slot * copies + (int)(threadIdx.x & (copies - 1))};
   }
 
-  __device__ void merge(const SharedWord* words, int count, int slots, u64* table, int stride) const {
+  // Adds the copies to the table. Owners, if given, holds one more than the table's slot for each.
+  __device__ void merge(const SharedWord* words, int count, int slots, u64* table, int stride, const u32* owners = nullptr) const {
     __syncthreads();  // Orders every thread's last update before the merge reads it.
     for (int i = threadIdx.x; i < slots * count; i += blockDim.x) {
       const int slot = i / count;
@@ -143,9 +144,31 @@ struct SharedSlots {
         merged = adds ? merged + part : flags ? merged | part : part > merged ? part : merged;
       }
       if (merged == 0) continue;
-      u64* into = table + (i64)slot * stride + word.word;
+      u64* into = table + (i64)(owners ? owners[slot] - 1 : slot) * stride + word.word;
       adds ? atomicAdd(into, merged) : flags ? atomicOr(into, merged) : atomicMax(into, merged);
     }
+  }
+};
+
+// A block's copies of the slots that it meets most often, for a table too large for shared memory.
+// Rows of a hot key would otherwise queue up on its words from all over the card.
+struct HotSlots {
+  static constexpr int ENTRIES = 512;
+  SharedSlots shared;  // planes 0 and 1 hold each entry's slot and its last candidate, both plus one
+
+  __device__ __forceinline__ explicit HotSlots(int planes) : shared(planes, ENTRIES, 1) {}
+
+  // A slot takes a free entry for good when it asks for it twice running.
+  __device__ __forceinline__ bool find(i32 slot, SharedSlot* found) const {
+    *found = shared.at(slot % ENTRIES);
+    const u32 mine = (u32)slot + 1;
+    const bool again = atomicExch(found->cell(1), mine) == mine;
+    const u32 owner = atomicCAS(found->cell(0), 0u, again ? mine : 0u);
+    return owner == mine || (owner == 0 && again);
+  }
+
+  __device__ __forceinline__ void merge(const SharedWord* words, int count, u64* table, int stride) const {
+    shared.merge(words, count, ENTRIES, table, stride, shared.cells);
   }
 };
 

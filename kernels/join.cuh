@@ -1,6 +1,7 @@
 // A join's table: slots that hold a first build row, chains of further rows, and a bitmap in front.
 #pragma once
 #include "keys.cuh"
+#include "pipeline.cuh"
 
 // Extends a dense slot by one more key. A key outside its range makes it -1 for good.
 template <class T>
@@ -13,24 +14,31 @@ __device__ __forceinline__ bool is_present(const u32* present, i32 slot) {
   return slot >= 0 && (__ldg(present + (slot >> 5)) >> (slot & 31) & 1);
 }
 
-struct BuildFindings {
-  u64 repeated;  // two rows share a slot
-  u64 moved;     // a row's number is not its slot
-};
+// A thread's share of putting rows in their slots, in the hope that no two share one.
+struct Placer {
+  u32 rows = 0;
+  bool repeated = false;  // a slot was taken already
+  bool moved = false;     // a row's number is not its slot
 
-__device__ __forceinline__ void place_unique(u32* present, i32* heads, BuildFindings* found, i32 slot, i32 row) {
-  const u32 mark = 1u << (slot & 31);
-  if (atomicOr(present + (slot >> 5), mark) & mark) {
-    if (!found->repeated) found->repeated = 1;
-    return;
+  __device__ __forceinline__ void place(u32* present, i32* heads, i32 slot, i32 row) {
+    const u32 mark = 1u << (slot & 31);
+    repeated |= (atomicOr(present + (slot >> 5), mark) & mark) != 0;
+    heads[slot] = row;
+    moved |= slot != row;
+    rows++;
   }
-  heads[slot] = row;
-  if (slot != row && !found->moved) found->moved = 1;
-}
+
+  // All lanes call it together.
+  __device__ __forceinline__ void report(u64* findings) const {
+    add_across_warp(findings, rows);
+    if (repeated) findings[1] = 1;
+    if (moved && findings[2] == 0) findings[2] = 1;
+  }
+};
 
 constexpr i32 NOT_CHAINED = -2;
 
-// The row that place_unique left in a slot will be the last of its chain.
+// The row that the Placers left in a slot will be the last of its chain.
 __device__ __forceinline__ void end_chain(const i32* heads, i32* chain, i32 slot, i32 row) {
   chain[row] = heads[slot] == row ? -1 : NOT_CHAINED;
 }

@@ -47,6 +47,34 @@ struct Field {
     for (int i = 0; i < COUNT; i++) out[i] = is_null(rows[i]) ? null_code : (out[i] ^ flip) + addend;
   }
 
+  // The codes of 8 consecutive rows, with wide loads where the column allows. Rows past the last repeat it.
+  __device__ __forceinline__ void codes_from(i64 first, i64 count, u64 (&out)[8]) const {
+    if (kind != INTEGER || width < 4 || first + 8 > count || ((u64)values + first * width) % 16 != 0) {
+      i32 rows[8];
+#pragma unroll
+      for (int i = 0; i < 8; i++) rows[i] = (i32)min(first + i, count - 1);
+      return codes(rows, out);
+    }
+    const auto each = [&](auto zero) {
+      constexpr int PER_LOAD = 16 / sizeof(zero);
+      using Piece = Pack<decltype(zero), PER_LOAD>;
+#pragma unroll
+      for (int i = 0; i < 8; i += PER_LOAD) {
+        const Piece piece = *(const Piece*)((const decltype(zero)*)values + first + i);
+#pragma unroll
+        for (int j = 0; j < PER_LOAD; j++) out[i + j] = (u64)(i64)piece.at[j];
+      }
+    };
+    width == 4 ? each(i32()) : each(i64());
+    u32 valid = 0xff;
+    if (validity) {
+      const i64 at = validity_offset + first;
+      valid = (validity[at / 8] | validity[(at + 7) / 8] << 8) >> at % 8;
+    }
+#pragma unroll
+    for (int i = 0; i < 8; i++) out[i] = valid >> i & 1 ? (out[i] ^ flip) + addend : null_code;
+  }
+
   // Negative, zero or positive as row a sorts before, with or after row b.
   __device__ int compare(i32 a, i32 b) const {
     if (kind == TEXT) return flip ? compare_strings(string(b), string(a)) : compare_strings(string(a), string(b));

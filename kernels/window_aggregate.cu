@@ -39,7 +39,7 @@ struct Result {
 struct SumParams {
   Frames frames;
   Marks values;
-  const u64* running;  // by limb and row; a float sum's specials come last
+  const u64* running;  // by limb and row, padded to an even number of rows; a float sum's specials come last
   i64 limbs;
   i64 base, has_specials, term;
   u64 limit_low;
@@ -54,7 +54,7 @@ __device__ __forceinline__ void each_frame_sum(const SumParams& p, Write write) 
   p.result.fill(p.frames.count, [&](i32 at) {
     const Rows within = p.frames.partition(at), frame = p.frames.frame(at, within);
     const u64* running = p.running;
-    const i64 count = p.frames.count;
+    const i64 count = (p.frames.count + 1) / 2 * 2;
     write(at, [=](int limb) {
       if (frame.begin == frame.end) return (i64)0;
       return (i64)(running[limb * count + frame.end - 1] - (frame.begin > within.begin ? running[limb * count + frame.begin - 1] : 0));

@@ -20,6 +20,11 @@ const (
 	// Shared memory must be cleared and merged by each block, which this many rows a slot repay.
 	leastRowsPerSlot = 32
 
+	// These mirror HotSlots in aggregate.cuh. With fewer rows, no key is hot enough to matter.
+	hotEntries  = 512
+	hotPlanes   = 2
+	hotFromRows = 1 << 16
+
 	threadsPerMultiprocessor = 2048
 	largestBlock             = 1024
 	reservedPerBlock         = 1024 // by the driver
@@ -34,20 +39,20 @@ type pass struct {
 	// neighbouring slots lie in different banks.
 	shared         bool
 	planes, copies int
+
+	// hot says that a global pass keeps its most frequent slots in shared memory.
+	hot bool
 }
 
 func (t *table) planPasses(q *device.Queue) []*pass {
-	global := []*pass{{table: t, accumulators: t.state.accumulators}}
+	global := []*pass{t.globalPass(q)}
 	if t.grouping.slots > 1 && t.input.Expected() < leastRowsPerSlot*float64(t.grouping.slots) || len(t.state.accumulators) == 0 {
 		return global
 	}
 	room := (q.Info().SharedMemory - largestBlock*pipeline.QueueBytesPerThread) / (4 * (t.grouping.slots + 1))
 	passes := []*pass{{table: t, shared: true}}
 	for _, each := range t.state.accumulators {
-		planes := 0
-		for _, word := range each.words {
-			planes += word.planes()
-		}
+		planes := each.planes()
 		if planes > room {
 			return global
 		}
@@ -69,6 +74,26 @@ func (t *table) planPasses(q *device.Queue) []*pass {
 	return passes
 }
 
+func (t *table) globalPass(q *device.Queue) *pass {
+	p := &pass{table: t, accumulators: t.state.accumulators}
+	planes, anyHeld := hotPlanes, false
+	for _, each := range p.accumulators {
+		planes, anyHeld = planes+each.planes(), anyHeld || !each.indexed
+	}
+	fits := 4*planes*hotEntries <= min(copiesBudget, q.Info().SharedMemory-pipeline.DefaultThreads*pipeline.QueueBytesPerThread)
+	if anyHeld && fits && t.state.size <= mostHeldWords && t.input.Expected() >= hotFromRows {
+		p.hot, p.planes = true, planes
+	}
+	return p
+}
+
+func (a *accumulator) planes() (total int) {
+	for _, word := range a.words {
+		total += word.planes()
+	}
+	return total
+}
+
 // planeLength is even, so that two planes can hold aligned 64-bit words.
 func (p *pass) planeLength() int { return (p.grouping.slots*p.copies + 1) &^ 1 }
 
@@ -76,6 +101,9 @@ func (p *pass) sharedBytes() int { return 4 * p.planes * p.planeLength() }
 
 func (p *pass) run(q *device.Queue) error {
 	launch := pipeline.Launch{Name: "group_rows", Threads: pipeline.DefaultThreads}
+	if p.hot {
+		launch.SharedBytes = 4 * p.planes * hotEntries
+	}
 	if p.shared {
 		info := q.Info()
 		resident := func() int {

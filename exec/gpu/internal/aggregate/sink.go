@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,9 @@ type sink struct {
 func newSink(q *device.Queue, p *pass) *sink {
 	s := &sink{pass: p, queue: q, exprs: slices.Clone(p.keys), planeOf: map[int]int{}, held: map[int]operation{}}
 	plane := 0
+	if p.hot {
+		plane = hotPlanes
+	}
 	for _, each := range p.accumulators {
 		if each.arg != noArg && !slices.Contains(s.usedArgs, each.arg) {
 			s.usedArgs, s.exprs = append(s.usedArgs, each.arg), append(s.exprs, p.args[each.arg])
@@ -61,7 +65,7 @@ func newSink(q *device.Queue, p *pass) *sink {
 func (s *sink) Exprs() []*expr.Expr { return s.exprs }
 
 func (s *sink) Cost() int {
-	cost := 2*len(s.held) + 4*len(s.keys)
+	cost := 4*len(s.held) + 4*len(s.keys)
 	for _, each := range s.accumulators {
 		if cost += 3; each.indexed {
 			cost += 25
@@ -93,15 +97,22 @@ func (s *sink) Begin(k *codegen.Kernel, _ pipeline.Loop) {
 	if len(s.held) == 0 {
 		return
 	}
-	var flush strings.Builder
-	for word := range s.state.size {
-		if op, isHeld := s.held[word]; isHeld {
-			k.Line("HeldWord held_%d;", word)
-			fmt.Fprintf(&flush, " held_%d.%s_into(%s + %[1]d);", word, op, s.slotWords("held_slot"))
-		}
+	var toGlobal, toShared strings.Builder
+	for _, word := range slices.Sorted(maps.Keys(s.held)) {
+		k.Line("HeldWord held_%d;", word)
+		fmt.Fprintf(&toGlobal, " held_%d.flush<%d>(cold, %[1]d);", word, s.held[word])
+		fmt.Fprintf(&toShared, " held_%d.flush<%d>(hot, %d);", word, s.held[word], s.planeOf[word])
 	}
 	k.Line("i32 held_slot = 0;")
-	k.Line("const auto flush_held = [&]() {%s };", flush.String())
+	if s.hot {
+		k.Line("const HotSlots hot_slots(%d);", s.planes)
+	}
+	k.Line("const auto flush_held = [&]() {")
+	if s.hot {
+		k.Line("if (SharedSlot hot; hot_slots.find(held_slot, &hot)) {%s return; }", toShared.String())
+	}
+	k.Line("const GlobalSlot cold{%s};%s", s.slotWords("held_slot"), toGlobal.String())
+	k.Line("};")
 }
 
 func (s *sink) slotWords(slot string) string {
@@ -143,18 +154,22 @@ func (s *sink) End(k *codegen.Kernel) {
 	if len(s.held) > 0 {
 		k.Line("flush_held();")
 	}
-	if !s.shared || s.planes == 0 {
+	if s.planes == 0 {
 		return
 	}
 	var described []string
 	for _, each := range s.accumulators {
 		for i, op := range each.words {
-			if op != bestRow {
+			if _, isHeld := s.held[each.first+i]; isHeld || s.shared && op != bestRow {
 				described = append(described, fmt.Sprintf("{%d, %d, %d}", op, s.planeOf[each.first+i], each.first+i))
 			}
 		}
 	}
 	k.Declare("__device__ const SharedWord shared_words[] = {%s};", strings.Join(described, ", "))
+	if s.hot {
+		k.Line("hot_slots.merge(shared_words, %d, %s, %d);", len(described), s.wordsParam, s.state.stride())
+		return
+	}
 	k.Line("shared_slots.merge(shared_words, %d, %s, %s, %d);", len(described),
 		k.Param("i32", uint64(s.grouping.slots)), s.wordsParam, s.state.stride())
 }

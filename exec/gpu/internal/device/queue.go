@@ -37,6 +37,7 @@ type query struct {
 	err     atomic.Pointer[error]
 
 	uploaded, downloaded dictionaries
+	zeros                zeroSlab
 }
 
 // unbacked is the address of the spans that a failed queue hands out. Nothing ever reads it.
@@ -70,6 +71,7 @@ func (q *Queue) Close() {
 	if q.root {
 		q.uploaded.clear()
 		q.downloaded.clear()
+		q.zeros.clear()
 	}
 }
 
@@ -161,6 +163,13 @@ func (q *Queue) notePeak() {
 
 // Zeroed is Alloc with every byte zero, up to the next multiple of 16.
 func (q *Queue) Zeroed(bytes int) mem.Span {
+	if q.device.memory.pooled && bytes > 0 && bytes <= smallZeroed {
+		return q.Own(q.zeros.take(q, bytes))
+	}
+	return q.filled(bytes)
+}
+
+func (q *Queue) filled(bytes int) mem.Span {
 	span := q.Alloc((bytes + 15) &^ 15)
 	q.Fill(span, 0)
 	return span.Slice(0, max(bytes, 0))

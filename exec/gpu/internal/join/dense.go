@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
 )
 
@@ -80,22 +81,25 @@ func (t *Table) markPresent(q *device.Queue, right *pipeline.Pipeline, keys []*e
 // buildDense hopes for unique keys. It never clears the slots, since the bitmap says which are taken.
 func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*expr.Expr) error {
 	t.present, t.heads = q.Zeroed(batch.BitmapBytes(t.slots)), q.Alloc(4*t.slots)
-	findings := q.Zeroed(16)
-	err := t.forEachSlot(q, stored, keys, "join_place", func(k *codegen.Kernel, slot, row string) {
-		k.Line("place_unique(%s, %s, %s, %s, %s);",
-			k.Pointer("u32", t.present), k.Pointer("i32", t.heads), k.Pointer("BuildFindings", findings), slot, row)
+	placed := &placeSink{findings: q.Zeroed(24)}
+	placed.keySink = t.slotSink(keys, func(k *codegen.Kernel, slot, row string) {
+		k.Line("placer.place(%s, %s, %s, %s);", k.Pointer("u32", t.present), k.Pointer("i32", t.heads), slot, row)
 	})
-	if err != nil {
+	placed.reset = func() {
+		q.Fill(t.present, 0)
+		q.Fill(placed.findings, 0)
+	}
+	if err := stored.Run(q, placed, pipeline.Launch{Name: "join_place"}); err != nil {
 		return err
 	}
-	found, err := device.Words(q, findings)
-	if repeated, moved := found[0] != 0, found[1] != 0; !repeated || err != nil {
-		t.inPlace = !moved
-		t.complete = t.count == t.slots && !anyNullable(t.keys)
+	found, err := device.Words(q, placed.findings)
+	t.count = int(found[0])
+	if repeated, moved := found[1] != 0, found[2] != 0; !repeated || err != nil {
+		t.inPlace, t.complete = !moved, t.count == t.slots
 		return err
 	}
 	// Each taken slot holds one of its rows already, and that row ends the chain.
-	t.chain = q.Alloc(4 * t.count)
+	t.chain = q.Alloc(4 * stored.Rows())
 	err = t.forEachSlot(q, stored, keys, "join_end_chains", func(k *codegen.Kernel, slot, row string) {
 		k.Line("end_chain(%s, %s, %s, %s);", k.Pointer("i32", t.heads), k.Pointer("i32", t.chain), slot, row)
 	})
@@ -107,24 +111,30 @@ func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*e
 	})
 }
 
-func anyNullable(vectors []*batch.Vector) bool {
-	for _, vector := range vectors {
-		if vector.Nullable() {
-			return true
-		}
-	}
-	return false
+func (t *Table) forEachSlot(q *device.Queue, rows *pipeline.Pipeline, keys []*expr.Expr, name string, write slotWriter) error {
+	return rows.Run(q, t.slotSink(keys, write), pipeline.Launch{Name: name})
 }
 
-func (t *Table) forEachSlot(q *device.Queue, rows *pipeline.Pipeline, keys []*expr.Expr, name string,
-	write func(k *codegen.Kernel, slot, row string),
-) error {
-	consume := func(row *pipeline.Row, values []codegen.Value) {
+// slotWriter writes the code for a row that has a dense slot.
+type slotWriter func(k *codegen.Kernel, slot, row string)
+
+func (t *Table) slotSink(keys []*expr.Expr, write slotWriter) *keySink {
+	return &keySink{keys: keys, consume: func(row *pipeline.Row, values []codegen.Value) {
 		slot := t.denseSlot(row.Kernel, values)
 		row.Open("if (%s >= 0)", slot)
 		write(row.Kernel, slot, row.Index)
-	}
-	return rows.Run(q, &keySink{keys: keys, consume: consume}, pipeline.Launch{Name: name})
+	}}
+}
+
+// placeSink gives each thread a Placer, and reports what they found.
+type placeSink struct {
+	*keySink
+	findings mem.Span
+}
+
+func (s *placeSink) Begin(k *codegen.Kernel, _ pipeline.Loop) { k.Line("Placer placer;") }
+func (s *placeSink) End(k *codegen.Kernel) {
+	k.Line("placer.report(%s);", k.Pointer("u64", s.findings))
 }
 
 // isPresent is the condition that a dense slot is taken.
@@ -144,7 +154,7 @@ type keySink struct {
 }
 
 func (s *keySink) Exprs() []*expr.Expr       { return s.keys }
-func (s *keySink) Cost() int                 { return 50 }
+func (s *keySink) Cost() int                 { return 20 }
 func (s *keySink) Consume(row *pipeline.Row) { s.consume(row, row.Needed(s.keys)) }
 
 func (s *keySink) Reset() {

@@ -23,7 +23,7 @@ type Table struct {
 	evaluator plan.Evaluator
 	rows      *batch.Batch    // the right input's columns; nil where only the bitmap is needed
 	keys      []*batch.Vector // of each row
-	count     int
+	count     int             // of the rows in the table
 
 	dense   *denseKeys // nil where keys are hashed, or there are none
 	slots   int
@@ -51,6 +51,10 @@ func Build(q *device.Queue, node *plan.Join, right *pipeline.Pipeline) (*Table, 
 		}
 	}
 
+	if built, err := t.buildOverSource(q, right, keys); built || err != nil {
+		return t, err
+	}
+
 	stored, keys, err := t.store(q, right, keys)
 	if err != nil {
 		return nil, err
@@ -65,6 +69,34 @@ func Build(q *device.Queue, node *plan.Join, right *pipeline.Pipeline) (*Table, 
 		return t, t.buildDense(q, stored, keys)
 	}
 	return t, t.buildHashed(q, stored, keys)
+}
+
+// buildOverSource serves a right input that only drops rows of its source, as a filtered table does.
+// Its columns stay where they are, and the table holds the survivors' source rows.
+func (t *Table) buildOverSource(q *device.Queue, right *pipeline.Pipeline, keys []*expr.Expr) (built bool, err error) {
+	expected := right.Expected()
+	// Repeated keys would take three runs of the pipeline.
+	likelyUnique := len(keys) == 1 && (keys[0].Facts.Unique || keys[0].Facts.Distinct >= 0.9*t.node.Right.About().Rows)
+	if !likelyUnique || t.GivesBuildRows() || right.MaxRows() > int64(right.Rows()) {
+		return false, nil
+	}
+	source := &batch.Batch{Rows: right.Rows()}
+	for _, column := range t.node.Right.Output() {
+		vector := right.SourceVector(column.Ref())
+		if vector == nil {
+			return false, nil
+		}
+		source.Columns = append(source.Columns, vector)
+	}
+	t.count = int(expected)
+	if t.dense = t.chooseDense(q, right.Describe(q, keys)); t.dense == nil {
+		return false, nil
+	}
+	for _, vector := range source.Columns {
+		q.KeepVector(vector)
+	}
+	t.rows = source
+	return true, t.buildDense(q, right, keys)
 }
 
 // store materialises the right input and its keys, and returns the pipeline that reads the keys back.

@@ -21,8 +21,7 @@ func fusable(exprs ...*expr.Expr) bool {
 
 // helperColumn defines a column that neither the plan nor a pipeline has.
 func (w *walker) helperColumn(t types.Type) plan.Column {
-	w.lastHelper++
-	return plan.Column{ID: math.MinInt32 + w.lastHelper, Type: t}
+	return plan.Column{ID: expr.ColumnID(math.MinInt32 + w.lastHelper.Add(1)), Type: t}
 }
 
 // precompute moves the expressions that are not fusable into a Project over input.

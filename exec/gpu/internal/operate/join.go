@@ -56,18 +56,16 @@ func (w *walker) joinKeepingRight(q *device.Queue, n *plan.Join, emit emitter) e
 func (w *walker) eachTable(q *device.Queue, n *plan.Join, probe prober) error {
 	consumer := w.clock.switchTo(n)
 	defer w.clock.switchTo(consumer)
-	lowered := w.fusableJoin(n)
-	scope := q.Scope()
-	defer scope.Close()
+	defer w.buildAhead(q, n.Left)()
+	built := w.built(q, n)
+	defer built.close()
+	lowered, scope, right, table := built.join, built.scope, built.right, built.table
 	use := func(table *join.Table, left plan.Node, only bool) error {
 		defer w.clock.switchTo(w.clock.switchTo(consumer))
 		return probe(table, left, only)
 	}
-	right := w.newStore(q, n, lowered.Right)
-	defer right.close()
-	table, err := w.build(scope, lowered, right)
-	if err != nil {
-		return err
+	if built.err != nil {
+		return built.err
 	}
 	if table != nil {
 		w.clock.note(n, table.Strategy())

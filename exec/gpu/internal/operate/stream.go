@@ -8,6 +8,7 @@ package operate
 import (
 	"errors"
 	"iter"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
@@ -15,7 +16,6 @@ import (
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/execution"
-	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
@@ -26,7 +26,8 @@ type walker struct {
 	tables     *resident.Cache
 	clock      clock
 	room       int64 // the most device memory that one operator's input may take
-	lastHelper expr.ColumnID
+	lastHelper *atomic.Int32
+	ahead      map[*plan.Join]*building
 }
 
 // emitter takes a batch of at least one row, which it only borrows.
@@ -73,7 +74,10 @@ func attempt(run *execution.Run, on *device.Device, tables *resident.Cache, node
 	q := on.NewQueue(run.Context, run.Profile)
 	defer q.Close()
 	prepare(q, node)
-	w := &walker{run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}, room: q.Budget() / share}
+	w := &walker{
+		run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}, room: q.Budget() / share,
+		lastHelper: new(atomic.Int32), ahead: map[*plan.Join]*building{},
+	}
 	return w.batches(q, node, pipeline.AllRows, emit)
 }
 

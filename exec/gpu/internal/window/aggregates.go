@@ -35,9 +35,9 @@ func (w *window) sum(q *device.Queue, call plan.WindowCall) *batch.Vector {
 		kernel, storage = "sum_integer_frames", split.Storage()
 		_, limit = call.Result.Type.Limits()
 	}
-	running := q.Alloc(8 * rows * len(terms))
+	running := q.Alloc(scanBytes(rows) * len(terms))
 	for i, each := range terms {
-		segmentedScan(q, each, w.partitions.bitmap, running.Slice(8*rows*i, 8*rows*(i+1)))
+		segmentedScan(q, each, w.partitions.bitmap, rows, running.Slice(scanBytes(rows)*i, scanBytes(rows)*(i+1)))
 	}
 	result := w.newResult(q, call.Result.Type, storage, column.Nullable() || !holdsOwnRow(call.Frame))
 	overflowed := q.Zeroed(8)
@@ -117,8 +117,8 @@ func (w *window) extreme(q *device.Queue, call plan.WindowCall) *batch.Vector {
 func (w *window) maxima(q *device.Queue, field sorting.FieldLayout, frame plan.Frame) []uint64 {
 	rows := w.in.Rows
 	if frame.Start.Kind == plan.UnboundedPreceding {
-		running := q.Alloc(8 * rows)
-		segmentedScan(q, term{field: field, kind: greatestCode}, w.partitions.bitmap, running)
+		running := q.Alloc(scanBytes(rows))
+		segmentedScan(q, term{field: field, kind: greatestCode}, w.partitions.bitmap, rows, running)
 		return []uint64{running.Address(), 0, 0, 0}
 	}
 	blocks := (rows + blockRows - 1) / blockRows

@@ -27,11 +27,13 @@ type term struct {
 	kind, limb, base int
 }
 
+// scanBytes is the room for a scan of that many rows, which are written in pairs.
+func scanBytes(rows int) int { return 16 * ((rows + 1) / 2) }
+
 // segmentedScan writes a 64-bit running value for each row. An absent bitmap starts a segment at every row.
-func segmentedScan(q *device.Queue, of term, starts, scanned mem.Span) {
+func segmentedScan(q *device.Queue, of term, starts mem.Span, rows int, scanned mem.Span) {
 	scope := q.Scope()
 	defer scope.Close()
-	rows := scanned.Len() / 8
 	grid := device.Grid{Blocks: q.Spread(rows, rowsPerStep*threads/32), Threads: threads}
 	stretches := grid.Blocks * threads / 32
 	steps := (rows + rowsPerStep*stretches - 1) / (rowsPerStep * stretches)

@@ -1,0 +1,43 @@
+package device
+
+import (
+	"sync"
+
+	"github.com/gsql/gsql/internal/mem"
+)
+
+const (
+	smallZeroed   = 16 << 10
+	zeroSlabBytes = 128 << 10
+	alignment     = 256
+)
+
+// zeroSlab deals out a query's counters and flags. Nearly every kernel has one, and a fill of its
+// own would cost as much as its launch.
+type zeroSlab struct {
+	mutex sync.Mutex
+	left  mem.Span
+}
+
+// take returns a reference to bytes that nothing has used since they were cleared.
+func (z *zeroSlab) take(q *Queue, bytes int) mem.Span {
+	z.mutex.Lock()
+	defer z.mutex.Unlock()
+	size := (bytes + alignment - 1) &^ (alignment - 1)
+	if z.left.Len() < size {
+		scope := q.Scope()
+		defer scope.Close()
+		z.left.Release()
+		z.left = scope.filled(zeroSlabBytes).Retain()
+	}
+	taken := z.left.Slice(0, bytes).Retain()
+	z.left = z.left.Slice(size, z.left.Len())
+	return taken
+}
+
+func (z *zeroSlab) clear() {
+	z.mutex.Lock()
+	defer z.mutex.Unlock()
+	z.left.Release()
+	z.left = mem.Span{}
+}
