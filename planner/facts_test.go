@@ -135,7 +135,7 @@ func TestProofsHoldForEveryValue(t *testing.T) {
 		if m.IntN(4) == 0 {
 			e = tree.Test([]string{"eq", "ne", "lt", "le", "gt", "ge"}[m.IntN(6)], e, m.column(e.Type))
 		}
-		analysed := facts.Of(e, m.known)
+		analysed := facts.New().Of(e, m.known)
 		if e.CanFail() && !analysed.CanFail() {
 			proven++
 		}

@@ -251,3 +251,12 @@ Operator time 4.000 ms, compile 0.000 ms, 2 kernel launches, uploaded 0 B, downl
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
+
+func TestOnlyTheGPUSkipsASmallReduction(t *testing.T) {
+	const sql = `SELECT n FROM products JOIN (SELECT buyer_id, count(*) n FROM buyers GROUP BY buyer_id) ON buyer_id = product_id WHERE size = 1`
+	for device, want := range map[settings.Device]bool{settings.CPU: true, settings.GPU: false} {
+		if got := Explain(planned(t, sql, on(device, modernCard())), nil); strings.Contains(got, "Join semi") != want {
+			t.Errorf("on %s:\n%s", device, got)
+		}
+	}
+}

@@ -50,17 +50,18 @@ type Options struct {
 // Plan optimises, analyses and places a bound query, which it consumes. The root of the result
 // delivers host batches.
 func Plan(q *plan.Query, options Options) (*plan.Query, error) {
-	if err := optimize.Query(q, optimize.Options{Evaluator: options.Evaluator, RulesOff: options.RulesOff}); err != nil {
+	placing := place.Options{
+		Settings: options.Settings, Accelerator: options.Accelerator,
+		History: options.History, Rehearse: options.Rehearse, Rehearsal: options.Rehearsal,
+	}
+	optimising := optimize.Options{Evaluator: options.Evaluator, RulesOff: options.RulesOff, StageRows: place.StageRows(placing)}
+	if err := optimize.Query(q, optimising); err != nil {
 		return nil, err
 	}
 	if options.ToRows {
 		q.Root = &plan.ToRows{Info: plan.Info{AnyOrder: q.Root.About().AnyOrder}, Input: q.Root}
 	}
 	facts.Annotate(q)
-	placing := place.Options{
-		Settings: options.Settings, Accelerator: options.Accelerator,
-		History: options.History, Rehearse: options.Rehearse, Rehearsal: options.Rehearsal,
-	}
 	if err := place.Place(q, placing); err != nil {
 		return nil, err
 	}

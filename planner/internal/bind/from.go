@@ -85,9 +85,10 @@ func (e *env) lookup(name ast.Name) *schema.Relation {
 }
 
 func (b *binder) scan(source plan.Source) relation {
-	scan := &plan.Scan{Source: source}
-	for i, field := range source.Schema() {
-		scan.Columns, scan.Ordinals = append(scan.Columns, b.ids.New(field.Name, field.Type)), append(scan.Ordinals, i)
+	fields := source.Schema()
+	scan := &plan.Scan{Source: source, Columns: make([]plan.Column, len(fields)), Ordinals: make([]int, len(fields))}
+	for i, field := range fields {
+		scan.Columns[i], scan.Ordinals[i] = b.ids.New(field.Name, field.Type), i
 	}
 	return relationOf(scan)
 }

@@ -79,7 +79,7 @@ func selfContained(root plan.Node) bool {
 			return !recursions[n.ID]
 		}
 		var scope tree.Set
-		for _, input := range node.Inputs() {
+		for input := range tree.Inputs(node) {
 			for id := range tree.Outputs(*input).All() {
 				scope.Add(id)
 			}

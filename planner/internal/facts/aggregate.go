@@ -19,7 +19,7 @@ func (a *Analysis) aggregate(n *plan.Aggregate) {
 		combinations = multiplyBounds(combinations, valuesAtMost(keys[i]))
 	}
 	n.Rows, n.MaxRows = a.Groups(keys, from.Rows), tighterBound(combinations, from.MaxRows)
-	n.Facts = make(Known, len(n.Groups)+len(n.Calls))
+	n.Facts = a.known(len(n.Groups) + len(n.Calls))
 	for i, key := range keys {
 		facts := key.Facts
 		facts.Unique = facts.Unique || len(keys) == 1
@@ -42,8 +42,26 @@ func (a *Analysis) aggregate(n *plan.Aggregate) {
 		if call.Filter != nil {
 			a.expr(&call.Filter, from.Facts)
 		}
-		a.define(&n.Info, call.Result, ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, len(keys) > 0 && call.Filter == nil))
+		result := a.define(&n.Info, call.Result, ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, len(keys) > 0 && call.Filter == nil))
+		a.guessTotal(result, call.Func, first, from.Rows/n.Rows)
 	}
+}
+
+// guessTotal takes a count or a sum to lie between nothing and twice its mean, so that a HAVING that
+// looks for outliers is expected to keep few groups.
+func (a *Analysis) guessTotal(total *origin, name string, arg *expr.Expr, rowsPerGroup float64) {
+	const outliers = 0.01
+	twiceEach := 2.0
+	if name == plan.Sum {
+		added := a.originOf(arg)
+		if arg.Op != expr.Column || added == nil || !added.ranged || added.low < 0 {
+			return
+		}
+		twiceEach = added.low + added.high
+	} else if name != plan.Count && name != plan.CountRows {
+		return
+	}
+	total.ranged, total.high, total.strays = true, twiceEach*rowsPerGroup, outliers
 }
 
 // valuesAtMost bounds the different values of an analysed expression, NULL included, or is 0.
@@ -115,7 +133,7 @@ func ofAggregate(name string, arg *expr.Expr, result types.Type, maxRows int64, 
 
 func (a *Analysis) window(n *plan.Window) {
 	from, columns := n.Input.About(), n.Input.Output()
-	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, make(Known, len(n.Kept)+len(n.Calls))
+	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, a.known(len(n.Kept)+len(n.Calls))
 	for _, column := range n.Kept {
 		n.Facts[column.ID] = from.Facts[column.ID]
 	}
@@ -123,7 +141,7 @@ func (a *Analysis) window(n *plan.Window) {
 		var facts expr.Facts
 		var first *expr.Expr
 		if len(call.Args) > 0 {
-			first = Of(columns[plan.Position(columns, call.Args[0])].Ref(), from.Facts)
+			first = a.Of(columns[plan.Position(columns, call.Args[0])].Ref(), from.Facts)
 		}
 		switch call.Func {
 		case plan.RowNumber, plan.Rank, plan.DenseRank:

@@ -6,6 +6,8 @@
 package facts
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/planner/internal/tree"
@@ -16,39 +18,42 @@ type Known = map[expr.ColumnID]expr.Facts
 
 // Analysis fills in the Info of nodes, and remembers where each column came from.
 type Analysis struct {
-	origins  map[expr.ColumnID]*origin
+	workspace
+	origins  []origin // by column ID
 	annotate bool
 }
 
 // origin describes a column where it is defined, before any filter.
 type origin struct {
 	facts     expr.Facts
-	rows      float64 // of the defining node
+	rows      float64 // of the defining node; 0 for a column that was not analysed
 	nullShare float64
 
 	// The values probably lie from low to high, in the units in which they are stored.
 	ranged    bool
 	low, high float64
+	strays    float64 // the share that may lie beyond any bound
 }
 
 // Annotate fills in the Info of every node, and replaces each expression by a copy that has its
 // Facts and Safe. No expression may move afterwards.
-func Annotate(q *plan.Query) { analyse(q, true) }
+func Annotate(q *plan.Query) {
+	a := New()
+	a.annotate = true
+	a.Query(q)
+	a.Release()
+}
 
-// Analyse fills in the Info of every node, and leaves expressions alone.
-func Analyse(q *plan.Query) *Analysis { return analyse(q, false) }
-
-func analyse(q *plan.Query, annotate bool) *Analysis {
-	a := &Analysis{origins: map[expr.ColumnID]*origin{}, annotate: annotate}
+// Query analyses every node, and leaves expressions alone.
+func (a *Analysis) Query(q *plan.Query) {
 	for _, root := range tree.Roots(q) {
 		a.Tree(*root)
 	}
-	return a
 }
 
 // Tree analyses a subplan afresh.
 func (a *Analysis) Tree(node plan.Node) {
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		a.Tree(*input)
 	}
 	a.Node(node)
@@ -59,46 +64,78 @@ func (a *Analysis) Tree(node plan.Node) {
 func (a *Analysis) Safe(e *expr.Expr) bool {
 	scope := Known{}
 	for _, id := range expr.Columns(e) {
-		if from := a.origins[id]; from != nil {
+		if from := a.origin(id); from != nil {
 			scope[id] = expr.Facts{Bounded: from.facts.Bounded, Min: from.facts.Min, Max: from.facts.Max}
 		}
 	}
-	return !Of(e, scope).CanFail()
+	return !a.Of(e, scope).CanFail()
 }
 
-// Of is a copy of e in which each node has its Facts and Safe.
-func Of(e *expr.Expr, scope Known) *expr.Expr {
-	clone := *e
+// Of is a copy of e in which each node has its Facts and Safe. It lasts until a node is next analysed.
+func (a *Analysis) Of(e *expr.Expr, scope Known) *expr.Expr { return a.copyOf(e, scope, false) }
+
+func (a *Analysis) copyOf(e *expr.Expr, scope Known, lasting bool) *expr.Expr {
+	var clone *expr.Expr
+	var args []*expr.Expr
+	if lasting {
+		clone, args = new(expr.Expr), slices.Clone(e.Args)
+	} else {
+		clone, args = &take(&a.exprs, 1)[0], take(&a.args, len(e.Args))
+	}
+	*clone = *e
 	switch e.Op {
 	case expr.Column:
 		clone.Facts = scope[e.Column]
 	case expr.Constant:
 		clone.Facts = ofConstant(e.Value)
 	default:
-		clone.Args = make([]*expr.Expr, len(e.Args))
 		for i, arg := range e.Args {
-			clone.Args[i] = Of(arg, scope)
+			args[i] = a.copyOf(arg, scope, lasting)
 		}
-		derive(&clone)
+		clone.Args = args
+		derive(clone)
 	}
-	return &clone
+	return clone
 }
 
 // expr analyses the expression that a node holds in that place.
 func (a *Analysis) expr(place **expr.Expr, scope Known) *expr.Expr {
-	analysed := Of(*place, scope)
+	analysed := a.copyOf(*place, scope, a.annotate)
 	if a.annotate {
 		*place = analysed
 	}
 	return analysed
 }
 
+// origin is nil for a column that was not analysed.
+func (a *Analysis) origin(id expr.ColumnID) *origin {
+	if int(id) >= len(a.origins) || a.origins[id].rows == 0 {
+		return nil
+	}
+	return &a.origins[id]
+}
+
+// slot is where a column's origin is kept, until another slot is asked for.
+func (a *Analysis) slot(id expr.ColumnID) *origin {
+	if missing := int(id) + 1 - len(a.origins); missing > 0 {
+		a.origins = append(a.origins, make([]origin, missing)...)
+	}
+	return &a.origins[id]
+}
+
+// pass records a column that is another under a new ID.
+func (a *Analysis) pass(info *plan.Info, id, source expr.ColumnID, facts expr.Facts) {
+	info.Facts[id] = facts
+	from := *a.slot(source)
+	*a.slot(id) = from
+}
+
 // define records a new column of a node whose Rows are known.
 func (a *Analysis) define(info *plan.Info, column plan.Column, facts expr.Facts) *origin {
 	facts = capDistinct(facts, info.Rows)
 	info.Facts[column.ID] = facts
-	from := &origin{facts: facts, rows: info.Rows, nullShare: defaultNullShare}
-	a.origins[column.ID] = from
+	from := a.slot(column.ID)
+	*from = origin{facts: facts, rows: max(1, info.Rows), nullShare: defaultNullShare}
 	return from
 }
 

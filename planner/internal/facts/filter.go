@@ -14,10 +14,11 @@ func (a *Analysis) filter(n *plan.Filter) {
 	from := n.Input.About()
 	predicate := a.expr(&n.Predicate, from.Facts)
 	share := a.Selectivity(predicate)
-	n.Rows, n.MaxRows, n.Facts = from.Rows*share, from.MaxRows, make(Known, len(from.Facts))
+	n.Rows, n.MaxRows, n.Facts = from.Rows*share, from.MaxRows, a.known(len(from.Facts))
 	maps.Copy(n.Facts, from.Facts)
 	thin(n.Facts, from.Rows, share)
-	for _, term := range expr.Conjuncts(predicate) {
+	terms := expr.Conjuncts(predicate)
+	for _, term := range terms {
 		if len(term.Args) > 0 && term.Args[0].Op == expr.Column && len(expr.Columns(term)) == 1 {
 			// A test of one column drops whole values, where others drop rows here and there.
 			column := term.Args[0]
@@ -26,7 +27,7 @@ func (a *Analysis) filter(n *plan.Filter) {
 			n.Facts[column.Column] = facts
 		}
 	}
-	assume(n.Facts, predicate)
+	assume(n.Facts, terms)
 	for id, facts := range n.Facts {
 		n.Facts[id] = capDistinct(facts, n.Rows)
 	}
@@ -45,10 +46,12 @@ func thin(known Known, rows, share float64) {
 	}
 }
 
-// assume adds what follows from an analysed predicate's being TRUE.
-func assume(known Known, predicate *expr.Expr) {
+// assume adds what follows from analysed terms' being TRUE.
+func assume(known Known, terms []*expr.Expr) {
 	var present tree.Set
-	present.AddRejected(predicate)
+	for _, term := range terms {
+		present.AddRejected(term)
+	}
 	for id := range present.All() {
 		if facts, ok := known[id]; ok {
 			facts.NotNull = true
@@ -61,7 +64,7 @@ func assume(known Known, predicate *expr.Expr) {
 			known[e.Column] = facts
 		}
 	}
-	for _, term := range expr.Conjuncts(predicate) {
+	for _, term := range terms {
 		switch {
 		case len(term.Args) < 2 || !term.Args[0].Type.Physical().IsInteger():
 		case term.Op == expr.In:

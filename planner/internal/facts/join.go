@@ -76,16 +76,19 @@ type matching struct {
 	leftShare, rightShare   float64 // of each side's rows that have a match
 	leftUnique, rightUnique bool    // no row of the other side matches two of this one
 	terms                   []*expr.Expr
-	distinct                map[expr.ColumnID]float64 // of the key columns, among the matches
+	keyValues               []keyValues
+}
+
+// keyValues estimates the distinct values of a key column among the matches.
+type keyValues struct {
+	column   expr.ColumnID
+	distinct float64
 }
 
 // match analyses a join's condition, in which equalities need not have become keys yet.
 func (a *Analysis) match(n *plan.Join, both Known) matching {
 	left, right := n.Left.About(), n.Right.About()
-	m := matching{
-		leftShare: 1, rightShare: 1, leftUnique: left.MaxRows == 1, rightUnique: right.MaxRows == 1,
-		distinct: map[expr.ColumnID]float64{},
-	}
+	m := matching{leftShare: 1, rightShare: 1, leftUnique: left.MaxRows == 1, rightUnique: right.MaxRows == 1}
 	if a.annotate {
 		tree.Exprs(n, func(e **expr.Expr) { a.expr(e, both) })
 	}
@@ -93,7 +96,7 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 	share := 1.0
 	onLeft, onRight := tree.Outputs(n.Left), tree.Outputs(n.Right)
 	for _, term := range tree.Condition(n) {
-		term = Of(term, both)
+		term = a.Of(term, both)
 		m.terms = append(m.terms, term)
 		key, ok := tree.AsKey(term, onLeft, onRight)
 		if !ok {
@@ -104,7 +107,7 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 		leftKeys, rightKeys = append(leftKeys, l), append(rightKeys, r)
 		_, matched := l.Meet(r)
 		m.leftShare, m.rightShare = min(m.leftShare, matched.Distinct/l.Distinct), min(m.rightShare, matched.Distinct/r.Distinct)
-		m.distinct[key.Left.Column], m.distinct[key.Right.Column] = matched.Distinct, matched.Distinct
+		m.keyValues = append(m.keyValues, keyValues{key.Left.Column, matched.Distinct}, keyValues{key.Right.Column, matched.Distinct})
 		nullsMeet := key.NullsEqual && !key.Left.Facts.NotNull && !key.Right.Facts.NotNull
 		m.leftUnique = m.leftUnique || key.Left.Facts.Unique && !nullsMeet
 		m.rightUnique = m.rightUnique || key.Right.Facts.Unique && !nullsMeet
@@ -125,7 +128,7 @@ func (a *Analysis) join(n *plan.Join) {
 	// Users rarely ask for the rows without a match unless there are some.
 	const leastUnmatched = 0.2
 	left, right := n.Left.About(), n.Right.About()
-	both := make(Known, len(left.Facts)+len(right.Facts))
+	both := a.known(len(left.Facts) + len(right.Facts))
 	maps.Copy(both, left.Facts)
 	maps.Copy(both, right.Facts)
 	m := a.match(n, both)
@@ -133,15 +136,13 @@ func (a *Analysis) join(n *plan.Join) {
 	n.Facts = both
 	switch n.Kind {
 	case plan.SemiJoin, plan.RightSemiJoin, plan.InnerJoin:
-		for id, distinct := range m.distinct {
-			if facts, ok := both[id]; ok {
-				facts.Distinct = distinct
-				both[id] = facts
+		for _, key := range m.keyValues {
+			if facts, ok := both[key.column]; ok {
+				facts.Distinct = key.distinct
+				both[key.column] = facts
 			}
 		}
-		if len(m.terms) > 0 {
-			assume(both, expr.All(m.terms...))
-		}
+		assume(both, m.terms)
 	}
 	switch n.Kind {
 	case plan.SemiJoin:

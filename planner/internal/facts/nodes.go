@@ -19,6 +19,7 @@ const (
 
 // Node analyses one node whose inputs have been analysed.
 func (a *Analysis) Node(node plan.Node) {
+	a.forgetExprs()
 	info := node.About()
 	info.Rows, info.MaxRows, info.Facts = 0, 0, nil
 	switch n := node.(type) {
@@ -115,7 +116,7 @@ func multiplyBounds(a, b int64) int64 {
 
 func (a *Analysis) scan(n *plan.Scan) {
 	count, exact := n.Source.Rows()
-	n.Rows, n.Facts = float64(max(1, count)), make(Known, len(n.Columns))
+	n.Rows, n.Facts = float64(max(1, count)), a.known(len(n.Columns))
 	if _, measured := n.Source.(plan.Table); measured && exact {
 		n.MaxRows = max(1, count)
 	}
@@ -146,7 +147,7 @@ func (a *Analysis) scan(n *plan.Scan) {
 }
 
 func (a *Analysis) values(n *plan.Values) {
-	n.Rows, n.MaxRows, n.Facts = float64(len(n.Data)), int64(max(1, len(n.Data))), make(Known, len(n.Columns))
+	n.Rows, n.MaxRows, n.Facts = float64(len(n.Data)), int64(max(1, len(n.Data))), a.known(len(n.Columns))
 	for c, column := range n.Columns {
 		var all expr.Facts
 		for r, row := range n.Data {
@@ -177,21 +178,21 @@ func (a *Analysis) series(n *plan.Range) {
 
 func (a *Analysis) cteScan(n *plan.CTEScan) {
 	from, columns := n.CTE.Root.About(), n.CTE.Root.Output()
-	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, make(Known, len(n.Columns))
+	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, a.known(len(n.Columns))
 	for i, column := range n.Columns {
 		source := columns[n.Ordinals[i]].ID
 		facts := from.Facts[source]
 		facts.Dictionary = false
-		n.Facts[column.ID], a.origins[column.ID] = facts, a.origins[source]
+		a.pass(&n.Info, column.ID, source, facts)
 	}
 }
 
 func (a *Analysis) project(n *plan.Project) {
 	from := n.Input.About()
-	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, make(Known, len(n.Columns))
+	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, a.known(len(n.Columns))
 	for i, column := range n.Columns {
 		if e := a.expr(&n.Exprs[i], from.Facts); e.Op == expr.Column {
-			n.Facts[column.ID], a.origins[column.ID] = e.Facts, a.origins[e.Column]
+			a.pass(&n.Info, column.ID, e.Column, e.Facts)
 		} else {
 			a.define(&n.Info, column, e.Facts)
 		}
@@ -218,7 +219,7 @@ func (a *Analysis) union(n *plan.Union) {
 			}
 		}
 	}
-	n.Facts = make(Known, len(n.Columns))
+	n.Facts = a.known(len(n.Columns))
 	for c, column := range n.Columns {
 		a.define(&n.Info, column, all[c])
 	}

@@ -34,7 +34,7 @@ func (a *Analysis) originOf(e *expr.Expr) *origin {
 	if e.Op != expr.Column {
 		return nil
 	}
-	return a.origins[e.Column]
+	return a.origin(e.Column)
 }
 
 // Selectivity estimates the share of rows for which an analysed predicate is TRUE.
@@ -99,13 +99,13 @@ func (a *Analysis) ofBound(e *expr.Expr) (float64, bool) {
 	}
 	column := e.Args[0]
 	bound, ok := position(e.Args[1].Value)
-	from := a.origins[column.Column]
+	from := a.origin(column.Column)
 	if !ok || from == nil || !from.ranged {
 		return 0, false
 	}
 	low, high := from.low, from.high
 	if column.Facts.Bounded {
-		low, high = column.Facts.Min.Float64(), column.Facts.Max.Float64()
+		low, high = max(low, column.Facts.Min.Float64()), min(high, column.Facts.Max.Float64())
 	}
 	if !column.Type.IsFloat() {
 		high++
@@ -116,7 +116,7 @@ func (a *Analysis) ofBound(e *expr.Expr) (float64, bool) {
 	if high <= low {
 		return 0, false
 	}
-	below := max(0, min(1, (bound-low)/(high-low)))
+	below := max(from.strays, min(1-from.strays, (bound-low)/(high-low)))
 	if e.Func == "lt" || e.Func == "le" {
 		return below, true
 	}

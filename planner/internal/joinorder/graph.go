@@ -2,7 +2,6 @@ package joinorder
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -53,12 +52,11 @@ func newGraph(analysis *facts.Analysis, relations []plan.Node, terms []*expr.Exp
 	if len(terms) == 0 {
 		return g
 	}
-	owner, scope := map[expr.ColumnID]int{}, facts.Known{}
+	owner, scope := map[expr.ColumnID]int{}, analysis.Scope(relations...)
 	for i, relation := range relations {
 		for id := range tree.Outputs(relation).All() {
 			owner[id] = i
 		}
-		maps.Copy(scope, relation.About().Facts)
 	}
 	owners := func(e *expr.Expr) (read []int) {
 		for _, id := range expr.Columns(e) {
@@ -70,14 +68,14 @@ func newGraph(analysis *facts.Analysis, relations []plan.Node, terms []*expr.Exp
 	}
 	memberOf := func(e *expr.Expr) member {
 		at := owners(e)[0]
-		return member{at, e, analysis.KeyOf(facts.Of(e, scope), relations[at].About().Rows)}
+		return member{at, e, analysis.KeyOf(analysis.Of(e, scope), relations[at].About().Rows)}
 	}
 	for _, term := range terms {
 		read := owners(term)
 		if (term.Is("eq") || term.Is("same")) && len(read) == 2 && len(owners(term.Args[0])) == 1 && len(owners(term.Args[1])) == 1 {
 			g.equate(term.Func, memberOf(term.Args[0]), memberOf(term.Args[1]))
 		} else {
-			g.tests = append(g.tests, &test{term: term, relations: read, share: analysis.PairShare(facts.Of(term, scope))})
+			g.tests = append(g.tests, &test{term: term, relations: read, share: analysis.PairShare(analysis.Of(term, scope))})
 		}
 	}
 	for _, c := range g.classes {

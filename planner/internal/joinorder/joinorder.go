@@ -35,7 +35,7 @@ func (o orderer) node(node plan.Node) plan.Node {
 	if o.opens(node, nil) {
 		return o.reorder(node)
 	}
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		*input = o.node(*input)
 	}
 	o.analysis.Node(node)

@@ -16,12 +16,12 @@ func anchor(o *optimizer) {
 	for _, root := range tree.Roots(o.query) {
 		fix(root)
 	}
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		if join, ok := node.(*plan.Join); ok {
 			join.Residual, join.Keys = expr.All(tree.Condition(join)...), nil
 		}
 		if readsByPosition(node) {
-			for _, input := range node.Inputs() {
+			for input := range tree.Inputs(node) {
 				fix(input)
 			}
 		}

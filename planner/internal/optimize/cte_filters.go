@@ -12,7 +12,7 @@ import (
 func filterCTEs(o *optimizer) {
 	for _, cte := range slices.Backward(o.query.CTEs) {
 		readers, wanted := 0, []*expr.Expr(nil)
-		o.query.Walk(func(node plan.Node) {
+		tree.Walk(o.query, func(node plan.Node) {
 			switch n := node.(type) {
 			case *plan.CTEScan:
 				if n.CTE == cte {

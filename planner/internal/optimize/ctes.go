@@ -29,7 +29,7 @@ func inlineCTEs(o *optimizer) {
 // cteReaders counts each CTE's readers, and finds those that are read in each round of a recursion.
 func cteReaders(q *plan.Query) (readers map[*plan.CTE]int, repeated map[*plan.CTE]bool) {
 	readers, repeated = map[*plan.CTE]int{}, map[*plan.CTE]bool{}
-	q.Walk(func(node plan.Node) {
+	tree.Walk(q, func(node plan.Node) {
 		switch n := node.(type) {
 		case *plan.CTEScan:
 			readers[n.CTE]++

@@ -47,7 +47,7 @@ func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, 
 		if key.Volatile() || own.Touches(key) && key.Op != expr.Column {
 			return nil
 		} else if own.Touches(key) {
-			analysed = append(analysed, facts.Of(key, about.Facts))
+			analysed = append(analysed, o.analyse().Of(key, about.Facts))
 		}
 	}
 	for _, term := range expr.Conjuncts(join.Residual) {
@@ -55,10 +55,10 @@ func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, 
 		if !ok || !o.movable(term) || tree.HoldsInterval(key.Left.Type) {
 			return nil
 		}
-		keys, analysed = append(keys, key), append(analysed, facts.Of(key.Left, about.Facts))
+		keys, analysed = append(keys, key), append(analysed, o.analyse().Of(key.Left, about.Facts))
 	}
 	for _, call := range aggregate.Calls {
-		if !splittable(call, own, about.Facts) {
+		if !o.splittable(call, own, about.Facts) {
 			return nil
 		}
 	}
@@ -70,13 +70,13 @@ func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, 
 }
 
 // splittable reports whether a call can be computed in two stages, the first over those columns.
-func splittable(call plan.AggregateCall, own tree.Set, known facts.Known) bool {
+func (o *optimizer) splittable(call plan.AggregateCall, own tree.Set, known facts.Known) bool {
 	if call.Func == plan.CountRows {
 		return true
 	}
 	var strict tree.Set
 	strict.AddStrict(call.Args[0])
-	arg := facts.Of(call.Args[0], known)
+	arg := o.analyse().Of(call.Args[0], known)
 	if !own.Covers(arg) || !strict.Touches(arg) || arg.CanFail() || arg.Volatile() {
 		return false
 	}
@@ -121,7 +121,7 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 	for i, call := range late.Calls {
 		whole := call.Result
 		call.Result = ids.New(whole.Name, whole.Type)
-		early.Calls = append(early.Calls, countingRows(call, early.Input.About().Facts))
+		early.Calls = append(early.Calls, o.countingRows(call, early.Input.About().Facts))
 		total, combine, combined := call.Result.Ref(), call.Func, whole.Type
 		if call.Func == plan.Count || call.Func == plan.CountRows {
 			padded := int64(0) // what a left row without a match counts for

@@ -1,7 +1,6 @@
 package optimize
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -18,20 +17,18 @@ func useFacts(o *optimizer) {
 		var scope facts.Known
 		switch n := node.(type) {
 		case *plan.Join:
-			scope = facts.Known{}
-			maps.Copy(scope, n.Left.About().Facts)
-			maps.Copy(scope, n.Right.About().Facts)
+			scope = o.analysis.Scope(n.Left, n.Right)
 		case *plan.Filter, *plan.Project, *plan.Aggregate:
 			scope = (*n.Inputs()[0]).About().Facts
 		default:
 			return node
 		}
-		tree.Exprs(node, func(e **expr.Expr) { *e = o.decide(*e, facts.Of(*e, scope)) })
+		tree.Exprs(node, func(e **expr.Expr) { *e = o.decide(*e, o.analyse().Of(*e, scope)) })
 		switch n := node.(type) {
 		case *plan.Aggregate:
-			return shareCalls(n, scope)
+			return o.shareCalls(n, scope)
 		case *plan.Join:
-			if n.Residual = withoutNullsEqual(n.Residual, scope); n.Residual != nil && isBool(n.Residual, true) {
+			if n.Residual = o.withoutNullsEqual(n.Residual, scope); n.Residual != nil && isBool(n.Residual, true) {
 				n.Residual = nil
 			}
 		case *plan.Filter:
@@ -62,7 +59,7 @@ func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 	if e.Op == expr.Coalesce && analysed.Args[0].Facts.NotNull {
 		return o.decide(e.Args[0], analysed.Args[0])
 	}
-	args := make([]*expr.Expr, len(e.Args))
+	args := slices.Clone(e.Args)
 	for i, arg := range e.Args {
 		args[i] = o.decide(arg, analysed.Args[i])
 	}
@@ -73,43 +70,44 @@ func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 }
 
 // withoutNullsEqual makes = of IS NOT DISTINCT FROM where one side is never NULL, since to a join NULL is as good as FALSE.
-func withoutNullsEqual(condition *expr.Expr, scope facts.Known) *expr.Expr {
+func (o *optimizer) withoutNullsEqual(condition *expr.Expr, scope facts.Known) *expr.Expr {
 	terms := expr.Conjuncts(condition)
 	for i, term := range terms {
-		if term.Is("same") && (facts.Of(term.Args[0], scope).Facts.NotNull || facts.Of(term.Args[1], scope).Facts.NotNull) {
+		if term.Is("same") && (o.analyse().Of(term.Args[0], scope).Facts.NotNull || o.analyse().Of(term.Args[1], scope).Facts.NotNull) {
 			terms[i] = tree.Test("eq", term.Args...)
 		}
 	}
 	return expr.All(terms...)
 }
 
-func countingRows(call plan.AggregateCall, scope facts.Known) plan.AggregateCall {
+func (o *optimizer) countingRows(call plan.AggregateCall, scope facts.Known) plan.AggregateCall {
 	if call.Func == plan.Count {
-		if counted := facts.Of(call.Args[0], scope); counted.Facts.NotNull && !counted.CanFail() {
+		if counted := o.analyse().Of(call.Args[0], scope); counted.Facts.NotNull && !counted.CanFail() {
 			call.Func, call.Args = plan.CountRows, nil
 		}
 	}
 	return call
 }
 
-func shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
-	project := tree.Select(n, n.Output())
+func (o *optimizer) shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
 	var calls []plan.AggregateCall
-	for i, call := range n.Calls {
-		call = countingRows(call, scope)
+	var repeats []plan.Column
+	var originals []*expr.Expr
+	for _, call := range n.Calls {
+		call = o.countingRows(call, scope)
 		twin := slices.IndexFunc(calls, func(other plan.AggregateCall) bool {
 			return other.Func == call.Func && slices.EqualFunc(other.Args, call.Args, expr.Equal)
 		})
 		if twin < 0 || tree.SeesOrder(call) || slices.ContainsFunc(call.Args, (*expr.Expr).Volatile) {
 			calls = append(calls, call)
 		} else {
-			project.Exprs[len(n.Groups)+i] = calls[twin].Result.Ref()
+			repeats, originals = append(repeats, call.Result), append(originals, calls[twin].Result.Ref())
 		}
 	}
-	shared := len(calls) < len(n.Calls)
-	if n.Calls = calls; !shared {
+	if n.Calls = calls; len(repeats) == 0 {
 		return n
 	}
-	project.Info = n.Info
+	project := tree.Extend(n, repeats, originals)
+	*project.About() = n.Info
 	return project
 }

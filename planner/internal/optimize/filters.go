@@ -67,7 +67,7 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 		})
 		below, terms = p.divide(terms, whole, nil, false)
 	}
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		*input = p.push(*input, below)
 	}
 	return where(node, terms)

@@ -9,25 +9,25 @@ import (
 // implyFilters pushes down the part that an OR implies where the whole must stay: to each side of a
 // join, and below an Aggregate. (a = 1 AND b = 2) OR (a = 3 AND b = 4) implies a IN (1, 3).
 func implyFilters(o *optimizer) {
-	imply := func(predicate *expr.Expr, input *plan.Node, columns []plan.Column) {
+	imply := func(predicate *expr.Expr, input *plan.Node, columns func(plan.Node) tree.Set) {
 		for _, term := range expr.Conjuncts(predicate) {
 			if term.Op == expr.Or {
-				*input = o.filtered(*input, expr.Conjuncts(o.implied(term, tree.SetOf(columns))))
+				*input = o.filtered(*input, expr.Conjuncts(o.implied(term, columns(*input))))
 			}
 		}
 	}
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		switch n := node.(type) {
 		case *plan.Filter:
 			if aggregate, ok := n.Input.(*plan.Aggregate); ok && len(aggregate.Groups) > 0 {
-				imply(n.Predicate, &n.Input, aggregate.Groups)
+				imply(n.Predicate, &n.Input, func(plan.Node) tree.Set { return tree.SetOf(aggregate.Groups) })
 			}
 		case *plan.Join:
 			if conditionFiltersLeft(n.Kind) {
-				imply(n.Residual, &n.Left, n.Left.Output())
+				imply(n.Residual, &n.Left, tree.Outputs)
 			}
 			if conditionFiltersRight(n.Kind) {
-				imply(n.Residual, &n.Right, n.Right.Output())
+				imply(n.Residual, &n.Right, tree.Outputs)
 			}
 		}
 	})

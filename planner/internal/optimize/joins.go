@@ -3,6 +3,7 @@ package optimize
 import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/planner/internal/decorrelate"
+	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/joinorder"
 )
 
@@ -16,4 +17,15 @@ func isDependent(node plan.Node) bool {
 	return ok && join.Dependent
 }
 
-func orderJoins(o *optimizer) { joinorder.Query(o.query, o.analyse(), o.movable) }
+func orderJoins(o *optimizer) {
+	// Ordering analyses each node as it goes, so only a proof of safety needs an analysis beforehand.
+	if o.analysis == nil && !o.any(hasFallibleCondition) {
+		o.analysis = facts.New()
+	}
+	joinorder.Query(o.query, o.analyse(), o.movable)
+}
+
+func hasFallibleCondition(node plan.Node) bool {
+	join, ok := node.(*plan.Join)
+	return ok && join.Residual.CanFail()
+}

@@ -23,6 +23,9 @@ type Options struct {
 	Evaluator plan.Evaluator
 	RulesOff  bool // run only the required rules
 
+	// StageRows is how many rows of work one more join must save to pay for its fixed cost.
+	StageRows float64
+
 	// After, if set, is told of each rule that has run. An error ends the optimisation.
 	After func(rule string) error
 }
@@ -85,10 +88,11 @@ var rules = []rule{
 
 // Query optimises a query in place.
 func Query(q *plan.Query, options Options) error {
-	o := &optimizer{query: q, evaluator: options.Evaluator}
+	o := &optimizer{query: q, evaluator: options.Evaluator, stageRows: options.StageRows}
+	defer o.forget()
 	for _, r := range rules {
 		if !r.analysed {
-			o.analysis = nil
+			o.forget()
 		}
 		if options.RulesOff && !r.required || r.when != nil && !o.any(r.when) {
 			continue
@@ -109,7 +113,8 @@ type optimizer struct {
 	query     *plan.Query
 	evaluator plan.Evaluator
 	analysis  *facts.Analysis // made when a rule first needs it
-	refusal   error           // why the query cannot run
+	stageRows float64
+	refusal   error // why the query cannot run
 }
 
 func (o *optimizer) any(matches func(plan.Node) bool) bool {
@@ -130,9 +135,15 @@ func (o *optimizer) rewrite(replace func(plan.Node) plan.Node) {
 
 func (o *optimizer) analyse() *facts.Analysis {
 	if o.analysis == nil {
-		o.analysis = facts.Analyse(o.query)
+		o.analysis = facts.New()
+		o.analysis.Query(o.query)
 	}
 	return o.analysis
+}
+
+func (o *optimizer) forget() {
+	o.analysis.Release()
+	o.analysis = nil
 }
 
 // safe reports whether e can fail on no row, wherever it is put.

@@ -39,7 +39,7 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 	case *plan.Join:
 		observed = false
 	}
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		*input = d.node(*input, observed)
 	}
 	return node

@@ -40,7 +40,7 @@ func tighten(node plan.Node, rejected tree.Set) {
 		tightenJoin(n, rejected)
 		return
 	}
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		tighten(*input, below)
 	}
 }

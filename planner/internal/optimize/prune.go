@@ -74,8 +74,9 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 	var below tree.Set
 	switch n := node.(type) {
 	case *plan.Scan:
-		kept := positionsOf(n.Columns, needed)
-		n.Columns, n.Ordinals = pick(n.Columns, kept), pick(n.Ordinals, kept)
+		if kept := positionsOf(n.Columns, needed); len(kept) < len(n.Columns) {
+			n.Columns, n.Ordinals = pick(n.Columns, kept), pick(n.Ordinals, kept)
+		}
 	case *plan.CTEScan:
 		kept := positionsOf(n.Columns, needed)
 		n.Columns, n.Ordinals = pick(n.Columns, kept), pick(n.Ordinals, kept)
@@ -121,7 +122,7 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 		below = slices.Clone(needed)
 	}
 	below.AddUses(node)
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		*input = p.node(*input, below)
 		if is[*plan.Sort](node) || is[*plan.Unnest](node) || is[*plan.Window](node) {
 			*input = p.only(*input, below)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -13,7 +12,7 @@ import (
 // input by a semi join with a copy of some small, selective part of the join's other side.
 func reduceAggregates(o *optimizer) {
 	var joins []*plan.Join
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		if join, ok := node.(*plan.Join); ok {
 			joins = append(joins, join)
 		}
@@ -44,15 +43,15 @@ func (o *optimizer) reduce(side plan.Node, column *expr.Expr, partner plan.Node,
 		return
 	}
 	analysis, input := o.analyse(), aggregate.Input.About()
-	if input.Rows < fewestRows {
+	if input.Rows < max(fewestRows, o.stageRows) {
 		return
 	}
-	groups := analysis.KeyOf(facts.Of(key, input.Facts), input.Rows)
+	groups := analysis.KeyOf(o.analyse().Of(key, input.Facts), input.Rows)
 	var best plan.Node
 	var bestColumn expr.ColumnID
 	bestShare, affordable := largestShare, largestCopy*scannedRows(aggregate.Input)
 	supersets(partner, partnerColumn.Column, func(node plan.Node, id expr.ColumnID) {
-		_, matched := groups.Meet(analysis.KeyOf(facts.Of(expr.Ref(id, key.Type), node.About().Facts), node.About().Rows))
+		_, matched := groups.Meet(analysis.KeyOf(o.analyse().Of(expr.Ref(id, key.Type), node.About().Facts), node.About().Rows))
 		// Supersets come larger first, so a near tie goes to the smaller copy.
 		if share := matched.Distinct / groups.Distinct; share <= min(largestShare, 2*bestShare) && scannedRows(node) <= affordable && repeatable(node) {
 			best, bestColumn, bestShare = node, id, min(share, bestShare)

@@ -18,7 +18,7 @@ func dropRenames(o *optimizer) {
 type renamer struct{ renaming tree.Renaming }
 
 func (r renamer) node(node plan.Node, anchored bool) plan.Node {
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		*input = r.node(*input, readsByPosition(node))
 	}
 	if len(r.renaming) > 0 {

@@ -3,7 +3,6 @@ package optimize
 import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -19,7 +18,7 @@ func chooseSides(o *optimizer) {
 		trackingCost    = 2 // as does one that must remember which of its rows have matched
 	)
 	analysis := o.analyse()
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		join, ok := node.(*plan.Join)
 		if !ok {
 			return
@@ -32,7 +31,7 @@ func chooseSides(o *optimizer) {
 			about := side.About()
 			var keys []*expr.Expr
 			for _, key := range join.Keys {
-				keys = append(keys, facts.Of(keyOf(key), about.Facts))
+				keys = append(keys, o.analyse().Of(keyOf(key), about.Facts))
 			}
 			if tree.GivesRight(join.Kind) && analysis.Groups(keys, about.Rows) < about.Rows/2 {
 				return about.Rows * repeatedKeyCost

@@ -14,7 +14,7 @@ import (
 // simplify folds constants and puts expressions into the forms that other rules and executors know
 // best. A constant that fails stays as it is, since no row may need it.
 func simplify(o *optimizer) {
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		tree.Exprs(node, func(e **expr.Expr) { *e = o.simplified(*e) })
 	})
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -14,13 +13,13 @@ import (
 func orderTerms(o *optimizer) {
 	const failingPenalty = 1e12
 	analysis := o.analyse()
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		if !hasSeveralTerms(node) {
 			return
 		}
 		filter := node.(*plan.Filter)
 		terms := expr.Conjuncts(filter.Predicate)
-		analysed := expr.Conjuncts(facts.Of(filter.Predicate, filter.Input.About().Facts))
+		analysed := expr.Conjuncts(o.analyse().Of(filter.Predicate, filter.Input.About().Facts))
 		rank := make(map[*expr.Expr]float64, len(terms))
 		for i, term := range analysed {
 			// The bounds of a range are ranked as one, since together they read one column and drop more.

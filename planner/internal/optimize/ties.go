@@ -10,7 +10,7 @@ import (
 // dropTieBreaks shortens each TieBreak to the columns that can still tell two rows apart.
 func dropTieBreaks(o *optimizer) {
 	o.analyse()
-	o.query.Walk(func(node plan.Node) {
+	tree.Walk(o.query, func(node plan.Node) {
 		var compared tree.Set
 		switch n := node.(type) {
 		case *plan.Sort:

@@ -31,7 +31,7 @@ func choose(q *plan.Query, options Options) error {
 		return nil
 	}
 	onCPU := 0.0
-	q.Walk(func(node plan.Node) { onCPU += cpuCost(node, options.Settings.Threads) })
+	tree.Walk(q, func(node plan.Node) { onCPU += cpuCost(node, options.Settings.Threads) })
 	if onCPU <= pipelineCost+transferCost {
 		OnCPU(q, smallReason)
 		return nil
@@ -69,7 +69,7 @@ func ask(q *plan.Query, accelerator plan.Accelerator, card *plan.Capabilities) b
 func worthPreparing(q *plan.Query, gain float64, options Options) bool {
 	history := cmp.Or(options.History, &History{})
 	readsFiles := false // which a rehearsal would read again, on the cores that queries need
-	q.Walk(func(node plan.Node) {
+	tree.Walk(q, func(node plan.Node) {
 		_, scan := node.(*plan.Scan)
 		readsFiles = readsFiles || scan && exempt(node)
 	})
@@ -105,7 +105,7 @@ type splitter struct {
 // costs is the least cost of having the node's rows on the host, and on its assigned device.
 func (s *splitter) costs(node plan.Node) (toHost, assigned float64) {
 	onCPU, onGPU := cpuCost(node, s.threads), gpuCost(node)
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		inputToHost, inputAssigned := s.costs(*input)
 		onCPU += inputToHost
 		onGPU += inputAssigned
@@ -129,7 +129,7 @@ func (s *splitter) settle(node plan.Node, consumer plan.Device) {
 	if consumer == plan.CPU && s.cheaperOnCPU[node] {
 		info.Device, info.Reason = plan.CPU, "cheaper on the CPU"
 	}
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		s.settle(*input, info.Device)
 	}
 }
@@ -145,7 +145,7 @@ func preparations(q *plan.Query, accelerator plan.Accelerator) []preparation {
 	var shape maphash.Hash
 	shape.SetSeed(shapeSeed)
 	kernels := 1.0
-	q.Walk(func(node plan.Node) {
+	tree.Walk(q, func(node plan.Node) {
 		if node.About().Device != plan.GPU {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -13,7 +14,7 @@ import (
 const (
 	startCost     = 250e6 // loading the driver and NVRTC, and creating a context
 	compileCost   = 120e6 // the kernels of one pipeline, in part side by side
-	pipelineCost  = 50e3  // launching one pipeline's kernels and waiting for them
+	pipelineCost  = 150e3 // launching one pipeline's kernels and waiting for them
 	transferCost  = 30e3
 	byteCost      = 1.0 / 20 // across the bus, staging included
 	coresPerGPU   = 400      // how many cores a GPU is worth on large inputs
@@ -22,7 +23,7 @@ const (
 
 // work is the time that one core needs for the node itself.
 func work(node plan.Node) (nanos, rows float64) {
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		rows += (*input).About().Rows
 	}
 	out := node.About().Rows
@@ -98,4 +99,19 @@ func outputBytes(node plan.Node) float64 {
 		}
 	}
 	return info.Rows * float64(width)
+}
+
+// StageRows is how many rows the device that will probably run a query could probe in the time that
+// launching and waiting for one more join takes it. On the CPU that is next to none.
+func StageRows(options Options) float64 {
+	const onGPU = 2e6
+	switch device := options.Settings.Device; {
+	case device == settings.GPU || options.Rehearsal:
+		return onGPU
+	case device == settings.Auto && options.Accelerator != nil && options.Accelerator.Started():
+		if _, err := options.Accelerator.Capabilities(); err == nil {
+			return onGPU
+		}
+	}
+	return 0
 }

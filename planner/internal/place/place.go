@@ -50,7 +50,7 @@ const noGPU = "there is no usable GPU"
 
 // OnCPU puts every operator of a query that has no Transfers on the CPU.
 func OnCPU(q *plan.Query, reason string) {
-	q.Walk(func(node plan.Node) {
+	tree.Walk(q, func(node plan.Node) {
 		info := node.About()
 		info.Device, info.Reason, info.Exempt = plan.CPU, reason, exempt(node)
 	})
@@ -62,7 +62,7 @@ func assign(q *plan.Query, card plan.Capabilities, limits settings.Settings) {
 		card.Memory = min(card.Memory, limits.GPUMemoryLimit)
 	}
 	a := assigner{card: card, inRecursion: map[*plan.CTE]bool{}}
-	q.Walk(func(node plan.Node) {
+	tree.Walk(q, func(node plan.Node) {
 		if recursive, ok := node.(*plan.Recursive); ok {
 			plan.Walk(recursive.Step, func(node plan.Node) {
 				if scan, ok := node.(*plan.CTEScan); ok {
@@ -86,7 +86,7 @@ type assigner struct {
 func (a *assigner) node(node plan.Node, inRecursion bool) (dictionaries bool) {
 	dictionaries = true
 	recursive, _ := node.(*plan.Recursive)
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		dictionaries = a.node(*input, inRecursion || recursive != nil && input == &recursive.Step) && dictionaries
 	}
 	info := node.About()
@@ -143,7 +143,7 @@ func connect(q *plan.Query) {
 	}
 	for _, root := range tree.Roots(q) {
 		tree.Rewrite(*root, func(node plan.Node) plan.Node {
-			for _, input := range node.Inputs() {
+			for input := range tree.Inputs(node) {
 				*input = move(*input, node.About().Device)
 			}
 			return node

@@ -67,7 +67,7 @@ func CopyQuery(q *plan.Query) (*plan.Query, map[plan.Node]plan.Node) {
 		if scan, ok := twin.(*plan.CTEScan); ok {
 			scan.CTE = ctes[scan.CTE]
 		}
-		for _, input := range twin.Inputs() {
+		for input := range Inputs(twin) {
 			*input = copyNode(*input)
 		}
 		return twin
@@ -118,7 +118,7 @@ func Duplicate(node plan.Node, ids *plan.ColumnIDs) (plan.Node, Renaming) {
 	var duplicate func(plan.Node) plan.Node
 	duplicate = func(node plan.Node) plan.Node {
 		clone := Clone(node)
-		for _, input := range clone.Inputs() {
+		for input := range Inputs(clone) {
 			*input = duplicate(*input)
 		}
 		renaming.Uses(clone)

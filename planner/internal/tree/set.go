@@ -89,6 +89,8 @@ func (s *Set) addOutputs(node plan.Node) {
 		if n.Kind == plan.MarkJoin {
 			s.Add(n.Mark.ID)
 		}
+	case *plan.Aggregate:
+		Listed(n, func(column *plan.Column) { s.Add(column.ID) })
 	default:
 		for _, column := range node.Output() {
 			s.Add(column.ID)

@@ -38,7 +38,7 @@ func Roots(q *plan.Query) []*plan.Node {
 
 // Rewrite replaces each node, from the leaves up.
 func Rewrite(node plan.Node, replace func(plan.Node) plan.Node) plan.Node {
-	for _, input := range node.Inputs() {
+	for input := range Inputs(node) {
 		*input = Rewrite(*input, replace)
 	}
 	return replace(node)
@@ -49,7 +49,7 @@ func Any(node plan.Node, matches func(plan.Node) bool) bool {
 	if matches(node) {
 		return true
 	}
-	for _, input := range node.Inputs() {
+	for input := range Inputs(node) {
 		if Any(*input, matches) {
 			return true
 		}

@@ -38,7 +38,7 @@ func (v *validator) node(node plan.Node, outer []plan.Column) {
 	v.require(!v.seen[node], node, "appears twice")
 	v.seen[node] = true
 	scope := slices.Clone(outer)
-	for _, input := range node.Inputs() {
+	for input := range Inputs(node) {
 		if join, ok := node.(*plan.Join); ok && join.Dependent {
 			v.node(*input, scope)
 		} else {
@@ -90,7 +90,7 @@ func (v *validator) shape(node plan.Node, outer []plan.Column) {
 			v.reads(n, kept.Ref(), n.Input.Output())
 		}
 	case *plan.Union, *plan.Recursive:
-		for _, input := range n.Inputs() {
+		for input := range Inputs(n) {
 			v.require(slices.EqualFunc(n.Output(), (*input).Output(), alike), n, "an input does not match the columns")
 		}
 	case *plan.Join:

@@ -39,7 +39,8 @@ func readsOuterRound(root plan.Node) bool {
 
 // Copy is the same plan with new IDs for the columns that it defines.
 func Copy(ids *plan.ColumnIDs, root plan.Node) plan.Node {
-	defined, renamed := definitions(root), renaming{}
+	defined, renamed := map[expr.ColumnID]plan.Column{}, renaming{}
+	eachDefinition(root, func(column plan.Column) { defined[column.ID] = column })
 	for _, id := range slices.Sorted(maps.Keys(defined)) {
 		renamed[id] = ids.New("", defined[id].Type).ID
 	}

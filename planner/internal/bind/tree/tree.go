@@ -16,12 +16,15 @@ func OneRow() plan.Node { return &plan.Values{Data: [][]*expr.Expr{{}}} }
 // Project computes exactly these expressions. A column that only passes through keeps its ID the
 // first time. Names may be nil.
 func Project(ids *plan.ColumnIDs, input plan.Node, exprs []*expr.Expr, names []string) *plan.Project {
-	unused := byID(input.Output())
-	project := &plan.Project{Input: input, Exprs: exprs}
+	given := input.Output()
+	unused := byID(given)
+	project := &plan.Project{Input: input, Exprs: exprs, Columns: make([]plan.Column, 0, len(exprs))}
 	for i, e := range exprs {
-		column, passes := unused[e.Column]
-		delete(unused, e.Column)
-		if !passes {
+		var column plan.Column
+		if at, passes := unused[e.Column]; passes {
+			column = given[at]
+			delete(unused, e.Column)
+		} else {
 			column = ids.New("", e.Type)
 		}
 		if names != nil {
@@ -32,10 +35,11 @@ func Project(ids *plan.ColumnIDs, input plan.Node, exprs []*expr.Expr, names []s
 	return project
 }
 
-func byID(columns []plan.Column) map[expr.ColumnID]plan.Column {
-	index := make(map[expr.ColumnID]plan.Column, len(columns))
-	for _, column := range columns {
-		index[column.ID] = column
+// byID gives each column's position.
+func byID(columns []plan.Column) map[expr.ColumnID]int32 {
+	index := make(map[expr.ColumnID]int32, len(columns))
+	for i := range columns {
+		index[columns[i].ID] = int32(i)
 	}
 	return index
 }
@@ -53,7 +57,7 @@ func Define(input plan.Node, columns []plan.Column, exprs []*expr.Expr) plan.Nod
 type Extension struct {
 	ids     *plan.ColumnIDs
 	input   plan.Node
-	present map[expr.ColumnID]plan.Column
+	present map[expr.ColumnID]int32
 	Columns []plan.Column
 	Exprs   []*expr.Expr
 }
@@ -124,35 +128,32 @@ func Provides(node plan.Node, ids []expr.ColumnID) bool {
 
 // Free lists the columns of outer queries that a plan reads.
 func Free(root plan.Node) []expr.ColumnID {
-	defined := definitions(root)
-	var free []expr.ColumnID
-	plan.Walk(root, func(node plan.Node) {
-		for _, id := range expr.Columns(expressions(node)...) {
-			if _, ok := defined[id]; !ok && !slices.Contains(free, id) {
-				free = append(free, id)
-			}
-		}
-	})
-	return free
+	var read []*expr.Expr
+	plan.Walk(root, func(node plan.Node) { read = append(read, expressions(node)...) })
+	ids := expr.Columns(read...)
+	if len(ids) == 0 {
+		return nil
+	}
+	defined := map[expr.ColumnID]bool{}
+	eachDefinition(root, func(column plan.Column) { defined[column.ID] = true })
+	return slices.DeleteFunc(ids, func(id expr.ColumnID) bool { return defined[id] })
 }
 
-// definitions are the columns that a plan's nodes make.
-func definitions(root plan.Node) map[expr.ColumnID]plan.Column {
-	defined := map[expr.ColumnID]plan.Column{}
+// eachDefinition visits the columns that a plan's nodes make, and may visit one again.
+func eachDefinition(root plan.Node, visit func(plan.Column)) {
 	plan.Walk(root, func(node plan.Node) {
 		switch node := node.(type) {
 		case *plan.Filter, *plan.Sort, *plan.Limit:
 		case *plan.Join:
 			if node.Kind == plan.MarkJoin {
-				defined[node.Mark.ID] = node.Mark
+				visit(node.Mark)
 			}
 		default:
 			for _, column := range node.Output() {
-				defined[column.ID] = column
+				visit(column)
 			}
 		}
 	})
-	return defined
 }
 
 // expressions are those that a node computes. Some may be nil.

@@ -1,0 +1,49 @@
+package tree
+
+import (
+	"iter"
+
+	"github.com/gsql/gsql/internal/plan"
+)
+
+// Inputs yields what node.Inputs returns, without allocating a slice for the common operators.
+func Inputs(node plan.Node) iter.Seq[*plan.Node] {
+	return func(yield func(*plan.Node) bool) {
+		var few [2]*plan.Node
+		for _, input := range inputs(node, few[:0]) {
+			if !yield(input) {
+				return
+			}
+		}
+	}
+}
+
+func inputs(node plan.Node, room []*plan.Node) []*plan.Node {
+	switch n := node.(type) {
+	case *plan.Project:
+		return append(room, &n.Input)
+	case *plan.Filter:
+		return append(room, &n.Input)
+	case *plan.Join:
+		return append(room, &n.Left, &n.Right)
+	case *plan.Aggregate:
+		return append(room, &n.Input)
+	case *plan.Sort:
+		return append(room, &n.Input)
+	case *plan.Limit:
+		return append(room, &n.Input)
+	}
+	return node.Inputs()
+}
+
+// Walk visits every node of a query, parents first, and its CTEs before its root.
+func Walk(q *plan.Query, visit func(plan.Node)) {
+	visitAll := func(node plan.Node) bool {
+		visit(node)
+		return false
+	}
+	for _, cte := range q.CTEs {
+		Any(cte.Root, visitAll)
+	}
+	Any(q.Root, visitAll)
+}
