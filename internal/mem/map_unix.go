@@ -15,3 +15,12 @@ func mapMemory(size int) ([]byte, error) {
 func unmapMemory(bytes []byte) {
 	_ = unix.Munmap(bytes) // fails only for memory that mapMemory did not return
 }
+
+// discardPages frees the pages that lie wholly within bytes, which stay mapped with arbitrary content.
+func discardPages(bytes []byte) {
+	page := unix.Getpagesize()
+	// A region ends on a page boundary, and a slice of it has capacity up to there.
+	if start := cap(bytes) % page; len(bytes)-start >= page {
+		_ = unix.Madvise(bytes[start:][:(len(bytes)-start)/page*page], unix.MADV_DONTNEED) // only advice
+	}
+}

@@ -18,3 +18,9 @@ func unmapMemory(bytes []byte) {
 	// Fails only for memory that mapMemory did not return.
 	_ = windows.VirtualFree(uintptr(unsafe.Pointer(unsafe.SliceData(bytes))), 0, windows.MEM_RELEASE)
 }
+
+// discardPages frees the pages that lie wholly within bytes, which stay mapped with arbitrary content.
+func discardPages(bytes []byte) {
+	// Only advice.
+	_, _ = windows.VirtualAlloc(uintptr(unsafe.Pointer(unsafe.SliceData(bytes))), uintptr(len(bytes)), windows.MEM_RESET, windows.PAGE_READWRITE)
+}

@@ -18,6 +18,7 @@ type Pool struct {
 	mutex     sync.Mutex
 	idle      map[int][][]byte // freed mappings by size, kept because fresh pages fault
 	idleBytes int64
+	arena     arena
 	closed    bool
 }
 
@@ -55,17 +56,54 @@ func (p *Pool) alloc(size int, zeroed bool) (Span, error) {
 		words := Of(make([]uint64, capacity/8))
 		return Host(words.Bytes()[:size], func() { p.used.Add(-int64(capacity)) }), nil
 	}
-	bytes := p.takeIdle(capacity)
-	if bytes == nil {
-		var err error
-		if bytes, err = mapMemory(capacity); err != nil {
-			p.used.Add(-int64(capacity))
-			return Span{}, sqlerr.New(sqlerr.Resource, "out of memory: cannot allocate %d bytes: %w", size, err)
-		}
-	} else if zeroed {
-		clear(bytes[:size])
+	obtain := p.mapAlone
+	if capacity <= largestCarved {
+		obtain = p.carve
 	}
-	return Host(bytes[:size], func() { p.giveBack(bytes) }), nil
+	span, fresh, err := obtain(capacity)
+	if err != nil {
+		p.used.Add(-int64(capacity))
+		return Span{}, sqlerr.New(sqlerr.Resource, "out of memory: cannot allocate %d bytes: %w", size, err)
+	}
+	if span = span.Slice(0, size); zeroed && !fresh {
+		clear(span.Bytes())
+	}
+	return span, nil
+}
+
+func (p *Pool) carve(capacity int) (_ Span, fresh bool, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	carved, err := p.arena.take(capacity)
+	if err != nil {
+		return Span{}, false, err
+	}
+	if p.idleBytes > 0 {
+		p.shrinkIdle(p.peak.Load() - p.used.Load())
+	}
+	return Host(carved.bytes, func() {
+		p.used.Add(-int64(capacity))
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		if joined := p.arena.put(carved); !p.mayKeep(0) {
+			p.arena.cool(joined)
+		}
+	}), false, nil
+}
+
+func (p *Pool) mapAlone(capacity int) (_ Span, fresh bool, err error) {
+	bytes := p.takeIdle(capacity)
+	if fresh = bytes == nil; fresh {
+		if bytes, err = mapMemory(capacity); err != nil {
+			return Span{}, false, err
+		}
+	}
+	return Host(bytes, func() { p.giveBack(bytes) }), fresh, nil
+}
+
+// mayKeep reports whether that many more freed bytes may stay with the pool.
+func (p *Pool) mayKeep(size int) bool {
+	return !p.closed && p.idleBytes+p.arena.warm+int64(size) <= p.limit.Load()/4
 }
 
 // SizeClass rounds size up to one of eight steps per doubling, so that freed buffers fit again.
@@ -96,7 +134,9 @@ func (p *Pool) takeIdle(capacity int) []byte {
 	if len(p.idle[capacity]) > 0 {
 		return p.pop(capacity)
 	}
-	p.shrinkIdle(p.peak.Load() - p.used.Load())
+	spare := p.peak.Load() - p.used.Load()
+	p.shrinkIdle(spare - p.arena.warm)
+	p.arena.shrink(max(spare, regionBytes))
 	return nil
 }
 
@@ -119,7 +159,7 @@ func (p *Pool) giveBack(bytes []byte) {
 	p.used.Add(-int64(len(bytes)))
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.closed || p.idleBytes+int64(len(bytes)) > p.limit.Load()/4 {
+	if !p.mayKeep(len(bytes)) {
 		unmapMemory(bytes)
 		return
 	}
@@ -133,4 +173,5 @@ func (p *Pool) Close() {
 	defer p.mutex.Unlock()
 	p.closed = true
 	p.shrinkIdle(0)
+	p.arena.shrink(-1)
 }
