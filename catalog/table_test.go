@@ -116,6 +116,8 @@ func TestDictionaries(t *testing.T) {
 	}{
 		{"few", func(i int) int { return i * 7 % 1000 }, true},
 		{"growing", func(i int) int { return i / 4 }, true},
+		{"scattered", func(i int) int { return int(uint32(i*i*2654435761>>16) % 100_000) }, true},
+		{"a few common and the rest unique", func(i int) int { return i * min(i%4, 1) }, false},
 		{"unique", func(i int) int { return i }, false},
 		{"few and then unique", func(i int) int { return max(i, 140_000) }, false},
 	} {

@@ -64,7 +64,7 @@ func newBuilder(previous *Table, resources parallel.Resources) *builder {
 			*next.columns[ordinal].distinct = *old.distinct
 		}
 		if next.fields[ordinal].Type.Physical() == types.Bytes {
-			b.interners[ordinal] = newInterner()
+			b.interners[ordinal] = newInterner(previous.rows >= judgedRows && previous.chunks[0].Batch.Columns[ordinal].Dict != nil)
 		}
 	}
 	return b

@@ -7,7 +7,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/gsql/gsql/internal/batch"
-	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
@@ -44,104 +43,6 @@ func (e *encoder) encode(entries *interner) (err error) {
 	e.stats.Ascending = e.stats.Ascending && e.stats.HasRange && e.stats.Nulls == 0
 	e.stats.Bytes = e.result.Size()
 	return err
-}
-
-func (e *encoder) integers() error {
-	seen := newIntegerRange()
-	for _, piece := range e.pieces {
-		seen.add(piece, &e.distinct)
-	}
-	e.result.Storage = types.Int8
-	if e.stats.HasRange {
-		e.result.Storage = types.Narrowest(seen.least, seen.greatest)
-		e.stats.Min = value.Value{Type: e.result.Type, Int: seen.least}
-		e.stats.Max = value.Value{Type: e.result.Type, Int: seen.greatest}
-		e.stats.Ascending = !seen.descends
-	}
-	if err := joinValues(e.pool, e.pieces, e.result); err != nil {
-		return err
-	}
-	e.stats.Unique = e.stats.Ascending && e.stats.Nulls == 0 && !repeatsNeighbour(e.result)
-	return nil
-}
-
-func repeatsNeighbour(v *batch.Vector) bool {
-	switch v.Storage {
-	case types.Int8:
-		return hasRun(batch.Values[int8](v))
-	case types.Int16:
-		return hasRun(batch.Values[int16](v))
-	case types.Int32:
-		return hasRun(batch.Values[int32](v))
-	case types.Int64:
-		return hasRun(batch.Values[int64](v))
-	}
-	return hasRun(batch.Values[int128.Int](v))
-}
-
-func hasRun[T comparable](values []T) bool {
-	for row := 1; row < len(values); row++ {
-		if values[row] == values[row-1] {
-			return true
-		}
-	}
-	return false
-}
-
-// integerRange follows the values of consecutive vectors.
-type integerRange struct {
-	least, greatest int128.Int
-	descends        bool
-}
-
-func newIntegerRange() integerRange { return integerRange{least: int128.Max, greatest: int128.Min} }
-
-func (r *integerRange) add(v *batch.Vector, distinct *sketch) {
-	switch v.Storage {
-	case types.Int8:
-		addIntegers[int8](r, v, distinct)
-	case types.Int16:
-		addIntegers[int16](r, v, distinct)
-	case types.Int32:
-		addIntegers[int32](r, v, distinct)
-	case types.Int64:
-		addIntegers[int64](r, v, distinct)
-	default:
-		for row, each := range batch.Values[int128.Int](v) {
-			if !v.IsNull(row) {
-				r.extend(each, each)
-				distinct.add(hashWide(each))
-			}
-		}
-	}
-}
-
-func (r *integerRange) extend(least, greatest int128.Int) {
-	r.descends = r.descends || least.Less(r.greatest)
-	if least.Less(r.least) {
-		r.least = least
-	}
-	if r.greatest.Less(greatest) {
-		r.greatest = greatest
-	}
-}
-
-func addIntegers[T int8 | int16 | int32 | int64](r *integerRange, v *batch.Vector, distinct *sketch) {
-	least, greatest, descents := int64(math.MaxInt64), int64(math.MinInt64), int64(0)
-	validity, offset := v.Validity.Bytes(), v.ValidityOffset
-	for row, narrow := range batch.Values[T](v) {
-		if bit := row + offset; len(validity) > 0 && validity[bit>>3]>>(bit&7)&1 == 0 {
-			continue
-		}
-		each := int64(narrow)
-		least, greatest = min(least, each), max(greatest, each)
-		descents |= greatest ^ each
-		distinct.add(mix(uint64(each)))
-	}
-	if least <= greatest {
-		r.extend(int128.From(least), int128.From(greatest))
-		r.descends = r.descends || descents != 0
-	}
 }
 
 // fixedWidth encodes floats and intervals, which are stored as they come.

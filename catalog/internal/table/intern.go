@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -17,10 +18,11 @@ const (
 	// codes when they are joined to a large one.
 	smallDictionary = 4096
 
-	// Past this size a dictionary grows only while its strings are seen to repeat.
-	largeDictionary = 1 << 16
+	// A dictionary is built and sorted by one thread at a time, and a larger one than this misses the
+	// cache. It is not begun if it is expected to pass this size, and grows on only while it is hit.
+	largeDictionary = 1 << 18
 
-	maxDictionaryEntries = 1 << 21
+	maxDictionaryEntries = 1 << 20
 	maxDictionaryBytes   = 64 << 20
 
 	// judgedRows is how many rows show whether they repeat.
@@ -43,12 +45,18 @@ type interner struct {
 	offsets []int64
 	data    []byte
 
+	// sampled lets the first large chunk decide, before any thread has spent time on a dictionary.
+	sampled sync.Once
+	proven  bool // earlier writes left codes
+
 	seen    atomic.Int64 // rows since the growth was last judged
 	judged  int          // entries at that time
 	refused atomic.Bool
 }
 
-func newInterner() *interner { return &interner{slots: make([]uint64, 16), offsets: []int64{0}} }
+func newInterner(proven bool) *interner {
+	return &interner{slots: make([]uint64, 16), offsets: []int64{0}, proven: proven}
+}
 
 func (n *interner) len() int { return len(n.offsets) - 1 }
 
@@ -96,6 +104,9 @@ func (n *interner) grow() {
 
 // encode gives result the codes of the pieces' strings, but no dictionary yet, unless it refuses.
 func (n *interner) encode(pool *mem.Pool, pieces []*batch.Vector, result *batch.Vector) (bool, error) {
+	if result.Len >= judgedRows && !n.proven {
+		n.sampled.Do(func() { n.refused.CompareAndSwap(false, !repeatEnough(pieces)) })
+	}
 	if n.refused.Load() {
 		return false, nil
 	}
@@ -165,8 +176,11 @@ func (t *interning) gather(v *batch.Vector, codes []int32) {
 	strings := v
 	if v.Dict != nil {
 		strings = v.Dict
-		t.foreign = append(t.foreign[:0], codes...)
+		t.foreign = slices.Grow(t.foreign[:0], v.Len)[:v.Len]
 		batch.Convert(mem.Of(t.foreign), types.Int32, v)
+		if t.known != nil && !v.Nullable() && allKnown(codes, t.foreign, t.known) {
+			return
+		}
 	}
 	data, offsets, nullable := strings.Values.Bytes(), strings.Positions(), v.Nullable()
 	for row := range codes {
@@ -184,6 +198,15 @@ func (t *interning) gather(v *batch.Vector, codes []int32) {
 		text := data[offsets[at]:offsets[at+1]]
 		t.rows, t.texts, t.hashes = append(t.rows, int32(row)), append(t.texts, text), append(t.hashes, uint32(xxh3.Hash(text)))
 	}
+}
+
+func allKnown(codes, foreign, known []int32) bool {
+	var missing int32
+	for row, each := range foreign[:len(codes)] {
+		code := known[each] - 1
+		codes[row], missing = code, missing|code
+	}
+	return missing >= 0
 }
 
 // resolve looks the listed rows up beside other threads, and then adds the new strings alone.
