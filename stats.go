@@ -19,6 +19,7 @@ type Stats struct {
 	Kernels                  int64 // launched
 	BytesToGPU, BytesFromGPU int64
 	PeakGPUMemory            int64 // bytes
+	BytesSpilled             int64 // to temporary files, for want of host memory
 
 	GPUFailure string // why the statement was run again on the CPU, if it was
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/exec/internal/verify"
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
@@ -21,6 +22,7 @@ type Options struct {
 	Evaluator plan.Evaluator
 	CPU, GPU  execution.Executor // GPU may be nil if nothing is placed there
 	Detailed  bool               // profile each operator
+	Hooks     *driver.Hooks      // nil outside tests
 
 	// OnCPU copies a placed query with every operator on the CPU, and maps each node to its copy.
 	OnCPU func(*plan.Query) (*plan.Query, map[plan.Node]plan.Node)
@@ -100,7 +102,7 @@ func (q *running) openVerified() (execution.Stream, error) {
 func (q *running) newRun(profile *execution.Profile) *execution.Run {
 	run := &execution.Run{
 		Context: q.ctx, Settings: q.options.Settings, Memory: q.options.Memory, Evaluator: q.options.Evaluator,
-		Profile: profile, CPU: q.options.CPU,
+		Profile: profile, CPU: q.options.CPU, Hooks: q.options.Hooks,
 	}
 	if q.usesGPU {
 		run.GPU = q.options.GPU

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/batch/batchtest"
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/mem"
@@ -145,9 +146,14 @@ func withoutNulls(values []value.Value) []value.Value {
 // execute returns the rows that came before any error, and fails the test if memory leaks.
 func execute(ctx context.Context, t *testing.T, node plan.Node, with settings.Settings) (rows []row, err error) {
 	t.Helper()
+	return executeHooked(ctx, t, node, with, nil)
+}
+
+func executeHooked(ctx context.Context, t *testing.T, node plan.Node, with settings.Settings, hooks *driver.Hooks) (rows []row, err error) {
+	t.Helper()
 	run := &execution.Run{
 		Context: ctx, Settings: with, Memory: mem.NewPool(cmp.Or(with.MemoryLimit, 1<<30)),
-		Profile: &execution.Profile{Detailed: with.Threads == 3}, CPU: New(),
+		Profile: &execution.Profile{Detailed: with.Threads == 3}, CPU: New(), Hooks: hooks,
 	}
 	defer run.Memory.Close()
 	stream, err := run.Open(node)
@@ -186,7 +192,8 @@ var configurations = []settings.Settings{{Threads: 2}, {Threads: 4, BatchRows: 1
 
 func compareRows(a, b row) int { return slices.CompareFunc(a, b, value.Compare) }
 
-// expect checks a node's rows in every configuration, and with memory that runs out at a random point.
+// expect checks a node's rows in every configuration, with memory that runs out at a random point,
+// and with operators that spill at a random size.
 // With fails set it expects a Data error, and if ordered, exactly those rows before it.
 func (t *trial) expect(node plan.Node, want []row, ordered, fails bool) {
 	t.Helper()
@@ -194,8 +201,13 @@ func (t *trial) expect(node plan.Node, want []row, ordered, fails bool) {
 		slices.SortFunc(want, compareRows)
 	}
 	starved := settings.Settings{Threads: 2, BatchRows: 5, MemoryLimit: 1 + t.random.Int64N(1<<(8+t.random.IntN(10)))}
-	for _, with := range append(slices.Clone(configurations), starved) {
-		got, err := execute(t.Context(), t.T, node, with)
+	spilling := settings.Settings{Threads: 1 + t.random.IntN(4), BatchRows: 1 + t.random.IntN(12)}
+	for _, with := range append(slices.Clone(configurations), starved, spilling) {
+		hooks := &driver.Hooks{}
+		if with == spilling {
+			hooks.FreeHostMemory.Store(1 << (9 + t.random.IntN(6)))
+		}
+		got, err := executeHooked(t.Context(), t.T, node, with, hooks)
 		switch {
 		case with == starved && sqlerr.Is(err, sqlerr.Resource):
 			continue

@@ -17,6 +17,7 @@ const (
 	Compilation
 	Copying
 	Launching
+	Writing // to a temporary file, or to the target of COPY
 	operations
 )
 
@@ -35,6 +36,9 @@ type Hooks struct {
 	// Seed picks the simulator's schedules.
 	Seed atomic.Uint64
 
+	// FreeHostMemory, if above 0, makes CPU operators spill as if no more bytes than that were free.
+	FreeHostMemory atomic.Int64
+
 	calls, failing [operations]atomic.Int64
 }
 
@@ -45,6 +49,15 @@ func (h *Hooks) Fail(operation Operation, nth int) {
 
 // Calls is how many such calls there have been.
 func (h *Hooks) Calls(operation Operation) int64 { return h.calls[operation].Load() }
+
+// Write is called before each write to a file, and returns the error that it must fail with, if any.
+// The hooks may be nil.
+func (h *Hooks) Write() error {
+	if h == nil || h.count(Writing) == nil {
+		return nil
+	}
+	return ErrInjected
+}
 
 // Wrap returns a driver that obeys Adjust and Fail.
 func (h *Hooks) Wrap(inner Driver) Driver { return hooked{inner, h} }

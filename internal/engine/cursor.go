@@ -22,6 +22,7 @@ type Stats struct {
 	GPUOperators, CPUOperators        int
 	Kernels, BytesToGPU, BytesFromGPU int64
 	PeakGPUMemory                     int64
+	BytesSpilled                      int64
 	GPUFailure                        string
 	Verified                          bool
 	NotVerified                       string
@@ -154,6 +155,7 @@ func (c *Cursor) measure() Stats {
 	stats.CompileTime, stats.Kernels = time.Duration(report.Profile.CompileNanos.Load()), report.Profile.Launches.Load()
 	stats.BytesToGPU, stats.BytesFromGPU = report.Profile.Uploaded.Load(), report.Profile.Downloaded.Load()
 	stats.PeakGPUMemory = report.Profile.PeakDeviceSize.Load()
+	stats.BytesSpilled = report.Profile.Spilled.Load()
 	stats.Verified, stats.NotVerified = report.Verified, report.NotVerified
 	if report.GPUFailure != nil {
 		stats.GPUFailure = report.GPUFailure.Error()

@@ -90,6 +90,7 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 	}
 	planning := planner.Options{Settings: chosen, Evaluator: t.evaluator, History: &t.history, ToRows: asRows, RulesOff: t.config.rulesOff}
 	running := exec.Options{Settings: chosen, Memory: t.memory, Evaluator: t.evaluator, CPU: t.cpu, Detailed: detailed, OnCPU: planner.OnCPU}
+	running.Hooks = t.config.hooks
 	switch chosen.Device {
 	case settings.Auto, settings.GPU:
 		planning.Accelerator, running.GPU = t.card, t.card

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/settings"
@@ -36,7 +37,8 @@ type Run struct {
 	Memory    *mem.Pool
 	Evaluator plan.Evaluator
 	Profile   *Profile
-	CPU, GPU  Executor // GPU is nil if nothing is placed there
+	CPU, GPU  Executor      // GPU is nil if nothing is placed there
+	Hooks     *driver.Hooks // nil outside tests
 
 	shared sharedResults
 }

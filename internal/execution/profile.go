@@ -17,6 +17,7 @@ type Profile struct {
 	CompileNanos   atomic.Int64
 	Uploaded       atomic.Int64 // bytes
 	Downloaded     atomic.Int64
+	Spilled        atomic.Int64 // bytes written to temporary files
 	ScannedRows    atomic.Int64 // so far, for a progress display
 	PeakDeviceSize atomic.Int64
 
@@ -29,6 +30,7 @@ type OperatorProfile struct {
 	Nanos        atomic.Int64 // its own time, without its inputs'
 	CompileNanos atomic.Int64
 	MovedBytes   atomic.Int64 // across the bus
+	SpilledBytes atomic.Int64 // to temporary files
 
 	// Fused says that the operator ran inside the kernel of one above it, which has its time.
 	Fused atomic.Bool

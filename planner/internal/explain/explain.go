@@ -119,6 +119,9 @@ func (p *printer) figures(node plan.Node) []string {
 	if moved := did.MovedBytes.Load(); moved > 0 {
 		figures = append(figures, "moved "+size(moved))
 	}
+	if spilled := did.SpilledBytes.Load(); spilled > 0 {
+		figures = append(figures, "spilled "+size(spilled))
+	}
 	return figures
 }
 

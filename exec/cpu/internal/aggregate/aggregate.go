@@ -37,6 +37,7 @@ type Aggregation struct {
 	partitions  []partition
 	mergedBytes atomic.Int64
 	lastSize    atomic.Int64 // of the partition merged last, as a guess at the next one's
+	overflow    overflow
 }
 
 // New prepares a node.
@@ -51,6 +52,9 @@ func (a *Aggregation) Inputs() []*expr.Expr { return a.inputs }
 // CanOverflow reports whether some group's result might be an error.
 func (a *Aggregation) CanOverflow() bool { return a.overflows }
 
+// KeepsValues reports whether the groups hold their rows' values, and need those rows in order.
+func (a *Aggregation) KeepsValues() bool { return a.ordered }
+
 // Flow is the node's rows.
 func (a *Aggregation) Flow(input *flow.Flow) *flow.Flow {
 	return flow.From(a.node, a.node.Output(), func(ctx context.Context) (*flow.Source, error) {
@@ -58,8 +62,11 @@ func (a *Aggregation) Flow(input *flow.Flow) *flow.Flow {
 			return a.runInOrder(input)
 		}
 		err := a.env.Run(ctx, input, a.node, func() (flow.Sink, error) {
-			return flow.Sink{Push: a.newLocal(flow.Types(input.Columns)).push}, nil
+			return a.sink(input.Columns), nil
 		})
+		if err == nil {
+			err = a.finishOverflow()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -124,6 +131,7 @@ func (a *Aggregation) runInOrder(input *flow.Flow) (*flow.Source, error) {
 }
 
 func (a *Aggregation) release() {
+	a.overflow.release()
 	for _, each := range a.locals {
 		each.release()
 	}

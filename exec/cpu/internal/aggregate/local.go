@@ -107,7 +107,7 @@ func (l *local) setAside(in *batch.Batch) error {
 	if err := l.pending.Push(in, nil); err != nil {
 		return err
 	}
-	l.homes = l.appendHomes(l.homes, packed)
+	l.homes = l.appendHomes(&l.scratch, l.homes, packed)
 	if l.bypass -= in.Rows; l.bypass > 0 && l.pending.Rows < l.runRows() {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (l *local) retireTable() error {
 	}
 	l.scratch.Reset()
 	homes := batch.Temporary[uint8](&l.scratch, count)[:0]
-	r.arrange(r.groups.Values, l.appendHomes(homes, r.table.keys.Keys().Slice(1, count+1)), 1)
+	r.arrange(r.groups.Values, l.appendHomes(&l.scratch, homes, r.table.keys.Keys().Slice(1, count+1)), 1)
 	return l.grew(r.table.bytes())
 }
 

@@ -22,7 +22,7 @@ type partition struct {
 }
 
 // run is either rows or a table's groups that a worker has set aside, arranged by partition. It is
-// immutable, and is the unit that could be written to disk.
+// immutable.
 type run struct {
 	rows   *batch.Batch
 	table  *table
@@ -31,10 +31,10 @@ type run struct {
 }
 
 // appendHomes adds the partition of each key.
-func (l *local) appendHomes(homes []uint8, packed *keys.Packed) []uint8 {
-	words, shift, used := packed.Words[0], bits.TrailingZeros(uint(l.rangeSize)), len(homes)
-	if l.rangeSize == 0 {
-		words, shift = packed.Hashes(&l.scratch), 56
+func (a *Aggregation) appendHomes(scratch *batch.Scratch, homes []uint8, packed *keys.Packed) []uint8 {
+	words, shift, used := packed.Words[0], bits.TrailingZeros(uint(a.rangeSize)), len(homes)
+	if a.rangeSize == 0 {
+		words, shift = packed.Hashes(scratch), 56
 	}
 	homes = slices.Grow(homes, len(words))[:used+len(words)]
 	for i, word := range words {
@@ -119,7 +119,7 @@ func (l *local) grew(size int) error {
 // partition as the rows are asked for.
 func (a *Aggregation) hashedSource() (*flow.Source, error) {
 	var tables []*table
-	groups, split := 0, a.mergedBytes.Load() > 0
+	groups, split := 0, a.mergedBytes.Load() > 0 || a.overflow.parts != nil
 	for _, each := range a.locals {
 		if each.table != nil {
 			tables, groups = append(tables, each.table), groups+each.table.keys.Len()
@@ -163,7 +163,11 @@ func (a *Aggregation) partitionedSource() (*flow.Source, error) {
 			return nil, nil
 		}
 		return func(worker *flow.Worker, emit flow.Emit) error {
-			if err := a.absorb(&worker.Scratch, p, runs); err != nil || a.partitions[p].table == nil {
+			err := a.absorb(&worker.Scratch, p, runs)
+			if err == nil && a.overflow.parts != nil {
+				return a.emitWithOverflow(worker, p, emit)
+			}
+			if err != nil || a.partitions[p].table == nil {
 				return err
 			}
 			merged := a.partitions[p].table

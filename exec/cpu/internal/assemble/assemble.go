@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/exec/cpu/internal/aggregate"
+	"github.com/gsql/gsql/exec/cpu/internal/external"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/join"
 	"github.com/gsql/gsql/exec/cpu/internal/operator"
-	"github.com/gsql/gsql/exec/cpu/internal/order"
 	"github.com/gsql/gsql/exec/cpu/internal/window"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
@@ -96,7 +96,7 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 	case *plan.Range:
 		made = operator.Range(a.Env, n)
 	case *plan.CTEScan:
-		made = operator.CTEScan(a.Run, n)
+		made = external.CTEScan(a.Run, a.Env, n, a.Whole)
 	case *plan.WorkingScan:
 		working := a.working[n.ID]
 		made = flow.From(n, n.Columns, func(context.Context) (*flow.Source, error) { return flow.Stored(working), nil })
@@ -118,11 +118,11 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 		}
 	case *plan.Sort:
 		if made, err = a.only(n.Input, d.columns, sortColumns(n.Keys, n.TieBreak)); err == nil {
-			made = order.Flow(a.Env, n, made, d.among(made.Columns))
+			made = external.Sort(a.Env, n, made, d.among(made.Columns))
 		}
 	case *plan.Window:
 		if made, err = a.only(n.Input, ids(d.among(n.Kept)), window.Reads(n)); err == nil {
-			made = window.Flow(a.Env, n, made, d.among(n.Kept))
+			made = external.Window(a.Env, n, made, d.among(n.Kept))
 		}
 	case *plan.Unnest:
 		if made, err = a.only(n.Input, d.columns, n.Lists); err == nil {
@@ -195,7 +195,11 @@ func (a *Assembler) aggregate(n *plan.Aggregate, d demand) (*flow.Flow, []*join.
 	if err != nil {
 		return nil, nil, err
 	}
-	return aggregation.Flow(operator.Project(input, n, exprs, unnamed(exprs))), left, nil
+	input = operator.Project(input, n, exprs, unnamed(exprs))
+	if aggregation.KeepsValues() && len(n.Keys) > 0 {
+		return external.Aggregate(a.Env, n, input), left, nil
+	}
+	return aggregation.Flow(input), left, nil
 }
 
 // unnamed makes columns, which no expression can read, to hold the expressions' values.

@@ -89,8 +89,6 @@ func (b *Buffer) Release() {
 	b.Rows, b.Bytes = 0, 0
 }
 
-const outputBytes = 4 << 20
-
 // batching is a sink that turns each morsel's rows into owned batches. Rows pushed before a failure
 // are delivered too.
 func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) Sink {
@@ -107,7 +105,7 @@ func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) 
 			if err := buffer.Push(in, sel); err != nil {
 				return err
 			}
-			if buffer.Rows+e.VectorRows > e.OutputRows || buffer.Bytes >= outputBytes {
+			if buffer.Rows+e.VectorRows > e.OutputRows || buffer.Bytes >= e.OutputBytes {
 				return flush()
 			}
 			return nil
@@ -124,26 +122,38 @@ func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) 
 
 // Collect runs a flow for node, and returns its rows in order. The caller owns the batches.
 func (e *Env) Collect(ctx context.Context, f *Flow, node plan.Node) ([]*batch.Batch, error) {
-	var morsels []*[]*batch.Batch
-	err := e.Run(ctx, f, node, func() (Sink, error) {
-		var current *[]*batch.Batch
-		sink := e.batching(f.Columns, func(owned *batch.Batch) error {
-			*current = append(*current, owned)
-			return nil
-		})
-		sink.Begin = func(int64) {
-			current = new([]*batch.Batch)
-			morsels = append(morsels, current)
-		}
-		return sink, nil
-	})
-	var batches []*batch.Batch
-	for _, morsel := range morsels {
-		batches = append(batches, *morsel...)
+	if owned, ok := f.takeOwned(); ok {
+		return owned, nil
 	}
+	batches, err := Gather(ctx, e, f, node, func() func([]*batch.Batch, *batch.Batch) ([]*batch.Batch, error) {
+		return func(kept []*batch.Batch, owned *batch.Batch) ([]*batch.Batch, error) { return append(kept, owned), nil }
+	})
 	if err != nil {
 		batch.ReleaseAll(batches)
 		return nil, err
 	}
 	return batches, nil
+}
+
+// Gather runs a flow for node. Each worker has a keeper, which takes over a batch and appends what
+// stands for it to a list. The lists are returned joined in the flow's order, even with an error.
+func Gather[T any](ctx context.Context, e *Env, f *Flow, node plan.Node, newKeeper func() func([]T, *batch.Batch) ([]T, error)) (kept []T, err error) {
+	var morsels []*[]T
+	err = e.Run(ctx, f, node, func() (Sink, error) {
+		var current *[]T
+		keep := newKeeper()
+		sink := e.batching(f.Columns, func(owned *batch.Batch) (err error) {
+			*current, err = keep(*current, owned)
+			return err
+		})
+		sink.Begin = func(int64) {
+			current = new([]T)
+			morsels = append(morsels, current)
+		}
+		return sink, nil
+	})
+	for _, morsel := range morsels {
+		kept = append(kept, *morsel...)
+	}
+	return kept, err
 }

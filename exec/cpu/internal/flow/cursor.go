@@ -4,20 +4,18 @@ import (
 	"context"
 
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
 )
 
-// Workers run ahead of a cursor's reader by at most this many morsels each, and batches a morsel.
-const (
-	morselsAhead = 2
-	batchesAhead = 16
-)
+// Workers run ahead of a cursor's reader by at most this many morsels each.
+const morselsAhead = 2
 
 // Cursor pulls a flow's rows in order. A segment starts only when its rows are asked for, and a tiny
 // one runs on the caller's goroutine.
 type Cursor struct {
 	env      *Env
-	flow     *Flow
-	segments []Segment
+	columns  []plan.Column
+	segments itinerary
 
 	ready []*batch.Batch // a tiny segment's output
 	err   error          // follows ready
@@ -35,7 +33,9 @@ type output struct {
 }
 
 // Cursor reads a flow. Call Close.
-func (e *Env) Cursor(f *Flow) *Cursor { return &Cursor{env: e, flow: f, segments: f.segments} }
+func (e *Env) Cursor(f *Flow) *Cursor {
+	return &Cursor{env: e, columns: f.Columns, segments: itinerary{f}}
+}
 
 // Next returns a batch that the caller owns, or nil at the end. Every call takes the same context.
 func (c *Cursor) Next(ctx context.Context) (*batch.Batch, error) {
@@ -63,21 +63,23 @@ func (c *Cursor) Next(ctx context.Context) (*batch.Batch, error) {
 		case len(c.segments) > 0:
 			c.err = c.start(ctx)
 		default:
-			c.flow.close()
 			return nil, nil
 		}
 	}
 }
 
 func (c *Cursor) start(ctx context.Context) error {
-	running, err := c.env.open(ctx, c.segments[0])
+	segment, err := c.segments.next(ctx)
+	if segment == nil {
+		return err
+	}
+	running, err := c.env.open(ctx, *segment)
 	if err != nil {
 		return err
 	}
-	c.segments = c.segments[1:]
 	if running.tiny {
 		defer running.close()
-		return running.run(ctx, []Sink{c.env.batching(c.flow.Columns, func(owned *batch.Batch) error {
+		return running.run(ctx, []Sink{c.env.batching(c.columns, func(owned *batch.Batch) error {
 			c.ready = append(c.ready, owned)
 			return nil
 		})})
@@ -100,12 +102,12 @@ func (c *Cursor) start(ctx context.Context) error {
 // sender needs no way out of a full channel, because stop drains them all.
 func (c *Cursor) sender(outputs chan<- *output) Sink {
 	var current *output
-	sink := c.env.batching(c.flow.Columns, func(owned *batch.Batch) error {
+	sink := c.env.batching(c.columns, func(owned *batch.Batch) error {
 		current.batches <- owned
 		return nil
 	})
 	sink.Begin = func(int64) {
-		current = &output{batches: make(chan *batch.Batch, batchesAhead)}
+		current = &output{batches: make(chan *batch.Batch, c.env.batchesAhead)}
 		outputs <- current
 	}
 	flush := sink.End
@@ -138,6 +140,6 @@ func (c *Cursor) stop() {
 func (c *Cursor) Close() {
 	c.stop()
 	batch.ReleaseAll(c.ready)
-	c.ready, c.segments = nil, nil
-	c.flow.close()
+	c.ready = nil
+	c.segments.close()
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -15,7 +16,11 @@ const (
 	// MaxVectorRows is the most that Env.VectorRows can be.
 	MaxVectorRows = 4096
 
-	outputRows = 64 << 10
+	outputRows  = 64 << 10
+	outputBytes = 4 << 20
+
+	// A worker's buffers, and the pages that it scans, take up to about this much for each row of output.
+	workerBytesPerRow = 512
 )
 
 // Env is what the operators of one run share.
@@ -25,6 +30,12 @@ type Env struct {
 	Threads    int
 	VectorRows int // the rows of a batch between stages, chosen to fit the cache
 	OutputRows int // the rows of a batch that is kept or handed out
+
+	OutputBytes   int // ends such a batch early
+	TempDirectory string
+	Hooks         *driver.Hooks // may be nil
+
+	batchesAhead int // of a cursor's reader, in each morsel
 }
 
 // NewEnv applies a run's settings.
@@ -33,10 +44,21 @@ func NewEnv(run *execution.Run) *Env {
 	if limit := run.Settings.BatchRows; limit > 0 {
 		env.VectorRows, env.OutputRows = min(limit, MaxVectorRows), min(limit, outputRows)
 	}
+	env.TempDirectory, env.Hooks = run.Settings.TempDirectory, run.Hooks
+	env.fitMemory()
 	if env.Profile == nil {
 		env.Profile = &execution.Profile{}
 	}
 	return env
+}
+
+// fitMemory scales the workers and their buffers down to a small memory limit.
+func (e *Env) fitMemory() {
+	limit := e.Memory.Limit()
+	e.Threads = int(min(int64(e.Threads), max(limit/int64(e.OutputRows*workerBytesPerRow), 1)))
+	each := limit / int64(e.Threads)
+	e.OutputBytes = int(min(each/64+1, outputBytes))
+	e.batchesAhead = int(min(each/int64(32*e.OutputBytes)+1, 16))
 }
 
 // Poll returns an error once the context has ended.

@@ -72,6 +72,9 @@ type Segment struct {
 	node   plan.Node
 	open   func(ctx context.Context) (*Source, error)
 	stages []Stage
+
+	series func(ctx context.Context) (*Flow, error) // replaces open
+	owned  *[]*batch.Batch                          // what the source would give, if it holds its rows already
 }
 
 // Flow is rows of Columns. Its methods change it in place, and return it.
@@ -108,6 +111,9 @@ func (f *Flow) OnClose(cleanup func()) *Flow {
 	return f
 }
 
+// Holding closes an input along with the flow, in case the flow is given up before it runs that input.
+func (f *Flow) Holding(input *Flow) *Flow { return f.OnClose(input.close) }
+
 func (f *Flow) close() {
 	for _, cleanup := range f.cleanups {
 		cleanup()
@@ -119,8 +125,10 @@ func (f *Flow) close() {
 func (f *Flow) Select(columns []plan.Column) *Flow { return f.Rename(columns, columns) }
 
 // Rename keeps the columns from, under the names to.
-func (f *Flow) Rename(from, to []plan.Column) *Flow {
-	positions := Positions(f.Columns, from)
+func (f *Flow) Rename(from, to []plan.Column) *Flow { return f.Pick(Positions(f.Columns, from), to) }
+
+// Pick keeps the columns at those positions, under the names to.
+func (f *Flow) Pick(positions []int, to []plan.Column) *Flow {
 	unchanged := len(positions) == len(f.Columns)
 	for i, position := range positions {
 		unchanged = unchanged && i == position

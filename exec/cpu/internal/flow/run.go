@@ -47,11 +47,16 @@ func (w *Worker) Poll() error {
 // Run pushes a whole flow into sinks, which belong to node. It makes one for each worker, never two
 // at once. The error is that of the first morsel that failed.
 func (e *Env) Run(ctx context.Context, f *Flow, node plan.Node, newSink func() (Sink, error)) error {
-	defer f.close()
+	segments := itinerary{f}
+	defer segments.close()
 	var sinks []Sink
 	var morsels int64
-	for _, segment := range f.segments {
-		running, err := e.open(ctx, segment)
+	for {
+		segment, err := segments.next(ctx)
+		if segment == nil {
+			return err
+		}
+		running, err := e.open(ctx, *segment)
 		if err != nil {
 			return err
 		}
@@ -72,7 +77,6 @@ func (e *Env) Run(ctx context.Context, f *Flow, node plan.Node, newSink func() (
 		}
 		morsels = running.morsels
 	}
-	return nil
 }
 
 // running is an open segment.
@@ -95,15 +99,9 @@ func (e *Env) open(ctx context.Context, segment Segment) (*running, error) {
 	if err := Poll(ctx); err != nil {
 		return nil, err
 	}
-	fanout := 1.0
-	for _, stage := range slices.Backward(segment.stages) {
-		if stage.Prepare != nil {
-			most, err := stage.Prepare(ctx)
-			if err != nil {
-				return nil, err
-			}
-			fanout *= float64(max(most, 1))
-		}
+	fanout, err := segment.prepare(ctx)
+	if err != nil {
+		return nil, err
 	}
 	source, err := segment.open(ctx)
 	if err != nil {

@@ -123,21 +123,6 @@ func Range(env *flow.Env, node *plan.Range) *flow.Flow {
 	})
 }
 
-// CTEScan reads the rows that a run shares.
-func CTEScan(run *execution.Run, node *plan.CTEScan) *flow.Flow {
-	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
-		shared, err := run.Shared(node.CTE)
-		if err != nil {
-			return nil, err
-		}
-		selected := make([]*batch.Batch, len(shared))
-		for i, each := range shared {
-			selected[i] = each.Select(node.Ordinals)
-		}
-		return flow.Stored(selected), nil
-	})
-}
-
 // Foreign reads a node that another executor runs.
 func Foreign(run *execution.Run, node plan.Node) *flow.Flow {
 	return flow.From(nil, node.Output(), func(context.Context) (*flow.Source, error) {

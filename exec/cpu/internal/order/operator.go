@@ -14,7 +14,7 @@ func Flow(env *flow.Env, node *plan.Sort, input *flow.Flow, kept []plan.Column) 
 		var rows *batch.Batch
 		var err error
 		// Cutting buffers down pays only if most rows are dropped.
-		top := node.Limit > 0 && node.Limit <= largestTop
+		top := node.Limit > 0 && node.Limit <= LargestTop
 		if top {
 			rows, err = candidates(ctx, env, node, input)
 		} else {

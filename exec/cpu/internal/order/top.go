@@ -11,7 +11,8 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-const largestTop = 1 << 22
+// LargestTop is the greatest limit for which a sort holds only candidates, and not its whole input.
+const LargestTop = 1 << 22
 
 // candidates runs the input and keeps a superset of its first Limit rows. An extra column holds each
 // row's morsel, by which a stable sort restores the input's order.

@@ -1,0 +1,20 @@
+//go:build unix
+
+package spool
+
+import (
+	"errors"
+	"os"
+)
+
+// createTemporary makes a private file and removes its name, so that even a kill leaves nothing.
+func createTemporary(directory string) (*os.File, error) {
+	file, err := os.CreateTemp(directory, "gsql-spill-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
