@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -143,6 +145,44 @@ func TestCancellation(t *testing.T) {
 					t.Errorf("%T over %T: got %v, want a cancellation", node, input, err)
 				}
 			}
+		}
+	})
+}
+
+func TestWorkersShareALargeDictionary(t *testing.T) {
+	trials(t, 1, func(t *trial) {
+		const entries, bad = 40_000, 35_000
+		texts, codes := make([]value.Value, entries), make([]int32, 2*entries)
+		for i := range texts {
+			texts[i] = value.Varchar(strconv.Itoa(i))
+		}
+		texts[bad] = value.Varchar("no number")
+		var want []row
+		for i := range codes {
+			if codes[i] = t.random.Int32N(entries); codes[i] == bad {
+				codes[i]++
+			}
+			if strings.HasSuffix(texts[codes[i]].Str, "7") {
+				want = append(want, row{bigint(int(codes[i]))})
+			}
+		}
+		whole := &batch.Batch{Rows: len(codes), Columns: []*batch.Vector{
+			{Type: types.Varchar, Storage: types.Int32, Len: len(codes), Values: mem.Of(codes), Dict: batch.FromValues(types.Varchar, texts)},
+		}}
+		data := &source{rows: whole.Rows}
+		for start := 0; start < whole.Rows; start += 1000 {
+			data.parts = append(data.parts, whole.Slice(start, start+1000))
+		}
+		text := t.ids.New("text", types.Varchar)
+		number := &plan.Project{
+			Input:   &plan.Scan{Source: data, Columns: []plan.Column{text}, Ordinals: []int{0}},
+			Columns: []plan.Column{text, t.ids.New("number", types.BigInt)}, Exprs: []*expr.Expr{text.Ref(), expr.Convert(text.Ref(), types.BigInt)},
+		}
+		filter := &plan.Filter{Input: number, Predicate: expr.Apply("ends_with", types.Boolean, text.Ref(), expr.Const(value.Varchar("7")))}
+		node := &plan.Project{Input: filter, Columns: number.Columns[1:], Exprs: []*expr.Expr{number.Columns[1].Ref()}}
+		got, err := execute(t.Context(), t.T, node, settings.Settings{Threads: 8})
+		if err != nil || slices.CompareFunc(got, want, compareRows) != 0 {
+			t.Fatalf("got %d rows and error %v, which are not the %d wanted", len(got), err, len(want))
 		}
 	})
 }

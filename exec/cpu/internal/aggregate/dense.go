@@ -12,10 +12,11 @@ import (
 
 // denseLimit keeps each worker's states small beside its share of the rows and of memory.
 func (a *Aggregation) denseLimit() uint64 {
-	const always, mostBytes = 256, 96 << 20
+	const always, cached, mostBytes = 256, 1 << 18, 96 << 20
 	threads := float64(a.env.Threads)
 	room := min(mostBytes, float64(a.env.Memory.Limit())/(8*threads)) / float64(a.groupBytes()+8)
-	return uint64(max(always, min(a.node.Input.About().Rows/threads, room)))
+	share := a.node.Input.About().Rows / threads
+	return uint64(max(always, min(max(share, min(4*share, cached)), room)))
 }
 
 // rangeLimit keeps the states of all partitions small beside the rows and memory.

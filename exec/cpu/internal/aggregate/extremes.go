@@ -43,6 +43,8 @@ func (s *ordinalExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assign
 		raise(s.cells.Values, batch.Values[int16](v), s.flip(), to)
 	case types.Int32:
 		raise(s.cells.Values, batch.Values[int32](v), s.flip(), to)
+	case types.Float64:
+		raiseDoubles(s.cells.Values, batch.Values[int64](v), s.flip(), to.groups)
 	default:
 		raise(s.cells.Values, column.Ordinals(scratch, v), s.flip(), to)
 	}
@@ -60,7 +62,18 @@ func raise[T column.Integer](cells []uint64, values []T, flip uint64, to assignm
 	}
 	values = values[:len(to.groups)]
 	for row, group := range to.groups {
-		cells[group] = max(cells[group], uint64(values[row])^flip)
+		if candidate := uint64(values[row]) ^ flip; candidate > cells[group] {
+			cells[group] = candidate
+		}
+	}
+}
+
+func raiseDoubles(cells []uint64, patterns []int64, flip uint64, groups []int32) {
+	patterns = patterns[:len(groups)]
+	for row, group := range groups {
+		if candidate := uint64(column.DoubleOrdinal(patterns[row])) ^ flip; candidate > cells[group] {
+			cells[group] = candidate
+		}
 	}
 }
 

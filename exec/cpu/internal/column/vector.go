@@ -97,11 +97,21 @@ func Ordinals(scratch *batch.Scratch, v *batch.Vector) []int64 {
 			ordinals[i] = value.FloatOrder(float64(x))
 		}
 	} else {
-		for i, x := range batch.Values[float64](v) {
-			ordinals[i] = value.FloatOrder(x)
+		for i, pattern := range batch.Values[int64](v) {
+			ordinals[i] = DoubleOrdinal(pattern)
 		}
 	}
 	return ordinals
+}
+
+// DoubleOrdinal is value.FloatOrder from a DOUBLE's bits, with no branch.
+func DoubleOrdinal(pattern int64) int64 {
+	const infinity = 0x7ff << 52
+	ordinal := pattern ^ int64(uint64(pattern>>63)>>1)
+	if pattern&math.MaxInt64 > infinity {
+		ordinal = math.MaxInt64
+	}
+	return ordinal
 }
 
 // Narrowed wraps integers or codes that lie in an extent, in the narrowest form that it allows.

@@ -56,6 +56,7 @@ type compiler struct {
 	input      []plan.Column
 	compiled   map[*expr.Expr]*node
 	similar    map[nodeKey][]*node
+	team       *Team // may be nil
 	perEntries map[*node]*node
 	literals   map[types.ID]*literalStrings
 }

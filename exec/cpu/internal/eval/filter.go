@@ -19,7 +19,12 @@ type Filter struct {
 
 // CompileFilter prepares a predicate over batches that have those columns. A nil one keeps every row.
 func CompileFilter(predicate *expr.Expr, input []plan.Column) (*Filter, error) {
+	return compileFilter(predicate, input, nil)
+}
+
+func compileFilter(predicate *expr.Expr, input []plan.Column, team *Team) (*Filter, error) {
 	compiler := newCompiler(input)
+	compiler.team = team
 	terms, err := compiler.compileAll(expr.Conjuncts(predicate))
 	if err != nil {
 		return nil, err

@@ -38,7 +38,12 @@ type Program struct {
 
 // Compile prepares expressions over batches that have those columns.
 func Compile(exprs []*expr.Expr, input []plan.Column) (*Program, error) {
+	return compileProgram(exprs, input, nil)
+}
+
+func compileProgram(exprs []*expr.Expr, input []plan.Column, team *Team) (*Program, error) {
 	compiler := newCompiler(input)
+	compiler.team = team
 	p := &Program{results: make([]*batch.Vector, len(exprs))}
 	for _, e := range exprs {
 		root, err := compiler.compile(e)
