@@ -16,6 +16,7 @@ import (
 	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/table"
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -23,9 +24,10 @@ import (
 
 // Options says which files statements may use. The zero value allows all of them.
 type Options struct {
-	Folders []string  // if there are any, only files under these
-	NoFiles bool      // none at all
-	Stdin   io.Reader // if set, what the paths /dev/stdin and - read, whatever the two above say
+	Folders []string      // if there are any, only files under these
+	NoFiles bool          // none at all
+	Stdin   io.Reader     // if set, what the paths /dev/stdin and - read, whatever the two above say
+	Hooks   *driver.Hooks // fails writes, for tests
 }
 
 // Catalog is safe for concurrent use.
@@ -74,6 +76,7 @@ func New(pool *mem.Pool, options Options) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	files.Hooks = options.Hooks
 	return &Catalog{
 		files:   files,
 		pool:    pool,

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/gsql/gsql/catalog/internal/files"
 	"github.com/gsql/gsql/internal/execution"
@@ -34,5 +35,6 @@ func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
 
 // Write writes rows with those columns to a file, which appears only once it is whole.
 func (s *Snapshot) Write(target schema.Files, fields []types.Field, rows execution.Stream) (int64, error) {
+	s.escaped = slices.ContainsFunc(target.Paths, s.catalog.files.IsDirect)
 	return files.Write(s.ctx, s.resources, s.catalog.files, target, fields, rows)
 }

@@ -24,6 +24,7 @@ type Snapshot struct {
 	resources parallel.Resources
 	target    string
 	written   bool
+	escaped   bool   // rows may have gone to a pipe or a device
 	state     *state // nil once closed
 	opened    []openedFiles
 }
@@ -42,6 +43,13 @@ func (s *Snapshot) Close() {
 	if s.target != "" {
 		s.catalog.unlock(s.target)
 	}
+}
+
+// Undo lets a statement try again after its write has failed. It reports false if someone may have
+// seen part of that write.
+func (s *Snapshot) Undo() bool {
+	s.written = false
+	return !s.escaped
 }
 
 // Lookup finds a table or a view, or returns nil.

@@ -4,6 +4,8 @@ package exec
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/gsql/gsql/exec/internal/verify"
 	"github.com/gsql/gsql/internal/batch"
@@ -29,7 +31,7 @@ type Options struct {
 }
 
 // Start returns a query's rows, as host batches. The work begins with the first Next. The report is
-// filled in as the stream is read, by the goroutine that reads it.
+// filled in as the stream is read, by the goroutine that reads it. It is an execution.Restarter.
 func Start(ctx context.Context, placed *plan.Query, options Options) (execution.Stream, *execution.Report) {
 	onGPU, _ := execution.Operators(placed)
 	q := &running{ctx: ctx, options: options, usesGPU: onGPU > 0}
@@ -50,19 +52,29 @@ type running struct {
 
 func (q *running) Next() (*batch.Batch, error) {
 	next, err := q.advance()
-	if err != nil && q.mayFallBack(err) {
-		q.Close()
-		q.report.Plan, _ = q.options.OnCPU(q.report.Plan)
-		q.report.GPUFailure, q.usesGPU = err, false
+	if !q.delivered && q.Restart(err) {
 		next, err = q.advance()
 	}
 	q.delivered = true
+	// A stream that the first run began cannot be read again, which would be puzzling without the cause.
+	if failed, ok := errors.AsType[*sqlerr.Error](err); ok && failed.Kind == sqlerr.File && q.report.GPUFailure != nil {
+		explained := *failed
+		explained.Message += fmt.Sprintf(" (while running again on the CPU after the GPU failed: %v)", q.report.GPUFailure)
+		return nil, &explained
+	}
 	return next, err
 }
 
-func (q *running) mayFallBack(err error) bool {
-	return q.usesGPU && !q.delivered && q.options.Settings.Fallback && q.ctx.Err() == nil &&
-		(sqlerr.Is(err, sqlerr.Resource) || sqlerr.Is(err, sqlerr.Device))
+// Restart implements execution.Restarter.
+func (q *running) Restart(cause error) bool {
+	curable := sqlerr.Is(cause, sqlerr.Resource) || sqlerr.Is(cause, sqlerr.Device)
+	if !curable || !q.usesGPU || !q.options.Settings.Fallback || q.ctx.Err() != nil {
+		return false
+	}
+	q.Close()
+	q.report.Plan, _ = q.options.OnCPU(q.report.Plan)
+	q.report.GPUFailure, q.usesGPU = cause, false
+	return true
 }
 
 func (q *running) advance() (*batch.Batch, error) {

@@ -39,7 +39,12 @@ type Hooks struct {
 	// FreeHostMemory, if above 0, makes CPU operators spill as if no more bytes than that were free.
 	FreeHostMemory atomic.Int64
 
-	calls, failing [operations]atomic.Int64
+	// Poison makes an injected failure of the device the loss of its context, so that all later calls fail.
+	Poison atomic.Bool
+
+	lost                 atomic.Bool
+	hostUsed, deviceUsed atomic.Pointer[func() int64]
+	calls, failing       [operations]atomic.Int64
 }
 
 // Fail makes the nth such call from here on fail, once, counting from 1. Zero disarms it.
@@ -50,10 +55,31 @@ func (h *Hooks) Fail(operation Operation, nth int) {
 // Calls is how many such calls there have been.
 func (h *Hooks) Calls(operation Operation) int64 { return h.calls[operation].Load() }
 
+// WatchHost names the count of an engine's host memory. The hooks may be nil.
+func (h *Hooks) WatchHost(used func() int64) {
+	if h != nil {
+		h.hostUsed.Store(&used)
+	}
+}
+
+// WatchDevice names the count of a device's memory.
+func (h *Hooks) WatchDevice(used func() int64) { h.deviceUsed.Store(&used) }
+
+// InUse is the bytes that the engine has handed out and not yet released.
+func (h *Hooks) InUse() (host, device int64) {
+	if used := h.hostUsed.Load(); used != nil {
+		host = (*used)()
+	}
+	if used := h.deviceUsed.Load(); used != nil {
+		device = (*used)()
+	}
+	return host, device
+}
+
 // Write is called before each write to a file, and returns the error that it must fail with, if any.
 // The hooks may be nil.
 func (h *Hooks) Write() error {
-	if h == nil || h.count(Writing) == nil {
+	if h == nil || !h.isDue(Writing) {
 		return nil
 	}
 	return ErrInjected
@@ -62,8 +88,19 @@ func (h *Hooks) Write() error {
 // Wrap returns a driver that obeys Adjust and Fail.
 func (h *Hooks) Wrap(inner Driver) Driver { return hooked{inner, h} }
 
+func (h *Hooks) isDue(operation Operation) bool {
+	return h.calls[operation].Add(1) == h.failing[operation].Load()
+}
+
 func (h *Hooks) count(operation Operation) error {
-	if h.calls[operation].Add(1) != h.failing[operation].Load() {
+	due := h.isDue(operation)
+	if due && h.Poison.Load() {
+		h.lost.Store(true)
+	}
+	if h.lost.Load() {
+		return sqlerr.New(sqlerr.Device, "GPU driver: %v; %w", ErrInjected, ErrLost)
+	}
+	if !due {
 		return nil
 	}
 	if operation == Allocation {

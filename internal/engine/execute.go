@@ -45,7 +45,7 @@ func (c *Cursor) execute() (err error) {
 		c.Fields, c.stream = fields, rows
 		return nil
 	}
-	c.stats.Rows, err = t.apply(bound, rows, fields)
+	c.stats.Rows, err = t.applyOrRetry(bound, rows, fields)
 	return err
 }
 
@@ -139,6 +139,15 @@ func (c *Cursor) rehearse(done func()) {
 	})
 }
 
+// applyOrRetry is apply, once more on the CPU if the GPU fails partway and nothing has been seen yet.
+func (t *task) applyOrRetry(bound statement.Statement, rows execution.Stream, fields []types.Field) (int64, error) {
+	affected, err := t.apply(bound, rows, fields)
+	if restarter, ok := rows.(execution.Restarter); ok && err != nil && t.snapshot.Undo() && restarter.Restart(err) {
+		return t.apply(bound, rows, fields)
+	}
+	return affected, err
+}
+
 // apply carries out a statement that has no result, and counts the rows that it affects.
 func (t *task) apply(bound statement.Statement, rows execution.Stream, fields []types.Field) (int64, error) {
 	switch s := bound.(type) {
@@ -213,7 +222,7 @@ func (c *Cursor) explain(s *statement.Explain) error {
 	}
 	var lines []string
 	if s.Analyze {
-		if _, err := c.task.apply(s.Statement, rows, fields); err != nil {
+		if _, err := c.task.applyOrRetry(s.Statement, rows, fields); err != nil {
 			return err
 		}
 		lines = append(planLines(c.report.Plan, c.report.Profile), reportLines(c.report)...)

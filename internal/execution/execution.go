@@ -23,6 +23,12 @@ type Stream interface {
 	Close()
 }
 
+// Restarter is a stream that can begin again, for a reader that can forget the rows that it has had.
+type Restarter interface {
+	// Restart moves the query to the CPU and back to its first row, if that may avoid the error.
+	Restart(cause error) bool
+}
+
 // Executor runs the operators placed on one device. It is safe for concurrent use.
 type Executor interface {
 	// Open prepares node; the work starts with the first Next. The GPU executor also runs every

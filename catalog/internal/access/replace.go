@@ -7,13 +7,16 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/gsql/gsql/internal/driver"
 )
 
 const maxLinks = 40
 
-// Replace gives a file the contents that write produces. They go to a temporary file that is then
+// Replace gives a file the contents that produce writes. They go to a temporary file that is then
 // renamed, so a failure leaves the old contents, or no file. A pipe or a device is written directly.
-func (s *System) Replace(path string, write func(io.Writer) error) error {
+func (s *System) Replace(path string, produce func(io.Writer) error) error {
+	write := func(to io.Writer) error { return produce(hookedWriter{to, s.Hooks}) }
 	within, name, err := s.locate(path)
 	if err == nil && name == "/dev/stdout" { // opened again, it would have a position of its own
 		err = buffered(os.Stdout, write)
@@ -21,6 +24,28 @@ func (s *System) Replace(path string, write func(io.Writer) error) error {
 		err = replace(within, name, write)
 	}
 	return Failure("write", path, err)
+}
+
+// IsDirect reports a path that Replace writes directly, so that a failure leaves part of the contents there.
+func (s *System) IsDirect(path string) bool {
+	within, name, err := s.locate(path)
+	if err != nil {
+		return false
+	}
+	old, err := within.Stat(name)
+	return name == "/dev/stdout" || name == "/dev/stderr" || err == nil && !old.Mode().IsRegular()
+}
+
+type hookedWriter struct {
+	to    io.Writer
+	hooks *driver.Hooks
+}
+
+func (w hookedWriter) Write(data []byte) (int, error) {
+	if err := w.hooks.Write(); err != nil {
+		return 0, err
+	}
+	return w.to.Write(data)
 }
 
 func replace(within folder, name string, write func(io.Writer) error) error {

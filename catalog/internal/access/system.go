@@ -10,11 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
 
 // System is the files that an engine may use. It is safe for concurrent use.
 type System struct {
+	Hooks *driver.Hooks // may be nil
+
 	confined bool
 	roots    []*os.Root // named by their absolute paths
 	stdin    io.Reader

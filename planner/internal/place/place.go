@@ -3,6 +3,8 @@
 package place
 
 import (
+	"errors"
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/settings"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -30,6 +32,10 @@ func Place(q *plan.Query, options Options) error {
 			return sqlerr.New(sqlerr.Device, "%s", noGPU)
 		}
 		card, err := options.Accelerator.Capabilities()
+		if errors.Is(err, driver.ErrLost) && options.Settings.Fallback {
+			OnCPU(q, noGPU+": "+err.Error())
+			return nil
+		}
 		if err != nil {
 			return err
 		}

@@ -66,7 +66,9 @@ func Open(options Options) (*Device, error) {
 	}
 	// A pool would hide buffers' bounds and stale contents from the simulator.
 	pooled := !options.Simulator && os.Getenv("GSQL_GPU_POOL") != "0"
-	return newDevice(opened, pooled, hooks.Patch), nil
+	d := newDevice(opened, pooled, hooks.Patch)
+	hooks.WatchDevice(d.Used)
+	return d, nil
 }
 
 func newDevice(d driver.Driver, pooled bool, patch func(string) string) *Device {
