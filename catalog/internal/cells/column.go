@@ -60,6 +60,10 @@ func (c *column) fill() error {
 		return fill(c, text.ParseFloat32)
 	case types.IntervalID:
 		return fill(c, text.ParseInterval)
+	case types.DateID:
+		if c.order == 0 {
+			return fill(c, parseDate)
+		}
 	}
 	switch c.result.Storage {
 	case types.Int8:
@@ -72,6 +76,14 @@ func (c *column) fill() error {
 		return fillStored[int64](c)
 	}
 	return fill(c, func(cell []byte) (int128.Int, bool) { return text.ParseStored(cell, c.result.Type) })
+}
+
+func parseDate(cell []byte) (int32, bool) {
+	if days, ok := isoDate(cell); ok {
+		return days, true
+	}
+	stored, ok := text.ParseStored(cell, types.Date)
+	return int32(stored.Lo), ok
 }
 
 func fillStored[T int8 | int16 | int32 | int64](c *column) error {

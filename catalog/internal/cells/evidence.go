@@ -60,15 +60,19 @@ func (e *Evidence) allows(some reading) bool { return some&^e.ruledOut != 0 }
 
 // Add looks at cells. Blank ones show nothing.
 func (e *Evidence) Add(options *Options, cells ...[]byte) {
-	for _, cell := range cells {
-		if e.ruledOut == anyReading {
-			return
+	for len(cells) > 0 && e.ruledOut != anyReading {
+		if cells = cells[e.familiar(options, cells):]; len(cells) > 0 {
+			e.addOne(options, cells[0])
+			cells = cells[1:]
 		}
-		if cell = trim(cell); len(cell) > 0 {
-			fits, seen := options.classify(cell, ^e.ruledOut)
-			e.ruledOut |= anyReading &^ fits
-			e.seen |= seen | hasValue
-		}
+	}
+}
+
+func (e *Evidence) addOne(options *Options, cell []byte) {
+	if cell = trim(cell); len(cell) > 0 && e.ruledOut != anyReading {
+		fits, seen := options.classify(cell, ^e.ruledOut)
+		e.ruledOut |= anyReading &^ fits
+		e.seen |= seen | hasValue
 	}
 }
 

@@ -27,10 +27,10 @@ type group struct {
 
 var idleGroups = sync.Pool{New: func() any { return new(group) }}
 
-func (g *group) truncate(rows int) {
-	g.starts = g.starts[:rows]
+func (g *group) resize(rows int) {
+	g.starts = slices.Grow(g.starts[:0], rows)[:rows]
 	for i := range g.columns {
-		g.columns[i] = g.columns[i][:rows]
+		g.columns[i] = slices.Grow(g.columns[i][:0], rows)[:rows]
 	}
 }
 
@@ -41,19 +41,23 @@ func (f *file) split(block *textfile.Block, ordinals []int, visit func(*group) e
 	g.columns = slices.Grow(g.columns[:0], len(ordinals))[:len(ordinals)]
 	t := tokenizer{dialect: &f.dialect, data: block.Data}
 	limit, record := min(groupRows, max(groupCells/max(len(ordinals), 1), 16)), make([][]byte, 0, f.width+1)
+	slots := f.slots(ordinals)
 	for err == nil && t.more() {
-		g.truncate(0)
+		g.resize(min(limit, len(t.data)-t.at))
 		t.unescaped = t.unescaped[:0]
-		for err == nil && len(g.starts) < limit && t.more() {
-			start := t.at
-			if record, err = f.nextRecord(block, &t, record[:0]); len(record) > 0 {
-				g.starts = append(g.starts, start)
+		rows := 0
+		for err == nil && rows < limit && t.more() {
+			g.starts[rows] = t.at
+			if slots != nil && t.regularRecord(slots, g.columns, rows) {
+				rows++
+			} else if record, err = f.nextRecord(block, &t, record[:0]); len(record) > 0 {
 				for i, ordinal := range ordinals {
-					g.columns[i] = append(g.columns[i], record[ordinal])
+					g.columns[i][rows] = record[ordinal]
 				}
+				rows++
 			}
 		}
-		if len(g.starts) > 0 {
+		if g.resize(rows); rows > 0 {
 			if err := visit(g); err != nil {
 				return err
 			}
@@ -102,7 +106,7 @@ func (f *file) convert(block *textfile.Block, g *group, request plan.ScanRequest
 		rows.Columns[i], err = cells.Column(request.Memory, wanted[i], f.spelled[ordinal], g.columns[i])
 		if bad, ok := errors.AsType[*cells.BadCell](err); ok {
 			err = block.Error(sqlerr.Data, g.starts[bad.Row], "in the column %s, %s", f.fields[ordinal].Name, bad.Reason)
-			g.truncate(bad.Row)
+			g.resize(bad.Row)
 			if earlier := f.convert(block, g, request, wanted, emit); earlier != nil {
 				return earlier
 			}

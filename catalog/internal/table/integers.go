@@ -155,4 +155,3 @@ func addIntegers[T integer](r *integerRange, v *batch.Vector) {
 		r.descends = r.descends || descents != 0
 	}
 }
-

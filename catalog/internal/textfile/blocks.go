@@ -58,6 +58,7 @@ type blocks struct {
 	count  int
 	line   int
 	carry  []byte // the start of a record that the last block did not finish
+	direct bool
 }
 
 func (r *blocks) close() {
@@ -76,7 +77,7 @@ func (r *blocks) next() (_ *Block, err error) {
 		if _, err := io.CopyN(io.Discard, r.stream, int64(r.text.SkipBytes)); err != nil {
 			return nil, err
 		}
-		r.line = r.text.SkipLines + 1
+		r.line, r.direct = r.text.SkipLines+1, r.stream.direct
 	}
 	r.count++
 	for r.stream != nil {
@@ -117,11 +118,17 @@ func Survey[T any](ctx context.Context, resources parallel.Resources, text *Text
 	reader := &blocks{text: text, pool: resources.Pool}
 	defer reader.close()
 	queue := parallel.NewQueue(ctx, resources.Threads, merge)
-	for queue.Running() {
+	var places []place
+	for offset := int64(text.SkipBytes); queue.Running(); {
 		block, err := reader.next()
 		if block == nil {
+			if err == nil && reader.direct {
+				text.places = places
+			}
 			return queue.Wait(err)
 		}
+		places = append(places, place{offset: offset, size: len(block.Data), line: block.Line})
+		offset += int64(len(block.Data))
 		queue.Go(func() (result T, err error) {
 			defer block.span.Release()
 			if err := block.CheckText(); err != nil {
@@ -135,6 +142,9 @@ func Survey[T any](ctx context.Context, resources parallel.Resources, text *Text
 
 // Scan makes a part of each block.
 func (t *Text) Scan(pool *mem.Pool, parse func(block *Block, emit func(*batch.Batch) error) error) plan.Scanner {
+	if t.places != nil {
+		return &surveyedScanner{text: t, pool: pool, parse: parse}
+	}
 	return &scanner{blocks: blocks{text: t, pool: pool}, parse: parse}
 }
 

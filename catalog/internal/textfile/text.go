@@ -67,6 +67,8 @@ type Text struct {
 	// Cut returns how much of data, which starts with a record, is whole records. If data is all
 	// that is left, it returns how much is to be read.
 	Cut func(data []byte, last bool) int
+
+	places []place // of every block, once a survey has read the file as it is stored
 }
 
 // stream is a file's text.
@@ -74,6 +76,7 @@ type stream struct {
 	io.Reader
 	file    access.Reader
 	decoder *zstd.Decoder
+	direct  bool // the text is the file's own bytes
 }
 
 func (s *stream) close() {
@@ -101,10 +104,11 @@ func (t *Text) open() (_ *stream, err error) {
 		return nil, err
 	}
 	buffered := bufio.NewReaderSize(plain, 64<<10)
-	s.Reader = buffered
+	s.Reader, s.direct = buffered, plain == io.Reader(s.file)
 	// Plain UTF-8 with no byte-order mark needs no decoder, which would copy it twice.
 	if first, _ := buffered.Peek(1); t.Decoding.encoding != encoding.Nop || len(first) > 0 && first[0] >= 0xef {
 		s.Reader = transform.NewReader(buffered, unicode.BOMOverride(t.Decoding.encoding.NewDecoder()))
+		s.direct = false
 	} else if len(first) == 0 {
 		s.Reader = plain // Peek has swallowed any error, which the source gives again
 	}
