@@ -1,0 +1,66 @@
+package tests
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/tests/internal/differ"
+	"github.com/gsql/gsql/tests/internal/generate"
+)
+
+var (
+	queryCount  = flag.Int("queries", 0, "how many generated queries to run, if not the few that CI runs")
+	firstQuery  = flag.Int("first", 0, "the number of the first generated query")
+	tableRows   = flag.Int("rows", 0, "the most rows of a generated table, if not the device's usual")
+	queryTime   = flag.Duration("within", 0, "start no generated query after this long")
+	workers     = flag.Int("workers", runtime.GOMAXPROCS(0), "how many engines run generated queries side by side")
+	shrinkTime  = flag.Duration("shrink", 20*time.Second, "how long to spend shrinking each failure")
+	maxFailures = flag.Int("max-failures", 3, "stop after this many generated queries have failed")
+	failures    = flag.String("failures", filepath.Join(os.TempDir(), "gsql-failures"), "the `folder` for the golden files of failures")
+)
+
+// TestGeneratedOnCPU varies threads, batch size and the optimiser's rules.
+func TestGeneratedOnCPU(t *testing.T) { runGenerated(t, gsql.CPU, 600, 17_000) }
+
+func TestGeneratedOnDevice(t *testing.T) {
+	needDevice(t)
+	if summary := runGenerated(t, device, scaled(40, 500), scaled(2100, 17_000)); summary.Kernels == 0 {
+		t.Error("no kernel ran")
+	}
+}
+
+func runGenerated(t *testing.T, on gsql.Device, count, rows int) differ.Summary {
+	if *queryCount > 0 {
+		count = *queryCount
+	}
+	if *tableRows > 0 {
+		rows = *tableRows
+	}
+	summary, err := differ.Run(t.Context(), differ.Config{
+		Options: generate.Options{MaxRows: rows},
+		Open:    func() (differ.Pair, error) { return differ.Devices(on, &driver.Hooks{}) },
+		First:   *firstQuery, Count: count, PerDataset: 20,
+		Workers: *workers, Within: *queryTime, ShrinkFor: *shrinkTime, MaxFailures: *maxFailures,
+	})
+	if err != nil {
+		t.Error(err)
+	}
+	for _, failure := range summary.Failures {
+		path, err := failure.Save(*failures)
+		if err != nil {
+			t.Error(err)
+		}
+		t.Errorf("%.2000s\nsaved as %s", failure, path)
+	}
+	t.Log(summary)
+	if summary.Agreed >= 40 && 2*(summary.DataErrors+summary.Empty) > summary.Agreed {
+		t.Error("most queries gave no rows to compare")
+	}
+	return summary
+}

@@ -1,0 +1,122 @@
+package differ
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/engine"
+	"github.com/gsql/gsql/tests/internal/generate"
+)
+
+const queryTimeout = 2 * time.Minute
+
+// Ask runs a query in gsql.
+func Ask(ctx context.Context, in *gsql.Engine, query string, options ...any) (answer Answer) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	err := answer.read(ctx, in, query, options)
+	if failure, ok := errors.AsType[*gsql.Error](err); ok && failure.Kind == gsql.KindData {
+		answer.DataError = err
+	} else if ok && failure.Kind == gsql.KindInternal {
+		answer.Err = fmt.Errorf("%w\n%.1500s", err, failure.Hint)
+	} else {
+		answer.Err = err
+	}
+	return answer
+}
+
+func (a *Answer) read(ctx context.Context, in *gsql.Engine, query string, options []any) (err error) {
+	rows, err := in.Query(ctx, query, options...)
+	if err != nil {
+		return err
+	}
+	defer func() { err, a.Kernels = errors.Join(err, rows.Close()), rows.Stats().Kernels }()
+	a.Columns = len(rows.Columns())
+	cells, destinations := make([]sql.RawBytes, a.Columns), make([]any, a.Columns)
+	for i := range cells {
+		destinations[i] = &cells[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(destinations...); err != nil {
+			return err
+		}
+		a.Rows = append(a.Rows, Line(cells))
+	}
+	return rows.Err()
+}
+
+// devices is one engine, asked once on a device and once on the CPU.
+type devices struct {
+	engine *gsql.Engine
+	device gsql.Device
+	hooks  *driver.Hooks
+	rows   int // of the largest table
+}
+
+// Devices compares a device with the CPU. A query that needs the CPU for an operator is a failure.
+// The device may be the CPU itself, which then differs from its reference only in its settings.
+func Devices(device gsql.Device, hooks *driver.Hooks) (Pair, error) {
+	opened, err := gsql.Open(gsql.WithDevice(gsql.CPU), gsql.Option(engine.WithHooks(hooks)))
+	return &devices{engine: opened, device: device, hooks: hooks}, err
+}
+
+func (d *devices) Close() error { return d.engine.Close() }
+
+func (d *devices) Load(ctx context.Context, tables []generate.Table) error {
+	d.rows = 0
+	for _, table := range tables {
+		d.rows = max(d.rows, table.Rows())
+		if err := table.Load(ctx, d.engine); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *devices) Ask(ctx context.Context, query string, seed uint64) (got, want Answer) {
+	r := rand.New(rand.NewPCG(seed, 3))
+	d.hooks.Seed.Store(seed)
+	zeros := []string{"distinct", "distinct", "distinct", "equal"}[r.IntN(4)]
+	reference := []any{gsql.WithSetting("signed_zero", zeros), gsql.WithThreads(1)}
+	if r.IntN(4) == 0 {
+		reference = append(reference, gsql.Option(engine.WithRulesOff()))
+	}
+	want = Ask(ctx, d.engine, query, reference...)
+
+	batchRows := []int{0, 0, 0, 0, d.rows/2 + 1, d.rows/3 + 1, d.rows/11 + 7}[r.IntN(7)]
+	settings := []string{
+		fmt.Sprintf("SET signed_zero = '%s'", zeros), fmt.Sprint("SET threads = ", 1+r.IntN(4)), fmt.Sprint("SET batch_rows = ", batchRows),
+	}
+	if r.IntN(5) == 0 && d.device != gsql.CPU {
+		limit := fmt.Sprintf("SET gpu_memory_limit = '%d'", 64<<10+d.rows<<(3+r.IntN(5)))
+		if got = d.askDevice(ctx, query, append(settings, limit)); !lacksMemory(got.Err) {
+			return got, want
+		}
+	}
+	return d.askDevice(ctx, query, settings), want
+}
+
+func (d *devices) askDevice(ctx context.Context, query string, settings []string) (got Answer) {
+	if _, err := d.engine.Exec(ctx, strings.Join(settings, "; ")); err != nil {
+		return Answer{Err: err}
+	}
+	got = Ask(ctx, d.engine, query, gsql.WithDevice(d.device), gsql.WithSetting("fallback", fmt.Sprint(d.device == gsql.CPU)))
+	got.Settings = settings
+	if _, err := d.engine.Exec(ctx, "RESET batch_rows; RESET gpu_memory_limit"); err != nil {
+		got.Err = err
+	}
+	return got
+}
+
+// lacksMemory reports a refusal that a small limit excuses. The query is then run without one.
+func lacksMemory(err error) bool {
+	failure, ok := errors.AsType[*gsql.Error](err)
+	return ok && (failure.Kind == gsql.KindResource || failure.Kind == gsql.KindDevice && strings.Contains(failure.Message, "of device memory"))
+}

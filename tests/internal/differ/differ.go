@@ -1,0 +1,206 @@
+// Package differ puts generated queries to two engines, and shrinks any query that they answer
+// differently into a golden file.
+package differ
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gsql/gsql/tests/internal/generate"
+)
+
+// Answer is what an engine said to a query.
+type Answer struct {
+	Rows    []string // each as a line of a golden file
+	Columns int
+
+	DataError error // such as an overflow, which is a right answer if both engines give one
+	Err       error // any other
+	Declined  bool  // the reference has no answer to compare with
+
+	Kernels  int64
+	Settings []string // the SET statements that the answer was given under
+}
+
+// Pair is the engine under test and its reference. One goroutine uses it.
+type Pair interface {
+	Load(ctx context.Context, tables []generate.Table) error
+
+	// Ask runs a query on both, under settings that the seed picks.
+	Ask(ctx context.Context, sql string, seed uint64) (got, want Answer)
+	Close() error
+}
+
+// Config says which queries to run. A query's number alone decides it, its tables and its settings.
+type Config struct {
+	generate.Options
+	Open         func() (Pair, error)
+	First, Count int
+	PerDataset   int // neighbouring queries that share their tables
+	Workers      int
+	Within       time.Duration // if set, no query starts after this long
+	ShrinkFor    time.Duration // for each failure
+	MaxFailures  int
+}
+
+// Summary is what a run found.
+type Summary struct {
+	Agreed, DataErrors, Empty, Declined int // DataErrors and Empty are among Agreed
+	Kernels                             int64
+	Failures                            []Failure
+}
+
+func (s Summary) String() string {
+	return fmt.Sprintf("%d queries agreed (%d in raising an error, %d on no rows), %d differed, %d had no reference; %d kernels ran",
+		s.Agreed, s.DataErrors, s.Empty, len(s.Failures), s.Declined, s.Kernels)
+}
+
+type run struct {
+	Config
+	nextDataset atomic.Int64
+	started     time.Time
+
+	mutex   sync.Mutex
+	summary Summary
+}
+
+// Run compares the answers. An error means that it could not.
+func Run(ctx context.Context, config Config) (Summary, error) {
+	r := &run{Config: config, started: time.Now()}
+	r.nextDataset.Store(int64(config.First / config.PerDataset))
+	workers, ctx := errgroup.WithContext(ctx)
+	for range config.Workers {
+		workers.Go(func() error { return r.work(ctx) })
+	}
+	err := workers.Wait()
+	return r.summary, err
+}
+
+func (r *run) work(ctx context.Context) (err error) {
+	pair, err := r.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, pair.Close()) }()
+	for {
+		index := int(r.nextDataset.Add(1) - 1)
+		start, end := max(index*r.PerDataset, r.First), min((index+1)*r.PerDataset, r.First+r.Count)
+		if start >= end || r.stopped() {
+			return nil
+		}
+		dataset := generate.NewDataset(uint64(index), r.Options)
+		loaded := false
+		for number := start; number < end && !r.stopped(); number++ {
+			if !loaded {
+				if err := pair.Load(ctx, dataset.Tables); err != nil {
+					return fmt.Errorf("loading the tables of query %d: %w", number, err)
+				}
+			}
+			if loaded = r.check(ctx, pair, trial{number: number, query: dataset.NewQuery(uint64(number)), tables: dataset.Tables}); ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+	}
+}
+
+func (r *run) stopped() bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return len(r.summary.Failures) >= r.MaxFailures || r.Within > 0 && time.Since(r.started) > r.Within
+}
+
+func (r *run) check(ctx context.Context, pair Pair, t trial) (agreed bool) {
+	t.ask(ctx, pair)
+	if t.difference != "" {
+		t = shrink(ctx, pair, t, time.Now().Add(r.ShrinkFor))
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	s := &r.summary
+	s.Kernels += t.got.Kernels
+	switch {
+	case t.difference != "":
+		s.Failures = append(s.Failures, t.failure())
+		return false
+	case t.want.Declined:
+		s.Declined++
+		return true
+	case t.want.DataError != nil:
+		s.DataErrors++
+	case len(t.want.Rows) == 0:
+		s.Empty++
+	}
+	s.Agreed++
+	return true
+}
+
+// trial is one query over some tables, and what came of it.
+type trial struct {
+	number int
+	query  *generate.Query
+	tables []generate.Table
+
+	got, want  Answer
+	difference string
+}
+
+func (t *trial) ask(ctx context.Context, pair Pair) {
+	t.got, t.want = pair.Ask(ctx, t.query.SQL, uint64(t.number))
+	if !t.query.Ordered {
+		slices.Sort(t.got.Rows)
+		slices.Sort(t.want.Rows)
+	}
+	t.difference = difference(t.got, t.want)
+}
+
+// difference starts with the kind of difference and a colon, or is empty.
+func difference(got, want Answer) string {
+	switch {
+	case want.Declined:
+		return ""
+	case want.Err != nil:
+		return fmt.Sprint("the reference failed: ", want.Err)
+	case got.Err != nil:
+		return fmt.Sprint("the query failed: ", got.Err)
+	case got.DataError != nil && want.DataError == nil:
+		return fmt.Sprint("an error that the reference did not raise: ", got.DataError)
+	case got.DataError == nil && want.DataError != nil:
+		return fmt.Sprint("no error, where the reference raised one: ", want.DataError)
+	case got.DataError != nil:
+		return ""
+	}
+	for i := range max(len(got.Rows), len(want.Rows)) {
+		if gotRow, wantRow := rowAt(got.Rows, i), rowAt(want.Rows, i); gotRow != wantRow {
+			return fmt.Sprintf("wrong rows: %d, want %d; row %d is\n%.300s\nwant\n%.300s", len(got.Rows), len(want.Rows), i+1, gotRow, wantRow)
+		}
+	}
+	return ""
+}
+
+func rowAt(rows []string, i int) string {
+	if i < len(rows) {
+		return rows[i]
+	}
+	return "(no more rows)"
+}
+
+// Line spells a row as a golden file does. A nil cell is NULL.
+func Line[Cell ~[]byte](cells []Cell) string {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		if texts[i] = string(cell); cell == nil {
+			texts[i] = "NULL"
+		} else if len(cell) == 0 {
+			texts[i] = "(empty)"
+		}
+	}
+	return strings.Join(texts, "\t")
+}
