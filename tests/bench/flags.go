@@ -18,6 +18,7 @@ import (
 
 const usage = `Usage: bench [flags] SUITE[:SIZE]...
        bench report [-svg FILE] RESULTS.json...
+       bench generated [-queries N] [-first N] [-device D]
 
 Suites, such as tpch:10 or operators:200k:
 ` + suite.Help + `

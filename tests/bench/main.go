@@ -33,6 +33,9 @@ func dispatch(args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	if len(args) > 0 && args[0] == "generated" {
+		return compareGenerated(ctx, args[1:])
+	}
 	settings, err := parseFlags(ctx, args)
 	if err != nil {
 		return err

@@ -80,27 +80,35 @@ func (d *devices) Load(ctx context.Context, tables []generate.Table) error {
 	return nil
 }
 
-func (d *devices) Ask(ctx context.Context, query string, seed uint64) (got, want Answer) {
+func signedZero(seed uint64) string {
+	if seed%4 == 3 {
+		return "equal"
+	}
+	return "distinct"
+}
+
+func (d *devices) Want(ctx context.Context, query string, seed uint64) Answer {
+	options := []any{gsql.WithSetting("signed_zero", signedZero(seed)), gsql.WithThreads(1)}
+	if seed%3 == 2 {
+		options = append(options, gsql.Option(engine.WithRulesOff()))
+	}
+	return Ask(ctx, d.engine, query, options...)
+}
+
+func (d *devices) Got(ctx context.Context, query string, seed uint64) Answer {
 	r := rand.New(rand.NewPCG(seed, 3))
 	d.hooks.Seed.Store(seed)
-	zeros := []string{"distinct", "distinct", "distinct", "equal"}[r.IntN(4)]
-	reference := []any{gsql.WithSetting("signed_zero", zeros), gsql.WithThreads(1)}
-	if r.IntN(4) == 0 {
-		reference = append(reference, gsql.Option(engine.WithRulesOff()))
-	}
-	want = Ask(ctx, d.engine, query, reference...)
-
 	batchRows := []int{0, 0, 0, 0, d.rows/2 + 1, d.rows/3 + 1, d.rows/11 + 7}[r.IntN(7)]
 	settings := []string{
-		fmt.Sprintf("SET signed_zero = '%s'", zeros), fmt.Sprint("SET threads = ", 1+r.IntN(4)), fmt.Sprint("SET batch_rows = ", batchRows),
+		fmt.Sprintf("SET signed_zero = '%s'", signedZero(seed)), fmt.Sprint("SET threads = ", 1+r.IntN(4)), fmt.Sprint("SET batch_rows = ", batchRows),
 	}
 	if r.IntN(5) == 0 && d.device != gsql.CPU {
 		limit := fmt.Sprintf("SET gpu_memory_limit = '%d'", 64<<10+d.rows<<(3+r.IntN(5)))
-		if got = d.askDevice(ctx, query, append(settings, limit)); !lacksMemory(got.Err) {
-			return got, want
+		if got := d.askDevice(ctx, query, append(settings, limit)); !lacksMemory(got.Err) {
+			return got
 		}
 	}
-	return d.askDevice(ctx, query, settings), want
+	return d.askDevice(ctx, query, settings)
 }
 
 func (d *devices) askDevice(ctx context.Context, query string, settings []string) (got Answer) {

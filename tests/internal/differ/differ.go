@@ -34,8 +34,9 @@ type Answer struct {
 type Pair interface {
 	Load(ctx context.Context, tables []generate.Table) error
 
-	// Ask runs a query on both, under settings that the seed picks.
-	Ask(ctx context.Context, sql string, seed uint64) (got, want Answer)
+	// Got and Want run a query on one engine each, under settings that the seed picks.
+	Got(ctx context.Context, sql string, seed uint64) Answer
+	Want(ctx context.Context, sql string, seed uint64) Answer
 	Close() error
 }
 
@@ -104,7 +105,7 @@ func (r *run) work(ctx context.Context) (err error) {
 					return fmt.Errorf("loading the tables of query %d: %w", number, err)
 				}
 			}
-			if loaded = r.check(ctx, pair, trial{number: number, query: dataset.NewQuery(uint64(number)), tables: dataset.Tables}); ctx.Err() != nil {
+			if loaded = r.check(ctx, pair, newTrial(ctx, pair, dataset, number)); ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}
@@ -118,7 +119,7 @@ func (r *run) stopped() bool {
 }
 
 func (r *run) check(ctx context.Context, pair Pair, t trial) (agreed bool) {
-	t.ask(ctx, pair)
+	t.compare(ctx, pair)
 	if t.difference != "" {
 		t = shrink(ctx, pair, t, time.Now().Add(r.ShrinkFor))
 	}
@@ -152,8 +153,19 @@ type trial struct {
 	difference string
 }
 
-func (t *trial) ask(ctx context.Context, pair Pair) {
-	t.got, t.want = pair.Ask(ctx, t.query.SQL, uint64(t.number))
+// newTrial prefers a query that has rows, which many do not.
+func newTrial(ctx context.Context, pair Pair, dataset *generate.Dataset, number int) trial {
+	const attempts = 3
+	t := trial{number: number, tables: dataset.Tables}
+	for i := 0; i < attempts && len(t.want.Rows) == 0 && t.want.DataError == nil && t.want.Err == nil; i++ {
+		t.query = dataset.NewQuery(uint64(number*attempts + i))
+		t.want = pair.Want(ctx, t.query.SQL, uint64(number))
+	}
+	return t
+}
+
+func (t *trial) compare(ctx context.Context, pair Pair) {
+	t.got = pair.Got(ctx, t.query.SQL, uint64(t.number))
 	if !t.query.Ordered {
 		slices.Sort(t.got.Rows)
 		slices.Sort(t.want.Rows)

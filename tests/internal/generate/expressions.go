@@ -126,8 +126,11 @@ func (g *generator) expression(s scope, kind *Kind, depth int) string {
 
 func (g *generator) allowed(forms []string) (kept []string) {
 	for _, form := range forms {
-		if (form[0] != '!' || g.mayFail) && (form[0] != '~' || !g.options.Portable) {
-			kept = append(kept, strings.TrimLeft(form, "!~"))
+		switch {
+		case form[0] == '!' && g.mayFail:
+			kept = append(kept, form[1:], form[1:], form[1:], form[1:])
+		case form[0] != '!' && (form[0] != '~' || !g.options.Portable):
+			kept = append(kept, strings.TrimPrefix(form, "~"))
 		}
 	}
 	return kept

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/tests/bench/internal/duck"
+	"github.com/gsql/gsql/tests/internal/differ"
+	"github.com/gsql/gsql/tests/internal/generate"
+)
+
+// compareGenerated checks gsql against DuckDB on generated queries. Its two executors share a planner,
+// so comparing them with each other cannot find the planner's faults.
+func compareGenerated(ctx context.Context, args []string) error {
+	config := differ.Config{Options: generate.Options{Portable: true}, PerDataset: 200}
+	flags := flag.NewFlagSet("bench generated", flag.ExitOnError)
+	device := flags.String("device", "cpu", "gsql's device")
+	folder := flags.String("failures", filepath.Join(os.TempDir(), "gsql-failures"), "the `folder` for the golden files of failures")
+	flags.IntVar(&config.Count, "queries", 2000, "how many queries to run")
+	flags.IntVar(&config.First, "first", 0, "the number of the first query")
+	flags.IntVar(&config.MaxRows, "rows", 300, "the most rows of a table, from 255")
+	flags.IntVar(&config.Workers, "workers", runtime.NumCPU(), "how many pairs of engines run side by side")
+	flags.IntVar(&config.MaxFailures, "max-failures", 3, "stop after this many queries have failed")
+	flags.DurationVar(&config.Within, "within", 0, "start no query after this long")
+	flags.DurationVar(&config.ShrinkFor, "shrink", 5*time.Second, "how long to spend shrinking each failure")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	config.Open = func() (differ.Pair, error) { return openRivals(ctx, gsql.Device(*device)) }
+	summary, err := differ.Run(ctx, config)
+	for _, failure := range summary.Failures {
+		path, saveErr := failure.Save(*folder)
+		fmt.Printf("%s\nsaved as %s\n\n", failure, path)
+		err = errors.Join(err, saveErr, fmt.Errorf("query %d differs", failure.Number))
+	}
+	fmt.Println(summary)
+	return err
+}
+
+type rivals struct {
+	engine *gsql.Engine
+	duckDB *duck.DB
+}
+
+func openRivals(ctx context.Context, device gsql.Device) (differ.Pair, error) {
+	engine, err := gsql.Open(gsql.WithDevice(device), gsql.WithEqualZeros())
+	if err != nil {
+		return nil, err
+	}
+	duckDB, err := duck.Open()
+	if err != nil {
+		return nil, errors.Join(err, engine.Close())
+	}
+	r := rivals{engine, duckDB}
+	if err := duckDB.Exec(ctx, "SET threads = 1; SET TimeZone = 'UTC'"); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (r rivals) Close() error { return errors.Join(r.engine.Close(), r.duckDB.Close()) }
+
+func (r rivals) Load(ctx context.Context, tables []generate.Table) error {
+	for _, table := range tables {
+		if err := errors.Join(table.Load(ctx, r.engine), r.duckDB.Exec(ctx, strings.Join(table.Statements(), ";"))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r rivals) Got(ctx context.Context, query string, _ uint64) differ.Answer {
+	got := differ.Ask(ctx, r.engine, query)
+	got.Settings = []string{"SET signed_zero = 'equal'"}
+	return withOneZero(got)
+}
+
+// Want declines a query that DuckDB cannot answer.
+func (r rivals) Want(ctx context.Context, query string, _ uint64) (want differ.Answer) {
+	rows, columns, err := r.duckDB.Texts(ctx, query)
+	for _, row := range rows {
+		want.Rows = append(want.Rows, differ.Line(row))
+	}
+	want.Columns, want.Declined = columns, err != nil
+	return withOneZero(want)
+}
+
+// withOneZero hides which of two equal zeros stood for both, which DuckDB leaves to chance.
+func withOneZero(answer differ.Answer) differ.Answer {
+	for i, row := range answer.Rows {
+		cells := strings.Split(row, "\t")
+		for column, cell := range cells {
+			if cell == "-0.0" {
+				cells[column] = "0.0"
+			}
+		}
+		answer.Rows[i] = strings.Join(cells, "\t")
+	}
+	return answer
+}
