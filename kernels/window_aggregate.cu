@@ -10,7 +10,7 @@ struct MeasureParams {
   u64* found;  // an ExponentRange, and then whether there is an infinity or a NaN
 };
 
-extern "C" __global__ void measure_floats(MeasureParams p) {
+extern "C" __global__ void measure_exponents(MeasureParams p) {
   ExponentRange range;
   for (i64 at = global_thread(); at < p.count; at += grid_threads()) {
     if (p.field.is_null((i32)at)) continue;

@@ -33,6 +33,9 @@ type Hooks struct {
 	// Patch rewrites each translation unit, with its includes expanded, to plant a fault.
 	Patch func(source string) string
 
+	// FirstLaunch is told the name of each kernel that is about to run for the first time.
+	FirstLaunch func(name string)
+
 	// Seed picks the simulator's schedules.
 	Seed atomic.Uint64
 
@@ -85,7 +88,7 @@ func (h *Hooks) Write() error {
 	return ErrInjected
 }
 
-// Wrap returns a driver that obeys Adjust and Fail.
+// Wrap returns a driver that obeys Adjust, FirstLaunch and Fail.
 func (h *Hooks) Wrap(inner Driver) Driver { return hooked{inner, h} }
 
 func (h *Hooks) isDue(operation Operation) bool {
@@ -134,6 +137,13 @@ func (h hooked) Load(image []byte) (Module, error) {
 		return 0, err
 	}
 	return h.Driver.Load(image)
+}
+
+func (h hooked) Function(module Module, name string) (Function, error) {
+	if h.hooks.FirstLaunch != nil {
+		h.hooks.FirstLaunch(name)
+	}
+	return h.Driver.Function(module, name)
 }
 
 func (h hooked) Upload(to uint64, pinned []byte) error {

@@ -12,15 +12,17 @@ import (
 	"time"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/text"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/tests/bench/internal/duck"
 	"github.com/gsql/gsql/tests/internal/differ"
-	"github.com/gsql/gsql/tests/internal/generate"
+	generator "github.com/gsql/gsql/tests/internal/generate"
 )
 
 // compareGenerated checks gsql against DuckDB on generated queries. Its two executors share a planner,
 // so comparing them with each other cannot find the planner's faults.
 func compareGenerated(ctx context.Context, args []string) error {
-	config := differ.Config{Options: generate.Options{Portable: true}, PerDataset: 200}
+	config := differ.Config{Options: generator.Options{Portable: true}, PerDataset: 200}
 	flags := flag.NewFlagSet("bench generated", flag.ExitOnError)
 	device := flags.String("device", "cpu", "gsql's device")
 	folder := flags.String("failures", filepath.Join(os.TempDir(), "gsql-failures"), "the `folder` for the golden files of failures")
@@ -68,7 +70,7 @@ func openRivals(ctx context.Context, device gsql.Device) (differ.Pair, error) {
 
 func (r rivals) Close() error { return errors.Join(r.engine.Close(), r.duckDB.Close()) }
 
-func (r rivals) Load(ctx context.Context, tables []generate.Table) error {
+func (r rivals) Load(ctx context.Context, tables []generator.Table) error {
 	for _, table := range tables {
 		if err := errors.Join(table.Load(ctx, r.engine), r.duckDB.Exec(ctx, strings.Join(table.Statements(), ";"))); err != nil {
 			return err
@@ -85,12 +87,30 @@ func (r rivals) Got(ctx context.Context, query string, _ uint64) differ.Answer {
 
 // Want declines a query that DuckDB cannot answer.
 func (r rivals) Want(ctx context.Context, query string, _ uint64) (want differ.Answer) {
-	rows, columns, err := r.duckDB.Texts(ctx, query)
+	columnTypes, describeErr := r.duckDB.Strings(ctx, "SELECT column_type FROM (DESCRIBE "+query+")")
+	rows, err := r.duckDB.Texts(ctx, query)
+	if err != nil || describeErr != nil {
+		return differ.Answer{Declined: true}
+	}
 	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = shortest(cell, columnTypes[i])
+		}
 		want.Rows = append(want.Rows, differ.Line(row))
 	}
-	want.Columns, want.Declined = columns, err != nil
+	want.Columns = len(columnTypes)
 	return withOneZero(want)
+}
+
+// shortest prints a float as gsql does, since DuckDB sometimes gives more digits than it needs.
+func shortest(cell []byte, columnType string) []byte {
+	floatType, isFloat := map[string]types.Type{"FLOAT": types.Float, "DOUBLE": types.Double}[columnType]
+	if isFloat {
+		if number, err := text.Parse(string(cell), floatType); err == nil {
+			return text.Append(nil, number)
+		}
+	}
+	return cell
 }
 
 // withOneZero hides which of two equal zeros stood for both, which DuckDB leaves to chance.

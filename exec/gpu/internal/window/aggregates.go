@@ -72,7 +72,7 @@ func integerTerms(column sorting.Key, rows int) (exactsum.Limbs, []term) {
 
 func floatTerms(q *device.Queue, column sorting.Key, rows int) (exactsum.Limbs, []term) {
 	field, measured := column.Word(false), q.Zeroed(24)
-	launch(q, aggregateSource, "measure_floats", rows, field.Params(), []uint64{uint64(rows), measured.Address()})
+	launch(q, aggregateSource, "measure_exponents", rows, field.Params(), []uint64{uint64(rows), measured.Address()})
 	found, _ := device.Words(q, measured) // the queue keeps the error
 	split := exactsum.OfFloats(exactsum.Exponents{Depth: found[0], Height: found[1]}, bits.Len(uint(rows)))
 	terms := make([]term, split.Count)

@@ -7,15 +7,15 @@ import (
 )
 
 // Texts gives a query's values as CAST(x AS VARCHAR) prints them. NULL is nil.
-func (db *DB) Texts(ctx context.Context, query string) (table [][][]byte, columns int, err error) {
+func (db *DB) Texts(ctx context.Context, query string) (table [][][]byte, err error) {
 	rows, err := db.pool.QueryContext(ctx, "SELECT COLUMNS(*)::VARCHAR FROM ("+query+")")
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
 	names, err := rows.Columns()
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	texts, pointers := make([]sql.NullString, len(names)), make([]any, len(names))
 	for i := range texts {
@@ -23,7 +23,7 @@ func (db *DB) Texts(ctx context.Context, query string) (table [][][]byte, column
 	}
 	for rows.Next() {
 		if err := rows.Scan(pointers...); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		row := make([][]byte, len(texts))
 		for i, text := range texts {
@@ -33,5 +33,5 @@ func (db *DB) Texts(ctx context.Context, query string) (table [][][]byte, column
 		}
 		table = append(table, row)
 	}
-	return table, len(names), rows.Err()
+	return table, rows.Err()
 }
