@@ -2,6 +2,7 @@ package gsql
 
 import (
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/gsql/gsql/internal/engine"
@@ -76,6 +77,17 @@ func WithoutFiles() Option { return Option(engine.WithFolders(nil)) }
 
 // WithStdin gives what a statement reads, once, from the path /dev/stdin.
 func WithStdin(stdin io.Reader) Option { return Option(engine.WithStdin(stdin)) }
+
+// WithPartitionBy declares that source, a table's name or a file's path, holds one partition of some
+// larger rows, and that rows with the same values in the columns, NULLs too, lie in one partition. With
+// no columns, the rows may be split anyhow.
+//
+// A statement is then refused unless it is a query whose answers over the partitions, put together, are
+// sure to be its answer over all the rows. The error's hint names the columns that would work. An empty
+// source lifts the check.
+func WithPartitionBy(source string, columns ...string) Option {
+	return Option(engine.WithPartitionBy(source, slices.Clone(columns)))
+}
 
 // WithStats calls report as each statement ends, whether it succeeded or not. It gives [Stats] to users
 // of [Engine.QueryArrow] and of database/sql, and given to [Open] it logs every statement. Report may

@@ -13,11 +13,13 @@ import (
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/statement"
 	"github.com/gsql/gsql/planner/internal/bind"
 	"github.com/gsql/gsql/planner/internal/explain"
 	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/optimize"
+	"github.com/gsql/gsql/planner/internal/partition"
 	"github.com/gsql/gsql/planner/internal/place"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -25,6 +27,25 @@ import (
 // Bind resolves a statement's names and types for one execution.
 func Bind(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
 	return bind.Statement(parsed, context)
+}
+
+// Partitioning says that a source holds one partition of some larger rows.
+type Partitioning = partition.Scheme
+
+// BindPartitioned is Bind for a query that will run once on each partition. It refuses any statement
+// whose answers, put together, might not be its answer over all the rows.
+func BindPartitioned(parsed ast.Statement, context statement.Context, scheme Partitioning) (statement.Statement, error) {
+	// Where SQL leaves an order open, every partition, and a second try at one, must pick the same.
+	context.SettleOrder = true
+	bound, err := Bind(parsed, context)
+	if err != nil {
+		return nil, err
+	}
+	query, ok := bound.(*statement.Query)
+	if !ok {
+		return nil, sqlerr.New(sqlerr.Unsupported, "only a query can be answered partition by partition")
+	}
+	return bound, partition.Check(query.Query, scheme, context.Settings.ZerosEqual)
 }
 
 // History lets the auto device see that work repeats, and so is worth moving to the GPU. An engine

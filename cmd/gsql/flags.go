@@ -26,6 +26,9 @@ Flags:
   --format NAME     table (the default), csv, tsv, json, jsonl, markdown, trash,
                     or arrow for an Arrow IPC stream
   --stdin NAME      standard input is an Arrow IPC stream, read as this table
+  --partition-by COLUMN
+                    that table is one partition, split by this column (repeat the
+                    flag for more; '' for any split): refuse a query that needs others
   --set NAME=VALUE  as SET: threads, batch_rows, memory_limit, gpu_memory_limit,
                     temp_directory or signed_zero
   --nvrtc PATH      the NVRTC library or its folder, if it is not in a usual place
@@ -38,6 +41,7 @@ The exit status is 0, 1 after any error, and 2 for wrong usage.
 // invocation is what the command line asks for.
 type invocation struct {
 	scripts, commands       []string
+	partitionBy             []string
 	options                 []gsql.Option
 	format                  render.Mode
 	nvrtc, stdinTable       string
@@ -57,6 +61,10 @@ func parseArguments(arguments []string) (invocation, error) {
 	flags.BoolVar(&given.version, "version", false, "")
 	flags.Func("c", "", func(sql string) error {
 		given.commands = append(given.commands, sql)
+		return nil
+	})
+	flags.Func("partition-by", "", func(column string) error {
+		given.partitionBy = append(given.partitionBy, column)
 		return nil
 	})
 	flags.Func("format", "", func(name string) (err error) {
@@ -86,6 +94,9 @@ func parseArguments(arguments []string) (invocation, error) {
 	}
 	if given.stdinTable != "" && len(given.scripts)+len(given.commands) == 0 {
 		return given, errors.New("--stdin takes standard input for data, so the SQL must come from -c or a script")
+	}
+	if err := given.partition(); err != nil {
+		return given, err
 	}
 	given.options = append([]gsql.Option{
 		gsql.WithNVRTC(given.nvrtc),

@@ -10,6 +10,8 @@ import (
 	"github.com/gsql/gsql/internal/lexer"
 )
 
+const stdinPath = "/dev/stdin"
+
 // rewinder is a pipe whose start can be read twice: once to define a view, and once to query it.
 type rewinder struct{ io.Reader }
 
@@ -29,18 +31,28 @@ func attachStdin(ctx context.Context, engine *gsql.Engine, given invocation, std
 	if given.stdinTable == "" {
 		return nil
 	}
+	if given.partitionBy != nil {
+		// What parses as SQL holds no dot command.
+		if _, err := engine.Prepare(given.commands[0]); err != nil {
+			return err
+		}
+	}
 	create := func(kind string) error {
-		_, err := engine.Exec(ctx, "CREATE "+kind+" "+lexer.QuoteName(given.stdinTable)+" AS FROM read_arrow('/dev/stdin')",
-			gsql.WithDevice(gsql.CPU), gsql.WithSetting("verify", "false"))
+		_, err := engine.Exec(ctx, "CREATE "+kind+" "+lexer.QuoteName(given.stdinTable)+" AS FROM read_arrow('"+stdinPath+"')",
+			gsql.WithDevice(gsql.CPU), gsql.WithSetting("verify", "false"), gsql.WithPartitionBy(""))
 		if failure, ok := err.(*gsql.Error); ok {
 			failure.Line = 0 // the user did not write this SQL
 		}
 		return err
 	}
-	if given.verify || given.mayVerify || len(given.scripts) > 0 || len(given.commands) > 1 || !scansOnce(given.commands[0], given.stdinTable) {
+	if !given.streamsStdin() {
 		return create("TABLE")
 	}
 	return stdin.peek(func() error { return create("VIEW") })
+}
+
+func (given *invocation) streamsStdin() bool {
+	return !given.verify && !given.mayVerify && len(given.scripts) == 0 && len(given.commands) == 1 && scansOnce(given.commands[0], given.stdinTable)
 }
 
 // scansOnce reports whether the SQL is one plain query that names the table once. A subquery, a CTE or

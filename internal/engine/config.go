@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/settings"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner"
 )
 
 type config struct {
@@ -16,6 +17,8 @@ type config struct {
 	hooks    *driver.Hooks
 	nvrtc    string
 	rulesOff bool
+
+	partitioning planner.Partitioning // none if it has no source
 
 	onEnd      func(Stats)
 	onProgress func(read, total int64)
@@ -51,6 +54,11 @@ func WithStdin(stdin io.Reader) Option {
 // WithNVRTC gives the path of that library. It is no setting, because SQL must not choose what code is loaded.
 func WithNVRTC(path string) Option {
 	return simpleOption("NVRTC's path", func(c *config) { c.nvrtc = path })
+}
+
+// WithPartitionBy allows only queries that can be answered on each partition of a source alone.
+func WithPartitionBy(source string, keys []string) Option {
+	return simpleOption("", func(c *config) { c.partitioning = planner.Partitioning{Source: source, Keys: keys} })
 }
 
 // WithHooks makes the GPU or the simulator misbehave, for tests.

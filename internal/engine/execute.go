@@ -25,7 +25,7 @@ import (
 func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
 	t, parsed, request := c.task, c.parsed, c.request
-	bound, err := planner.Bind(parsed, statement.Context{
+	bound, err := t.bind(parsed, statement.Context{
 		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator, Parse: parser.Parse, ParseType: parseType,
 		Parameters: request.Arguments, Now: c.started, SettleOrder: t.config.settings.Verify,
 	})
@@ -47,6 +47,13 @@ func (c *Cursor) execute() (err error) {
 	}
 	c.stats.Rows, err = t.applyOrRetry(bound, rows, fields)
 	return err
+}
+
+func (t *task) bind(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
+	if t.config.partitioning.Source != "" {
+		return planner.BindPartitioned(parsed, context, t.config.partitioning)
+	}
+	return planner.Bind(parsed, context)
 }
 
 func verb(parsed ast.Statement) string {

@@ -79,6 +79,7 @@ type Query struct {
 	Ordered     bool   // the result's rows have an order
 	Approximate []bool // by result column: derived from a function with that trait
 	Volatile    bool   // two runs may differ
+	ReadsClock  bool   // the time at which it was bound is among its constants
 }
 
 // CTE is a subplan that runs at most once, however many CTEScans read it. It is never correlated.

@@ -93,5 +93,7 @@ func (b *binder) finish(r relation) *plan.Query {
 	if b.Failed() {
 		return nil
 	}
-	return tree.Finish(b.ids, b.project(r), r.names(), b.context.SettleOrder)
+	query := tree.Finish(b.ids, b.project(r), r.names(), b.context.SettleOrder)
+	query.ReadsClock = b.ReadsClock
+	return query
 }

@@ -26,6 +26,7 @@ type Builder struct {
 	Evaluator  plan.Evaluator
 	Now        time.Time
 	ZerosEqual bool
+	ReadsClock bool // set once an expression has used Now
 
 	pos sqlerr.Pos
 	err *sqlerr.Error

@@ -16,6 +16,7 @@ import (
 func timeFunctions() []*definition {
 	now := func(t types.Type) lowering {
 		return func(b *Builder, _ operands) *expr.Expr {
+			b.ReadsClock = true
 			return b.Cast(build.Int(types.TimestampTZ, b.Now.UnixMicro()), t)
 		}
 	}

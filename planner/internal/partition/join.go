@@ -1,0 +1,60 @@
+package partition
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// join reads only Residual: the binder leaves the whole condition there.
+func (a *analysis) join(n *plan.Join, s scope) rows {
+	own := a.equalities(n.Residual)
+	matching, leftScope, rightScope := own, s.everyRow(), s.everyRow()
+	switch {
+	case n.Kind == plan.InnerJoin:
+		leftScope, rightScope = s.requiring(own), s.requiring(own)
+		matching = leftScope.required
+	case !tree.PadsLeft(n.Kind):
+		leftScope = s
+	}
+	left := a.node(n.Left, leftScope)
+	rightScope.outer = slices.Concat(s.outer, left.carriers)
+	right := a.node(n.Right, rightScope)
+
+	// A side that every partition has whole cannot be kept by whether it has a match in this one.
+	switch {
+	case !left.spread && !right.spread:
+		return rows{}
+	case left.spread && right.spread:
+		if !tied(matching, left.carriers, right.carriers) {
+			return a.unkeyed("a join or subquery", unrelated)
+		}
+	case n.Kind == plan.InnerJoin:
+	case left.spread && tree.PadsLeft(n.Kind), right.spread && n.Kind != plan.RightJoin:
+		return a.fail("an outer join or subquery keeps rows that are not the table's by whether any partition has a match")
+	}
+
+	result := rows{spread: true, carriers: left.carriers.paddedIf(tree.PadsLeft(n.Kind))}
+	if tree.GivesRight(n.Kind) {
+		result.carriers = slices.Concat(result.carriers, right.carriers.paddedIf(tree.PadsRight(n.Kind)))
+	}
+	switch n.Kind {
+	case plan.InnerJoin:
+		return result.heldTo(s.outer, own)
+	case plan.FullJoin:
+		// One side or the other is present, so the column that USING merges is the key.
+		for _, each := range own {
+			x, y := each.x, each.y
+			if left.carriers.of(x) == exact && right.carriers.of(y) == exact || left.carriers.of(y) == exact && right.carriers.of(x) == exact {
+				result.carriers = result.carriers.with(coalesce(x, y), exact).with(coalesce(y, x), exact)
+			}
+		}
+	}
+	return result
+}
+
+func coalesce(x, y *expr.Expr) *expr.Expr {
+	return &expr.Expr{Op: expr.Coalesce, Type: x.Type, Args: []*expr.Expr{x, y}}
+}
