@@ -65,7 +65,10 @@ func (w *walker) buildAhead(q *device.Queue, below plan.Node) (finish func()) {
 		helper := *w
 		helper.ahead = map[*plan.Join]*building{}
 		b := helper.newBuilding(q, n)
-		b.done.Go(func() { b.run(&helper) })
+		b.done.Go(func() {
+			growStack()
+			b.run(&helper)
+		})
 		w.ahead[n], started = b, append(started, n)
 	}
 	return func() {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
@@ -15,10 +14,6 @@ import (
 // A list or a struct cannot be built in registers. An operator that needs one gets a Project below
 // it, which writes the value to memory first.
 
-func fusable(exprs ...*expr.Expr) bool {
-	return !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !codegen.Fusable(e) })
-}
-
 // helperColumn defines a column that neither the plan nor a pipeline has.
 func (w *walker) helperColumn(t types.Type) plan.Column {
 	return plan.Column{ID: expr.ColumnID(math.MinInt32 + w.lastHelper.Add(1)), Type: t}
@@ -28,7 +23,7 @@ func (w *walker) helperColumn(t types.Type) plan.Column {
 func (w *walker) precompute(input plan.Node, exprs ...**expr.Expr) plan.Node {
 	below := &plan.Project{Info: *input.About(), Input: input, Columns: slices.Clone(input.Output()), Exprs: pipeline.Refs(input.Output())}
 	for _, e := range exprs {
-		if fusable(*e) {
+		if pipeline.Fusable(*e) {
 			continue
 		}
 		column := w.helperColumn((*e).Type)
@@ -42,7 +37,7 @@ func (w *walker) precompute(input plan.Node, exprs ...**expr.Expr) plan.Node {
 }
 
 func (w *walker) fusableFilter(n *plan.Filter) (plan.Node, *expr.Expr) {
-	if fusable(n.Predicate) {
+	if pipeline.Fusable(n.Predicate) {
 		return n.Input, n.Predicate
 	}
 	// In a filter a NULL term settles the row, which in an AND only FALSE does.

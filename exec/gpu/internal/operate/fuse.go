@@ -33,7 +33,7 @@ func (w *walker) start(rows *batch.Batch, node plan.Node) *pipeline.Pipeline {
 // as there is room for, and at least one.
 func (w *walker) pipelines(q *device.Queue, node plan.Node, gathered bool, visit visitor) error {
 	projection, isProjection := node.(*plan.Project)
-	if isFused(node) && (!isProjection || fusable(projection.Exprs...)) {
+	if isFused(node) && (!isProjection || pipeline.Fusable(projection.Exprs...)) {
 		return w.fuse(q, node, gathered, func(p *pipeline.Pipeline, only bool) error {
 			w.clock.countFused(q, node, p)
 			return visit(p, only)

@@ -8,6 +8,7 @@ package operate
 import (
 	"errors"
 	"iter"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/exec/gpu/internal/device"
@@ -53,6 +54,7 @@ func Open(run *execution.Run, on *device.Device, tables *resident.Cache, node pl
 	s := &stream{}
 	s.next, s.stop = iter.Pull(func(yield func(*batch.Batch) bool) {
 		defer sqlerr.Recover(&s.err)
+		growStack()
 		delivered := false
 		deliver := func(rows *batch.Batch) error {
 			if delivered = true; !yield(rows) {
@@ -90,3 +92,12 @@ func (s *stream) Next() (*batch.Batch, error) {
 }
 
 func (s *stream) Close() { s.stop() }
+
+// growStack makes the goroutine's stack large while that copies nothing. The walk is deep, and
+// doubling the stack step by step took a twentieth of a warm query's time.
+//
+//go:noinline
+func growStack() {
+	var frame [48 << 10]byte
+	runtime.KeepAlive(&frame)
+}

@@ -2,6 +2,7 @@ package operate
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
@@ -9,12 +10,13 @@ import (
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
 
 const (
 	// Results leave the device in pieces of about this size, so that they stream.
-	resultBytes = 128 << 20
+	resultBytes = 256 << 20
 
 	// Copying a dictionary of this size takes as long as spelling its strings out on the device.
 	largeDictionaryBytes = 1 << 20
@@ -38,16 +40,38 @@ func (w *walker) download(q *device.Queue, n *plan.Transfer, emit emitter) error
 		scope := q.Scope()
 		defer scope.Close()
 		rows = withoutLargeDictionaries(scope, rows)
-		return inSlices(rows, w.resultRows(rows), func(piece *batch.Batch) error {
-			host, err := q.Download(piece, w.run.Memory)
-			if err != nil {
+		size := w.resultRows(rows)
+		next := w.fetch(q, rows.Slice(0, min(size, rows.Rows)))
+		for start := size; ; start += size {
+			current := next
+			if current.err != nil {
+				return current.err
+			}
+			w.clock.addMoved(n, current.rows.Size())
+			// The next piece crosses the bus while the consumer works on this one.
+			var fetching sync.WaitGroup
+			if next = (fetched{}); start < rows.Rows {
+				fetching.Go(func() { next = w.fetch(q, rows.Slice(start, min(start+size, rows.Rows))) })
+			}
+			err := emit(current.rows)
+			current.rows.Release()
+			if fetching.Wait(); err != nil || start >= rows.Rows {
+				next.rows.Release()
 				return err
 			}
-			defer host.Release()
-			w.clock.addMoved(n, host.Size())
-			return emit(host)
-		})
+		}
 	})
+}
+
+type fetched struct {
+	rows *batch.Batch
+	err  error
+}
+
+func (w *walker) fetch(q *device.Queue, rows *batch.Batch) (result fetched) {
+	defer sqlerr.Recover(&result.err)
+	result.rows, result.err = q.Download(rows, w.run.Memory)
+	return result
 }
 
 // withoutLargeDictionaries spells out strings that are fewer than their dictionary's entries.

@@ -6,6 +6,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/mem"
 )
 
 // DefaultThreads is the block size for a sink that keeps little in shared memory.
@@ -65,6 +66,10 @@ func (PlainSink) Reset() {}
 type Launch struct {
 	Name                            string
 	Threads, MaxBlocks, SharedBytes int
+
+	// Ticket, if present, is a zeroed word by which tiles are started in order. A thread then
+	// consumes only the rows that it loaded.
+	Ticket mem.Span
 }
 
 // Run compiles and launches the pipeline. A failing row gives a *codegen.RowError, by source row.
@@ -77,7 +82,7 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if launch.Threads == 0 {
 		launch.Threads = DefaultThreads
 	}
-	chosen := p.shapeFor(sink)
+	chosen := p.shapeFor(sink, launch.Ticket.Len() == 0)
 	k := codegen.New(p.Env(scope))
 	k.Label(launch.Name)
 	k.Include("pipeline.cuh")
@@ -87,7 +92,7 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if loop.Queued {
 		p.writeQueuedLoop(k, chosen, loop, sink, launch.Threads)
 	} else {
-		p.writeUnrolledLoop(k, chosen, loop, sink)
+		p.writeUnrolledLoop(k, chosen, loop, sink, launch.Ticket)
 	}
 	sink.End(k)
 
@@ -98,8 +103,13 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	return k.Run(device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, sink.Reset)
 }
 
-func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink) {
-	k.Line("for (Tiles<%d> tiles; tiles.within(%s); tiles.advance()) {", loop.RowsPerThread, loop.Rows)
+func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink, ticket mem.Span) {
+	tiles := fmt.Sprintf("Tiles<%d> tiles", loop.RowsPerThread)
+	if ticket.Len() > 0 {
+		k.Include("compact.cuh")
+		tiles = fmt.Sprintf("Ticketed%s(%s)", tiles, k.Pointer("u64", ticket))
+	}
+	k.Line("for (%s; tiles.within(%s); tiles.advance()) {", tiles, loop.Rows)
 	row := p.openThreadRows(k, chosen, loop)
 	p.writeStages(row, chosen.screens, sink)
 	sink.EndTile(k, loop)

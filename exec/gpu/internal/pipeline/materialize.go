@@ -32,6 +32,11 @@ func (p *Pipeline) Materialize(q *device.Queue, exprs []*expr.Expr, limit int) (
 		needed = append(needed, last.fallible...)
 		selecting.stages = selecting.stages[:len(selecting.stages)-1]
 	}
+	if len(selecting.stages) > 0 && len(exprs) > 0 && limit >= p.rows && p.definitionsFusable() {
+		if compacted, err := p.compact(q, exprs); compacted != nil || err != nil {
+			return compacted, err
+		}
+	}
 	var sides []*Side
 	used := map[expr.ColumnID]bool{}
 	p.trace(needed, used, func(_ expr.ColumnID, from origin) {
@@ -100,4 +105,13 @@ func (s selection) input(from origin) project.Input {
 		return project.Input{Vector: from.vector.Slice(0, s.count), Facts: from.facts}
 	}
 	return project.Input{Vector: from.vector, Rows: s.source, Facts: from.facts}
+}
+
+func (p *Pipeline) definitionsFusable() bool {
+	for _, from := range p.origins {
+		if from.definition != nil && !Fusable(from.definition) {
+			return false
+		}
+	}
+	return true
 }

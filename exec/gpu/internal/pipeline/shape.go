@@ -36,9 +36,9 @@ type shape struct {
 	queued int
 }
 
-func (p *Pipeline) shapeFor(sink Sink) shape {
+func (p *Pipeline) shapeFor(sink Sink, mayQueue bool) shape {
 	screens := p.earlyScreens()
-	if queued, pays := p.queuedShape(screens, sink); pays {
+	if queued, pays := p.queuedShape(screens, sink); pays && mayQueue {
 		return queued
 	}
 	return p.unrolledShape(screens, sink)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -121,6 +122,7 @@ func (c *child) repeat(task Task, outcome *Outcome, runs int, run func(context.C
 		runs = 1
 	}
 	for spent := time.Duration(0); len(outcome.Seconds) < runs && spent <= c.Budget; {
+		runtime.GC() // so that no run pays for the checking of the one before it
 		err := c.bounded(func(ctx context.Context) error {
 			rows, elapsed, err := run(ctx)
 			spent += elapsed
