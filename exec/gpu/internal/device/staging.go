@@ -12,8 +12,8 @@ const (
 	// small enough to stay in a core's cache and to be pinned in a millisecond.
 	StageBytes = 2 << 20
 
-	// One core moves 5 to 10 GB/s, and the bus 50.
-	maxCopiers = 12
+	// One core moves 2 to 10 GB/s, and the bus 50.
+	maxCopiers = 16
 
 	// Uploads up to this size share a buffer, so that they never wait for the stream.
 	smallUpload = 128 << 10

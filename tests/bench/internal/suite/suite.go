@@ -56,6 +56,7 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   growth     operators at a hundredth, a tenth and all of -rows
   groups     one aggregate, from 16 groups up to a quarter of -rows
   transfer   upload of a table, and download of a large Arrow result
+  primitives selection and sorting alone, to trace beside cub
   cub        NVIDIA CUB's sort, selection and scan, built with nvcc
   startup    the whole of gsql -c 'select 1', with the program that -shell names
 `
@@ -84,7 +85,7 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 	case "growth":
 		return ladder(kind, sizes.Rows/100, sizes.Rows, "filter", "group_small", "group_large", "group_string",
 			"count_distinct", "sort_integer", "window_small_partitions"), nil
-	case "floatsum":
+	case "floatsum", "primitives":
 		return []Suite{{kind, numbers, namedQueries(kind)}}, nil
 	case "groups":
 		return []Suite{{kind, numbers, groupQueries(int(sizes.Rows) / 4)}}, nil
