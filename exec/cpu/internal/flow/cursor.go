@@ -3,12 +3,18 @@ package flow
 import (
 	"context"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
 )
 
 // Workers run ahead of a cursor's reader by at most this many morsels each.
 const morselsAhead = 2
+
+// longMorselSlots is the most batches that a long morsel may have waiting. A worker that has to stop
+// inside its morsel stands still until the reader gets there, and then works alone.
+const longMorselSlots = 256
 
 // Cursor pulls a flow's rows in order. A segment starts only when its rows are asked for, and a tiny
 // one runs on the caller's goroutine.
@@ -28,8 +34,14 @@ type Cursor struct {
 
 // output carries one morsel's batches. Its error may be read once batches is closed.
 type output struct {
-	batches chan *batch.Batch
+	batches chan waiting
+	room    *semaphore.Weighted // slots that no waiting batch takes
 	err     error
+}
+
+type waiting struct {
+	*batch.Batch
+	slots int64
 }
 
 // Cursor reads a flow. Call Close.
@@ -52,7 +64,8 @@ func (c *Cursor) Next(ctx context.Context) (*batch.Batch, error) {
 			return nil, c.err
 		case c.current != nil:
 			if next, ok := <-c.current.batches; ok {
-				return next, nil
+				c.current.room.Release(next.slots)
+				return next.Batch, nil
 			}
 			c.err, c.current = c.current.err, nil
 		case c.running != nil:
@@ -89,7 +102,7 @@ func (c *Cursor) start(ctx context.Context) error {
 	c.running, c.outputs = running, outputs
 	sinks := make([]Sink, running.workers)
 	for i := range sinks {
-		sinks[i] = c.sender(outputs)
+		sinks[i] = c.sender(ctx, outputs)
 	}
 	go func() {
 		defer close(outputs)
@@ -99,15 +112,30 @@ func (c *Cursor) start(ctx context.Context) error {
 	return nil
 }
 
-// sender needs no way out of a full channel, because stop drains them all.
-func (c *Cursor) sender(outputs chan<- *output) Sink {
+// sender needs no way out of a full channel, because stop drains them all. A large batch takes several
+// slots, so that what waits beyond batchesAhead stays within a sixteenth of the memory limit.
+func (c *Cursor) sender(ctx context.Context, outputs chan<- *output) Sink {
 	var current *output
+	slots := int64(c.env.batchesAhead)
+	if c.running.source.LongMorsels {
+		slots = longMorselSlots
+	}
+	slotBytes := c.env.Memory.Limit()/16/int64(cap(outputs))/slots + 1
 	sink := c.env.batching(c.columns, func(owned *batch.Batch) error {
-		current.batches <- owned
+		size := 0
+		for _, v := range owned.Columns {
+			size += contentBytes(v)
+		}
+		taken := min(int64(size)/slotBytes+1, slots/int64(c.env.batchesAhead))
+		if current.room.Acquire(ctx, taken) != nil {
+			owned.Release()
+			return Poll(ctx)
+		}
+		current.batches <- waiting{owned, taken}
 		return nil
 	})
 	sink.Begin = func(int64) {
-		current = &output{batches: make(chan *batch.Batch, c.env.batchesAhead)}
+		current = &output{batches: make(chan waiting, slots), room: semaphore.NewWeighted(slots)}
 		outputs <- current
 	}
 	flush := sink.End

@@ -55,6 +55,9 @@ type Source struct {
 	// Retainable says that retaining an emitted batch keeps it valid.
 	Retainable bool
 
+	// LongMorsels says that a morsel may be many batches, as a row group of a file is.
+	LongMorsels bool
+
 	// Serial says that Next does most of the work, so that more workers would only wait for it.
 	Serial bool
 

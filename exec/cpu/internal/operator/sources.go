@@ -34,7 +34,7 @@ func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []
 		if _, inMemory := node.Source.(plan.Table); inMemory {
 			return tableSource(env, scanner, rows), nil
 		}
-		return &flow.Source{Rows: rows, Retainable: true, Close: scanner.Close, Next: func(ctx context.Context, _ int) (flow.Morsel, error) {
+		return &flow.Source{Rows: rows, Retainable: true, LongMorsels: true, Close: scanner.Close, Next: func(ctx context.Context, _ int) (flow.Morsel, error) {
 			part, err := scanner.Next(ctx)
 			if part == nil {
 				return nil, err
