@@ -3,13 +3,22 @@ export CGO_ENABLED ?= 0
 
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench
+.PHONY: build test test-gpu lint bench
 
 build:
 	go build -o gsql ./cmd/gsql
 
 test:
 	go test -timeout 30m ./...
+
+# Needs a card and compute-sanitizer. For example: make test-gpu PARTS='generated sanitizers'
+test-gpu: bin/gsql.test
+	tests/test-gpu.sh $(PARTS)
+
+# On a host with no Go, run tests/test-gpu.sh with a copy of this binary.
+.PHONY: bin/gsql.test
+bin/gsql.test:
+	go test -c -ldflags '-s -w' -o $@ ./tests
 
 lint:
 	go vet ./...

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"errors"
+	"flag"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
@@ -16,12 +17,12 @@ import (
 
 var (
 	onCPU        = []gsql.Option{gsql.WithDevice(gsql.CPU)}
-	onSim        = []gsql.Option{gsql.WithDevice(gsql.Sim), gsql.WithoutFallback()}
+	onDevice     = []gsql.Option{gsql.WithDevice(device), gsql.WithoutFallback()}
 	smallBatches = []gsql.Option{gsql.WithBatchRows(100)}
 	rulesOff     = []gsql.Option{gsql.Option(engine.WithRulesOff())}
 
-	// verifiedOnSim lets an operator with no GPU form run on the CPU.
-	verifiedOnSim = []gsql.Option{gsql.WithDevice(gsql.Sim), gsql.WithVerify()}
+	// verifiedOnDevice lets an operator with no GPU form run on the CPU.
+	verifiedOnDevice = []gsql.Option{gsql.WithDevice(device), gsql.WithVerify()}
 )
 
 // mayFallBack lists the golden files that use functions with no GPU form. So may those in golden/sql,
@@ -36,44 +37,41 @@ func TestGoldenOnCPU(t *testing.T) {
 	})
 }
 
-func TestGoldenOnSimulator(t *testing.T) {
-	needSimulator(t)
+func TestGoldenOnDevice(t *testing.T) {
+	needDevice(t)
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
-		options := onSim
+		options := onDevice
 		if slices.Contains(mayFallBack, filepath.Base(file.Path)) || filepath.Base(filepath.Dir(file.Path)) == "sql" {
-			options = verifiedOnSim
+			options = verifiedOnDevice
 		}
 		t.Run("default", func(t *testing.T) { runKernels(t, file, golden.Config{Options: options}) })
 		t.Run("small batches", func(t *testing.T) { runKernels(t, file, golden.Config{Options: slices.Concat(options, smallBatches)}) })
 	})
 }
 
-const (
-	sqliteFolder = "../../shared/data/sqlite"
-	realFolder   = "../../shared/data/real"
-)
+var sharedFolder = flag.String("shared", "../../shared/data", "the `folder` that holds the SQLite files in sqlite/ and the analyst's in real/")
 
 func TestSharedFilesOnCPU(t *testing.T) {
-	for _, folder := range []string{sqliteFolder, realFolder} {
-		t.Run(filepath.Base(folder), func(t *testing.T) {
-			eachFile(t, folder, func(t *testing.T, file *golden.File) { run(t, file, golden.Config{Options: onCPU}) })
+	for _, folder := range []string{"sqlite", "real"} {
+		t.Run(folder, func(t *testing.T) {
+			eachFile(t, filepath.Join(*sharedFolder, folder), func(t *testing.T, file *golden.File) { run(t, file, golden.Config{Options: onCPU}) })
 		})
 	}
 }
 
-// Each query costs a C++ compilation, so these are sampled.
-func TestSharedFilesOnSimulator(t *testing.T) {
-	needSimulator(t)
-	for folder, sample := range map[string]int{sqliteFolder: 200, realFolder: 6} {
-		t.Run(filepath.Base(folder), func(t *testing.T) {
-			eachFile(t, folder, func(t *testing.T, file *golden.File) {
-				runKernels(t, file, golden.Config{Options: verifiedOnSim, Sample: sample})
+// Each query costs a compilation, so these are sampled.
+func TestSharedFilesOnDevice(t *testing.T) {
+	needDevice(t)
+	for folder, sample := range map[string]int{"sqlite": scaled(200, 25), "real": scaled(6, 1)} {
+		t.Run(folder, func(t *testing.T) {
+			eachFile(t, filepath.Join(*sharedFolder, folder), func(t *testing.T, file *golden.File) {
+				runKernels(t, file, golden.Config{Options: verifiedOnDevice, Sample: sample})
 			})
 		})
 	}
 }
 
-func needSimulator(t *testing.T) {
+func needSimulator(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("the simulator is slow, and -short is set")
@@ -91,9 +89,10 @@ func eachFile(t *testing.T, folder string, test func(*testing.T, *golden.File)) 
 	} else if err != nil {
 		t.Fatal(err)
 	}
+	t.Chdir(folder)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Chdir(filepath.Dir(path))
+			t.Parallel()
 			file, err := golden.Load(path)
 			if err != nil {
 				t.Fatal(err)

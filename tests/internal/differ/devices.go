@@ -90,7 +90,10 @@ func signedZero(seed uint64) string {
 func (d *devices) Want(ctx context.Context, query string, seed uint64) Answer {
 	options := []any{gsql.WithSetting("signed_zero", signedZero(seed)), gsql.WithThreads(1)}
 	if seed%3 == 2 {
-		options = append(options, gsql.Option(engine.WithRulesOff()))
+		// Without the rules, a column that nothing reads is computed too, and may fail.
+		if plain := Ask(ctx, d.engine, query, append(options, gsql.Option(engine.WithRulesOff()))...); plain.DataError == nil {
+			return plain
+		}
 	}
 	return Ask(ctx, d.engine, query, options...)
 }

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Tests gsql on a real card, from one prebuilt binary (make bin/gsql.test) and this source tree.
+#
+#   tests/test-gpu.sh [PART...]     parts: sanitizers faults golden shared generated (default: all)
+#
+# BINARY   the test binary (bin/gsql.test)
+# OUT      where logs and the golden files of failures go (a new temporary folder)
+# QUERIES  how many generated queries to run (5000), from number FIRST (0), starting none after WITHIN (no limit)
+# SHARED   the folder that holds sqlite/ and real/ (../shared/data)
+set -uo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+binary=$(realpath "${BINARY:-$root/bin/gsql.test}")
+shared=$(realpath -m "${SHARED:-$root/../shared/data}")
+out=$(realpath -m "${OUT:-$(mktemp -d)}")
+mkdir -p "$out" && cd "$root/tests" || exit
+export GSQL_TEST_DEVICE=${GSQL_TEST_DEVICE:-gpu}
+
+# check NAME EVIDENCE COMMAND... passes if the command does and its output matches EVIDENCE, so that a
+# run in which nothing ran fails.
+check() {
+  local name=$1 evidence=$2 start=$SECONDS log status=0
+  shift 2
+  log=$(mktemp)
+  if "$@" >"$log" 2>&1 && grep -qE "$evidence" "$log"; then
+    echo "ok    $name ($((SECONDS - start)) s): $(grep -E "$evidence" "$log" | tail -n 1 | sed 's/^[ =]*//')"
+  else
+    status=1
+    echo "FAIL  $name ($((SECONDS - start)) s)"
+    grep -vE '^ *(=== |--- PASS)' "$log" | head -n 30 | cut -c 1-400
+  fi
+  { echo "### $name" && grep -v '^=== ' "$log"; } >>"$out/test-gpu.log"
+  rm "$log"
+  return $status
+}
+
+run_tests=("$binary" -test.v -test.timeout 30m -test.run)
+
+part_sanitizers() {
+  local tool jobs=() status=0
+  # This fills the kernel cache, so that no sanitizer waits for a compilation.
+  check kernels '[1-9][0-9]* launches cover' "${run_tests[@]}" '^TestEveryKernelRuns$' || status=1
+  for tool in memcheck racecheck synccheck initcheck; do
+    GSQL_GPU_POOL=0 check "$tool" 'SUMMARY: 0 (errors|hazards)' \
+      compute-sanitizer --tool "$tool" --error-exitcode 1 --print-limit 20 "${run_tests[@]}" '^TestEveryKernelRuns$' -workers 1 &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do wait "$job" || status=1; done
+  return $status
+}
+
+part_faults() {
+  check faults '^PASS' "${run_tests[@]}" . -test.skip 'Golden|SharedFiles|Generated|EveryKernel|Imports'
+}
+
+part_golden() { check golden '^--- PASS: TestGoldenOnDevice' "${run_tests[@]}" '^TestGoldenOnDevice$'; }
+
+part_shared() {
+  if [ ! -d "$shared" ]; then
+    echo "skip  shared: $shared is absent"
+    return
+  fi
+  check shared '^--- PASS: TestSharedFilesOnDevice' "${run_tests[@]}" '^TestSharedFilesOnDevice$' -shared "$shared"
+}
+
+part_generated() {
+  check generated 'queries agreed.* [1-9][0-9]* kernels ran' "${run_tests[@]}" '^TestGeneratedOnDevice$' \
+    -queries "${QUERIES:-5000}" -first "${FIRST:-0}" -within "${WITHIN:-0}" -failures "$out" -workers $(($(nproc) * 5 / 4))
+}
+
+[ $# -gt 0 ] || set -- sanitizers faults golden shared generated
+for part; do
+  declare -F "part_$part" >/dev/null || { echo "there is no part named $part" >&2 && exit 2; }
+done
+status=0
+for part; do "part_$part" || status=1; done
+echo "The log is $out/test-gpu.log"
+exit $status

@@ -1,0 +1,49 @@
+-- A small workload that launches every kernel and includes every header. Statements end at a semicolon
+-- that ends a line. The sanitizers run it on a card, and CI compiles what it needs for each architecture.
+
+CREATE TABLE t AS SELECT i, (i * 7919) % 2100 AS shuffled, nullif(i % 7, 3) AS k, i * 1000000007 AS far, i / 8 AS x,
+  'word ' || (i % 5)::VARCHAR AS word, 'a longer string, number ' || ((i * 31) % 2100)::VARCHAR AS line,
+  CASE WHEN i % 4 <> 1 THEN [i, nullif(i % 3, 0)] END AS list, {'n': i, 'deep': [[i], []]} AS record
+FROM range(2100) r(i);
+CREATE TABLE few AS SELECT * FROM t WHERE i < 40;
+CREATE TABLE large AS SELECT i, (i * 7919) % 101 AS k, 'entry ' || (i % 600)::VARCHAR AS word FROM range(16500) r(i);
+
+-- Filters, projections and the conversion to rows.
+SELECT i, word, line, list, record FROM t WHERE shuffled % 3 = 0;
+SELECT i * 2 FROM range(1000) r(i);
+SELECT upper(line) || x::VARCHAR || far::VARCHAR, lpad(substring(line, 3, k), 9, '*'), (DATE '2024-01-31' + to_months(k::INTEGER))::VARCHAR FROM few;
+SELECT TRY_CAST(right(line, 2) AS INTEGER), TRY_CAST(right(line, 3) AS DOUBLE), TRY_CAST(line AS TIMESTAMP), TRY_CAST(line AS BLOB) IS NULL,
+  round(x, 1), x::DECIMAL(9,2), line LIKE '%n_mber%1', far IN (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 1000000007) FROM few;
+SELECT count(*) FROM large WHERE word LIKE '%1_';
+SELECT 1 // (i - 1000) FROM t;
+
+-- Lists and structs.
+SELECT i, unnest(list), unnest(record.deep) FROM few;
+SELECT CASE WHEN k > 2 THEN [k, i] ELSE list END, list::TINYINT[], list[k] FROM few;
+(SELECT i, k, word, line, list, record FROM t LIMIT 70 OFFSET 3) UNION ALL SELECT i, k, word, line, list, record FROM few ORDER BY 1;
+
+-- Groups: dense, marked, packed and compared keys, in shared and in global memory.
+SELECT k, count(*), sum(i), min(x), max(far), sum(x) FROM t GROUP BY k;
+SELECT DISTINCT k, word FROM t;
+SELECT k * 1000000007, sum(i), max(line) FROM t GROUP BY 1;
+SELECT line, count(*), sum(far) FROM t GROUP BY line;
+
+-- Joins: a bitmap, a direct array with and without repeats, a hash table, and every pair.
+SELECT i FROM t WHERE shuffled IN (SELECT i * 2 FROM few);
+SELECT t.i, few.word FROM t JOIN few ON t.shuffled = few.i;
+SELECT t.i, few.i FROM t FULL JOIN few ON t.shuffled = few.k;
+SELECT t.i, few.i FROM t JOIN few ON t.line = few.line;
+SELECT i FROM few WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.far = few.far AND t.shuffled > few.i * 40);
+SELECT count(*) FROM few a, few b WHERE a.x < b.x;
+
+-- Sorts.
+SELECT i FROM t ORDER BY k DESC, line, x;
+SELECT i FROM t ORDER BY k, x DESC, far;
+SELECT i FROM t ORDER BY shuffled LIMIT 5;
+SELECT i FROM large ORDER BY k, i;
+SELECT i FROM t ORDER BY left(line, 5 + k);
+
+-- Windows.
+SELECT i, rank() OVER w, dense_rank() OVER w, sum(far) OVER w, sum(x) OVER w, max(x) OVER w, lag(k IGNORE NULLS) OVER w
+FROM t WINDOW w AS (PARTITION BY word ORDER BY shuffled // 3);
+SELECT i, count(k) OVER w, min(x) OVER w, max(line) OVER w FROM t WINDOW w AS (ORDER BY shuffled RANGE BETWEEN 200 PRECEDING AND 3 FOLLOWING);
