@@ -147,7 +147,7 @@ func (e *env) values(node *ast.Values, targets []schema.Column) relation {
 	rows, constant := relation{}, true
 	var columns []plan.Column
 	for j := range width {
-		t := coerce.Forced(build.Each(data, func(row []*expr.Expr) *expr.Expr { return row[j] })...)
+		t := e.columnType(node, j, build.Each(data, func(row []*expr.Expr) *expr.Expr { return row[j] }))
 		columns = append(columns, e.ids.New("col"+strconv.Itoa(j), coerce.Settle(t)))
 		rows.columns = append(rows.columns, column{name: columns[j].Name, value: build.Null(t)})
 		for i, row := range data {

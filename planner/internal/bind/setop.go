@@ -40,11 +40,11 @@ func (e *env) setOperation(node *ast.SetOperation) relation {
 	case e.Failed():
 		return standIn()
 	case node.Op != ast.Union:
-		return e.intersectOrExcept(node, e.unifyArms(arms))
+		return e.intersectOrExcept(node, e.unifyArms(node, arms))
 	case node.All:
-		return e.concatenate(e.unifyArms(arms))
+		return e.concatenate(e.unifyArms(node, arms))
 	}
-	return e.distinct(e.concatenate(e.unifyArms(arms)))
+	return e.distinct(e.concatenate(e.unifyArms(node, arms)))
 }
 
 func (b *binder) sameWidth(node *ast.SetOperation, left, right int) bool {
@@ -78,14 +78,23 @@ func (b *binder) alignByName(site ast.Node, arms []relation) []relation {
 	})
 }
 
-func (b *binder) unifyArms(arms []relation) []relation {
+func (b *binder) unifyArms(site ast.Node, arms []relation) []relation {
 	for i := range arms[0].columns {
-		t := coerce.Forced(build.Each(arms, func(arm relation) *expr.Expr { return arm.columns[i].value })...)
+		t := b.columnType(site, i, build.Each(arms, func(arm relation) *expr.Expr { return arm.columns[i].value }))
 		for _, arm := range arms {
 			arm.columns[i].value = b.Cast(arm.columns[i].value, t)
 		}
 	}
 	return arms
+}
+
+// columnType is the type of a column whose values come from several arms or rows.
+func (b *binder) columnType(site ast.Node, ordinal int, values []*expr.Expr) types.Type {
+	common, misfit := coerce.Forced(values...)
+	if misfit != nil {
+		b.at(site).Fail(sqlerr.Type, "column %d cannot hold both %s and %s; cast one of them", ordinal+1, common, misfit.Type)
+	}
+	return common
 }
 
 // concatenate is the UNION ALL of arms that have the same types.

@@ -155,11 +155,42 @@ func Unify(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
 	return Settle(common), nil
 }
 
-// Forced is the type of a column of a set operation, in which types that do not mix become text.
-func Forced(exprs ...*expr.Expr) types.Type {
-	common, misfit := Unify(exprs...)
-	if misfit != nil {
-		return types.Varchar
+// Forced is Unify for a column of a set operation, in which text also mixes with any scalar.
+func Forced(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
+	if common, misfit = Unify(exprs...); misfit == nil {
+		return common, nil
 	}
-	return common
+	if slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Type.ID == types.VarcharID && !IsText(e) }) &&
+		!slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Type.IsNested() }) {
+		return types.Varchar, nil
+	}
+	common = types.Null
+	for _, e := range exprs {
+		next, ok := commonOrText(common, e.Type)
+		if !ok {
+			return common, e
+		}
+		common = next
+	}
+	return common, nil
+}
+
+func commonOrText(a, b types.Type) (types.Type, bool) {
+	if common, ok := Common(a, b); ok {
+		return common, true
+	}
+	if !a.IsNested() && !b.IsNested() {
+		return types.Varchar, a.ID == types.VarcharID || b.ID == types.VarcharID
+	}
+	if a.ID != b.ID || len(a.Fields) != len(b.Fields) {
+		return a, false
+	}
+	a.Fields = slices.Clone(a.Fields)
+	for i, field := range b.Fields {
+		var ok bool
+		if a.Fields[i].Type, ok = commonOrText(a.Fields[i].Type, field.Type); !ok || !strings.EqualFold(a.Fields[i].Name, field.Name) {
+			return a, false
+		}
+	}
+	return a, true
 }
