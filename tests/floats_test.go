@@ -128,13 +128,14 @@ func TestFloatOrderInStatistics(t *testing.T) {
 		eachFloatOrder(s, func(f floatOrder) {
 			for low := range f.values {
 				for high := low; high < len(f.values); high++ {
-					if !s.thorough() && (low != negativeZero || high != low+1 && high != negativeNaN) {
+					telling := high <= low+1 || high == negativeNaN
+					if !*long && (!telling || s.device != gsql.CPU && (low != negativeZero || high == low)) {
 						continue
 					}
 					places := []int{high, low}
 					s.load("t", "x "+f.sqlType, 2, func(i int) []any { return []any{f.values[places[i]]} })
 					f.checkFilters("t", places, 1)
-					if s.device == gsql.CPU && (high <= low+1 || high == negativeNaN) {
+					if s.device == gsql.CPU && telling {
 						s.do("COPY t TO %s", file)
 						f.checkFilters(file, places, 1)
 					}

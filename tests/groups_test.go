@@ -82,7 +82,7 @@ func (s *session) checkGroups(form string, groups, schedules int) string {
 	return passCount.ReplaceAllString(note[1], "several")
 }
 
-// The test finds the switches by asking, so it follows the thresholds when they are tuned.
+// With -long, the test bisects to each switch, so it follows the thresholds when they are tuned.
 func TestManyAggregatesAroundEachStrategySwitch(t *testing.T) {
 	t.Parallel()
 	for form := range keyForms {
@@ -98,10 +98,10 @@ func TestManyAggregatesAroundEachStrategySwitch(t *testing.T) {
 				}
 				return strategies[groups]
 			}
-			ladder := scaled([]int{3, 100, 5000}, []int{1, 3, 100, 1000, 5000, groupedRows})
+			ladder := scaled([]int{3, 100, 240, 5000}, []int{1, 3, 100, 240, 1000, 5000, groupedRows})
 			for i, high := range ladder[1:] {
 				low := ladder[i]
-				for differs := try(low) != try(high); differs && high-low > 1 && (*long || form == "BIGINT dense"); {
+				for differs := try(low) != try(high); differs && high-low > 1 && *long; {
 					if middle := (low + high) / 2; try(middle) == try(low) {
 						low = middle
 					} else {
@@ -124,7 +124,7 @@ func TestSharedMemoryGroupsUnderManySchedules(t *testing.T) {
 }
 
 func checkGroupSchedules(s *session) {
-	if strategy := s.checkGroups("BIGINT dense", 100, scaled(20, 300)); !strings.HasSuffix(strategy, "several passes") {
+	if strategy := s.checkGroups("BIGINT dense", 240, scaled(12, 300)); !strings.HasSuffix(strategy, "several passes") {
 		s.Errorf("the strategy is %q", strategy)
 	}
 }

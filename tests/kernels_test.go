@@ -86,7 +86,8 @@ func (s *session) runEveryKernel() {
 	var running sync.WaitGroup
 	slots := make(chan struct{}, *workers)
 	for statement := range strings.SplitSeq(strings.TrimSuffix(string(script), ";\n"), ";\n") {
-		if strings.Contains(statement, "CREATE TABLE") {
+		if !strings.Contains(statement, "SELECT") || strings.Contains(statement, "CREATE TABLE") {
+			running.Wait()
 			s.do("%s", statement)
 			continue
 		}

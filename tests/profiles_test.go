@@ -75,7 +75,7 @@ func TestLittleDeviceMemory(t *testing.T) {
 	s := openSession(t, device, &driver.Hooks{Adjust: func(info *driver.Info) { info.Memory = 1 << 20 }})
 	s.do("CREATE TABLE t AS SELECT i, i %% 1000 AS k FROM range(200000) r(i)")
 	const query = "SELECT max(place) FROM (SELECT row_number() OVER (ORDER BY k, i) AS place FROM t WHERE k <> 7)"
-	onCPU := map[string]string{"Window": "of device memory for the input, and may use 1.0 MiB"}
+	onCPU := map[string]string{"Window": "of device memory for an input with no partitions, and may use 1.0 MiB"}
 	s.checkPlacement(query, onCPU, "Scan", "Filter", "Window", "Aggregate")
 	s.expect(query, []string{"199800"}, allowFallback)
 	s.checkRefusal(query, onCPU)
@@ -90,6 +90,7 @@ var (
 func (s *session) checkPlacement(query string, reasons map[string]string, operators ...string) {
 	plan := strings.Join(s.rows("EXPLAIN "+query, allowFallback), "\n")
 	places := placedLine.FindAllStringSubmatchIndex(plan, -1)
+	_, forAll, _ := strings.Cut(plan, "All on the CPU: ")
 	seen := map[string]bool{}
 	for i, place := range places {
 		where, operator, notes := plan[place[2]:place[3]], plan[place[4]:place[5]], plan[place[1]:]
@@ -101,7 +102,7 @@ func (s *session) checkPlacement(query string, reasons map[string]string, operat
 		if operator == "Project" {
 			reason, moved = reasons["Filter"]
 		}
-		if operator != "Transfer" && ((where == "CPU") != moved || !strings.Contains(notes, reason)) {
+		if operator != "Transfer" && ((where == "CPU") != moved || !strings.Contains(notes+forAll, reason)) {
 			s.Errorf("%s is on the %s; want the reasons %q in\n%s", operator, where, reasons, plan)
 		}
 	}

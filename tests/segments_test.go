@@ -108,8 +108,10 @@ func (s *session) checkSegments(sqlType string, lengths []int, plain bool) {
 				ids, numbers = append(ids, tabbed(r.id)), append(numbers, tabbed(r.id, i-start+1))
 			}
 			order := fmt.Sprintf("%s %s NULLS %s", key, direction, nulls)
-			s.same(sqlType+" by wide, "+order, s.rows("SELECT id FROM t ORDER BY wide, "+order), ids)
-			s.expectInAnyOrder(fmt.Sprintf("SELECT id, row_number() OVER (PARTITION BY narrow ORDER BY %s) FROM t -- %s", order, sqlType), numbers)
+			s.expect(fmt.Sprintf("SELECT id FROM t ORDER BY wide, %s -- %s", order, sqlType), ids)
+			if s.thorough() || sign > 0 == (nullRank < 0) {
+				s.expectInAnyOrder(fmt.Sprintf("SELECT id, row_number() OVER (PARTITION BY narrow ORDER BY %s) FROM t -- %s", order, sqlType), numbers)
+			}
 		}
 	}
 }

@@ -11,10 +11,11 @@ CREATE TABLE large AS SELECT i, (i * 7919) % 101 AS k, 'entry ' || (i % 600)::VA
 -- Filters, projections and the conversion to rows.
 SELECT i, word, line, list, record FROM t WHERE shuffled % 3 = 0;
 SELECT i * 2 FROM range(1000) r(i);
-SELECT upper(line) || x::VARCHAR || far::VARCHAR, lpad(substring(line, 3, k), 9, '*'), (DATE '2024-01-31' + to_months(k::INTEGER))::VARCHAR FROM few;
+SELECT upper(left(line, k)) || x::VARCHAR || far::VARCHAR, lpad(substring(line, 3, k), 9, '*'), (DATE '2024-01-31' + to_months(k::INTEGER))::VARCHAR FROM t;
 SELECT TRY_CAST(right(line, 2) AS INTEGER), TRY_CAST(right(line, 3) AS DOUBLE), TRY_CAST(line AS TIMESTAMP), TRY_CAST(line AS BLOB) IS NULL,
-  round(x, 1), x::DECIMAL(9,2), line LIKE '%n_mber%1', far IN (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 1000000007) FROM few;
+  round(x, 1), x::DECIMAL(9,2), line LIKE '%n_mber%1', far IN (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 1000000007) FROM t;
 SELECT count(*) FROM large WHERE word LIKE '%1_';
+SELECT count(*), max(i) FROM (SELECT i FROM range(1100000) r(i) WHERE i % 1000 = 7 LIMIT 2000000);
 SELECT 1 // (i - 1000) FROM t;
 
 -- Lists and structs.
@@ -47,3 +48,7 @@ SELECT i FROM t ORDER BY left(line, 5 + k);
 SELECT i, rank() OVER w, dense_rank() OVER w, sum(far) OVER w, sum(x) OVER w, max(x) OVER w, lag(k IGNORE NULLS) OVER w
 FROM t WINDOW w AS (PARTITION BY word ORDER BY shuffled // 3);
 SELECT i, count(k) OVER w, min(x) OVER w, max(line) OVER w FROM t WINDOW w AS (ORDER BY shuffled RANGE BETWEEN 200 PRECEDING AND 3 FOLLOWING);
+
+-- An input that is split through host memory.
+SET gpu_memory_limit = '400KB';
+SELECT i, row_number() OVER (PARTITION BY k ORDER BY i DESC) FROM large;

@@ -105,9 +105,10 @@ func (d *devices) Got(ctx context.Context, query string, seed uint64) Answer {
 	settings := []string{
 		fmt.Sprintf("SET signed_zero = '%s'", signedZero(seed)), fmt.Sprint("SET threads = ", 1+r.IntN(4)), fmt.Sprint("SET batch_rows = ", batchRows),
 	}
-	if r.IntN(5) == 0 && d.device != gsql.CPU {
-		limit := fmt.Sprintf("SET gpu_memory_limit = '%d'", 64<<10+d.rows<<(3+r.IntN(5)))
+	if r.IntN(4) == 0 && d.device != gsql.CPU {
+		limit := fmt.Sprintf("SET gpu_memory_limit = '%d'", 48<<10+d.rows<<(3+r.IntN(4)))
 		if got := d.askDevice(ctx, query, append(settings, limit)); !lacksMemory(got.Err) {
+			got.Limited = true
 			return got
 		}
 	}

@@ -27,6 +27,7 @@ type Answer struct {
 	Declined  bool  // the reference has no answer to compare with
 
 	Kernels  int64
+	Limited  bool     // it had little device memory
 	Settings []string // the SET statements that the answer was given under
 }
 
@@ -54,14 +55,15 @@ type Config struct {
 
 // Summary is what a run found.
 type Summary struct {
-	Agreed, DataErrors, Empty, Declined int // DataErrors and Empty are among Agreed
-	Kernels                             int64
-	Failures                            []Failure
+	Agreed, Declined           int
+	DataErrors, Empty, Limited int // among Agreed
+	Kernels                    int64
+	Failures                   []Failure
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("%d queries agreed (%d in raising an error, %d on no rows), %d differed, %d had no reference; %d kernels ran",
-		s.Agreed, s.DataErrors, s.Empty, len(s.Failures), s.Declined, s.Kernels)
+	return fmt.Sprintf("%d queries agreed (%d in raising an error, %d on no rows, %d with little device memory), %d differed, %d had no reference; %d kernels ran",
+		s.Agreed, s.DataErrors, s.Empty, s.Limited, len(s.Failures), s.Declined, s.Kernels)
 }
 
 type run struct {
@@ -139,7 +141,9 @@ func (r *run) check(ctx context.Context, pair Pair, t trial) (agreed bool) {
 	case len(t.want.Rows) == 0:
 		s.Empty++
 	}
-	s.Agreed++
+	if s.Agreed++; t.got.Limited {
+		s.Limited++
+	}
 	return true
 }
 
