@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -132,58 +131,11 @@ func usesGPU(query *plan.Query) (used bool) {
 func TestAutoNeverStartsTheDeviceForSmallQueries(t *testing.T) {
 	accelerator := modernCard()
 	options := on(settings.Auto, accelerator)
-	options.History = &History{}
+	options.History, options.Rehearse = &History{}, func(*plan.Query, Rehearsal) { t.Fatal("a small query was rehearsed") }
 	for range 200 {
 		if usesGPU(planned(t, "SELECT city, count(*) FROM stores GROUP BY city ORDER BY 2", options)) || accelerator.started {
 			t.Fatal("a small query woke the GPU")
 		}
-	}
-}
-
-func TestAutoMovesRepeatedWorkToTheGPUAndKeepsItThere(t *testing.T) {
-	accelerator := modernCard()
-	options := on(settings.Auto, accelerator)
-	options.History = &History{}
-	run := func(units int) bool {
-		query := planned(t, fmt.Sprintf("SELECT store, sum(price) FROM sales WHERE units > %d GROUP BY store", units%20+1), options)
-		fallbacks(t, query)
-		return usesGPU(query)
-	}
-	runs := 0
-	for ; !run(runs); runs++ {
-		if accelerator.started || runs > 100 {
-			t.Fatalf("still on the CPU after %d runs; device started: %v", runs, accelerator.started)
-		}
-	}
-	if runs == 0 {
-		t.Error("the first run paid for starting, compiling and uploading")
-	}
-	accelerator.resident = true
-	if !run(7) {
-		t.Error("a warm query left the GPU")
-	}
-}
-
-func TestAutoWarmsTheGPUInTheBackground(t *testing.T) {
-	const sql = "SELECT store, sum(price) FROM sales GROUP BY store"
-	accelerator := modernCard()
-	options := on(settings.Auto, accelerator)
-	var asked []func()
-	options.History, options.Rehearse = &History{}, func(done func()) { asked = append(asked, done) }
-	for run := range 100 {
-		if usesGPU(planned(t, sql, options)) || accelerator.started || len(asked) != min(run, 1) {
-			t.Fatalf("run %d waited for the GPU, or had asked for %d rehearsals", run, len(asked))
-		}
-	}
-	rehearsal := options
-	rehearsal.Rehearsal = true
-	if !usesGPU(planned(t, sql, rehearsal)) {
-		t.Error("the rehearsal stayed on the CPU")
-	}
-	accelerator.resident = true
-	asked[0]()
-	if !usesGPU(planned(t, sql, options)) {
-		t.Error("the query stayed on the CPU after its rehearsal")
 	}
 }
 

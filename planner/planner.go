@@ -52,6 +52,9 @@ func BindPartitioned(parsed ast.Statement, context statement.Context, scheme Par
 // keeps one. The zero value is ready, and is safe for concurrent use.
 type History = place.History
 
+// Rehearsal warms the GPU for one query, with a function that runs a placed plan and drops its rows.
+type Rehearsal = place.Rehearsal
+
 // Options is what Plan goes by.
 type Options struct {
 	Settings    settings.Settings
@@ -60,9 +63,8 @@ type Options struct {
 	History     *History         // may be nil
 
 	// Rehearse, if set, lets the auto device warm the GPU while no query waits. It must return at once,
-	// run the same query in the background with Rehearsal set, drop the rows, and then call done.
-	Rehearse  func(done func())
-	Rehearsal bool // place as if the GPU were warm
+	// call the rehearsal in the background, and keep the query's tables until that returns.
+	Rehearse func(*plan.Query, Rehearsal)
 
 	ToRows   bool // end in the columnar-to-row operator
 	RulesOff bool // apply only the rewrites without which a plan cannot run
@@ -73,7 +75,7 @@ type Options struct {
 func Plan(q *plan.Query, options Options) (*plan.Query, error) {
 	placing := place.Options{
 		Settings: options.Settings, Accelerator: options.Accelerator,
-		History: options.History, Rehearse: options.Rehearse, Rehearsal: options.Rehearsal,
+		History: options.History, Rehearse: options.Rehearse,
 	}
 	optimising := optimize.Options{Evaluator: options.Evaluator, RulesOff: options.RulesOff, StageRows: place.StageRows(placing)}
 	if err := optimize.Query(q, optimising); err != nil {

@@ -128,6 +128,7 @@ func (c *Cursor) end(err error) {
 	defer sqlerr.Recover(&c.err)
 	c.err = t.explainFailure(err)
 	defer t.finish()
+	t.remember(c.report, c.err)
 	c.stats, c.task = c.measure(), nil
 	c.first.Release()
 	c.first = nil

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -104,19 +103,12 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 	case settings.Sim:
 		planning.Accelerator, running.GPU = t.sim, t.sim
 	}
-	planning.Rehearsal = c.request.rehearsal
-	if _, isQuery := c.parsed.(*ast.Query); isQuery && !planning.Rehearsal {
-		planning.Rehearse = c.rehearse
+	if c.mayRehearse() {
+		planning.Rehearse = func(q *plan.Query, rehearsal planner.Rehearsal) { t.rehearse(q, rehearsal, running) }
 	}
 	placed, err := planner.Plan(query, planning)
 	if err != nil {
 		return nil, nil, err
-	}
-	if planning.Rehearsal {
-		if onGPU, _ := execution.Operators(placed); onGPU == 0 {
-			return nil, nil, nil
-		}
-		running.Settings.Verify, running.Settings.Fallback = false, false
 	}
 	c.stats.PlanTime = time.Since(c.started)
 	var rows execution.Stream
@@ -126,24 +118,6 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 		c.progress.follow(c.report)
 	}
 	return rows, fields, nil
-}
-
-// rehearse runs the query again in the background, so that its kernels are compiled and its columns
-// resident when it next comes. Nobody waits for it but Close, and a failure only leaves the GPU cold.
-func (c *Cursor) rehearse(done func()) {
-	engine, parsed, request, chosen := c.task.Engine, c.parsed, c.request, c.task.config.settings
-	request.rehearsal = true
-	request.Options = append(slices.Clip(request.Options), simpleOption("", func(c *config) {
-		c.settings, c.onEnd, c.onProgress = chosen, nil, nil
-	}))
-	engine.running.Go(func() {
-		var ignored error
-		defer sqlerr.Recover(&ignored)
-		defer done()
-		if cursor, err := engine.runStatement(engine.lifetime, parsed, request); err == nil {
-			ignored = cursor.Discard()
-		}
-	})
 }
 
 // applyOrRetry is apply, once more on the CPU if the GPU fails partway and nothing has been seen yet.

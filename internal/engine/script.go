@@ -39,8 +39,6 @@ type Request struct {
 	Arguments []value.Value
 	Options   []Option
 	AsRows    bool // deliver the result as one column of rows, in the layout of package rowformat
-
-	rehearsal bool
 }
 
 // Run executes each statement in turn, and returns the last one's result. It waits for the first

@@ -80,6 +80,9 @@ type Query struct {
 	Approximate []bool // by result column: derived from a function with that trait
 	Volatile    bool   // two runs may differ
 	ReadsClock  bool   // the time at which it was bound is among its constants
+
+	// Shape, if not 0, names the kernels of a query that the auto device has put on the GPU.
+	Shape uint64
 }
 
 // CTE is a subplan that runs at most once, however many CTEScans read it. It is never correlated.

@@ -1,10 +1,6 @@
 package place
 
 import (
-	"cmp"
-	"hash/maphash"
-
-	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -17,8 +13,8 @@ const (
 // idealCard stands for the device until a query is worth starting it.
 var idealCard = plan.Capabilities{ComputeCapability: 1000, SharedMemory: 1 << 30, Memory: 1 << 60}
 
-// choose places by cost. The device is started only for a query that gains more than it costs to
-// get ready, counting what earlier queries like it would have gained.
+// choose places by cost. A query waits for a cold device only if it gains more than that costs.
+// Otherwise the device is warmed in the background, once the query is seen to repeat.
 func choose(q *plan.Query, options Options) error {
 	if !options.Settings.Fallback {
 		assign(q, idealCard, options.Settings)
@@ -32,7 +28,7 @@ func choose(q *plan.Query, options Options) error {
 	}
 	onCPU := 0.0
 	tree.Walk(q, func(node plan.Node) { onCPU += cpuCost(node, options.Settings.Threads) })
-	if onCPU <= pipelineCost+transferCost {
+	if onCPU <= queryCost {
 		OnCPU(q, smallReason)
 		return nil
 	}
@@ -42,11 +38,17 @@ func choose(q *plan.Query, options Options) error {
 		return nil
 	}
 	gain := onCPU - split(q, card, options)
+	if !usesGPU(q) { // each operator has its reason
+		return nil
+	}
 	if gain <= 0 {
 		OnCPU(q, smallReason)
 		return nil
 	}
-	if !options.Rehearsal && !worthPreparing(q, gain, options) {
+	if options.History == nil {
+		options.History = &History{}
+	}
+	if !worthPreparing(q, gain, options) {
 		OnCPU(q, coldReason)
 		return nil
 	}
@@ -63,22 +65,6 @@ func ask(q *plan.Query, accelerator plan.Accelerator, card *plan.Capabilities) b
 		OnCPU(q, noGPU+": "+err.Error())
 	}
 	return err == nil
-}
-
-// worthPreparing reports whether the query should wait for a cold device, and may ask for a rehearsal instead.
-func worthPreparing(q *plan.Query, gain float64, options Options) bool {
-	history := cmp.Or(options.History, &History{})
-	readsFiles := false // which a rehearsal would read again, on the cores that queries need
-	tree.Walk(q, func(node plan.Node) {
-		_, scan := node.(*plan.Scan)
-		readsFiles = readsFiles || scan && exempt(node)
-	})
-	needed := preparations(q, options.Accelerator)
-	decision := history.decide(gain, needed, options.Rehearse != nil && !readsFiles)
-	if decision == rehearse {
-		options.Rehearse(func() { history.rehearsed(needed) })
-	}
-	return decision == pay
 }
 
 // split places the query for a warm device, and returns its cost.
@@ -116,7 +102,7 @@ func (s *splitter) costs(node plan.Node) (toHost, assigned float64) {
 	if node.About().Device == plan.CPU {
 		return onCPU, onCPU
 	}
-	downloaded := onGPU + pipelineCost + moveCost(node)
+	downloaded := onGPU + queryCost - transferCost + moveCost(node)
 	if _, shared := node.(*plan.CTEScan); shared || downloaded < onCPU {
 		return downloaded, onGPU
 	}
@@ -132,50 +118,4 @@ func (s *splitter) settle(node plan.Node, consumer plan.Device) {
 	for input := range tree.Inputs(node) {
 		s.settle(*input, info.Device)
 	}
-}
-
-var shapeSeed = maphash.MakeSeed()
-
-// preparations lists the one-off costs of running the query as it is placed.
-func preparations(q *plan.Query, accelerator plan.Accelerator) []preparation {
-	var needed []preparation
-	if !accelerator.Started() {
-		needed = append(needed, preparation{subject{}, startCost})
-	}
-	var shape maphash.Hash
-	shape.SetSeed(shapeSeed)
-	kernels := 1.0
-	tree.Walk(q, func(node plan.Node) {
-		if node.About().Device != plan.GPU {
-			return
-		}
-		kernels += pipelines(node)
-		hashShape(&shape, node)
-		if scan, ok := node.(*plan.Scan); ok {
-			table := scan.Source.(plan.Table)
-			for _, ordinal := range scan.Ordinals {
-				if !accelerator.Resident(table, ordinal) {
-					cost := byteCost * float64(table.Stats(ordinal).Bytes)
-					needed = append(needed, preparation{subject{table: table.Version(), column: ordinal + 1}, cost})
-				}
-			}
-		}
-	})
-	return append(needed, preparation{subject{shape: shape.Sum64()}, kernels * compileCost})
-}
-
-// hashShape leaves out the values of constants, which are arguments of a kernel.
-func hashShape(shape *maphash.Hash, node plan.Node) {
-	maphash.WriteComparable(shape, tree.Name(node))
-	for _, called := range calls(node) {
-		maphash.WriteComparable(shape, called)
-	}
-	tree.Listed(node, func(column *plan.Column) { maphash.WriteComparable(shape, column.Type.ID) })
-	tree.AnyExpr(node, func(e *expr.Expr) bool {
-		return e.Any(func(e *expr.Expr) bool {
-			maphash.WriteComparable(shape, [2]uint8{uint8(e.Op), uint8(e.Type.ID)})
-			maphash.WriteComparable(shape, e.Func)
-			return false
-		})
-	})
 }

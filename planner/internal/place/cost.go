@@ -12,13 +12,14 @@ import (
 
 // Costs are in nanoseconds. The device's figures were measured on an H100 over PCIe 5.
 const (
-	startCost     = 250e6 // loading the driver and NVRTC, and creating a context
-	compileCost   = 120e6 // the kernels of one pipeline, in part side by side
+	startCost     = 450e6 // loading the driver and NVRTC, and creating a context
+	compileCost   = 200e6 // the kernels of one pipeline, in part side by side
+	queryCost     = 250e3 // the last pipeline, and the download of its result
 	pipelineCost  = 150e3 // launching one pipeline's kernels and waiting for them
 	transferCost  = 30e3
 	byteCost      = 1.0 / 20 // across the bus, staging included
-	coresPerGPU   = 400      // how many cores a GPU is worth on large inputs
-	rowsPerThread = 50e3     // fewer do not keep another core busy
+	coresPerGPU   = 600      // how many cores a GPU is worth on large inputs
+	rowsPerThread = 25e3     // fewer do not keep another core busy
 )
 
 // work is the time that one core needs for the node itself.
@@ -33,7 +34,7 @@ func work(node plan.Node) (nanos, rows float64) {
 	case *plan.Scan, *plan.Range, *plan.CTEScan:
 		return outputBytes(n) / 10, out
 	case *plan.Aggregate:
-		perRow += float64(len(n.Calls)) + float64(min(len(n.Keys), 1))*tableCost(out)
+		perRow += 2*float64(len(n.Calls)) + float64(min(len(n.Keys), 1))*tableCost(out)
 	case *plan.Join:
 		build := n.Right.About().Rows
 		if len(n.Keys) == 0 {
@@ -43,7 +44,7 @@ func work(node plan.Node) (nanos, rows float64) {
 	case *plan.Sort:
 		perRow += 2
 		if n.Limit == 0 {
-			perRow += 3 * math.Log2(rows+2)
+			perRow += 4 * math.Log2(rows+2)
 		}
 	case *plan.Window:
 		perRow += 3*math.Log2(rows+2) + 5*float64(len(n.Calls))
@@ -54,7 +55,7 @@ func work(node plan.Node) (nanos, rows float64) {
 }
 
 // tableCost is the time of one look-up in a hash table, which grows as the table outgrows each cache.
-func tableCost(entries float64) float64 { return 2 + 3*max(0, math.Log2(entries+1)-14) }
+func tableCost(entries float64) float64 { return 3 + 5*max(0, math.Log2(entries+1)-14) }
 
 func cpuCost(node plan.Node, threads int) float64 {
 	nanos, rows := work(node)
@@ -106,7 +107,7 @@ func outputBytes(node plan.Node) float64 {
 func StageRows(options Options) float64 {
 	const onGPU = 2e6
 	switch device := options.Settings.Device; {
-	case device == settings.GPU || options.Rehearsal:
+	case device == settings.GPU:
 		return onGPU
 	case device == settings.Auto && options.Accelerator != nil && options.Accelerator.Started():
 		if _, err := options.Accelerator.Capabilities(); err == nil {

@@ -1,32 +1,29 @@
 package place
 
-import "sync"
+import (
+	"math"
+	"sync"
+)
 
-// History remembers what queries have lost by staying on the CPU, so that repeated work comes to pay
-// the one-off costs of the GPU: starting it, uploading a column, compiling a plan's kernels.
-// The zero value is ready, and is safe for concurrent use.
+// History knows which shapes of plan have their kernels compiled, and what the others have lost by
+// staying on the CPU. The zero value is ready, and is safe for concurrent use.
 type History struct {
 	mutex      sync.Mutex
-	accounts   map[subject]*account
+	shapes     map[uint64]*account
 	rehearsing bool
 }
 
-// subject is a table's column, the kernels of a shape of plan, or, when zero, the device itself.
-type subject struct {
-	table  uint64
-	column int
-	shape  uint64
-}
-
 type account struct {
-	lost      float64 // by queries that stayed on the CPU for want of the subject
-	rehearsed bool
-	compiled  bool // kernels stay, whereas only the device knows whether a column has
+	compiled   bool    // kernels stay, whereas only the device knows whether a column has
+	lost       float64 // since the last rehearsal
+	rehearsals int     // since a query last ran well on the GPU
+	failures   int
 }
 
+// preparation is the one-off costs of running a plan on the GPU.
 type preparation struct {
-	subject subject
-	cost    float64
+	shape                  uint64
+	start, compile, upload float64
 }
 
 type verdict uint8
@@ -38,67 +35,72 @@ const (
 )
 
 const (
-	// maxSubjects bounds the history, which starts afresh when full.
-	maxSubjects = 1 << 14
+	// maxShapes bounds the history, which starts afresh when full.
+	maxShapes = 1 << 14
 
 	// backgroundShare is how much of a cost counts when no query waits for it.
 	backgroundShare = 0.005
+
+	// doubt is how far a gain must exceed the cost of starting and compiling for a query to wait for
+	// them. It rests on estimates of row counts, and the wait is long.
+	doubt = 2
+
+	// backOff multiplies a cost for each try that did not lead to a query on the GPU: one that failed,
+	// or whose columns did not stay resident.
+	backOff = 8
 )
 
-func (h *History) account(of subject) *account {
-	if h.accounts[of] == nil {
-		h.accounts[of] = &account{}
+func (h *History) account(shape uint64) *account {
+	if h.shapes[shape] == nil {
+		if h.shapes == nil || len(h.shapes) == maxShapes {
+			h.shapes = map[uint64]*account{}
+		}
+		h.shapes[shape] = &account{}
 	}
-	return h.accounts[of]
+	return h.shapes[shape]
 }
 
-// decide judges a query that gains that much on a warm device. A rehearsal is for work seen before.
-// Where none can help, costs are paid once the losses match them, which at most doubles the time spent.
-func (h *History) decide(gain float64, needed []preparation, canRehearse bool) verdict {
+// decide judges a query that gains that much on a warm device. A query waits only for what it wins
+// back itself, so that none is slower than on the CPU. A rehearsal is for a shape seen before.
+func (h *History) decide(gain float64, needed preparation, canRehearse bool) verdict {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if h.accounts == nil || len(h.accounts) > maxSubjects {
-		h.accounts = map[subject]*account{}
+	a, waiting := h.account(needed.shape), needed.start
+	if !a.compiled {
+		waiting += needed.compile
 	}
-	var cost, lost float64
-	untried, seenBefore := false, true
-	for _, p := range needed {
-		if a := h.account(p.subject); !a.compiled {
-			cost, lost = cost+p.cost, lost+min(a.lost, p.cost)
-			untried, seenBefore = untried || !a.rehearsed, seenBefore && a.lost > 0
-		}
-	}
-	background := canRehearse && untried
-	if gain >= cost || !background && gain+lost >= cost {
-		h.settle(needed)
+	if gain >= (doubt*waiting+needed.upload)*math.Pow(backOff, float64(a.failures)) {
 		return pay
 	}
-	for _, p := range needed {
-		if a := h.account(p.subject); !a.compiled {
-			a.lost += gain * p.cost / cost
-		}
+	if !canRehearse {
+		return wait
 	}
-	if background && seenBefore && !h.rehearsing && gain+lost >= backgroundShare*cost {
-		h.rehearsing = true
-		return rehearse
+	seenBefore := a.lost > 0
+	a.lost += gain
+	if !seenBefore || h.rehearsing || a.lost < backgroundShare*(waiting+needed.upload)*math.Pow(backOff, float64(a.rehearsals)) {
+		return wait
 	}
-	return wait
-}
-
-func (h *History) settle(paid []preparation) {
-	for _, p := range paid {
-		a := h.account(p.subject)
-		a.lost, a.compiled = 0, p.subject.shape != 0
-	}
+	h.rehearsing, a.lost = true, 0
+	a.rehearsals++
+	return rehearse
 }
 
 // rehearsed ends the rehearsal that decide asked for.
-func (h *History) rehearsed(needed []preparation) {
+func (h *History) rehearsed(shape uint64, compiled bool) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	h.rehearsing = false
-	h.settle(needed)
-	for _, p := range needed {
-		h.account(p.subject).rehearsed = true
+	if h.rehearsing = false; compiled {
+		h.account(shape).compiled = true
+	}
+}
+
+// Ran tells how the GPU did with a query of that plan.Query.Shape.
+func (h *History) Ran(shape uint64, failed bool) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if a := h.account(shape); failed {
+		*a = account{rehearsals: a.rehearsals + 1, failures: a.failures + 1}
+	} else {
+		*a = account{compiled: true}
 	}
 }

@@ -17,8 +17,7 @@ type Options struct {
 	Settings    settings.Settings
 	Accelerator plan.Accelerator // nil if there is none
 	History     *History         // may be nil
-	Rehearse    func(done func())
-	Rehearsal   bool
+	Rehearse    func(*plan.Query, Rehearsal)
 }
 
 // Place annotates an analysed query, whose root then delivers host batches.

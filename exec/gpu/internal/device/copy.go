@@ -57,7 +57,7 @@ func (q *Queue) staged(loads int, move func(load int, pinned []byte) (reading bo
 		return err
 	}
 	var helpers sync.WaitGroup
-	for range min(loads, q.device.staging.copiers) - 1 {
+	for i := 1; i < min(loads, q.device.staging.copiers) && !q.serial; i++ {
 		helpers.Go(func() { q.Fail(work()) })
 	}
 	q.Fail(work())

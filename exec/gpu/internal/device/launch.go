@@ -34,7 +34,7 @@ func (q *Queue) Spread(items, perBlock int) int {
 // Prepare starts compiling kernels in the background, side by side.
 func (q *Queue) Prepare(ks ...Kernel) {
 	for _, k := range ks {
-		if q.Err() == nil && q.device.info.Unusable == "" {
+		if q.Err() == nil && q.device.info.Unusable == "" && !q.serial {
 			q.device.modules.acquire(k.Source).release()
 		}
 	}

@@ -35,6 +35,7 @@ type query struct {
 	ctx     context.Context
 	profile *execution.Profile
 	err     atomic.Pointer[error]
+	serial  bool
 
 	uploaded, downloaded dictionaries
 	zeros                zeroSlab
@@ -42,6 +43,9 @@ type query struct {
 
 // unbacked is the address of the spans that a failed queue hands out. Nothing ever reads it.
 const unbacked = 256
+
+// UseOneCore makes the query compile and copy one thing at a time. It comes before any work.
+func (q *Queue) UseOneCore() { q.serial = true }
 
 // Info describes the device.
 func (q *Queue) Info() driver.Info { return q.device.Info() }

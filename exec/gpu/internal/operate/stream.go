@@ -75,6 +75,9 @@ func Open(run *execution.Run, on *device.Device, tables *resident.Cache, node pl
 func attempt(run *execution.Run, on *device.Device, tables *resident.Cache, node plan.Node, share int64, emit emitter) error {
 	q := on.NewQueue(run.Context, run.Profile)
 	defer q.Close()
+	if run.Settings.Threads == 1 {
+		q.UseOneCore()
+	}
 	prepare(q, node)
 	w := &walker{
 		run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}, room: q.Budget() / share,

@@ -18,11 +18,11 @@ import (
 	"github.com/gsql/gsql/tests/bench/internal/suite"
 )
 
-// Device auto compiles and uploads in the background, so it gets up to autoWarmUps runs, autoPause
-// apart, in which to move to the GPU.
+// Device auto compiles and uploads in the background, so while it means to move a query to the GPU
+// it gets up to autoWarmUps runs, autoPause apart.
 const (
-	autoWarmUps = 4
-	autoPause   = 400 * time.Millisecond
+	autoWarmUps = 150
+	autoPause   = 50 * time.Millisecond
 )
 
 var onCPU = gsql.WithDevice(gsql.CPU)
@@ -41,9 +41,13 @@ func (c *child) openGSQL() (*gsqlEngine, error) {
 	return &gsqlEngine{c, engine}, err
 }
 
-func (e *gsqlEngine) define(ctx context.Context, _, statement string) error {
-	_, err := e.engine.Exec(ctx, statement, onCPU)
-	return err
+func (e *gsqlEngine) define(ctx context.Context, table, statement string) error {
+	stopProfile, err := e.startProfile(Task{Query: suite.Query{Name: table}, Device: string(gsql.CPU), State: report.Load})
+	if err != nil {
+		return err
+	}
+	_, err = e.engine.Exec(ctx, statement, onCPU)
+	return errors.Join(err, stopProfile())
 }
 
 // usable looks for the faults that spoil a CUDA context for the rest of the process.
@@ -139,11 +143,29 @@ func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
 			_, err := e.read(ctx, task.Query, outcome, func(arrow.RecordBatch) {})
 			return err
 		})
-		if err != nil || task.Device != string(gsql.Auto) || outcome.Ran != string(gsql.CPU) || runs == autoWarmUps {
+		if err != nil || task.Device != string(gsql.Auto) || outcome.Ran != string(gsql.CPU) || runs == autoWarmUps || !e.awaitsGPU(task) {
 			return err
 		}
 		time.Sleep(autoPause)
 	}
+}
+
+// awaitsGPU reports that the query has moved to the GPU, or would if that were warm.
+func (e *gsqlEngine) awaitsGPU(task Task) (awaits bool) {
+	if e.Format == "" { // files are never rehearsed
+		return false
+	}
+	rows, err := e.engine.Query(context.Background(), "EXPLAIN "+task.Query.SQL)
+	if err != nil {
+		return false
+	}
+	for rows.Next() {
+		var line string
+		if rows.Scan(&line) == nil {
+			awaits = awaits || strings.Contains(line, "[GPU]") || strings.Contains(line, "starting the GPU")
+		}
+	}
+	return rows.Close() == nil && awaits
 }
 
 // findFallback asks why the CPU had a part in a query that was meant for the GPU.

@@ -1,0 +1,130 @@
+package place
+
+import (
+	"hash/maphash"
+	"math/bits"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Rehearsal starts the device and has run execute a query there, so that its kernels are compiled
+// and its columns resident when it next comes. Run drops the rows.
+type Rehearsal func(run func(placed *plan.Query) error)
+
+// worthPreparing reports whether the query should wait for whatever is cold, and may ask for a rehearsal instead.
+func worthPreparing(q *plan.Query, gain float64, options Options) bool {
+	readsFiles := false // which a rehearsal would read again, and which may be pipes
+	tree.Walk(q, func(node plan.Node) {
+		_, scan := node.(*plan.Scan)
+		readsFiles = readsFiles || scan && exempt(node)
+	})
+	needed := preparationFor(q, options.Accelerator)
+	switch options.History.decide(gain, needed, options.Rehearse != nil && !readsFiles) {
+	case pay:
+		q.Shape = needed.shape
+		return true
+	case rehearse:
+		options.Rehearse(q, rehearsalOf(q, options))
+	}
+	return false
+}
+
+// rehearsalOf works on a copy of the query, which meanwhile runs on the CPU.
+func rehearsalOf(q *plan.Query, options Options) Rehearsal {
+	copied, _ := tree.CopyQuery(q)
+	return func(run func(*plan.Query) error) {
+		var shape uint64
+		compiled := false
+		defer func() { options.History.rehearsed(shape, compiled) }()
+		var card plan.Capabilities
+		if !ask(copied, options.Accelerator, &card) {
+			return
+		}
+		if split(copied, card, options); !usesGPU(copied) {
+			return
+		}
+		shape = preparationFor(copied, options.Accelerator).shape
+		tree.Walk(copied, func(node plan.Node) { // connect may change the facts in expressions
+			tree.Exprs(node, func(e **expr.Expr) { *e = cloneExpr(*e) })
+		})
+		connect(copied)
+		compiled = run(copied) == nil
+	}
+}
+
+func cloneExpr(e *expr.Expr) *expr.Expr {
+	clone := *e
+	clone.Args = nil
+	for _, arg := range e.Args {
+		clone.Args = append(clone.Args, cloneExpr(arg))
+	}
+	return &clone
+}
+
+func usesGPU(q *plan.Query) (used bool) {
+	tree.Walk(q, func(node plan.Node) { used = used || node.About().Device == plan.GPU })
+	return used
+}
+
+var shapeSeed = maphash.MakeSeed()
+
+// preparationFor prices running the query as it is placed.
+func preparationFor(q *plan.Query, accelerator plan.Accelerator) preparation {
+	needed := preparation{compile: compileCost}
+	if !accelerator.Started() {
+		needed.start = startCost
+	}
+	var shape maphash.Hash
+	shape.SetSeed(shapeSeed)
+	tree.Walk(q, func(node plan.Node) {
+		if node.About().Device != plan.GPU {
+			return
+		}
+		needed.compile += pipelines(node) * compileCost
+		hashShape(&shape, node)
+		if scan, ok := node.(*plan.Scan); ok {
+			table := scan.Source.(plan.Table)
+			for _, ordinal := range scan.Ordinals {
+				maphash.WriteComparable(&shape, [2]uint64{table.Version(), uint64(ordinal)})
+				if !accelerator.Resident(table, ordinal) {
+					needed.upload += byteCost * float64(table.Stats(ordinal).Bytes)
+				}
+			}
+		}
+	})
+	needed.shape = shape.Sum64() | 1
+	return needed
+}
+
+// hashShape takes in what a node's kernels may depend on. The values of constants are only arguments,
+// but they show in the widths of results and in the row counts by which strategies are chosen.
+func hashShape(shape *maphash.Hash, node plan.Node) {
+	maphash.WriteComparable(shape, tree.Name(node))
+	maphash.WriteComparable(shape, bits.Len64(uint64(min(node.About().Rows, 1e18)))/4)
+	for _, called := range calls(node) {
+		maphash.WriteComparable(shape, called)
+	}
+	switch n := node.(type) {
+	case *plan.Join:
+		maphash.WriteComparable(shape, n.Kind)
+	case *plan.Sort:
+		maphash.WriteComparable(shape, [2]int{len(n.Keys), bits.Len64(uint64(n.Limit)) / 4})
+	}
+	tree.Listed(node, func(column *plan.Column) { maphash.WriteComparable(shape, column.Type.ID) })
+	tree.AnyExpr(node, func(e *expr.Expr) bool {
+		return e.Any(func(e *expr.Expr) bool {
+			traits := [5]int{int(e.Op), int(e.Type.ID), len(e.Args)}
+			if e.Op == expr.Column {
+				traits[3] = int(e.Column)
+			} else if e.Op != expr.Constant && e.Facts.Bounded {
+				traits[4] = types.Narrowest(e.Facts.Min, e.Facts.Max).Width()
+			}
+			maphash.WriteComparable(shape, traits)
+			maphash.WriteComparable(shape, e.Func)
+			return false
+		})
+	})
+}
