@@ -183,6 +183,9 @@ __device__ __forceinline__ u64 float_distance(f64 x, bool from_greatest) {
   return from_greatest ? ~from_least : from_least;
 }
 
+// An interval's stored bits, which choose among equal ones such as 1 month and 30 days.
+__device__ __forceinline__ i128 spelling(Interval x) { return join_halves(x.micros, (u64)(u32)x.days << 32 | (u32)x.months); }
+
 // Keeps one more than the row whose value is best, for values too large for a word.
 template <class Beats>
 __device__ __forceinline__ void keep_best_row(u64* word, i32 row, Beats beats) {

@@ -155,7 +155,11 @@ func (w *window) rank(arg *argument) (r ranking, err error) {
 		}
 	}
 	numbers := column.Of(&batch.Scratch{}, types.Integer, types.Int32, partitions.Values)
-	sorted, err := order.Sort(w.ctx, w.env, len(w.rows), []order.Key{{Vector: numbers}, {Vector: values}})
+	keys := []order.Key{{Vector: numbers}, {Vector: values}}
+	if values.Type.ID == types.IntervalID {
+		keys = append(keys, order.Key{Vector: batch.Spelling(values)})
+	}
+	sorted, err := order.Sort(w.ctx, w.env, len(w.rows), keys)
 	if err != nil {
 		return r, err
 	}

@@ -224,8 +224,7 @@ func keepBestRow(to *updater, v codegen.Value, isMin bool) {
 		better, worse = worse, better
 	}
 	if v.Type.ID == types.IntervalID {
-		// Equal intervals may be spelled differently, and the first is the answer.
-		k.Line("if (%s) return %s < other;", k.Equal(better, worse), v.Row)
+		k.Line("if (%s) return spelling(%s) < spelling(%s);", k.Equal(better, worse), better.Code, worse.Code)
 	}
 	k.Line("return %s;", k.Less(better, worse))
 	k.Line("});")

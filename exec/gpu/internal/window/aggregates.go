@@ -101,7 +101,11 @@ func (w *window) extreme(q *device.Queue, call plan.WindowCall) *batch.Vector {
 		return result
 	}
 	// A value too large for a word stands as its rank among all the values.
-	ranked := sorting.Sort(q, []sorting.Key{column}, rows).Rows
+	keys := []sorting.Key{column}
+	if column.Vector.Type.ID == types.IntervalID {
+		keys = append(keys, sorting.Key{Vector: batch.Spelling(column.Vector), Descending: column.Descending})
+	}
+	ranked := sorting.Sort(q, keys, rows).Rows
 	if ranked.Len() == 0 {
 		ranked = sorting.Identity(q, rows)
 	}
