@@ -102,7 +102,7 @@ func (g *generator) subquery(outer relation) term {
 	if g.oneIn(3) {
 		return term{g.subqueryTest(outer), boolean}
 	}
-	inner, condition, _ := g.partner(outer, 0)
+	inner, condition := g.correlated(outer)
 	call := g.aggregate(inner.columns, false)
 	if g.oneIn(4) {
 		condition = g.condition(inner.columns)
@@ -111,7 +111,7 @@ func (g *generator) subquery(outer relation) term {
 }
 
 func (g *generator) subqueryTest(outer relation) string {
-	inner, condition, _ := g.partner(outer, 0)
+	inner, condition := g.correlated(outer)
 	if !g.oneIn(2) {
 		return fmt.Sprintf("(%s (SELECT 1 FROM %s WHERE %s))", pick(g, "EXISTS", "NOT EXISTS"), inner.sql, condition)
 	}
@@ -121,4 +121,11 @@ func (g *generator) subqueryTest(outer relation) string {
 	}
 	item := g.value(inner.columns, true)
 	return fmt.Sprintf("(%s %s (SELECT %s FROM %s WHERE %s))", g.expression(outer.columns, item.kind, 0), operator, item.sql, inner.sql, condition)
+}
+
+// correlated is a partner in a subquery. The outer columns that it reads become keys, which the GPU must compare.
+func (g *generator) correlated(outer relation) (inner relation, condition string) {
+	outer.columns = outer.columns.flat()
+	inner, condition, _ = g.partner(outer, 0)
+	return inner, condition
 }

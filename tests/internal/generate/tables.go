@@ -87,7 +87,8 @@ func (d *Dataset) newPool(r *rand.Rand, kind *Kind) []string {
 
 func (d *Dataset) extremes(kind *Kind) []string {
 	return slices.DeleteFunc(slices.Clone(kind.Extremes), func(cell string) bool {
-		return d.options.Portable && (cell == "-0.0" || cell == "-nan")
+		// DuckDB's greatest and least misjudge that many days, though its comparisons do not.
+		return d.options.Portable && (cell == "-0.0" || cell == "-nan" || cell == "2147483647 days")
 	})
 }
 
