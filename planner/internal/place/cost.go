@@ -64,6 +64,9 @@ func cpuCost(node plan.Node, threads int) float64 {
 
 func gpuCost(node plan.Node) float64 {
 	nanos, _ := work(node)
+	if total, ok := node.(*plan.Aggregate); ok && len(total.Keys) == 0 {
+		return nanos / coresPerGPU // ending in one row costs no more than writing the rows out
+	}
 	return nanos/coresPerGPU + pipelines(node)*pipelineCost
 }
 
