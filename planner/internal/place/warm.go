@@ -47,21 +47,9 @@ func rehearsalOf(q *plan.Query, options Options) Rehearsal {
 			return
 		}
 		shape = preparationFor(copied, options.Accelerator).shape
-		tree.Walk(copied, func(node plan.Node) { // connect may change the facts in expressions
-			tree.Exprs(node, func(e **expr.Expr) { *e = cloneExpr(*e) })
-		})
 		connect(copied)
 		compiled = run(copied) == nil
 	}
-}
-
-func cloneExpr(e *expr.Expr) *expr.Expr {
-	clone := *e
-	clone.Args = nil
-	for _, arg := range e.Args {
-		clone.Args = append(clone.Args, cloneExpr(arg))
-	}
-	return &clone
 }
 
 func usesGPU(q *plan.Query) (used bool) {
