@@ -23,8 +23,8 @@ Flags:
   --device NAME     auto (the default), cpu, gpu or sim
   --no-fallback     a query that needs the CPU for an operator is an error
   --verify          check every query on the CPU too; a mismatch is an error
-  --format NAME     table (the default), csv, tsv, json, jsonl, markdown, trash,
-                    or arrow for an Arrow IPC stream
+  --format NAME     table (the default), line, csv, tsv, json, jsonl, markdown,
+                    trash, or arrow for an Arrow IPC stream
   --stdin NAME      standard input is an Arrow IPC stream, read as this table
   --partition-by COLUMN
                     that table is one partition, split by this column (repeat the

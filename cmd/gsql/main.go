@@ -55,9 +55,9 @@ func run(arguments []string) int {
 		return wrongUsage(err)
 	}
 	session := shell.New(engine, os.Stdout, os.Stderr)
-	session.Mode, session.Terminal = given.format, isTerminal(os.Stdout) && isTerminal(os.Stderr)
+	session.Mode = given.format
 
-	if readsStdin && isTerminal(os.Stdin) {
+	if readsStdin && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
 		err = repl.Run(session)
 	} else {
 		err = runUnattended(session, given, stdin, readsStdin)
@@ -70,8 +70,6 @@ func run(arguments []string) int {
 	}
 	return 0
 }
-
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func wrongUsage(err error) int {
 	fmt.Fprintf(os.Stderr, "Error: %v\nRun gsql --help for the usage.\n", err)

@@ -87,6 +87,14 @@ func Diagnose(nvrtc string) (findings []Finding) {
 	return findings
 }
 
+// FunctionNames lists what SQL can call, aliases and operators included.
+func FunctionNames() (names []string) {
+	for _, function := range planner.Functions() {
+		names = append(names, function.Names...)
+	}
+	return names
+}
+
 // task is one statement in progress. It must be ended exactly once.
 type task struct {
 	*Engine

@@ -42,6 +42,9 @@ func (s Style) separator() byte {
 }
 
 func (s Style) appendCell(line, cell []byte) []byte {
+	if s.Terminal && cell != nil {
+		cell = []byte(Printable(string(cell)))
+	}
 	switch {
 	case cell == nil:
 		return append(line, s.NullValue...)

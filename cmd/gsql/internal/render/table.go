@@ -2,126 +2,158 @@ package render
 
 import (
 	"bufio"
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mattn/go-runewidth"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/cmd/gsql/internal/colour"
 )
 
-// edgeRows is how many rows a terminal shows at each end of a long result.
-const edgeRows = 20
-
-// grid is a result's text, ready to align.
-type grid struct {
-	header  [][]string
-	rows    [][]string
-	total   int // rows, with those left out
-	numeric []bool
-	widths  []int
-}
-
-// readGrid keeps only the first and last rows if shorten is set. Escape makes a cell safe to show.
-func readGrid(rows *gsql.Rows, shorten bool, escape func(string) string) (*grid, error) {
-	g := &grid{header: make([][]string, 2)}
-	for _, column := range rows.Columns() {
-		g.header[0], g.header[1] = append(g.header[0], escape(column.Name)), append(g.header[1], escape(strings.ToLower(column.Type)))
-		g.numeric = append(g.numeric, isNumeric(column))
-	}
-	err := eachRow(rows, func(cells []sql.RawBytes) error {
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			if row[i] = "NULL"; cell != nil {
-				row[i] = escape(string(cell))
-			}
-		}
-		if g.total++; shorten && len(g.rows) == 2*edgeRows {
-			g.rows = slices.Delete(g.rows, edgeRows, edgeRows+1)
-		}
-		g.rows = append(g.rows, row)
-		return nil
-	})
-	if g.total > len(g.rows) {
-		g.rows = slices.Insert(g.rows, edgeRows, slices.Repeat([]string{"⋮"}, len(g.numeric)))
-	}
-	return g, err
-}
-
-func (g *grid) measure(least int) {
-	g.widths = slices.Repeat([]int{least}, len(g.numeric))
-	for _, row := range slices.Concat(g.header, g.rows) {
-		for i, cell := range row {
-			g.widths[i] = max(g.widths[i], runewidth.StringWidth(cell))
-		}
-	}
-}
-
-func (g *grid) lines(bar string, rows [][]string) (lines []string) {
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			if g.numeric[i] {
-				cells[i] = runewidth.FillLeft(cell, g.widths[i])
-			} else {
-				cells[i] = runewidth.FillRight(cell, g.widths[i])
-			}
-		}
-		lines = append(lines, bar+" "+strings.Join(cells, " "+bar+" ")+" "+bar)
-	}
-	return lines
-}
-
-func (g *grid) rule(left, middle, right string) []string {
-	parts := make([]string, len(g.widths))
-	for i, width := range g.widths {
-		parts[i] = strings.Repeat("─", width+2)
-	}
-	return []string{left + strings.Join(parts, middle) + right}
-}
+const (
+	cellMargin = 3  // two spaces and a bar
+	leastText  = 20 // a column of text is cut to this width before any column is left out
+)
 
 func (s Style) writeTable(out *bufio.Writer, rows *gsql.Rows) error {
-	g, err := readGrid(rows, s.Terminal, Printable)
+	g, err := readGrid(rows, s.rowLimit(), Printable)
 	if err != nil {
 		return err
 	}
-	g.measure(1)
-	lines := slices.Concat(g.rule("┌", "┬", "┐"), g.lines("│", g.header), g.rule("├", "┼", "┤"), g.lines("│", g.rows), g.rule("└", "┴", "┘"))
-	if s.Terminal {
-		lines = append(lines, footer(rows.Stats()))
+	for _, c := range g.columns {
+		c.alignPoints()
+		c.width = max(1, c.widestCell(), runewidth.StringWidth(c.name), runewidth.StringWidth(c.kind))
 	}
-	return writeLines(out, lines)
+	columns, hidden := fitColumns(g, s.width())
+	bar := s.Painter.Paint(colour.Faint, "│")
+	line := func(pick func(*column) cell) string {
+		var text strings.Builder
+		for _, c := range columns {
+			picked := pick(c)
+			text.WriteString(bar + " " + s.Painter.Paint(picked.colour, c.pad(picked.text)) + " ")
+		}
+		return text.String() + bar
+	}
+	rule := func(left, middle, right string) string {
+		parts := make([]string, len(columns))
+		for i, c := range columns {
+			parts[i] = strings.Repeat("─", c.width+2)
+		}
+		return s.Painter.Paint(colour.Faint, left+strings.Join(parts, middle)+right)
+	}
+
+	lines := []string{
+		rule("┌", "┬", "┐"),
+		line(func(c *column) cell { return cell{c.name, colour.Bold} }),
+		line(func(c *column) cell { return cell{c.kind, colour.Faint} }),
+		rule("├", "┼", "┤"),
+	}
+	for row := range g.shown {
+		lines = append(lines, line(func(c *column) cell { return c.cells[row] }))
+		if row+1 == g.gapAt {
+			lines = append(lines, line(func(*column) cell { return cell{"⋮", colour.Faint} }))
+		}
+	}
+	lines = append(lines, rule("└", "┴", "┘"))
+	return writeLines(out, append(lines, s.resultFooter(rows.Stats(), g, hidden)...))
 }
 
-func footer(stats gsql.Stats) string {
-	count := fmt.Sprintf("%d rows", stats.Rows)
-	if stats.Rows == 1 {
-		count = "1 row"
+// fitColumns narrows long text, and then leaves out the middle columns, until the table fits a width
+// other than 0. A number is cut only if its column alone is too wide.
+func fitColumns(g *grid, width int) (shown []*column, hidden int) {
+	if width == 0 {
+		return g.columns, 0
 	}
-	parts := []string{count, stats.Elapsed.Round(10 * time.Microsecond).String(), stats.Devices}
-	if stats.Verified {
-		parts = append(parts, "verified")
+	least := func(c *column) int {
+		if c.numeric {
+			return min(c.width, max(c.widestCell(), leastText))
+		}
+		return min(c.width, leastText)
 	}
-	return strings.Join(parts, " · ")
+	room, needed := width-1, 0
+	for _, c := range g.columns {
+		needed += least(c) + cellMargin
+	}
+	shown = g.columns
+	if needed > room && len(g.columns) > 1 {
+		gap := &column{name: "…", width: 1, cells: slices.Repeat([]cell{{"…", colour.Faint}}, g.shown)}
+		left, right := 1, len(g.columns)
+		needed = least(g.columns[0]) + cellMargin + gap.width + cellMargin
+		fits := func(c *column) bool { return needed+least(c)+cellMargin <= room }
+		for ; left < right; left++ {
+			if left > 2*(len(g.columns)-right) && fits(g.columns[right-1]) {
+				right--
+				needed += least(g.columns[right]) + cellMargin
+			}
+			if left == right || !fits(g.columns[left]) {
+				break
+			}
+			needed += least(g.columns[left]) + cellMargin
+		}
+		shown, hidden = slices.Concat(g.columns[:left], []*column{gap}, g.columns[right:]), right-left
+	}
+
+	wanted := make([]int, len(shown))
+	for i, c := range shown {
+		wanted[i], c.width = c.width, least(c)
+	}
+	shown[0].width = max(1, shown[0].width+min(0, room-needed))
+	for grown := true; grown; {
+		grown = false
+		for i, c := range shown {
+			if needed < room && c.width < wanted[i] {
+				c.width, needed, grown = c.width+1, needed+1, true
+			}
+		}
+	}
+	return shown, hidden
+}
+
+// writeRecords gives each value a line, which suits wide rows and long text.
+func (s Style) writeRecords(out *bufio.Writer, rows *gsql.Rows) error {
+	g, err := readGrid(rows, s.rowLimit(), Printable)
+	if err != nil {
+		return err
+	}
+	width := 0
+	for _, c := range g.columns {
+		width = max(width, runewidth.StringWidth(c.name))
+	}
+	var lines []string
+	for row := range g.shown {
+		if row > 0 {
+			lines = append(lines, "")
+		}
+		for _, c := range g.columns {
+			name, value := runewidth.FillLeft(c.name, width), c.cells[row]
+			lines = append(lines, s.Painter.Paint(colour.Bold, name)+" = "+s.Painter.Paint(value.colour, value.text))
+		}
+		if row+1 == g.gapAt {
+			lines = append(lines, "", "⋮")
+		}
+	}
+	return writeLines(out, append(lines, s.resultFooter(rows.Stats(), g, 0)...))
 }
 
 func writeMarkdown(out *bufio.Writer, rows *gsql.Rows) error {
-	g, err := readGrid(rows, false, func(text string) string { return strings.ReplaceAll(Printable(text), "|", `\|`) })
+	g, err := readGrid(rows, 0, func(text string) string { return strings.ReplaceAll(Printable(text), "|", `\|`) })
 	if err != nil {
 		return err
 	}
-	g.header = g.header[:1]
-	g.measure(3)
-	dashes := make([]string, len(g.widths))
-	for i, width := range g.widths {
-		if dashes[i] = strings.Repeat("-", width); g.numeric[i] {
-			dashes[i] = dashes[i][1:] + ":"
+	lines := slices.Repeat([]string{"|"}, g.shown+2)
+	for _, c := range g.columns {
+		c.width = max(3, c.widestCell(), runewidth.StringWidth(c.name))
+		dashes := strings.Repeat("-", c.width)
+		if c.numeric {
+			dashes = dashes[1:] + ":"
+		}
+		for row, each := range slices.Concat([]cell{{text: c.name}, {text: dashes}}, c.cells) {
+			lines[row] += " " + c.pad(each.text) + " |"
 		}
 	}
-	return writeLines(out, g.lines("|", slices.Concat(g.header, [][]string{dashes}, g.rows)))
+	return writeLines(out, lines)
 }
 
 func writeLines(out *bufio.Writer, lines []string) error {

@@ -1,58 +1,106 @@
-// Package repl reads the shell's input from a terminal, with line editing and history.
+// Package repl runs a session on a terminal.
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
 
-	"github.com/chzyer/readline"
-
+	"github.com/gsql/gsql/cmd/gsql/internal/colour"
+	"github.com/gsql/gsql/cmd/gsql/internal/complete"
+	"github.com/gsql/gsql/cmd/gsql/internal/editor"
 	"github.com/gsql/gsql/cmd/gsql/internal/shell"
 )
 
-const (
-	prompt             = "gsql> "
-	continuationPrompt = "  ... "
-)
+const greeting = "End a statement with a semicolon. Tab completes, .help lists the commands, and Ctrl-D leaves."
 
-// Run reads until .quit or the end of input. Ctrl-C cancels a running statement, or drops the one being typed.
-func Run(session *shell.Session) (err error) {
-	// Prompts go to standard error, since standard output may be a file that collects results.
-	editor, err := readline.NewEx(&readline.Config{Stdout: os.Stderr, InterruptPrompt: "^C"})
+// completionTime bounds the look at a file's columns, which for CSV reads all of it.
+const completionTime = time.Second
+
+// Run reads until .quit, the end of input or a signal to stop. Ctrl-C cancels a running statement, or
+// drops the one being typed.
+func Run(session *shell.Session) error {
+	session.Bail = false
+	fmt.Fprintln(os.Stderr, greeting)
+	history := historyFile()
+	past, err := history.Load()
+	if err != nil {
+		history = withoutHistory(err)
+	}
+	input, err := editor.New(editor.Config{
+		Prompt: "gsql> ", Continuation: "  ... ", Painter: colour.Wanted(), History: past, IsWhole: shell.IsWhole,
+		Complete: func(before, after string) (int, []string) {
+			ctx, cancel := context.WithTimeout(context.Background(), completionTime)
+			defer cancel()
+			return complete.Candidates(ctx, session.Engine, before, after)
+		},
+	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, editor.Close()) }()
-	if _, err := io.WriteString(os.Stderr, "End each statement with a semicolon. Type .help for the commands, and .quit to leave.\n"); err != nil {
-		return err
-	}
-	session.Bail = false
-	for input := session.NewInput(""); !session.Stopped(); {
-		if editor.SetPrompt(continuationPrompt); !input.Incomplete() {
-			input = session.NewInput("")
-			editor.SetPrompt(prompt)
+
+	// Interrupts are caught throughout, or one that came between two statements would lose the tables.
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	done := make(chan error, 1)
+	go func() { done <- loop(session, input, history) }()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case received := <-signals:
+			if received != os.Interrupt {
+				return errors.Join(fmt.Errorf("stopped by a signal (%v)", received), input.Restore())
+			}
 		}
-		switch line, err := editor.Readline(); {
-		case errors.Is(err, readline.ErrInterrupt):
-			input = session.NewInput("")
+	}
+}
+
+func loop(session *shell.Session, input *editor.Editor, history editor.HistoryFile) error {
+	for !session.Stopped() {
+		entry, err := input.Read()
+		switch {
+		case errors.Is(err, editor.ErrInterrupt):
+			continue
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
-		case !feed(input, line):
-			input = session.NewInput("")
 		}
+		if err := history.Add(entry); err != nil {
+			history = withoutHistory(err)
+		}
+		runEntry(session, entry)
 	}
 	return nil
 }
 
-// feed reports false if Ctrl-C cut the work short.
-func feed(input *shell.Input, line string) bool {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+func runEntry(session *shell.Session, entry string) {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	input.Feed(ctx, line+"\n")
-	return ctx.Err() == nil
+	// A plain cancellation keeps the signal's name out of the message.
+	ctx, cancel := context.WithCancel(context.Background())
+	context.AfterFunc(interrupted, cancel)
+	session.NewInput("").Feed(ctx, entry+"\n")
+}
+
+func historyFile() editor.HistoryFile {
+	usual := os.DevNull
+	if home, err := os.UserHomeDir(); err == nil {
+		usual = filepath.Join(home, ".gsql_history")
+	}
+	return editor.HistoryFile(cmp.Or(os.Getenv("GSQL_HISTORY"), usual))
+}
+
+func withoutHistory(err error) editor.HistoryFile {
+	fmt.Fprintln(os.Stderr, "Note: the history will not be saved:", err)
+	return editor.HistoryFile(os.DevNull)
 }

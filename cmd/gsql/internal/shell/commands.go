@@ -24,7 +24,9 @@ func commands() []command {
 		{".exit", "", "The same as .quit", 0, 0, quit},
 		{".headers", "on|off", "Print column names in csv and tsv", 1, 1, toggle(func(s *Session) *bool { return &s.Headers })},
 		{".help", "", "List these commands", 0, 0, help},
-		{".mode", "[NAME]", "Print as table, csv, tsv, json, jsonl, markdown, arrow or trash", 0, 1, mode},
+		{".maxrows", "N|auto", "Show at most N rows of a table; 0 for all", 1, 1, limit(func(s *Session) *int { return &s.MaxRows })},
+		{".maxwidth", "N|auto", "Fit tables to N columns of text; 0 for any width", 1, 1, limit(func(s *Session) *int { return &s.MaxWidth })},
+		{".mode", "[NAME]", strings.Join(render.ModeNames(), ", "), 0, 1, mode},
 		{".nullvalue", "TEXT", "Print this for NULL in csv and tsv", 1, 1, nullValue},
 		{".print", "TEXT", "Print the text", 0, -1, printText},
 		{".quit", "", "Leave the shell", 0, 0, quit},
@@ -35,6 +37,14 @@ func commands() []command {
 	}
 }
 
+// CommandNames lists the dot commands.
+func CommandNames() (names []string) {
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
 func (s *Session) command(ctx context.Context, line string) error {
 	words, err := splitWords(line)
 	if err != nil {
@@ -42,8 +52,11 @@ func (s *Session) command(ctx context.Context, line string) error {
 	}
 	// As in the sqlite3 shell, any prefix that fits one command will do.
 	matches := slices.DeleteFunc(commands(), func(c command) bool { return !strings.HasPrefix(c.name, strings.TrimSuffix(words[0], ";")) })
-	if len(matches) != 1 {
+	if len(matches) == 0 {
 		return fmt.Errorf("there is no command %q: .help lists them", words[0])
+	}
+	if len(matches) > 1 {
+		return fmt.Errorf("%q could be %s or %s: .help lists the commands", words[0], matches[0].name, matches[1].name)
 	}
 	found, arguments := matches[0], words[1:]
 	if len(arguments) < found.least || found.most >= 0 && len(arguments) > found.most {
@@ -88,6 +101,21 @@ func toggle(field func(*Session) *bool) func(context.Context, *Session, []string
 		default:
 			return fmt.Errorf("%q is neither on nor off", arguments[0])
 		}
+		return nil
+	}
+}
+
+func limit(field func(*Session) *int) func(context.Context, *Session, []string) error {
+	return func(_ context.Context, s *Session, arguments []string) error {
+		if arguments[0] == "auto" {
+			*field(s) = render.Automatic
+			return nil
+		}
+		number, err := strconv.ParseUint(arguments[0], 10, 20)
+		if err != nil {
+			return fmt.Errorf("%q is neither auto nor a number from 0 to a million", arguments[0])
+		}
+		*field(s) = int(number)
 		return nil
 	}
 }

@@ -51,7 +51,7 @@ func (in *Input) Feed(ctx context.Context, text string) {
 }
 
 func (in *Input) startsCommand(line string) bool {
-	return strings.HasPrefix(strings.TrimLeft(line, " \t\ufeff"), ".") && !in.Incomplete()
+	return strings.HasPrefix(strings.TrimLeft(line, " \t\ufeff"), ".") && !in.incomplete()
 }
 
 func (in *Input) runStatements(ctx context.Context) {
@@ -79,8 +79,23 @@ func (in *Input) runCommand(ctx context.Context) {
 	}
 }
 
-// Incomplete reports that a statement has begun and awaits its semicolon.
-func (in *Input) Incomplete() bool { return !lexer.IsBlank(in.splitter.Pending()) }
+// IsWhole reports that text ends between statements, so that Enter may run it.
+func IsWhole(text string) bool {
+	var in Input
+	for line := range strings.Lines(text) {
+		if in.startsCommand(line) {
+			continue
+		}
+		in.splitter.Add(line)
+		for found := true; found; {
+			_, found = in.splitter.Next()
+		}
+	}
+	return !in.incomplete()
+}
+
+// incomplete reports that a statement has begun and awaits its semicolon.
+func (in *Input) incomplete() bool { return !lexer.IsBlank(in.splitter.Pending()) }
 
 // Finish runs a last command or statement that lacks its ending.
 func (in *Input) Finish(ctx context.Context) {

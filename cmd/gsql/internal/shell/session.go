@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/cmd/gsql/internal/colour"
 	"github.com/gsql/gsql/cmd/gsql/internal/render"
 )
 
@@ -22,6 +25,8 @@ type Session struct {
 
 	out      *bufio.Writer // results, and nothing else
 	messages io.Writer
+	notices  render.Style // of messages
+	progress progress
 	timer    bool
 	depth    int // of .read within .read
 	stopped  bool
@@ -29,11 +34,11 @@ type Session struct {
 }
 
 // New starts a session that writes results to out, and errors and notices to messages.
-func New(engine *gsql.Engine, out, messages io.Writer) *Session {
-	return &Session{
-		Style: render.Style{Mode: render.Table, Headers: true}, Engine: engine, Bail: true,
-		out: bufio.NewWriterSize(out, 1<<16), messages: messages,
-	}
+func New(engine *gsql.Engine, out, messages *os.File) *Session {
+	s := &Session{Style: render.StyleFor(out), Engine: engine, Bail: true, messages: messages, notices: render.StyleFor(messages)}
+	s.out = bufio.NewWriterSize(clearing{out, s}, 1<<16)
+	s.progress.terminal, s.progress.width = messages, s.notices.ScreenWidth
+	return s
 }
 
 // Failed reports whether anything has gone wrong so far.
@@ -44,44 +49,64 @@ func (s *Session) Stopped() bool { return s.stopped }
 
 // statement runs one statement and reports on it.
 func (s *Session) statement(ctx context.Context, sql string, from place) {
+	var stats gsql.Stats
+	options := []any{gsql.WithStats(func(ended gsql.Stats) { stats = ended })}
+	if s.notices.Terminal {
+		s.progress.start()
+		options = append(options, gsql.WithProgress(s.progress.report))
+	}
 	started := time.Now()
-	stats, err := s.execute(ctx, sql)
+	err := s.execute(ctx, sql, options)
+	s.progress.stop()
+	if ctx.Err() != nil && s.notices.Terminal {
+		s.notice(colour.Plain, "") // the terminal has echoed ^C
+	}
 	if !s.finish(err, sql, from) {
 		return
 	}
-	if stats.GPUFailure != "" && s.Terminal {
-		s.notice("Note: the query ran on the CPU after the GPU failed: %s", stats.GPUFailure)
+	if s.notices.Terminal {
+		s.summarize(stats)
 	}
 	if stats.NotVerified != "" {
-		s.notice("Not verified: %s", stats.NotVerified)
+		s.notice(colour.Yellow, "Not verified: "+stats.NotVerified)
 	}
 	if s.timer {
-		s.notice("Run Time: real %.6f", time.Since(started).Seconds())
+		s.notice(colour.Plain, fmt.Sprintf("Run Time: real %.6f", time.Since(started).Seconds()))
 	}
 }
 
-func (s *Session) execute(ctx context.Context, sql string) (gsql.Stats, error) {
-	if s.Mode == render.Trash {
-		return s.Engine.Exec(ctx, sql)
-	}
-	if s.Mode == render.Arrow {
-		var stats gsql.Stats
-		records, err := s.Engine.QueryArrow(ctx, sql, gsql.WithStats(func(ended gsql.Stats) { stats = ended }))
-		if err == nil {
-			err = s.WriteArrow(s.out, records)
-			records.Release()
+func (s *Session) execute(ctx context.Context, sql string, options []any) error {
+	switch s.Mode {
+	case render.Trash:
+		_, err := s.Engine.Exec(ctx, sql, options...)
+		return err
+	case render.Arrow:
+		records, err := s.Engine.QueryArrow(ctx, sql, options...)
+		if err != nil {
+			return err
 		}
-		return stats, err
+		defer records.Release()
+		return s.WriteArrow(s.out, records)
 	}
-	rows, err := s.Engine.Query(ctx, sql)
+	rows, err := s.Engine.Query(ctx, sql, options...)
 	if err != nil {
-		return gsql.Stats{}, err
+		return err
 	}
 	if len(rows.Columns()) > 0 {
 		err = s.Write(s.out, rows)
 	}
-	err = errors.Join(err, rows.Close())
-	return rows.Stats(), err
+	return errors.Join(err, rows.Close())
+}
+
+// summarize tells a person what a result's own footer would not.
+func (s *Session) summarize(stats gsql.Stats) {
+	done := map[string]string{"CREATE": "stored", "INSERT": "inserted", "UPDATE": "updated", "DELETE": "deleted", "COPY": "copied"}
+	if verb := done[stats.Statement]; verb != "" && stats.Devices != "" && s.Terminal {
+		s.notice(colour.Plain, strings.Join(s.notices.Footer(stats, render.Count(stats.Rows, "row")+" "+verb), "\n"))
+	}
+	if stats.GPUFailure != "" {
+		s.notice(colour.Yellow, "Note: the query ran on the CPU after the GPU failed: "+stats.GPUFailure)
+	}
 }
 
 // finish flushes the output of a statement or a command, then reports any error.
@@ -92,14 +117,14 @@ func (s *Session) finish(err error, sql string, from place) (succeeded bool) {
 	if err != nil {
 		s.failed.Store(true)
 		s.stopped = s.stopped || s.Bail
-		s.notice("%s", describeError(err, sql, from))
+		s.notice(colour.Plain, describeError(err, sql, from, s.notices))
 	}
 	return err == nil
 }
 
 // notice has nowhere to report its own failure.
-func (s *Session) notice(format string, args ...any) {
-	_, _ = fmt.Fprintf(s.messages, format+"\n", args...)
+func (s *Session) notice(shade colour.Colour, text string) {
+	_, _ = fmt.Fprintln(s.messages, s.notices.Painter.Paint(shade, text))
 }
 
 // println leaves any error for the flush to report.
