@@ -3,7 +3,7 @@ export CGO_ENABLED ?= 0
 
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test test-gpu lint bench
+.PHONY: build test test-gpu lint bench dist
 
 build:
 	go build -o gsql ./cmd/gsql
@@ -30,3 +30,8 @@ BENCH ?= operators:1M tpch:0.1
 bench:
 	cd tests/bench && CGO_ENABLED=1 go build -o ../../bin/bench .
 	bin/bench $(BENCH)
+
+TARGETS ?= linux-amd64 linux-arm64 linux-amd64-static linux-arm64-static darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+
+dist:
+	scripts/dist dist $(TARGETS)

@@ -18,6 +18,19 @@ func init() { sql.Register("gsql", sqlDriver{}) }
 // DB gives a database/sql handle on the engine's tables. Closing it leaves the engine open.
 func (e *Engine) DB() *sql.DB { return sql.OpenDB(connector{engine: e}) }
 
+// Into lets database/sql, which knows no lists or structs, scan one into a slice, a map or a struct, by
+// the rules of [Rows.Scan].
+func Into(destination any) sql.Scanner { return composite{destination} }
+
+type composite struct{ destination any }
+
+func (c composite) Scan(source any) error {
+	if err := govalue.ScanNatural(c.destination, source); err != nil {
+		return usageError("%w", err)
+	}
+	return nil
+}
+
 type sqlDriver struct{}
 
 // OpenConnector makes the one engine that a sql.DB's connections share.

@@ -88,9 +88,6 @@ func (e *Engine) Prepare(sql string) (*Statement, error) {
 	return &Statement{engine: e.inner, script: script}, nil
 }
 
-// Parameters is the number of arguments that the statement takes.
-func (s *Statement) Parameters() int { return s.script.Parameters }
-
 // Query is [Engine.Query].
 func (s *Statement) Query(ctx context.Context, args ...any) (*Rows, error) {
 	cursor, err := s.run(ctx, args, true)

@@ -75,9 +75,6 @@ func WithFolders(folder string, more ...string) Option {
 // WithoutFiles keeps statements from reading or writing any file. SQL cannot lift it.
 func WithoutFiles() Option { return Option(engine.WithFolders(nil)) }
 
-// WithStdin gives what a statement reads, once, from the path /dev/stdin.
-func WithStdin(stdin io.Reader) Option { return Option(engine.WithStdin(stdin)) }
-
 // WithPartitionBy declares that source, a table's name or a file's path, holds one partition of some
 // larger rows, and that rows with the same values in the columns, NULLs too, lie in one partition. With
 // no columns, the rows may be split anyhow.

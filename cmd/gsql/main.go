@@ -18,6 +18,7 @@ import (
 	"github.com/gsql/gsql/cmd/gsql/internal/doctor"
 	"github.com/gsql/gsql/cmd/gsql/internal/repl"
 	"github.com/gsql/gsql/cmd/gsql/internal/shell"
+	internal "github.com/gsql/gsql/internal/engine"
 )
 
 const (
@@ -48,7 +49,7 @@ func run(arguments []string) int {
 	readsStdin := len(given.scripts) == 0 && len(given.commands) == 0
 	stdin := &rewinder{Reader: os.Stdin}
 	if !readsStdin {
-		given.options = append(given.options, gsql.WithStdin(stdin))
+		given.options = append(given.options, gsql.Option(internal.WithStdin(stdin)))
 	}
 	engine, err := gsql.Open(given.options...)
 	if err != nil {

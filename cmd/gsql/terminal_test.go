@@ -40,15 +40,16 @@ func TestCtrlCCancelsTheQueryAndKeepsTheTables(t *testing.T) {
 
 func TestTablesFitTheTerminal(t *testing.T) {
 	term := startTerminal(t, 60)
-	term.run("SELECT i, repeat('山', 50) AS s FROM range(5000) r(i);", `│ +19 │ 山+… ?│\n│ +⋮ │ ⋮ +│\n│ +4980 │.*│ +4999 │.*\n5,000 rows \(40 shown\)`)
-	term.run("SELECT "+strings.Repeat("1e9,\r", 9)+"2 AS z;", `│ … │ +z │.*10 columns \(4 shown`)
+	term.run("SELECT i, repeat('山', 50) AS s\rFROM range(5000) r(i);", `│ +19 │ 山+… ?│\n│ +⋮ │ ⋮ +│\n│ +4980 │.*│ +4999 │.*\n5,000 rows \(40 shown\)`)
+	term.run("SELECT "+strings.Repeat("1e9,\r", 9)+"2 AS z FROM range(30);", `│ … │ +z │.*10 columns \(4 shown`)
+	term.run("SELECT 7 AS k,\r"+strings.Repeat("1e9,\r", 4)+"2 AS z;", `┘\n┌.*│ +7 │ 1000000000.0 │ +2 │\n.*\n1 row · [\d.]+ m?s`)
 	term.run("SELECT e'a\\x1b[2Jb\\n' AS s;", regexp.QuoteMeta(`│ a\x1b[2Jb\n │`))
 	term.run("FROM (VALUES (1.25e0), (10.5e0)) t(x);", `│   1\.25 │\n│  10\.5  │`)
 	term.run(".maxrows 3\rFROM range(9);", `0 │\n│ +1 │\n│ +⋮ │\n│ +8 │`)
 	term.run("EXPLAIN ANALYZE SELECT i % 3, sum(i)\rFROM range(99999) r(i) GROUP BY 1;", `\d+% █.*Aggregate`)
 	term.run(".mode line\rSELECT 1 AS a, NULL AS bb;", "\n a = 1\nbb = NULL")
 	if term.wrapped {
-		t.Errorf("a line was wider than the terminal:\n%s", term.raw)
+		t.Errorf("a line was wider than the terminal: %q", term.raw)
 	}
 }
 
@@ -58,6 +59,8 @@ func TestErrorsPointAndSuggest(t *testing.T) {
 	term.run("SELECT\r  '山', fair FROM trips;", `LINE 2:   '山', fair FROM trips;\n {16}\^\n.*fare`)
 	term.run("FROM trps;", `\^\n.*trips`)
 	term.run("SELECT uper('a');", `\^\n.*upper`)
+	term.run(`FROM trips WHERE fare = "yellow";`, "single quotes")
+	term.run("help", `\.quit`)
 	term.run("SET thread = 1;", `\^\n.*threads`)
 }
 

@@ -12,11 +12,6 @@ import (
 	"github.com/gsql/gsql/cmd/gsql/internal/colour"
 )
 
-const (
-	cellMargin = 3  // two spaces and a bar
-	leastText  = 20 // a column of text is cut to this width before any column is left out
-)
-
 func (s Style) writeTable(out *bufio.Writer, rows *gsql.Rows) error {
 	g, err := readGrid(rows, s.rowLimit(), Printable)
 	if err != nil {
@@ -26,7 +21,19 @@ func (s Style) writeTable(out *bufio.Writer, rows *gsql.Rows) error {
 		c.alignPoints()
 		c.width = max(1, c.widestCell(), runewidth.StringWidth(c.name), runewidth.StringWidth(c.kind))
 	}
-	columns, hidden := fitColumns(g, s.width())
+	var lines []string
+	hidden, panels := 0, splitColumns(g.columns, s.width())
+	if len(panels) > 1 && (g.gapAt >= 0 || len(panels)*(g.shown+frameLines) > panelLines) {
+		panels = [][]*column{g.columns}
+	}
+	for _, panel := range panels {
+		columns, left := fitColumns(panel, g.shown, s.width())
+		lines, hidden = append(lines, s.box(g, columns)...), hidden+left
+	}
+	return writeLines(out, append(lines, s.resultFooter(rows.Stats(), g, hidden)...))
+}
+
+func (s Style) box(g *grid, columns []*column) []string {
 	bar := s.Painter.Paint(colour.Faint, "│")
 	line := func(pick func(*column) cell) string {
 		var text strings.Builder
@@ -56,59 +63,7 @@ func (s Style) writeTable(out *bufio.Writer, rows *gsql.Rows) error {
 			lines = append(lines, line(func(*column) cell { return cell{"⋮", colour.Faint} }))
 		}
 	}
-	lines = append(lines, rule("└", "┴", "┘"))
-	return writeLines(out, append(lines, s.resultFooter(rows.Stats(), g, hidden)...))
-}
-
-// fitColumns narrows long text, and then leaves out the middle columns, until the table fits a width
-// other than 0. A number is cut only if its column alone is too wide.
-func fitColumns(g *grid, width int) (shown []*column, hidden int) {
-	if width == 0 {
-		return g.columns, 0
-	}
-	least := func(c *column) int {
-		if c.numeric {
-			return min(c.width, max(c.widestCell(), leastText))
-		}
-		return min(c.width, leastText)
-	}
-	room, needed := width-1, 0
-	for _, c := range g.columns {
-		needed += least(c) + cellMargin
-	}
-	shown = g.columns
-	if needed > room && len(g.columns) > 1 {
-		gap := &column{name: "…", width: 1, cells: slices.Repeat([]cell{{"…", colour.Faint}}, g.shown)}
-		left, right := 1, len(g.columns)
-		needed = least(g.columns[0]) + cellMargin + gap.width + cellMargin
-		fits := func(c *column) bool { return needed+least(c)+cellMargin <= room }
-		for ; left < right; left++ {
-			if left > 2*(len(g.columns)-right) && fits(g.columns[right-1]) {
-				right--
-				needed += least(g.columns[right]) + cellMargin
-			}
-			if left == right || !fits(g.columns[left]) {
-				break
-			}
-			needed += least(g.columns[left]) + cellMargin
-		}
-		shown, hidden = slices.Concat(g.columns[:left], []*column{gap}, g.columns[right:]), right-left
-	}
-
-	wanted := make([]int, len(shown))
-	for i, c := range shown {
-		wanted[i], c.width = c.width, least(c)
-	}
-	shown[0].width = max(1, shown[0].width+min(0, room-needed))
-	for grown := true; grown; {
-		grown = false
-		for i, c := range shown {
-			if needed < room && c.width < wanted[i] {
-				c.width, needed, grown = c.width+1, needed+1, true
-			}
-		}
-	}
-	return shown, hidden
+	return append(lines, rule("└", "┴", "┘"))
 }
 
 // writeRecords gives each value a line, which suits wide rows and long text.

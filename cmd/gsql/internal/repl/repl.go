@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 	"github.com/gsql/gsql/cmd/gsql/internal/shell"
 )
 
-const greeting = "End a statement with a semicolon. Tab completes, .help lists the commands, and Ctrl-D leaves."
+const greeting = "End a statement with a semicolon. Tab completes.\nType .help for the commands, and Ctrl-D to leave."
 
 // completionTime bounds the look at a file's columns, which for CSV reads all of it.
 const completionTime = time.Second
@@ -35,7 +36,8 @@ func Run(session *shell.Session) error {
 		history = withoutHistory(err)
 	}
 	input, err := editor.New(editor.Config{
-		Prompt: "gsql> ", Continuation: "  ... ", Painter: colour.Wanted(), History: past, IsWhole: shell.IsWhole,
+		Prompt: "gsql> ", Continuation: "  ... ", Painter: colour.Wanted(), History: past,
+		IsWhole: func(text string) bool { return shell.IsWhole(withDot(text)) },
 		Complete: func(before, after string) (int, []string) {
 			ctx, cancel := context.WithTimeout(context.Background(), completionTime)
 			defer cancel()
@@ -78,9 +80,17 @@ func loop(session *shell.Session, input *editor.Editor, history editor.HistoryFi
 		if err := history.Add(entry); err != nil {
 			history = withoutHistory(err)
 		}
-		runEntry(session, entry)
+		runEntry(session, withDot(entry))
 	}
 	return nil
+}
+
+// withDot reads as commands the words that people try first.
+func withDot(entry string) string {
+	if word := strings.ToLower(strings.Trim(entry, " ;")); word == "exit" || word == "quit" || word == "help" {
+		return "." + word
+	}
+	return entry
 }
 
 func runEntry(session *shell.Session, entry string) {

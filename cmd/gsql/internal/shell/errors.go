@@ -47,6 +47,9 @@ func describeError(err error, sql string, from place, style render.Style) string
 		room := cmp.Or(style.ScreenWidth(), excerptWidth) - runewidth.StringWidth(label) - 1
 		before, after := excerpt(strings.Split(sql, "\n")[failure.Line-1], failure.Column-1, max(room, 20))
 		lines = append(lines, paint(colour.Faint, label)+before+after, strings.Repeat(" ", runewidth.StringWidth(label+before))+paint(colour.Red, "^"))
+		if strings.HasPrefix(after, `"`) && strings.HasPrefix(failure.Message, "column ") && failure.Kind == gsql.KindName && failure.Hint == "" {
+			lines = append(lines, "Double quotes enclose a name. For a string, use single quotes.")
+		}
 	}
 	if failure.Hint != "" {
 		lines = append(lines, printable(failure.Hint))
