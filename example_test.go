@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/gsql/gsql"
 )
@@ -24,43 +27,126 @@ func Example() {
 	check(err)
 	defer func() { check(engine.Close()) }()
 
-	_, err = engine.Exec(ctx, `
-		CREATE TABLE trips (city VARCHAR, fare DECIMAL(6, 2));
-		INSERT INTO trips VALUES ('Oslo', 12.50), ('Lima', 4.00), ('Oslo', 30.00), ('Lima', 11.25)`)
-	check(err)
-
-	rows, err := engine.Query(ctx, "SELECT city, sum(fare) FROM trips WHERE fare > ? GROUP BY city ORDER BY city", 10)
+	rows, err := engine.Query(ctx, "SELECT city, count(*) FROM 'examples/trips.csv' WHERE fare > ? GROUP BY city ORDER BY city", 30)
 	check(err)
 	defer func() { check(rows.Close()) }()
 	for rows.Next() {
 		var city string
-		var total gsql.Decimal
-		check(rows.Scan(&city, &total))
-		fmt.Println(city, total)
+		var trips int
+		check(rows.Scan(&city, &trips))
+		fmt.Println(city, trips)
 	}
 	check(rows.Err())
 	// Output:
-	// Lima 11.25
-	// Oslo 42.50
+	// Accra 18
+	// Lima 1
+	// Oslo 19
+	// Pune 54
 }
 
 func Example_databaseSQL() {
-	db, err := sql.Open("gsql", "device=auto")
+	db, err := sql.Open("gsql", "device=auto&threads=2")
 	check(err)
 	defer func() { check(db.Close()) }()
 
-	var total int
-	check(db.QueryRow("SELECT sum(i) FROM range(?) t(i)", 101).Scan(&total))
-	fmt.Println(total)
-	// Output: 5050
+	statement, err := db.Prepare("SELECT sum(i) FROM range(?) t(i)")
+	check(err)
+	defer func() { check(statement.Close()) }()
+	for _, size := range []int{11, 101} {
+		var total int
+		check(statement.QueryRow(size).Scan(&total))
+		fmt.Println(total)
+	}
+	// Output:
+	// 55
+	// 5050
 }
 
-func ExampleEngine_QueryArrow() {
+func ExampleInto() {
+	db, err := sql.Open("gsql", "")
+	check(err)
+	defer func() { check(db.Close()) }()
+
+	var (
+		price gsql.Decimal
+		day   time.Time
+		sizes []int
+		route struct {
+			City  string
+			Stops []int
+		}
+	)
+	row := db.QueryRow("SELECT 12.50, DATE '2025-03-01', [1, 2, 3], {'city': 'Oslo', 'stops': [4, 5]}")
+	check(row.Scan(&price, &day, gsql.Into(&sizes), gsql.Into(&route)))
+	fmt.Println(price, day.Weekday(), sizes, route)
+	// Output: 12.50 Saturday [1 2 3] {Oslo [4 5]}
+}
+
+func ExampleEngine_Appender() {
+	ctx := context.Background()
 	engine, err := gsql.Open()
 	check(err)
 	defer func() { check(engine.Close()) }()
 
-	reader, err := engine.QueryArrow(context.Background(), "SELECT i * i FROM range(5) t(i)")
+	_, err = engine.Exec(ctx, "CREATE TABLE readings (sensor INTEGER, value DOUBLE)")
+	check(err)
+	appender, err := engine.Appender(ctx, "readings")
+	check(err)
+	for i := range 1000 {
+		check(appender.Append(i%4, float64(i)/2))
+	}
+	check(appender.Flush(ctx))
+
+	stats, err := engine.Exec(ctx, "DELETE FROM readings WHERE sensor = 0")
+	check(err)
+	fmt.Println(stats.Rows)
+	// Output: 250
+}
+
+func ExampleEngine_Register() {
+	ctx := context.Background()
+	engine, err := gsql.Open()
+	check(err)
+	defer func() { check(engine.Close()) }()
+
+	schema := arrow.NewSchema([]arrow.Field{{Name: "word", Type: arrow.BinaryTypes.String}}, nil)
+	builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
+	builder.Field(0).(*array.StringBuilder).AppendValues([]string{"pear", "fig"}, nil)
+	reader, err := array.NewRecordReader(schema, []arrow.RecordBatch{builder.NewRecordBatch()})
+	check(err)
+	defer reader.Release()
+	check(engine.Register(ctx, "words", reader))
+
+	rows, err := engine.Query(ctx, "SELECT list(upper(word) ORDER BY word) FROM words")
+	check(err)
+	for rows.Next() {
+		var words []string
+		check(rows.Scan(&words))
+		fmt.Println(words)
+	}
+	check(rows.Err())
+	// Output: [FIG PEAR]
+}
+
+func ExampleWithStats() {
+	engine, err := gsql.Open(gsql.WithStats(func(stats gsql.Stats) { fmt.Println(stats.Statement, stats.Rows) }))
+	check(err)
+	defer func() { check(engine.Close()) }()
+
+	_, err = engine.Exec(context.Background(), "CREATE TABLE t AS FROM range(10); FROM t LIMIT 3")
+	check(err)
+	// Output:
+	// CREATE 10
+	// SELECT 3
+}
+
+func ExampleEngine_QueryArrow() {
+	ctx := context.Background()
+	engine, err := gsql.Open()
+	check(err)
+	defer func() { check(engine.Close()) }()
+
+	reader, err := engine.QueryArrow(ctx, "SELECT i * i FROM range(5) t(i)")
 	check(err)
 	defer reader.Release()
 	for reader.Next() {
@@ -72,11 +158,12 @@ func ExampleEngine_QueryArrow() {
 
 // An option among the arguments applies to that call alone.
 func ExampleOption() {
+	ctx := context.Background()
 	engine, err := gsql.Open()
 	check(err)
 	defer func() { check(engine.Close()) }()
 
-	stats, err := engine.Exec(context.Background(), "SELECT max(i) FROM range(?) t(i)", 1000, gsql.WithDevice(gsql.CPU), gsql.WithVerify())
+	stats, err := engine.Exec(ctx, "SELECT max(i) FROM range(?) t(i)", 1000, gsql.WithDevice(gsql.CPU), gsql.WithVerify())
 	check(err)
 	fmt.Println(stats.Devices, stats.Verified, stats.NotVerified)
 	// Output: cpu false nothing ran on the GPU

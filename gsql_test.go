@@ -268,3 +268,17 @@ func TestArrowRoundTrip(t *testing.T) {
 		t.Errorf("got %+v", tables)
 	}
 }
+
+func TestProgress(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var read, total int64
+	_, err := open(t).Exec(ctx, "SELECT max(i % 7) FROM "+endless, gsql.WithProgress(func(soFar, of int64) {
+		if read, total = soFar, of; read > 0 {
+			cancel()
+		}
+	}))
+	if !errors.Is(err, context.Canceled) || read == 0 || total != 1e15 {
+		t.Errorf("%d of %d rows: %v", read, total, err)
+	}
+}

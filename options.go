@@ -1,7 +1,6 @@
 package gsql
 
 import (
-	"io"
 	"slices"
 	"strconv"
 

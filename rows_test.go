@@ -122,6 +122,17 @@ func TestDatabaseSQL(t *testing.T) {
 		t.Errorf("got %+v, %+v, %+v", columns[0], columns[1], columns[2])
 	}
 
+	var nested []*struct{ Price gsql.Decimal }
+	var absent map[string]int
+	var narrow []int8
+	must(t, db.QueryRow("SELECT [{'price': 1.50}, NULL], NULL::STRUCT(a INT)").Scan(gsql.Into(&nested), gsql.Into(&absent)))
+	if len(nested) != 2 || nested[0].Price.String() != "1.50" || nested[1] != nil || absent != nil {
+		t.Errorf("got %v, %v", nested, absent)
+	}
+	if db.QueryRow("SELECT [300]").Scan(gsql.Into(&narrow)) == nil {
+		t.Errorf("300 was scanned as %v", narrow)
+	}
+
 	_, err = db.Begin()
 	_ = expectError(t, err, gsql.KindUnsupported)
 	_, err = sql.Open("gsql", "trips.db")

@@ -1,0 +1,2 @@
+// Package install tests the ways of installing gsql, outside the checkout.
+package install
