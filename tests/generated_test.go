@@ -30,7 +30,7 @@ func TestGeneratedOnCPU(t *testing.T) { runGenerated(t, gsql.CPU, scaled(300, 30
 
 func TestGeneratedOnDevice(t *testing.T) {
 	needDevice(t)
-	if summary := runGenerated(t, device, scaled(40, 500), scaled(2100, 17_000)); summary.Kernels == 0 {
+	if summary := runGenerated(t, device, scaled(40, 500), scaled(2100, 40_000)); summary.Kernels == 0 {
 		t.Error("no kernel ran")
 	}
 }
