@@ -74,7 +74,7 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	switch {
 	case from.Equal(to):
 		return Fixed(e)
-	case e.Op == expr.Constant && e.Value.Null:
+	case from.ID == types.NullID, e.Op == expr.Constant && e.Value.Null:
 		return build.Null(to)
 	case e.Op == expr.Constant && from.ID == types.VarcharID && !to.IsNested():
 		if parsed := text.TryParse(e.Value.Str, to); !parsed.Null {
@@ -92,7 +92,10 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	case from.ID == types.StructID && to.ID == types.StructID && (e.Is("struct_pack") || !aligned(from, to)):
 		return repack(e, to, op)
 	}
-	return &expr.Expr{Op: op, Type: Settle(to), Args: []*expr.Expr{Settled(e)}, Pos: e.Pos}
+	if !Settle(from).Equal(to) {
+		e = Settled(e)
+	}
+	return &expr.Expr{Op: op, Type: Settle(to), Args: []*expr.Expr{e}, Pos: e.Pos}
 }
 
 func repack(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
