@@ -155,7 +155,7 @@ func TestErrors(t *testing.T) {
 		{`SELECT sum(a) OVER (‸ROWS 1 FOLLOWING)`, sqlerr.Syntax, "frame"},
 		{`SELECT a::‸DECIMAL(39, 0)`, sqlerr.Type, "precision"},
 		{`SELECT a::‸uuid`, sqlerr.Unsupported, "UUID"},
-		{`FROM a ‸ASOF JOIN b ON c`, sqlerr.Unsupported, "ASOF JOIN"},
+		{`FROM a ‸POSITIONAL JOIN b`, sqlerr.Unsupported, "POSITIONAL JOIN"},
 		{`FROM a ‸USING SAMPLE 5`, sqlerr.Unsupported, "USING SAMPLE"},
 		{`SELECT f(x ‸-> x)`, sqlerr.Unsupported, "lambda"},
 		{`SELECT a ‸COLLATE nocase`, sqlerr.Unsupported, "COLLATE"},

@@ -173,9 +173,10 @@ type Exists struct {
 	Query *Query
 }
 
-// Subquery is a scalar subquery.
+// Subquery is a scalar subquery, or ARRAY(SELECT ...).
 type Subquery struct {
 	At
+	Array bool
 	Query *Query
 }
 

@@ -116,6 +116,7 @@ func (p *printer) expr(e Expr) {
 	case *Exists:
 		p.print("EXISTS(", e.Query, ")")
 	case *Subquery:
+		p.printIf(e.Array, "ARRAY")
 		p.print("(", e.Query, ")")
 	case *Case:
 		p.caseExpr(e)

@@ -113,12 +113,15 @@ func (p *printer) table(t Table) {
 		p.print(lexer.QuoteString(t.Path), t.Alias)
 	case *TableFunction:
 		p.printIf(t.Lateral, "LATERAL ")
-		p.print(t.Call, t.Alias)
+		p.print(t.Call)
+		p.printIf(t.Ordinality, " WITH ORDINALITY")
+		p.print(t.Alias)
 	case *Derived:
 		p.printIf(t.Lateral, "LATERAL ")
 		p.print("(", t.Query, ")", t.Alias)
 	case *Join:
 		p.print("(", t.Left)
+		p.printIf(t.AsOf, " ASOF")
 		p.printIf(t.Natural, " NATURAL")
 		p.print(" ", string(t.Kind), " JOIN ", t.Right)
 		p.printIf(t.On != nil, " ON ", t.On)

@@ -105,9 +105,10 @@ type File struct {
 // TableFunction is a call in FROM.
 type TableFunction struct {
 	At
-	Call    *Call
-	Lateral bool
-	Alias   Alias
+	Call       *Call
+	Ordinality bool // WITH ORDINALITY
+	Lateral    bool
+	Alias      Alias
 }
 
 // Derived is a subquery in FROM. An aliased join in parentheses is a Derived of SELECT *.
@@ -138,6 +139,7 @@ type Join struct {
 	Kind        JoinKind
 	Left, Right Table
 	Natural     bool
+	AsOf        bool
 	On          Expr
 	Using       []Ident
 }

@@ -46,5 +46,7 @@ var stringFunctions = []*Function{
 	declare("regexp_full_match", CPUOnly|Fails, "Whether the pattern matches all of s", "varchar varchar varchar -> boolean"),
 	declare("regexp_replace", CPUOnly|Fails, "With the first match replaced, or all under option 'g'",
 		"varchar varchar varchar varchar -> varchar"),
+	declare("regexp_extract_all", CPUOnly|Fails, "That group of each match", "varchar varchar integer varchar -> varchar[]"),
+	declare("string_split_regex", CPUOnly|Fails, "The parts between matches", "varchar varchar varchar -> varchar[]"),
 	declare("regexp_extract", CPUOnly|Fails, "That group of the first match", "varchar varchar integer varchar -> varchar"),
 }

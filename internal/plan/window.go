@@ -19,6 +19,9 @@ const (
 	// These take a value and WindowCall.Fraction, and run only on the CPU. The continuous form takes DOUBLEs.
 	QuantileCont = "quantile_cont"
 	QuantileDisc = "quantile_disc"
+
+	// CountDistinct takes the dense rank of a value within its partition, or NULL. It runs only on the CPU.
+	CountDistinct = "count_distinct"
 )
 
 // FrameUnit is what a frame's bounds count.

@@ -113,7 +113,9 @@ func (t *translator) specialCall(at ast.At, name string) bool {
 		t.substring(at)
 	case name == "trim":
 		t.trim(at)
-	case name == "columns" || name == "overlay":
+	case name == "overlay" && !t.groupHasComma(1):
+		t.overlay(at)
+	case name == "columns":
 		t.Unsupported(strings.ToUpper(name) + "(...)")
 	default:
 		return false
@@ -155,6 +157,19 @@ func (t *translator) substring(at ast.At) {
 			t.argument(c, into(&e.Args[2]))
 		} else {
 			e.Args = e.Args[:2]
+		}
+	})
+}
+
+func (t *translator) overlay(at ast.At) {
+	e := call(at, "overlay")
+	t.specialForm(e, func(c *carrier) {
+		t.argument(c, onto(&e.Args))
+		t.Expect("placing")
+		t.argument(c, onto(&e.Args))
+		t.Expect("from")
+		if t.argument(c, onto(&e.Args)); t.Accept("for") {
+			t.argument(c, onto(&e.Args))
 		}
 	})
 }

@@ -32,8 +32,8 @@ func (t *translator) joinedTables() {
 			}
 			t.note(t.Idents())
 			t.write("(x)")
-		case t.IsAny("asof", "positional"):
-			t.Unsupported(strings.ToUpper(t.Peek().Key) + " JOIN")
+		case t.Is("positional"):
+			t.Unsupported("POSITIONAL JOIN")
 		case t.IsAny("pivot", "unpivot", "tablesample"):
 			t.Refuse(t.Peek().Key)
 		default:
@@ -45,10 +45,11 @@ func (t *translator) joinedTables() {
 // joinOperator writes a join that needs a condition as LEFT JOIN, and one that takes none as NATURAL
 // JOIN. With MySQL's plain JOIN the condition is optional, and may attach to the wrong one.
 func (t *translator) joinOperator() bool {
-	if joinKinds[t.Peek().Key] == "" && !t.IsAny("join", "natural") {
+	if joinKinds[t.Peek().Key] == "" && !t.IsAny("join", "natural", "asof") {
 		return false
 	}
-	join := &ast.Join{At: t.At(), Kind: ast.Inner, Natural: t.Accept("natural")}
+	join := &ast.Join{At: t.At(), Kind: ast.Inner, AsOf: t.Accept("asof")}
+	join.Natural = !join.AsOf && t.Accept("natural")
 	if kind, named := joinKinds[t.Peek().Key]; named && (kind != ast.Cross || !join.Natural) {
 		join.Kind = kind
 		if t.Next(); kind == ast.Left || kind == ast.Right || kind == ast.Full {
@@ -86,7 +87,7 @@ func (t *translator) table() {
 		t.write("(select")
 		function.Call = t.tableCall()
 		t.write(") as x")
-		t.Refuse("with", "ordinality")
+		function.Ordinality = t.Accept("with", "ordinality")
 		function.Alias = t.alias()
 	case lateral:
 		t.Unexpected("a subquery or a function")

@@ -172,7 +172,9 @@ func (t *translator) keywordPrimary(at ast.At) bool {
 		t.Next()
 		t.listLiteral(at)
 	case key == "array" && called:
-		t.Unsupported("ARRAY(subquery)")
+		t.Next()
+		t.note(&ast.Subquery{At: at, Array: true})
+		t.queryInParentheses()
 	case key == "lambda":
 		t.Unsupported("a lambda")
 	case key == "map" && t.Ahead(1).Key == "{":

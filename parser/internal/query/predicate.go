@@ -12,7 +12,10 @@ var matchKinds = map[string]ast.MatchKind{
 	"~~": ast.Like, "~~*": ast.ILike, "~~~": ast.Glob, "!~~": ast.Like, "!~~*": ast.ILike,
 }
 
-var operatorFunctions = map[string]string{"~": "regexp_matches", "!~": "regexp_matches", "^@": "starts_with"}
+var operatorFunctions = map[string]string{
+	"~": "regexp_matches", "!~": "regexp_matches", "^@": "starts_with",
+	"&&": "list_has_any", "@>": "list_has_all", "<@": "list_has_all",
+}
 
 // predicate is operator for those that are not a plain ast.Binary.
 func (t *translator) predicate(r *run, floor level) bool {
@@ -39,11 +42,11 @@ func (t *translator) predicate(r *run, floor level) bool {
 			return false
 		}
 		t.match(r, at, levelOther, key[0] == '!')
-	case "~", "!~", "^@":
+	case "~", "!~", "^@", "&&", "@>", "<@":
 		return !not && t.functionOperator(r, at)
 	case "->":
 		t.Unsupported("the operator -> (a lambda or a JSON path)")
-	case "->>", "<->", "<=>", "&&", "@>", "<@", "!":
+	case "->>", "<->", "<=>", "!":
 		t.Unsupported("the operator " + key)
 	case "collate", "overlaps":
 		t.Unsupported(strings.ToUpper(key))
@@ -160,6 +163,9 @@ func (t *translator) escape(r *run, at ast.At) bool {
 func (t *translator) functionOperator(r *run, at ast.At) bool {
 	symbol := t.Next().Key
 	t.infix(r, at, levelOther, combine(func(left, right ast.Expr) ast.Expr {
+		if symbol == "<@" {
+			left, right = right, left
+		}
 		return negatedIf(symbol[0] == '!', call(at, operatorFunctions[symbol], left, right))
 	}))
 	t.signedOperand(r)

@@ -124,7 +124,7 @@ func TestErrors(t *testing.T) {
 		{"SELECT ^abs(DISTINCT id) FROM trips", sqlerr.Type, "scalar function", ""},
 		{"SELECT 1 ^UNION SELECT 1, 2", sqlerr.Type, "1 columns on its left and 2", ""},
 		{"UPDATE trips SET day = ^id", sqlerr.Type, "cannot cast BIGINT to DATE", ""},
-		{"SELECT sum(id) OVER (ORDER BY id ^ROWS 1 PRECEDING EXCLUDE TIES) FROM trips", sqlerr.Unsupported, "EXCLUDE TIES", ""},
+		{"SELECT ^median(id) OVER (ORDER BY id ROWS 1 PRECEDING EXCLUDE TIES) FROM trips", sqlerr.Unsupported, "EXCLUDE", ""},
 		{"SELECT 1 LIMIT ^(SELECT 1)", sqlerr.Unsupported, "subquery in LIMIT", ""},
 		{"^BEGIN", sqlerr.Unsupported, "no transactions", ""},
 		{"SELECT ^?", sqlerr.Usage, "parameter 1", ""},
@@ -280,7 +280,7 @@ func TestEveryFormLowersToCoreFunctions(t *testing.T) {
 				}
 				call := fmt.Sprintf(`"%s"(%s)`, name, strings.Join(args, ", "))
 				numeric := strings.NewReplacer("city", "fare", "'day'", "'UTC'").Replace(call)
-				for _, call := range []string{call, numeric, call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
+				for _, call := range []string{call, numeric, strings.ReplaceAll(call, "'day'", "'sum'"), call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
 					bound, err := bindText("SELECT "+call+" FROM trips", testContext())
 					if err != nil {
 						continue

@@ -1,12 +1,10 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/expr"
-	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
@@ -172,74 +170,4 @@ func (e *env) sortKeys(items []ast.OrderItem) []tree.Key {
 
 func (b *binder) sortKey(written ast.OrderItem, bound *expr.Expr) tree.Key {
 	return tree.Key{Expr: b.Key(bound), Descending: written.Descending, NullsFirst: written.Nulls == ast.NullsFirst}
-}
-
-var frameUnits = map[ast.FrameUnit]plan.FrameUnit{ast.Rows: plan.RowsFrame, ast.Range: plan.RangeFrame, ast.Groups: plan.GroupsFrame}
-
-var boundKinds = map[ast.BoundKind]plan.BoundKind{
-	ast.UnboundedPreceding: plan.UnboundedPreceding, ast.Preceding: plan.Preceding, ast.CurrentRow: plan.CurrentRow,
-	ast.Following: plan.Following, ast.UnboundedFollowing: plan.UnboundedFollowing,
-}
-
-func (e *env) windowCall(node *ast.Call) *expr.Expr {
-	if !e.allowsWindows {
-		return e.at(node).Fail(sqlerr.Type, "a window function cannot stand in %s", e.clause)
-	}
-	within := e.in("a window function")
-	within.allowsWindows, within.allowsUnnests = false, false
-	over := &window.Over{Builder: e.Builder, Spec: within.windowSpec(e.wholeWindow(*node.Over, e.windows)), IgnoreNulls: node.IgnoreNulls}
-	over.Add = func(call window.Call, result types.Type) *expr.Expr { return e.stage.window(e.ids, call, result) }
-	call := within.aggregateParts(node)
-	switch {
-	case window.Exists(node.Name) && !hasAggregateClause(node):
-		return over.Function(node.Name, call.Args)
-	case !aggregate.Exists(node.Name):
-		return e.Fail(sqlerr.Unsupported, "DISTINCT, FILTER and ORDER BY are not supported within the window function %s", node.Name)
-	case node.IgnoreNulls:
-		return e.Fail(sqlerr.Type, "%s does not take IGNORE NULLS", node.Name)
-	}
-	return aggregate.Windowed(over, call)
-}
-
-// wholeWindow fills in what a window takes from the named one that it extends.
-func (e *env) wholeWindow(written ast.Window, named []ast.NamedWindow) ast.Window {
-	if written.Base.Name == "" {
-		return written
-	}
-	names := build.Each(named, func(w ast.NamedWindow) string { return w.Name.Name })
-	i := indexOfName(names, written.Base.Name)
-	if i < 0 {
-		e.at(written.Base).FailHint(scalar.Near(written.Base.Name, names), sqlerr.Name, "window %q does not exist", written.Base.Name)
-		return written
-	}
-	base := e.wholeWindow(*named[i].Window, named[:i])
-	if len(written.PartitionBy) > 0 && len(base.PartitionBy) > 0 || len(written.OrderBy) > 0 && len(base.OrderBy) > 0 || written.Frame != nil && base.Frame != nil {
-		e.at(written.Base).Fail(sqlerr.Syntax, "a window cannot replace a clause of window %q", written.Base.Name)
-	}
-	return ast.Window{
-		PartitionBy: slices.Concat(base.PartitionBy, written.PartitionBy),
-		OrderBy:     slices.Concat(base.OrderBy, written.OrderBy),
-		Frame:       cmp.Or(written.Frame, base.Frame),
-	}
-}
-
-func (e *env) windowSpec(written ast.Window) window.Spec {
-	spec := window.Spec{Order: e.sortKeys(written.OrderBy), Frame: window.Running}
-	for _, key := range written.PartitionBy {
-		spec.Partition = append(spec.Partition, e.Key(e.grouped(e.expression(key))))
-	}
-	switch frame := written.Frame; {
-	case frame == nil && len(spec.Order) == 0:
-		spec.Frame = window.Whole
-	case frame == nil:
-	case frame.Exclude != ast.ExcludeNone:
-		e.at(frame).Fail(sqlerr.Unsupported, "EXCLUDE %s in a window frame is not supported", frame.Exclude)
-	default:
-		bound := func(b ast.Bound) window.Bound {
-			return window.Bound{Kind: boundKinds[b.Kind], Offset: e.optional(b.Offset, nil)}
-		}
-		start, end := bound(frame.Start), bound(frame.End)
-		spec.SetFrame(e.at(frame), frameUnits[frame.Unit], start, end)
-	}
-	return spec
 }

@@ -19,7 +19,7 @@ var joinKinds = map[ast.JoinKind]plan.JoinKind{
 
 func (e *env) join(node *ast.Join) relation {
 	kind, left := joinKinds[node.Kind], e.table(node.Left)
-	if call, ok := node.Right.(*ast.TableFunction); ok && call.Call.Name == "unnest" && node.Kind == ast.Cross {
+	if call, ok := node.Right.(*ast.TableFunction); ok && call.Call.Name == "unnest" && !call.Ordinality && !node.AsOf && node.Kind == ast.Cross {
 		rows := e.unnestTable(call, left)
 		return relation{rows.node, slices.Concat(left.columns, rows.columns)}
 	}
@@ -33,6 +33,9 @@ func (e *env) joinTo(node *ast.Join, kind plan.JoinKind, left, right relation) r
 	e.checkTableNames(node.Right, left, right)
 	if e.Failed() {
 		return standIn()
+	}
+	if node.AsOf {
+		return e.joinAsOf(node, left, right)
 	}
 	var joined relation
 	if node.Natural || len(node.Using) > 0 {

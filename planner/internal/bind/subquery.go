@@ -60,6 +60,12 @@ func (e *env) scalarSubquery(node *ast.Subquery) *expr.Expr {
 	}
 	rows = e.computed(rows)
 	result := rows.columns[0].value
+	if node.Array {
+		e.summary(rows.node, func(of func(string, ...*expr.Expr) *expr.Expr) {
+			result = e.at(node).Call("coalesce", of("list", result), e.Call("list_value"))
+		})
+		return result
+	}
 	if tree.Unique(rows.node, nil) {
 		e.stage.join(plan.LeftJoin, rows.node, nil, plan.Column{})
 		return result

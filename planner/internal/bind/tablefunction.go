@@ -15,6 +15,7 @@ import (
 	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
 	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
 )
 
 // fileReaders are the table functions that read files, with the format of each.
@@ -48,10 +49,12 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 		e.at(call).Fail(sqlerr.Syntax, "a table function takes only arguments")
 		return standIn()
 	}
-	switch call.Name {
-	case "range", "generate_series":
+	switch {
+	case node.Ordinality:
+		return e.withOrdinality(node)
+	case call.Name == "range" || call.Name == "generate_series":
 		return e.series(node)
-	case "unnest":
+	case call.Name == "unnest":
 		return e.unnestTable(node, relation{node: tree.OneRow()})
 	}
 	for _, reader := range fileReaders {
@@ -63,6 +66,30 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 	names := slices.Concat(build.Each(tableFunctionEntries(), func(entry scalar.Entry) []string { return entry.Names })...)
 	e.at(call).FailHint(scalar.Near(call.Name, names), sqlerr.Name, "table function %q does not exist", call.Name)
 	return standIn()
+}
+
+// withOrdinality adds a column that numbers the function's rows.
+func (e *env) withOrdinality(node *ast.TableFunction) relation {
+	var rows relation
+	var number *expr.Expr
+	if call := node.Call; call.Name == "unnest" && len(call.Args) == 1 && len(call.Named) == 0 {
+		// The list may be an outer row's, whose elements keep no order once it is joined.
+		clause := e.over(nil, "the argument of unnest")
+		list := clause.list(call.Args[0])
+		rows.columns = []column{{name: call.Name, value: clause.stage.unnest(e.ids, list)}}
+		number = clause.stage.unnest(e.ids, e.subscripts(list))
+		rows.node = clause.stage.apply(tree.OneRow())
+	} else {
+		rows = e.tableFunction(&ast.TableFunction{At: node.At, Call: call})
+		rows.node, number = window.Number(e.ids, rows.node, nil, nil)
+	}
+	rows.columns = append(rows.columns, column{name: "ordinality", value: number})
+	return e.aliased(rows, node.Alias, node.Call.Name)
+}
+
+// subscripts lists the positions of a list's elements.
+func (b *binder) subscripts(list *expr.Expr) *expr.Expr {
+	return b.Call("generate_series", build.BigInt(1), b.Call("length", list))
 }
 
 // singleColumn names a function's one column after the function. The alias names it too, unless

@@ -113,7 +113,7 @@ func ofAggregate(name string, arg *expr.Expr, result types.Type, maxRows int64, 
 		maxRows = math.MaxInt64
 	}
 	switch name {
-	case plan.CountRows, plan.Count:
+	case plan.CountRows, plan.Count, plan.CountDistinct:
 		facts.NotNull = true
 		setRange(&facts, result, between(0, maxRows))
 	case plan.Min, plan.Max:

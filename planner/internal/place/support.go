@@ -49,7 +49,7 @@ var Operators = []Operator{
 	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "keys"},
 	{
 		Name: "Window", ComputeCapability: warpHandOver, SharedMemory: 48 << 10,
-		CPUFunctions: []string{plan.StringAgg, plan.List, plan.QuantileCont, plan.QuantileDisc},
+		CPUFunctions: []string{plan.StringAgg, plan.List, plan.QuantileCont, plan.QuantileDisc, plan.CountDistinct},
 		FlatOnly:     "keys, minima or maxima", Holds: "an input with no partitions",
 	},
 	{Name: "ToRows", ComputeCapability: warpHandOver, SharedMemory: 48 << 10},

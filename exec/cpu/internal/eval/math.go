@@ -151,6 +151,24 @@ func cosh(v float64) float64 {
 	return math.Cosh(v)
 }
 
+func lgamma(v float64) float64 {
+	logarithm, _ := math.Lgamma(v)
+	return logarithm
+}
+
+func gcd(c *call) {
+	left, right, out := c.intArg(0), c.intArg(1), c.outInts()
+	for _, row := range c.live() {
+		a, b := left[row], right[row]
+		for b != 0 {
+			a, b = b, a%b
+		}
+		if out[row] = max(a, -a); out[row] < 0 {
+			c.fail(int(row), overflow)
+		}
+	}
+}
+
 func random(c *call) {
 	out := c.outDoubles()
 	for row := range out {

@@ -102,16 +102,22 @@ func listConcat(c *call) {
 	})
 }
 
+const maxRangeItems = maxBatchBytes / 8
+
+func (c *call) tooManyRangeItems(offsets []int64) {
+	c.abandon(sqlerr.New(sqlerr.Resource, "ranges cannot make more than %d elements for one batch of rows; lower batch_rows", maxRangeItems))
+	clear(offsets)
+}
+
 // listRange fails if its last element would overflow.
 func listRange(c *call) {
-	const maxItems = maxBatchBytes / 8
 	starts, steps, counts := c.intArg(0), c.intArg(1), c.intArg(2)
 	offsets := zeroed[int64](c.workspace, c.rows+1)
 	for row, count := range counts {
 		switch {
 		case count <= 0 || c.out.IsNull(row):
 			count = 0
-		case count > maxItems:
+		case count > maxRangeItems:
 			c.fail(row, "list too long")
 			count = 0
 		case !int128.Mul64(steps[row], count-1).Add(int128.From(starts[row])).IsInt64():
@@ -120,9 +126,8 @@ func listRange(c *call) {
 		}
 		offsets[row+1] = offsets[row] + count
 	}
-	if offsets[c.rows] > maxItems {
-		c.abandon(sqlerr.New(sqlerr.Resource, "ranges cannot make more than %d elements for one batch of rows; lower batch_rows", maxItems))
-		clear(offsets)
+	if offsets[c.rows] > maxRangeItems {
+		c.tooManyRangeItems(offsets)
 	}
 	items := temporary[int64](c.workspace, int(offsets[c.rows]))
 	for row, start := range starts {

@@ -124,6 +124,48 @@ func regexpExtract() kernel {
 	}
 }
 
+// regexpExtractAll gives NULL for a group that took no part in a match.
+func regexpExtractAll() kernel {
+	cache := &regexpCache{}
+	return func(c *call) {
+		operand, patternAt, groups := c.textArg(0), cache.lookup(c), c.intArg(2)
+		var chosen []int32
+		c.writeStringLists(func(add func([]byte), row int32) {
+			compiled, s, group := patternAt(row), operand.at(row), int(groups[row])
+			if compiled == nil {
+				return
+			}
+			if group < 0 || group > compiled.NumSubexp() {
+				c.fail(int(row), "the pattern has no such group")
+				return
+			}
+			for _, match := range compiled.FindAllSubmatchIndex(s, -1) {
+				item := int32(len(chosen))
+				if match[2*group] < 0 {
+					item, match[2*group], match[2*group+1] = -1, 0, 0
+				}
+				add(s[match[2*group]:match[2*group+1]])
+				chosen = append(chosen, item)
+			}
+		})
+		c.out.Children[0] = c.take(&c.scratch, c.out.Children[0], chosen)
+	}
+}
+
+func regexpSplit() kernel {
+	cache := &regexpCache{}
+	return func(c *call) {
+		operand, patternAt := c.textArg(0), cache.lookup(c)
+		c.writeStringLists(func(add func([]byte), row int32) {
+			if compiled := patternAt(row); compiled != nil {
+				for _, part := range compiled.Split(string(operand.at(row)), -1) {
+					add([]byte(part))
+				}
+			}
+		})
+	}
+}
+
 func appendGroup(dst, s []byte, match []int, group int) []byte {
 	if 2*group >= len(match) || match[2*group] < 0 {
 		return dst

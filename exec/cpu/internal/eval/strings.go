@@ -12,7 +12,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -307,21 +306,15 @@ func splitPart(c *call) {
 func stringSplit(c *call) {
 	operand, separators := c.textArg(0), c.textArg(1)
 	c.out.Validity = c.args[0].Validity
-	lists, ends, data := zeroed[int64](c.workspace, c.rows+1), []int64{0}, c.takeBuffer()
-	for row := range int32(c.rows) {
-		if !c.out.IsNull(int(row)) {
-			for s, more := operand.at(row), true; more; {
-				first := s
-				if more = !c.args[1].IsNull(int(row)); more {
-					first, s, more = cutPart(s, separators.at(row))
-				}
-				data = append(data, first...)
-				ends = append(ends, int64(len(data)))
+	c.writeStringLists(func(add func([]byte), row int32) {
+		for s, more := operand.at(row), true; more; {
+			first := s
+			if more = !c.args[1].IsNull(int(row)); more {
+				first, s, more = cutPart(s, separators.at(row))
 			}
+			add(first)
 		}
-		lists[row+1] = int64(len(ends) - 1)
-	}
-	c.setList(lists, &batch.Vector{Type: types.Varchar, Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(ends), Values: c.keepBuffer(data)})
+	})
 }
 
 func ascii(c *call) {

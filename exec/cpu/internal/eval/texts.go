@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -137,4 +138,20 @@ func lastChar(s []byte) int {
 		at--
 	}
 	return at
+}
+
+// writeStringLists makes the result from the strings that write adds for each row that is not NULL.
+func (c *call) writeStringLists(write func(add func([]byte), row int32)) {
+	lists, ends, data := zeroed[int64](c.workspace, c.rows+1), []int64{0}, c.takeBuffer()
+	add := func(item []byte) {
+		data = append(data, item...)
+		ends = append(ends, int64(len(data)))
+	}
+	for row := range int32(c.rows) {
+		if !c.out.IsNull(int(row)) {
+			write(add, row)
+		}
+		lists[row+1] = int64(len(ends) - 1)
+	}
+	c.setList(lists, &batch.Vector{Type: types.Varchar, Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(ends), Values: c.keepBuffer(data)})
 }

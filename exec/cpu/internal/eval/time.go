@@ -126,17 +126,23 @@ func addInterval(c *call) {
 		return
 	}
 	for row, v := range intervals {
-		days, micros := civil.SplitTimestamp(moments[row])
-		moved, exists := int32(days), true
-		if v.Months != 0 {
-			moved, exists = civil.AddMonths(days, int64(v.Months))
-		}
-		carried, micros := civil.SplitTimestamp(micros + v.Micros%civil.Day)
-		var fits bool
-		if out[row], fits = civil.Timestamp(int64(moved)+int64(v.Days)+v.Micros/civil.Day+carried, micros); !exists || !fits {
+		var exists bool
+		if out[row], exists = moved(moments[row], v); !exists {
 			c.fail(row, outOfRange)
 		}
 	}
+}
+
+// moved adds an interval to a timestamp, and reports whether the result is in range.
+func moved(moment int64, v types.IntervalValue) (int64, bool) {
+	days, micros := civil.SplitTimestamp(moment)
+	day, exists := int32(days), true
+	if v.Months != 0 {
+		day, exists = civil.AddMonths(days, int64(v.Months))
+	}
+	carried, micros := civil.SplitTimestamp(micros + v.Micros%civil.Day)
+	result, fits := civil.Timestamp(int64(day)+int64(v.Days)+v.Micros/civil.Day+carried, micros)
+	return result, exists && fits
 }
 
 func timeBetween(c *call) {

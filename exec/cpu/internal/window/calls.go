@@ -41,6 +41,8 @@ func (w *window) newCall(c plan.WindowCall) (call, error) {
 		return w.extreme(c, arg)
 	case plan.QuantileCont, plan.QuantileDisc:
 		return w.quantile(c, arg)
+	case plan.CountDistinct:
+		return w.distinctCounter(c, arg)
 	}
 	return nil, sqlerr.New(sqlerr.Unsupported, "the window function %s is not supported", c.Func)
 }

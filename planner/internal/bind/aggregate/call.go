@@ -54,10 +54,12 @@ func (u *use) lower(c Call) *expr.Expr {
 		if len(c.OrderBy) != 1 {
 			return u.Fail(sqlerr.Type, "WITHIN GROUP takes exactly one key")
 		}
-		c.Args, u.descending, u.order = slices.Concat(operands{c.OrderBy[0].Expr}, c.Args), c.OrderBy[0].Descending, nil
+		c.Args, u.descending = slices.Concat(operands{c.OrderBy[0].Expr}, c.Args), c.OrderBy[0].Descending
 	}
 	_, args := u.Resolve(c.Name, d.signatures, c.Args)
 	switch {
+	case len(args) > d.values && d.traits&(keepsLeast|keepsGreatest) != 0:
+		return u.top(c, args, d.traits&keepsGreatest != 0)
 	case c.Distinct && len(c.Args) == 0:
 		u.Fail(sqlerr.Type, "DISTINCT needs an argument")
 	case u.over == nil:
@@ -74,6 +76,8 @@ func (u *use) lower(c Call) *expr.Expr {
 	values := args[:min(d.values, len(args))]
 	switch {
 	case !c.Distinct && d.traits&alwaysDistinct == 0, d.traits&ignoresRepeats != 0:
+	case u.over != nil && d.traits&counts != 0 && u.over.Frame.Start.Kind != plan.UnboundedPreceding:
+		return u.countDistinct(build.When(u.filter, values[0]))
 	case u.group != nil && len(values) == 1 && d.traits&(seesOrder|ranksRows) == 0:
 		values[0] = u.group.distinct(build.When(u.filter, values[0]))
 		u.distinct, u.filter = values[0].Column, nil
@@ -84,6 +88,27 @@ func (u *use) lower(c Call) *expr.Expr {
 		values[i] = build.When(u.filter, arg)
 	}
 	return d.lower(u, args)
+}
+
+// top is max(x, n), arg_min(x, by, n) and their like: the first n values as a list.
+func (u *use) top(c Call, args operands, greatest bool) *expr.Expr {
+	x, by, n := args[0], args[len(args)-2], args[len(args)-1]
+	if given := u.Constant(n, "the number of values"); given.Null || given.Int.Int64() < 1 {
+		return u.Fail(sqlerr.Data, "the number of values for %s must be above zero", c.Name)
+	}
+	all := u.lower(Call{
+		Name: "list", Args: operands{x}, Distinct: c.Distinct,
+		Filter:  build.And(c.Filter, build.NotNull(coerce.Settled(x)), build.NotNull(coerce.Settled(by))),
+		OrderBy: slices.Concat([]tree.Key{{Expr: u.Key(by), Descending: greatest}}, c.OrderBy),
+	})
+	return u.Call("list_slice", all, build.BigInt(1), n)
+}
+
+// countDistinct serves a frame whose start moves, so that rows also leave it.
+func (u *use) countDistinct(x *expr.Expr) *expr.Expr {
+	spec := window.Spec{Order: []tree.Key{{Expr: u.Key(x)}}, Frame: window.Running}
+	rank := u.rank(window.Call{Spec: spec, Func: plan.DenseRank}, types.BigInt)
+	return u.core(plan.CountDistinct, types.BigInt, build.When(build.NotNull(x), rank))
 }
 
 // dropRepeats narrows the filter to the first row that has each combination of values.
@@ -97,7 +122,7 @@ func (u *use) dropRepeats(values operands) {
 	}
 	if u.over != nil {
 		if u.over.Frame.Start.Kind != plan.UnboundedPreceding {
-			u.Fail(sqlerr.Unsupported, "DISTINCT is supported only over a frame that starts at UNBOUNDED PRECEDING")
+			u.Fail(sqlerr.Unsupported, "%s with DISTINCT is supported only over a frame that starts at UNBOUNDED PRECEDING", u.name)
 		}
 		spec.Order = u.over.Order
 	}

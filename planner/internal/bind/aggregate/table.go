@@ -6,7 +6,6 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 	"github.com/gsql/gsql/planner/internal/bind/build"
@@ -18,7 +17,7 @@ type operands = []*expr.Expr
 
 type lowering func(u *use, a operands) *expr.Expr
 
-type trait uint8
+type trait uint16
 
 const (
 	ignoresRepeats trait = 1 << iota // DISTINCT changes nothing
@@ -27,6 +26,9 @@ const (
 	ranksRows                        // needs a Window below the Aggregate
 	orderedSet                       // WITHIN GROUP gives its first argument
 	needsWhole                       // as a window function, it takes no moving frame
+	counts                           // its value is the number of its arguments
+	keepsLeast                       // given a number n, it lists the n least
+	keepsGreatest                    // or the n greatest
 	cpuOnly
 )
 
@@ -55,24 +57,28 @@ const (
 )
 
 var definitions = []*definition{
-	define("count", " | any", 1, 0, count, "The number of rows, or of values that are not NULL"),
+	define("count", " | any", 1, counts, count, "The number of rows, or of values that are not NULL"),
 	define("count_star", "", 0, 0, count, "The number of rows"),
 	define("count_if countif", "boolean", 1, 0, ofOne((*use).sum), "The number of TRUE values"),
-	define("approx_count_distinct", "any", 1, alwaysDistinct, count, "The number of different values, which gsql counts exactly"),
+	define("approx_count_distinct", "any", 1, alwaysDistinct|counts, count, "The number of different values, which gsql counts exactly"),
 	define("sum fsum kahan_sum sumkahan", "number | boolean", 1, 0, ofOne((*use).sum), "The sum; of floats, the exact sum rounded once"),
 	define("avg mean favg", "number | interval | timestamp | timestamptz | time", 1, 0, ofOne((*use).average), "The mean"),
-	define("min", "any", 1, ignoresRepeats, ofOne((*use).min), "The least value"),
-	define("max", "any", 1, ignoresRepeats, ofOne((*use).max), "The greatest value"),
+	define("min", "any | any bigint", 1, ignoresRepeats|keepsLeast, ofOne((*use).min), "The least value, or a list of the n least"),
+	define("max", "any | any bigint", 1, ignoresRepeats|keepsGreatest, ofOne((*use).max), "The greatest value, or a list of the n greatest"),
 	define("bool_and every", "boolean", 1, ignoresRepeats, ofOne((*use).min), "Whether every value is TRUE"),
 	define("bool_or", "boolean", 1, ignoresRepeats, ofOne((*use).max), "Whether any value is TRUE"),
+	define("bit_and", "integral", 1, ignoresRepeats, bitwise((*use).min), "The bits that are set in every value"),
+	define("bit_or", "integral", 1, ignoresRepeats, bitwise((*use).max), "The bits that are set in any value"),
+	define("bit_xor", "integral", 1, 0, bitwise((*use).parity), "The bits that are set in an odd number of values"),
+	define("product", "double", 1, 0, product, "The product, to 13 significant digits"),
 	define("geomean geometric_mean", "double", 1, 0, geometricMean, "The geometric mean"),
 	define("weighted_avg wavg", "number number", 2, 0, weightedAverage, "The mean of values, by their weights"),
 
 	define("first arbitrary", "any", 1, picks|needsWhole|ignoresRepeats, end(plan.FirstValue), "The value in the first row"),
 	define("last", "any", 1, picks|needsWhole, end(plan.LastValue), "The value in the last row"),
 	define("any_value", "any", 1, picks|ignoresRepeats, anyValue, "The first value that is not NULL"),
-	define("arg_min argmin min_by", "any any", 2, picks|ignoresRepeats, extreme(false, true), "The first argument, where it is not NULL and the second is least"),
-	define("arg_max argmax max_by", "any any", 2, picks|ignoresRepeats, extreme(true, true), "The first argument, where it is not NULL and the second is greatest"),
+	define("arg_min argmin min_by", "any any | any any bigint", 2, picks|ignoresRepeats|keepsLeast, extreme(false, true), "The first argument, where it is not NULL and the second is least"),
+	define("arg_max argmax max_by", "any any | any any bigint", 2, picks|ignoresRepeats|keepsGreatest, extreme(true, true), "The first argument, where it is not NULL and the second is greatest"),
 	define("arg_min_null", "any any", 2, picks|ignoresRepeats, extreme(false, false), "The first argument, even if NULL, where the second is least"),
 	define("arg_max_null", "any any", 2, picks|ignoresRepeats, extreme(true, false), "The first argument, even if NULL, where the second is greatest"),
 	define("mode", "any", 1, picks|needsWhole|orderedSet, mode, "The most frequent value; the first of several"),
@@ -158,6 +164,18 @@ func geometricMean(u *use, a operands) *expr.Expr {
 	return u.Call("exp", u.average(u.Call("ln", a[0])))
 }
 
+// product sums logarithms, so that it does not depend on the order of rows and a row can leave a
+// frame again. It drops the digits that they leave in doubt.
+func product(u *use, a operands) *expr.Expr {
+	const significant, widest = 13, 290
+	exponent := u.sum(u.Call("log10", u.Call("abs", a[0])))
+	magnitude := u.Call("pow", build.Double(2), u.sum(u.Call("log2", u.Call("abs", a[0]))))
+	places := u.Call("-", build.Integer(significant-1), u.Cast(u.Call("floor", exponent), types.Integer))
+	magnitude = build.Case(u.Compare("lt", u.Call("abs", exponent), build.Double(widest)), u.Call("round", magnitude, places), magnitude)
+	negative := u.Compare("eq", u.parity(u.Call("signbit", a[0])), build.Integer(1))
+	return build.Case(negative, u.Call("-", magnitude), magnitude)
+}
+
 func weightedAverage(u *use, a operands) *expr.Expr {
 	return u.Call("/", u.sum(u.Call("*", a...)), u.sum(build.When(build.NotNull(a[0]), a[1])))
 }
@@ -183,7 +201,10 @@ func list(u *use, a operands) *expr.Expr {
 	case u.over == nil:
 		return u.group.add(call{AggregateCall: plan.AggregateCall{Func: plan.List, Args: a, Filter: u.filter}, order: u.order}, result)
 	case u.filter != nil:
-		return u.Fail(sqlerr.Unsupported, "%s with FILTER or DISTINCT is not supported as a window function", u.name)
+		// Each value goes in a list of its own, which is NULL for a row that does not count.
+		wrapped := build.When(u.filter, u.Call("list_value", a[0]))
+		lists := u.core(plan.List, types.List(result), wrapped)
+		return build.When(u.Compare("gt", u.count(wrapped), build.BigInt(0)), u.Call("flatten", lists))
 	}
 	return u.core(plan.List, result, a[0])
 }

@@ -51,9 +51,23 @@ func mathFunctions() []*definition {
 			return b.Call("/", build.Double(1), b.Call("tan", a[0]))
 		}),
 		core("asin"), core("acos"), core("atan"), core("atan2"), core("sinh"), core("cosh"), core("tanh"),
+		core("asinh"), core("acosh"), core("atanh"), core("gamma"), core("lgamma"), core("gcd greatest_common_divisor"),
+		define("lcm least_common_multiple", "The least common multiple").on("bigint bigint", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("abs", b.Call("*", b.Call("//", a[0], b.Call("greatest", b.Call("gcd", a...), build.Integer(1))), a[1]))
+		}),
+		define("factorial", "1 * 2 * ... * n, as a HUGEINT").on("integer", factorial),
 		core("isnan"), core("isinf").on("timestamp", always(false)), core("isfinite").on("timestamp", always(true)),
 		core("signbit"), core("random"),
 	}
+}
+
+func factorial(b *Builder, a operands) *expr.Expr {
+	args := operands{build.IsNull(a[0]), build.Null(types.HugeInt)}
+	for n, product, fits := 0, int128.From(1), true; fits; n++ {
+		args = append(args, b.Compare("eq", a[0], build.Integer(n)), expr.Const(value.Value{Type: types.HugeInt, Int: product}))
+		product, fits = product.MulChecked(int128.From(int64(n + 1)))
+	}
+	return build.Case(append(args, b.Raise(types.HugeInt, "factorial takes a number from 0 to 33"))...)
 }
 
 func whole(name string) lowering {
@@ -132,7 +146,7 @@ func roundEven(b *Builder, a operands) *expr.Expr {
 	if b.Failed() {
 		return rounded
 	}
-	halfway := b.Compare("eq", b.Call("*", a[0], two), b.Call("+", rounded, cut))
+	halfway := build.And(b.Compare("ne", rounded, cut), b.Compare("eq", b.Call("*", a[0], two), b.Call("+", rounded, cut)))
 	half := b.Call("*", a[0], build.Int(types.Decimal(1, 1), 5))
 	return build.Case(halfway, b.Cast(b.Call("*", b.Call("round", half, a[1]), two), rounded.Type), rounded)
 }

@@ -26,10 +26,16 @@ func nestedFunctions() []*definition {
 			on("varchar bigint bigint", sliceText),
 		define("list_first", "The first element").on("list", like("list_extract", build.BigInt(1))),
 		define("list_last", "The last element").on("list", like("list_extract", build.BigInt(-1))),
-		define("array_length", "The number of elements").on("list", like("length")),
-		define("list_contains array_contains list_has array_has", "Whether the list has that element").on("list any", listContains),
+		define("array_length", "The number of elements; the dimension, if given, is 1").on("list", like("length")).
+			on("list bigint", func(b *Builder, a operands) *expr.Expr {
+				if b.Constant(a[1], "the dimension").Int.Int64() != 1 {
+					return b.Fail(sqlerr.Unsupported, "a dimension other than 1 is not supported")
+				}
+				return b.Call("length", a[0])
+			}),
+		define("list_contains array_contains list_has array_has", "Whether the list has that element").on("list any", search("list_contains", types.Boolean)),
 		define("list_concat list_cat array_concat array_cat", "One list after another").on("list...", listConcat),
-		define("list_append array_append", "The list with one more element at its end").on("list any", func(b *Builder, a operands) *expr.Expr {
+		define("list_append array_append array_push_back", "The list with one more element at its end").on("list any", func(b *Builder, a operands) *expr.Expr {
 			return listConcat(b, operands{a[0], listValue(b, a[1:])})
 		}),
 		define("list_prepend array_prepend", "The list with one more element at its start").on("any list", func(b *Builder, a operands) *expr.Expr {
@@ -52,9 +58,12 @@ func listValue(b *Builder, a operands) *expr.Expr {
 	return b.Core("list_value", types.List(a[0].Type), a...)
 }
 
-func listContains(b *Builder, a operands) *expr.Expr {
-	element := coerce.Settle(b.Unify("list_contains", build.Null(a[0].Type.Element()), a[1])[0].Type)
-	return b.Core("list_contains", types.Boolean, b.Cast(a[0], types.List(element)), b.Cast(a[1], element))
+// search lowers to a core function of a list and a value of its elements' type.
+func search(name string, result types.Type) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		element := coerce.Settle(b.Unify(name, build.Null(a[0].Type.Element()), a[1])[0].Type)
+		return b.Core(name, result, b.Cast(a[0], types.List(element)), b.Cast(a[1], element))
+	}
 }
 
 func listConcat(b *Builder, a operands) *expr.Expr {

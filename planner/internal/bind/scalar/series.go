@@ -22,7 +22,7 @@ type Series struct {
 	Start, Step, Count int64
 	Value              func(n *expr.Expr) *expr.Expr
 
-	// List holds the BIGINTs instead, where the arguments are not constants.
+	// List holds the results instead, where the arguments are not constants.
 	List *expr.Expr
 }
 
@@ -78,12 +78,8 @@ func (b *Builder) series(a operands, inclusive bool) Series {
 }
 
 func (b *Builder) varyingSeries(start, stop, step *expr.Expr, inclusive bool) Series {
-	t := start.Type
-	if t.ID == types.TimestampID {
-		if b.Constant(step, "the step of a series of timestamps").Interval.Months != 0 {
-			b.Fail(sqlerr.Unsupported, "a series by months is supported only between constants")
-		}
-		start, stop, step = b.Micros(start), b.Micros(stop), b.Micros(step)
+	if t := start.Type; t.ID == types.TimestampID {
+		return Series{List: b.Core("list_moments", types.List(t), start, stop, step, build.Bool(inclusive)), Value: coerce.Fixed}
 	}
 	span, direction := b.Call("-", b.Cast(stop, types.HugeInt), start), b.Call("sign", step)
 	if !inclusive {
@@ -91,10 +87,7 @@ func (b *Builder) varyingSeries(start, stop, step *expr.Expr, inclusive bool) Se
 	}
 	backwards := b.Compare("lt", b.Call("*", span, direction), build.Integer(0))
 	count := build.Case(backwards, build.BigInt(0), b.Cast(b.Call("+", b.Call("//", span, step), build.Integer(1)), types.BigInt))
-	return Series{
-		List:  b.Core("list_range", types.List(types.BigInt), start, step, count),
-		Value: func(n *expr.Expr) *expr.Expr { return build.Relabel(n, t) },
-	}
+	return Series{List: b.Core("list_range", types.List(types.BigInt), start, step, count), Value: coerce.Fixed}
 }
 
 // monthlySeries lists its values, since each step starts from the last and months differ in length.
@@ -119,10 +112,8 @@ func seriesList(inclusive bool) lowering {
 	return func(b *Builder, a operands) *expr.Expr {
 		series := b.series(a, inclusive)
 		switch {
-		case series.List != nil && a[0].Type.IsInteger():
-			return series.List
 		case series.List != nil:
-			return b.FailHint("Use it in FROM.", sqlerr.Unsupported, "a list of timestamps is supported only between constants")
+			return series.List
 		case series.Count > longestSeries:
 			return b.FailHint("Use it in FROM.", sqlerr.Resource, "a series in a list can have at most %d values", longestSeries)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
@@ -65,6 +66,9 @@ func cost(arg *expr.Expr, parameter string) int {
 // Resolve picks the signature that suits the arguments best, and converts them to it. If none does,
 // it records an error and returns -1.
 func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr) (int, []*expr.Expr) {
+	if slices.Contains(signatures, "number number") && len(args) == 2 {
+		args = operands{b.asNumber(args[0], args[1]), b.asNumber(args[1], args[0])}
+	}
 	best, least := -1, impossible
 	for i, signature := range signatures {
 		if parameters, ok := signature.parameters(len(args)); ok {
@@ -98,6 +102,18 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 		}
 	}
 	return best, converted
+}
+
+// asNumber reads a string literal that spells a number as one, if it stands beside another. It would
+// also spell an interval of seconds.
+func (b *Builder) asNumber(e, beside *expr.Expr) *expr.Expr {
+	switch {
+	case !coerce.IsText(e) || !beside.Type.IsNumeric() || text.TryParse(e.Value.Str, types.Double).Null:
+		return e
+	case beside.Type.IsFloat() || !strings.ContainsAny(e.Value.Str, ".eE"):
+		return b.Cast(e, beside.Type)
+	}
+	return b.Cast(e, types.Double)
 }
 
 // Spell writes the signature as a call.

@@ -83,7 +83,7 @@ func init() {
 		{"Operators", operators()}, {"General", generalFunctions()}, {"Numbers", mathFunctions()},
 		{"Text", textFunctions()}, {"Patterns", patternFunctions()},
 		{"Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), intervalFunctions())},
-		{"Lists and structs", nestedFunctions()},
+		{"Lists and structs", slices.Concat(nestedFunctions(), listFunctions())},
 	}
 	for _, group := range categories {
 		for _, d := range group.definitions {

@@ -35,6 +35,12 @@ func textFunctions() []*definition {
 		core("rtrim").on("varchar", like("rtrim", blank)),
 		core("lpad"), core("rpad"), core("replace"), core("repeat"), core("reverse"), core("translate"),
 		core("split_part"), core("string_split str_split split string_to_array"),
+		define("overlay", "OVERLAY(s PLACING t FROM n FOR count): s with count characters replaced by t").
+			on("varchar varchar bigint", func(b *Builder, a operands) *expr.Expr { return like("overlay", b.Call("length", a[1]))(b, a) }).
+			on("varchar varchar bigint bigint", func(b *Builder, a operands) *expr.Expr {
+				before := b.Call("left", a[0], b.Call("greatest", b.Call("-", a[2], build.Integer(1)), build.Integer(0)))
+				return b.Call("||", b.Call("||", before, a[1]), b.Call("substring", a[0], b.Call("+", a[2], a[3])))
+			}),
 		core("ascii"), core("chr"),
 		define("unicode ord", "The code point of the first character, or -1").on("varchar", func(b *Builder, a operands) *expr.Expr {
 			return build.Case(b.Compare("eq", a[0], build.Text("")), build.Integer(-1), b.Call("ascii", a[0]))
@@ -55,7 +61,12 @@ func concat(b *Builder, a operands) *expr.Expr {
 
 // concatWith puts the separator before every part and then cuts off the first.
 func concatWith(b *Builder, a operands) *expr.Expr {
-	parts := build.Each(a[1:], func(part *expr.Expr) *expr.Expr { return b.Call("||", a[0], part) })
+	parts := build.Each(a[1:], func(part *expr.Expr) *expr.Expr {
+		if part.Type.ID == types.ListID {
+			part = build.When(b.Compare("gt", b.Call("length", part), build.Integer(0)), b.Call("list_join", part, a[0]))
+		}
+		return b.Call("||", a[0], part)
+	})
 	return b.Call("substring", concat(b, parts), b.Call("+", b.Call("length", a[0]), build.Integer(1)))
 }
 
@@ -76,7 +87,14 @@ func patternFunctions() []*definition {
 		core("regexp_matches").on("varchar varchar", like("regexp_matches", none)),
 		core("regexp_full_match").on("varchar varchar", like("regexp_full_match", none)),
 		core("regexp_replace").on("varchar varchar varchar", like("regexp_replace", none)),
+		core("regexp_extract_all").
+			on("varchar varchar", like("regexp_extract_all", build.Integer(0))).
+			on("varchar varchar integer", like("regexp_extract_all", none)),
+		core("string_split_regex str_split_regex regexp_split_to_array").on("varchar varchar", like("string_split_regex", none)),
 		core("regexp_extract").
+			on("varchar varchar varchar", func(b *Builder, a operands) *expr.Expr {
+				return b.Call("regexp_extract", a[0], a[1], build.Integer(0), a[2])
+			}).
 			on("varchar varchar", like("regexp_extract", build.Integer(0))).
 			on("varchar varchar integer", like("regexp_extract", none)),
 	}

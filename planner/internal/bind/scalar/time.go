@@ -44,6 +44,9 @@ func timeFunctions() []*definition {
 		define("last_day", "The last day of the month").on("timestamp | date", func(b *Builder, a operands) *expr.Expr {
 			return b.Call("-", b.monthStart(b.Call("+", b.monthNumber(a[0]), build.Integer(1))), build.Integer(1))
 		}),
+		define("days_in_month", "The number of days in the month").on("timestamp | date", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("day", b.Call("last_day", a[0]))
+		}),
 		core("make_date").on("integer", func(_ *Builder, a operands) *expr.Expr { return build.Relabel(a[0], types.Date) }),
 		core("make_time"),
 		define("make_timestamp", "The timestamp of a year, month, day, hour, minute and second, or of microseconds since 1970").

@@ -20,8 +20,41 @@ type Bound struct {
 	Offset *expr.Expr
 }
 
-// SetFrame gives the spec a frame, once it has its order.
-func (s *Spec) SetFrame(b *scalar.Builder, unit plan.FrameUnit, start, end Bound) {
+// SetFrame gives the window a frame, once it has its order.
+func (o *Over) SetFrame(unit plan.FrameUnit, start, end Bound, excluded Exclusion) {
+	excludes := excluded != Exclusion{}
+	if unit != plan.RangeFrame && (start.varies() || end.varies()) || unit == plan.RowsFrame && excludes {
+		// Only a RANGE frame has edges that are computed row by row, so the rows or groups are numbered.
+		numbering := plan.RowNumber
+		if unit == plan.GroupsFrame {
+			numbering = plan.DenseRank
+		}
+		o.orderBy(o.count(numbering, Running))
+		unit, start, end = plan.RangeFrame, start.whole(o.Builder), end.whole(o.Builder)
+	}
+	if o.setBounds(o.Builder, unit, start, end); excludes && !o.Failed() {
+		o.exclude(excluded)
+	}
+}
+
+func (written Bound) varies() bool { return written.Offset != nil && !build.IsConstant(written.Offset) }
+
+func (written Bound) whole(b *scalar.Builder) Bound {
+	if written.Offset != nil {
+		written.Offset = b.Cast(written.Offset, types.BigInt)
+	}
+	return written
+}
+
+// orderBy has the frame go by a number that ascends in the written order.
+func (s *Spec) orderBy(number *expr.Expr) {
+	if !s.numbered {
+		s.written, s.numbered = s.Order, true
+	}
+	s.Order = []tree.Key{{Expr: number}}
+}
+
+func (s *Spec) setBounds(b *scalar.Builder, unit plan.FrameUnit, start, end Bound) {
 	if start.Kind == plan.UnboundedFollowing || end.Kind == plan.UnboundedPreceding || start.Kind > end.Kind {
 		b.Fail(sqlerr.Syntax, "a window frame cannot start after it ends")
 		return
@@ -55,11 +88,16 @@ func (s *Spec) bound(b *scalar.Builder, written Bound) (plan.Bound, *expr.Expr) 
 	case coerce.IsText(offset) && !s.Order[0].Expr.Type.IsNumeric():
 		offset = b.Cast(offset, types.Interval)
 	}
+	const invalid = "a frame's offset cannot be negative or NULL"
+	if written.varies() {
+		valid := b.Compare("ge", offset, expr.Const(value.Value{Type: offset.Type}))
+		return bound, s.edge(b, written.Kind, build.Case(valid, offset, b.Raise(offset.Type, invalid)))
+	}
 	amount := b.Constant(offset, "a frame's offset")
 	sign := value.Compare(amount, value.Value{Type: amount.Type})
 	switch {
 	case amount.Null || sign < 0:
-		b.Fail(sqlerr.Data, "a frame's offset cannot be negative or NULL")
+		b.Fail(sqlerr.Data, invalid)
 	case !ranged:
 		bound.Offset = amount.Int.Int64()
 	case sign == 0:
@@ -93,7 +131,7 @@ func (s *Spec) edge(b *scalar.Builder, kind plan.BoundKind, offset *expr.Expr) *
 	if span := offset.Value.Interval; key.Type.ID == types.DateID && span.Days != 0 && span.Months == 0 && span.Micros == 0 {
 		offset = build.Integer(int(span.Days))
 	}
-	if key.Type.ID == types.BigIntID && offset.Type.IsInteger() && offset.Value.Int.BitLen() > 62 {
+	if key.Type.ID == types.BigIntID && offset.Type.IsInteger() && (offset.Op != expr.Constant || offset.Value.Int.BitLen() > 62) {
 		key = b.Cast(key, types.HugeInt)
 	}
 	return b.Call(operator, key, offset)

@@ -19,6 +19,10 @@ type Spec struct {
 	Frame     plan.Frame
 
 	startEdge, endEdge *expr.Expr // of a RANGE frame with offsets
+
+	// Where Order has given way to a number for the frame's sake, written still says which rows are peers.
+	numbered bool
+	written  []tree.Key
 }
 
 // The frames that need no offsets.
@@ -29,6 +33,9 @@ var (
 
 // With is the same partitioning and order with another frame.
 func (s Spec) With(frame plan.Frame) Spec {
+	if s.numbered {
+		s.Order = s.written
+	}
 	return Spec{Partition: s.Partition, Order: s.Order, Frame: frame}
 }
 
@@ -54,7 +61,7 @@ type Call struct {
 
 // Reads lists the columns that the call needs.
 func (c Call) Reads() []expr.ColumnID {
-	return expr.Columns(slices.Concat(c.Partition, tree.KeyExprs(c.Order), c.Args)...)
+	return expr.Columns(slices.Concat(c.Partition, tree.KeyExprs(c.Order), c.Args, []*expr.Expr{c.startEdge, c.endEdge})...)
 }
 
 func (c Call) equal(other Call) bool {

@@ -1,0 +1,115 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/ast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/window"
+)
+
+// asOf is the condition of an ASOF JOIN: equal keys, and one inequality.
+type asOf struct {
+	keys, moments [2][]*expr.Expr // of the left side and of the right; there is one moment
+	required      []*expr.Expr    // what a right row needs in order to match at all
+	compare       string          // of the left moment with the right
+}
+
+var mirrored = map[string]string{"eq": "eq", "same": "same", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+
+func asOfCondition(left, right plan.Node, on *expr.Expr) (asOf, bool) {
+	only := func(side, other plan.Node, v *expr.Expr) bool {
+		return tree.Provides(side, expr.Columns(v)) && !tree.Provides(other, expr.Columns(v))
+	}
+	var c asOf
+	for _, term := range expr.Conjuncts(on) {
+		if mirrored[term.Func] == "" {
+			return c, false
+		}
+		compare, x, y := term.Func, term.Args[0], term.Args[1]
+		if only(right, left, x) {
+			compare, x, y = mirrored[compare], y, x
+		}
+		if !only(left, right, x) || !only(right, left, y) {
+			return c, false
+		}
+		sides := &c.keys
+		if compare != "eq" && compare != "same" {
+			sides, c.compare = &c.moments, compare
+		}
+		if sides[0], sides[1] = append(sides[0], x), append(sides[1], y); compare != "same" {
+			c.required = append(c.required, build.NotNull(y))
+		}
+	}
+	return c, len(c.moments[0]) == 1
+}
+
+func (e *env) joinAsOf(node *ast.Join, left, right relation) relation {
+	if node.Kind != ast.Inner && node.Kind != ast.Left {
+		e.at(node).Fail(sqlerr.Unsupported, "ASOF %s JOIN is not supported", node.Kind)
+		return standIn()
+	}
+	columns := slices.Concat(left.columns, right.columns)
+	var on *expr.Expr
+	if node.On != nil {
+		clause := e.over(columns, "the condition of an ASOF JOIN")
+		clause.stage, clause.hoists = nil, false
+		on = clause.condition(node.On)
+	} else if shared := e.joinUsing(node, plan.LeftJoin, left, right); !e.Failed() {
+		// The last column of USING is the one that need not be equal.
+		terms := expr.Conjuncts(shared.node.(*plan.Join).Residual)
+		terms[len(terms)-1] = build.Test("ge", terms[len(terms)-1].Args...)
+		columns, on = shared.columns, build.And(terms...)
+	}
+	if e.Failed() {
+		return standIn()
+	}
+	joined, values := e.asOfJoin(node, left, right, on)
+	before := slices.Concat(left.values(), right.values())
+	rows := relation{columns: columns}
+	return rows.with(joined, build.Each(rows.values(), func(v *expr.Expr) *expr.Expr { return values[build.Index(before, v)] }))
+}
+
+// asOfJoin sorts the rows of both sides together, so that each left row's match is the last right
+// row before it. It gives the values of the left side's columns and then of the right's.
+func (e *env) asOfJoin(node *ast.Join, left, right relation, on *expr.Expr) (plan.Node, []*expr.Expr) {
+	c, ok := asOfCondition(left.node, right.node, on)
+	if e.at(node); !ok || tree.Provides(left.node, tree.Free(right.node)) {
+		e.Fail(sqlerr.Type, "an ASOF JOIN takes equalities and exactly one inequality between two independent sides")
+		return left.node, slices.Concat(left.values(), right.values())
+	}
+	right.node = &plan.Filter{Input: right.node, Predicate: build.And(c.required...)}
+	sides := [2]relation{left, right}
+	arms := make([]relation, len(sides))
+	for i, side := range sides {
+		parts := [2][]*expr.Expr{left.values(), right.values()}
+		parts[1-i] = build.Each(parts[1-i], func(v *expr.Expr) *expr.Expr { return build.Null(v.Type) })
+		values := slices.Concat([]*expr.Expr{build.Bool(i == 1)}, c.moments[i], c.keys[i], parts[0], parts[1])
+		arms[i] = relation{side.node, build.Each(values, func(v *expr.Expr) column { return column{value: v} })}
+	}
+	both := e.concatenate(arms)
+	all := both.values()
+	isRight, moment, keys, values := all[0], all[1], all[2:2+len(c.keys[0])], all[2+len(c.keys[0]):]
+
+	var calls window.Set
+	over := &window.Over{Builder: e.Builder, Add: func(call window.Call, result types.Type) *expr.Expr { return calls.Add(e.ids, call, result) }}
+	over.Spec = window.Spec{Partition: keys, Frame: window.Running, Order: []tree.Key{
+		{Expr: moment, Descending: c.compare[0] == 'l', NullsFirst: true},
+		{Expr: isRight, Descending: c.compare[1] == 'e'},
+	}}
+	number := over.Function("row_number", nil)
+	// Rows that tie may be numbered in any order, so the second pass goes by their numbers.
+	over.Order = []tree.Key{{Expr: number}}
+	reach := e.Call("-", number, over.Add(window.Call{Spec: over.Spec, Func: plan.Max, Args: []*expr.Expr{build.When(isRight, number)}}, types.BigInt))
+	matches := build.Each(values[len(left.columns):], func(v *expr.Expr) *expr.Expr { return over.Function("lag", []*expr.Expr{v, reach}) })
+	keep := build.Not(isRight)
+	if node.Kind == ast.Inner {
+		keep = build.And(keep, build.NotNull(reach))
+	}
+	return &plan.Filter{Input: calls.Apply(e.ids, both.node), Predicate: keep}, slices.Concat(values[:len(left.columns)], matches)
+}

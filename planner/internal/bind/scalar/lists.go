@@ -1,0 +1,103 @@
+package scalar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
+)
+
+// listFunctions are those that reorder, compare or summarise the elements of lists.
+func listFunctions() []*definition {
+	one, no := build.BigInt(1), build.Bool(false)
+	firstSorted := func(descending bool) lowering {
+		return func(b *Builder, a operands) *expr.Expr {
+			return b.Call("list_extract", calls("list_sort", coerce.Settle(a[0].Type), build.Bool(descending), no)(b, a), one)
+		}
+	}
+	return []*definition{
+		define("list_sort array_sort", "The list in order, with 'ASC' or 'DESC' and 'NULLS FIRST' or 'NULLS LAST'").
+			on("list | list varchar | list varchar varchar", listSort),
+		define("list_reverse_sort array_reverse_sort", "The list in descending order").on("list", like("list_sort", build.Text("DESC"))),
+		define("list_reverse array_reverse", "The list backwards").on("list", func(b *Builder, a operands) *expr.Expr {
+			return calls("list_reverse", coerce.Settle(a[0].Type))(b, a)
+		}),
+		define("flatten", "The elements of a list of lists").on("list", func(b *Builder, a operands) *expr.Expr {
+			lists := a[0]
+			if lists.Type.Element().ID == types.NullID {
+				lists = b.Cast(lists, types.List(types.List(types.Integer)))
+			}
+			if lists.Type.Element().ID != types.ListID {
+				return b.Fail(sqlerr.Type, "flatten takes a list of lists, not %s", lists.Type)
+			}
+			return calls("flatten", coerce.Settle(lists.Type.Element()))(b, operands{lists})
+		}),
+		define("list_position list_indexof array_position array_indexof", "Where the element first occurs, from 1, or NULL").
+			on("list any", search("list_position", types.BigInt)),
+		define("list_intersect array_intersect", "The values that are in both lists, once each and without NULL").on("list list", listIntersect),
+		define("list_distinct array_distinct", "The values once each, without NULL").on("list", func(b *Builder, a operands) *expr.Expr {
+			return listIntersect(b, operands{a[0], a[0]})
+		}),
+		define("list_unique array_unique", "The number of different values").on("list", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("length", b.Call("list_distinct", a[0]))
+		}),
+		define("list_has_any array_has_any", "Whether the lists share a value").on("list list", func(b *Builder, a operands) *expr.Expr {
+			return b.Compare("ge", b.Call("length", listIntersect(b, a)), one)
+		}),
+		define("list_has_all array_has_all", "Whether the first list has each value of the second").on("list list", func(b *Builder, a operands) *expr.Expr {
+			return b.Compare("eq", b.Call("length", listIntersect(b, a)), b.Call("list_unique", a[1]))
+		}),
+		define("list_min", "The least element").on("list", firstSorted(false)),
+		define("list_max", "The greatest element").on("list", firstSorted(true)),
+		define("list_count", "The number of elements that are not NULL").on("list", func(b *Builder, a operands) *expr.Expr {
+			firstNull := b.Call("list_position", b.Call("list_sort", a[0]), build.Null(types.Null))
+			return b.Call("coalesce", b.Call("-", firstNull, one), b.Call("length", a[0]))
+		}),
+		define("list_sum", "The sum of the elements; of floats, the exact sum rounded once").on("list", listSum),
+		define("list_avg", "The mean of the elements").on("list", func(b *Builder, a operands) *expr.Expr {
+			return b.Call("/", listSum(b, a), b.Call("list_count", a[0]))
+		}),
+		define("list_aggregate list_aggr array_aggregate array_aggr", "The 'sum', 'avg', 'min', 'max' or 'count' of the elements").
+			on("list varchar", func(b *Builder, a operands) *expr.Expr {
+				name := strings.ToLower(b.Constant(a[1], "the name of an aggregate").Str)
+				if !slices.Contains([]string{"sum", "avg", "min", "max", "count"}, name) {
+					return b.Fail(sqlerr.Unsupported, "list_aggregate with %q is not supported", name)
+				}
+				return b.Call("list_"+name, a[0])
+			}),
+	}
+}
+
+func listSort(b *Builder, a operands) *expr.Expr {
+	args := operands{a[0], build.Bool(false), build.Bool(false)}
+	for i, words := range [][]string{{"ASC", "DESC"}, {"NULLS LAST", "NULLS FIRST"}}[:len(a)-1] {
+		chosen := slices.Index(words, strings.ToUpper(b.Constant(a[i+1], "the order of list_sort").Str))
+		if chosen < 0 {
+			b.Fail(sqlerr.Data, "the order of list_sort must be '%s' or '%s'", words[0], words[1])
+		}
+		args[i+1] = build.Bool(chosen == 1)
+	}
+	return calls("list_sort", coerce.Settle(a[0].Type))(b, args)
+}
+
+func listIntersect(b *Builder, a operands) *expr.Expr {
+	a = b.Unify("a comparison of lists", a...)
+	return calls("list_intersect", coerce.Settle(a[0].Type))(b, a)
+}
+
+func listSum(b *Builder, a operands) *expr.Expr {
+	total := types.HugeInt
+	switch element := coerce.Settle(a[0].Type.Element()); {
+	case element.IsFloat():
+		total = types.Double
+	case element.ID == types.DecimalID:
+		total = types.Decimal(types.MaxPrecision, int(element.Scale))
+	case !element.IsInteger():
+		return b.Fail(sqlerr.Type, "cannot add up a list of %s", element)
+	}
+	return b.Core("list_sum", total, b.Cast(a[0], types.List(total)))
+}
