@@ -87,6 +87,7 @@ func TestAStatementIsOneEntryOfAPrivateHistory(t *testing.T) {
 func TestEditingKeys(t *testing.T) {
 	term := startTerminal(t, 20)
 	term.press(del+"\x00xELECT '山山山山山山山'"+home+del+"S"+end+" AS s"+left, "\ngsql> SELECT '山山\n山山山山山' AS s$")
+	term.press("\x1a", `\^Z\ngsql> SELECT.*\n.*AS s$`) // with no job control, Ctrl-Z comes straight back
 	term.press(ctrlD+"t;", "' AS t;$")
 	term.press("\r", "(?s)│ t +│.*│ 山山山山山山山 │.*gsql>$")
 }

@@ -137,7 +137,10 @@ func (e *Editor) beforeKey(key rune) (rune, bool) {
 		e.replace(e.cursor, min(e.cursor+1, len(e.text)), "")
 	case readline.CharCtrlZ:
 		e.screen.finish(e.text, "^Z")
-		return key, true
+		if e.Restore() == nil {
+			suspend()
+			_ = e.makeRaw() // if the terminal is gone, the next read says so
+		}
 	case readline.CharBckSearch, readline.CharFwdSearch:
 		e.searching, e.sought = true, nil
 		return key, true

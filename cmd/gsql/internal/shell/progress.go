@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"time"
 
@@ -61,15 +62,21 @@ func (p *progress) stop() {
 	p.active, p.visible = false, false
 }
 
-// clearing is the results' writer, which takes the progress off a terminal that they share.
+// yieldingTo gives a writer that first stops the progress, unless out is a file: what goes to a pipe may
+// reach the same terminal.
+func (p *progress) yieldingTo(out *os.File) io.Writer {
+	if info, err := out.Stat(); err == nil && info.Mode().IsRegular() {
+		return out
+	}
+	return clearing{out, p}
+}
+
 type clearing struct {
 	io.Writer
-	session *Session
+	progress *progress
 }
 
 func (c clearing) Write(data []byte) (int, error) {
-	if c.session.Terminal {
-		c.session.progress.stop()
-	}
+	c.progress.stop()
 	return c.Writer.Write(data)
 }

@@ -36,7 +36,7 @@ type Session struct {
 // New starts a session that writes results to out, and errors and notices to messages.
 func New(engine *gsql.Engine, out, messages *os.File) *Session {
 	s := &Session{Style: render.StyleFor(out), Engine: engine, Bail: true, messages: messages, notices: render.StyleFor(messages)}
-	s.out = bufio.NewWriterSize(clearing{out, s}, 1<<16)
+	s.out = bufio.NewWriterSize(s.progress.yieldingTo(out), 1<<16)
 	s.progress.terminal, s.progress.width = messages, s.notices.ScreenWidth
 	return s
 }
