@@ -33,7 +33,8 @@ func (s *screen) clear() {
 	s.cursorRow = 0
 }
 
-func (s *screen) erasure() string { return moveUp(s.cursorRow) + "\r\x1b[J" }
+// erasure starts at the second column, since tmux copies a screen erased from its corner into the scrollback.
+func (s *screen) erasure() string { return moveUp(s.cursorRow) + "\r \x1b[J\r" }
 
 func moveUp(rows int) string {
 	if rows == 0 {
