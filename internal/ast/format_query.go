@@ -58,9 +58,9 @@ func (p *printer) clause(part any) {
 
 func (p *printer) query(q *Query) {
 	if q.Recursive {
-		printList(p, "WITH RECURSIVE ", q.With, " ")
+		printList(p, "WITH RECURSIVE ", q.CTEs, " ")
 	} else {
-		printList(p, "WITH ", q.With, " ")
+		printList(p, "WITH ", q.CTEs, " ")
 	}
 	_, nested := q.Body.(*Query)
 	p.printIf(nested, "(", q.Body, ")")

@@ -4,11 +4,16 @@ package ast
 // WITH, ORDER BY or LIMIT of its own.
 type Query struct {
 	At
-	With          []*CTE
-	Recursive     bool
+	With
 	Body          Body
 	OrderBy       []OrderItem
 	Limit, Offset Expr // either may be nil
+}
+
+// With is a WITH clause, or empty.
+type With struct {
+	CTEs      []*CTE
+	Recursive bool
 }
 
 // CTE is one entry of a WITH clause. [NOT] MATERIALIZED is a hint that leaves no trace.

@@ -63,6 +63,7 @@ type Drop struct {
 // Insert is INSERT INTO. Query is nil for DEFAULT VALUES.
 type Insert struct {
 	At
+	With
 	Table   Name
 	Columns []Ident
 	ByName  bool
@@ -72,6 +73,7 @@ type Insert struct {
 // Update is UPDATE. From and Where may be nil.
 type Update struct {
 	At
+	With
 	Table *TableName
 	Set   []NamedExpr
 	From  Table
@@ -81,6 +83,7 @@ type Update struct {
 // Delete is DELETE, or TRUNCATE. Using and Where may be nil.
 type Delete struct {
 	At
+	With
 	Table *TableName
 	Using Table
 	Where Expr

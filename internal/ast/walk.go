@@ -102,9 +102,7 @@ func (visit inspector) withinExpr(e Expr) {
 func (visit inspector) withinQuery(node Node) {
 	switch node := node.(type) {
 	case *Query:
-		for _, cte := range node.With {
-			visit.nodes(cte.Query)
-		}
+		visit.with(node.With)
 		visit.nodes(node.Body)
 		visit.order(node.OrderBy)
 		visit.nodes(node.Limit, node.Offset)
@@ -145,13 +143,16 @@ func (visit inspector) withinStatement(node Node) {
 	case *CreateView:
 		visit.nodes(node.Query)
 	case *Insert:
+		visit.with(node.With)
 		if node.Query != nil {
 			visit.nodes(node.Query)
 		}
 	case *Update:
+		visit.with(node.With)
 		visit.named(node.Set)
 		visit.nodes(node.From, node.Where)
 	case *Delete:
+		visit.with(node.With)
 		visit.nodes(node.Using, node.Where)
 	case *Explain:
 		visit.nodes(node.Statement)
@@ -161,6 +162,12 @@ func (visit inspector) withinStatement(node Node) {
 		visit.nodes(node.Query)
 	case *CopyTo:
 		visit.nodes(node.Query)
+	}
+}
+
+func (visit inspector) with(clause With) {
+	for _, cte := range clause.CTEs {
+		visit.nodes(cte.Query)
 	}
 }
 

@@ -55,3 +55,8 @@ func (n *Aggregate) Output() []Column {
 
 // Inputs implements Node.
 func (n *Aggregate) Inputs() []*Node { return []*Node{&n.Input} }
+
+// SeesOrder reports whether the call's result depends on the order of its input.
+func (call AggregateCall) SeesOrder() bool {
+	return call.Func == StringAgg || call.Func == List
+}

@@ -103,3 +103,15 @@ func (n *Window) Output() []Column {
 
 // Inputs implements Node.
 func (n *Window) Inputs() []*Node { return []*Node{&n.Input} }
+
+// SeesTies reports whether the call's result depends on the order of peers.
+func (call WindowCall) SeesTies() bool {
+	switch call.Func {
+	case Rank, DenseRank:
+		return false
+	case RowNumber, Lead, FirstValue, LastValue, NthValue, StringAgg, List:
+		return true
+	}
+	whole := call.Frame.Start.Kind == UnboundedPreceding && call.Frame.End.Kind == UnboundedFollowing
+	return call.Frame.Unit == RowsFrame && !whole
+}

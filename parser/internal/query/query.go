@@ -41,10 +41,7 @@ func (t *translator) queryInParentheses() {
 func (t *translator) query() {
 	q := &ast.Query{At: t.At()}
 	t.note(q)
-	if t.pass("with") {
-		q.Recursive = t.Accept("recursive")
-		t.list(func() { q.With = append(q.With, t.cte()) })
-	}
+	t.with(&q.With)
 	t.arm()
 	for t.setOperator() {
 		t.arm()
@@ -58,6 +55,13 @@ func (t *translator) query() {
 		t.carry(nil, func(c *carrier) { t.limit(c, q) })
 	}
 	t.Refuse("for", "update")
+}
+
+func (t *translator) with(clause *ast.With) {
+	if t.pass("with") {
+		clause.Recursive = t.Accept("recursive")
+		t.list(func() { clause.CTEs = append(clause.CTEs, t.cte()) })
+	}
 }
 
 func (t *translator) cte() *ast.CTE {
@@ -148,7 +152,7 @@ func (t *translator) arm() {
 	case t.IsAny("describe", "summarize", "show"):
 		t.Unsupported(strings.ToUpper(t.Peek().Key) + " within a query")
 	case t.IsAny("insert", "update", "delete"):
-		t.Unsupported(strings.ToUpper(t.Peek().Key) + " within a query or after WITH")
+		t.Unsupported(strings.ToUpper(t.Peek().Key) + " within a query")
 	case t.IsAny("pivot", "unpivot"):
 		t.Refuse(t.Peek().Key)
 	default:
@@ -172,7 +176,7 @@ func (t *translator) valuesRow() {
 func (t *translator) lowerQuery(from sqlparser.SQLNode) *ast.Query {
 	q := takeNode[ast.Query](t)
 	with, order, limit := t.outerClauses(from)
-	if len(with) != len(q.With) || len(order) != len(q.OrderBy) {
+	if len(with) != len(q.CTEs) || len(order) != len(q.OrderBy) {
 		t.mismatch()
 	}
 	defer t.Ascend()
@@ -180,7 +184,7 @@ func (t *translator) lowerQuery(from sqlparser.SQLNode) *ast.Query {
 		return q
 	}
 	for i, cte := range with {
-		q.With[i].Query = t.lowerQuery(cte.Subquery)
+		q.CTEs[i].Query = t.lowerQuery(cte.Subquery)
 	}
 	q.Body = t.lowerSetOperations(from)
 	for i, key := range order {
@@ -196,7 +200,7 @@ func (t *translator) lowerQuery(from sqlparser.SQLNode) *ast.Query {
 }
 
 func isBare(q *ast.Query) bool {
-	return len(q.With) == 0 && len(q.OrderBy) == 0 && q.Limit == nil && q.Offset == nil
+	return len(q.CTEs) == 0 && len(q.OrderBy) == 0 && q.Limit == nil && q.Offset == nil
 }
 
 func (t *translator) outerClauses(from sqlparser.SQLNode) (ctes []*sqlparser.CommonTableExpr, order sqlparser.OrderBy, limit *sqlparser.Limit) {

@@ -21,6 +21,18 @@ func Query(c *tokens.Cursor) *ast.Query {
 	return t.lowerQuery(t.parse())
 }
 
+// With consumes a WITH clause on its own.
+func With(c *tokens.Cursor) ast.With {
+	t, q := newTranslator(c), &ast.Query{At: c.At()}
+	t.note(q)
+	t.with(&q.With)
+	t.note(&selectNote{Select: &ast.Select{}})
+	t.write("select")
+	t.leaf(&ast.Star{})
+	defer t.checkAllLowered()
+	return t.lowerQuery(t.parse()).With
+}
+
 // Expr consumes an expression.
 func Expr(c *tokens.Cursor) ast.Expr { return exprAbove(c, 0) }
 

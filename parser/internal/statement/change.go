@@ -5,11 +5,23 @@ import (
 	"github.com/gsql/gsql/parser/internal/query"
 )
 
-func (r reader) insert(at ast.At) ast.Statement {
+// changeFollows looks past a WITH clause for INSERT, UPDATE or DELETE.
+func (r reader) changeFollows() bool {
+	defer r.Seek(r.Index())
+	for !r.AtEnd() {
+		group := r.Is("(")
+		if r.Skip(); group && !r.IsAny("as", ",") {
+			break
+		}
+	}
+	return r.IsAny("insert", "update", "delete")
+}
+
+func (r reader) insert(at ast.At, with ast.With) ast.Statement {
 	r.Refuse("insert", "or", "replace")
 	r.Refuse("insert", "or", "ignore")
 	r.Expect("insert", "into")
-	insert := &ast.Insert{At: at, Table: r.Name()}
+	insert := &ast.Insert{At: at, With: with, Table: r.Name()}
 	if !query.Starts(r.Cursor) {
 		insert.Columns = r.Idents()
 	}
@@ -30,9 +42,9 @@ func (r reader) target() *ast.TableName {
 	return table
 }
 
-func (r reader) update(at ast.At) ast.Statement {
+func (r reader) update(at ast.At, with ast.With) ast.Statement {
 	r.Next()
-	update := &ast.Update{At: at, Table: r.target()}
+	update := &ast.Update{At: at, With: with, Table: r.target()}
 	r.Expect("set")
 	r.List(func() {
 		if r.Is("(") {
@@ -51,9 +63,9 @@ func (r reader) update(at ast.At) ast.Statement {
 	return update
 }
 
-func (r reader) delete(at ast.At) ast.Statement {
+func (r reader) delete(at ast.At, with ast.With) ast.Statement {
 	r.Expect("delete", "from")
-	statement := &ast.Delete{At: at, Table: r.target()}
+	statement := &ast.Delete{At: at, With: with, Table: r.target()}
 	statement.Using, statement.Where = r.rowChoice("using")
 	return statement
 }

@@ -27,6 +27,10 @@ type reader struct{ *tokens.Cursor }
 
 func (r reader) statement() ast.Statement {
 	at := r.At()
+	var with ast.With
+	if r.Is("with") && r.changeFollows() {
+		with = query.With(r.Cursor)
+	}
 	switch verb := r.Peek().Key; verb {
 	case "select", "with", "from", "values", "table", "(":
 		return query.Query(r.Cursor)
@@ -35,11 +39,11 @@ func (r reader) statement() ast.Statement {
 	case "drop":
 		return r.drop(at)
 	case "insert":
-		return r.insert(at)
+		return r.insert(at, with)
 	case "update":
-		return r.update(at)
+		return r.update(at, with)
 	case "delete":
-		return r.delete(at)
+		return r.delete(at, with)
 	case "truncate":
 		r.Next()
 		r.Accept("table")

@@ -18,7 +18,7 @@ import (
 func (e *env) call(node *ast.Call) *expr.Expr {
 	name, site := node.Name, e.at(node)
 	isWindow, isAggregate := window.Exists(name), aggregate.Exists(name)
-	special := name == "grouping" || name == "grouping_id" || name == "unnest" || name == "struct_pack"
+	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack"
 	switch {
 	case !isWindow && !isAggregate && !special && !scalar.Exists(name):
 		return e.unknownFunction(node)
@@ -38,7 +38,7 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 		return site.Fail(sqlerr.Type, "%s is a scalar function, so it takes no OVER, DISTINCT, FILTER or ORDER BY", name)
 	case name == "struct_pack":
 		return e.structPack(node)
-	case name == "unnest":
+	case unnests(node):
 		return e.unnestCall(node)
 	case special:
 		return e.groupingCall(node)
@@ -60,7 +60,7 @@ func hasAggregateClause(node *ast.Call) bool {
 }
 
 func (e *env) unknownFunction(node *ast.Call) *expr.Expr {
-	names := []string{"grouping", "struct_pack"}
+	names := []string{"grouping", "struct_pack", "generate_subscripts", "regexp_split_to_table"}
 	for _, entry := range Functions() {
 		names = append(names, entry.Names...)
 	}
@@ -82,9 +82,22 @@ func (e *env) structPack(node *ast.Call) *expr.Expr {
 	return e.structOf(node, append(fields, node.Named...))
 }
 
+// unnests reports a call that makes several rows of one.
+func unnests(node ast.Expr) bool {
+	call, ok := node.(*ast.Call)
+	return ok && (call.Name == "unnest" || call.Name == "generate_subscripts" || call.Name == "regexp_split_to_table")
+}
+
 func (e *env) unnestCall(node *ast.Call) *expr.Expr {
 	if !e.allowsUnnests {
-		return e.at(node).Fail(sqlerr.Type, "unnest cannot stand in %s", e.clause)
+		return e.at(node).Fail(sqlerr.Type, "%s cannot stand in %s", node.Name, e.clause)
+	}
+	switch node.Name {
+	case "generate_subscripts":
+		return e.stage.unnest(e.ids, e.grouped(e.subscripts(e.apply(node, "array_length", node.Args...))))
+	case "regexp_split_to_table":
+		parts := e.apply(node, "string_split_regex", node.Args...)
+		return e.stage.unnest(e.ids, e.grouped(e.Cast(parts, types.List(types.Varchar))))
 	}
 	if len(node.Args) != 1 {
 		return e.at(node).Fail(sqlerr.Type, "unnest takes one list")
@@ -122,7 +135,7 @@ func (e *env) aggregateCall(node *ast.Call) *expr.Expr {
 		return e.at(node).Fail(sqlerr.Type, "an aggregate cannot stand in %s", e.clause)
 	}
 	rows := owner.grouping.rows.in("the arguments of an aggregate")
-	rows.aliases = owner.aliases
+	rows.aliases, rows.allowsUnnests = owner.aliases, false
 	return owner.grouping.Call(rows.aggregateParts(node))
 }
 

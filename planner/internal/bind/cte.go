@@ -37,9 +37,9 @@ func (e *env) withCTE(name string, rows relation) *env {
 }
 
 // with is the environment in which a query's CTEs can be seen.
-func (e *env) with(node *ast.Query) *env {
+func (e *env) with(node ast.With) *env {
 	var names []string
-	for _, entry := range node.With {
+	for _, entry := range node.CTEs {
 		name := entry.Name.Name
 		if indexOfName(names, name) >= 0 {
 			e.at(entry.Name).Fail(sqlerr.Name, "WITH defines %q twice", name)
@@ -83,7 +83,7 @@ func (e *env) recursive(entry *ast.CTE) relation {
 	if union.ByName || len(query.OrderBy) > 0 || query.Limit != nil || query.Offset != nil {
 		e.at(query).Fail(sqlerr.Unsupported, "BY NAME, ORDER BY and LIMIT are not supported in a recursive query")
 	}
-	within := e.with(query)
+	within := e.with(query.With)
 	seed := e.project(e.renamed(within.body(union.Left), entry))
 	e.recursions++
 	node := &plan.Recursive{ID: e.recursions, Seed: seed, Distinct: !union.All}

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
 )
@@ -31,6 +32,8 @@ type env struct {
 
 	// hoists says that random() may be computed once for each row, ahead of the expression.
 	hoists bool
+	// needed, if set, is TRUE for the rows that reach this branch of a CASE, a coalesce or an OR.
+	needed *expr.Expr
 }
 
 // inner is the environment in which a query or a table nested here starts.
@@ -45,6 +48,21 @@ func (e *env) in(clause string) *env {
 	changed := *e
 	changed.clause = clause
 	return &changed
+}
+
+// branch is the environment of an expression that only the rows with a TRUE condition reach.
+func (e *env) branch(condition *expr.Expr) *env {
+	changed := *e
+	changed.needed = condition
+	if e.needed != nil {
+		changed.needed = build.When(e.needed, condition)
+	}
+	return &changed
+}
+
+// otherwise is that of one which only the other rows reach.
+func (e *env) otherwise(condition *expr.Expr) *env {
+	return e.branch(build.Not(build.IsTrue(condition)))
 }
 
 // column resolves a dotted name, from the innermost query outwards.

@@ -59,7 +59,12 @@ func (e *env) expressions(nodes ...ast.Expr) []*expr.Expr { return build.Each(no
 
 // apply calls an operator or a scalar function.
 func (e *env) apply(site ast.Node, name string, nodes ...ast.Expr) *expr.Expr {
-	args := e.expressions(nodes...)
+	args := make([]*expr.Expr, len(nodes))
+	for i, node := range nodes {
+		if args[i] = e.expression(node); name == "coalesce" || name == "ifnull" {
+			e = e.branch(build.IsNull(coerce.Settled(args[i])))
+		}
+	}
 	return e.at(site).Call(name, args...)
 }
 
@@ -157,7 +162,7 @@ func (e *env) condition(node ast.Expr) *expr.Expr {
 	switch node := node.(type) {
 	case *ast.Binary:
 		if node.Op == ast.And || node.Op == ast.Or {
-			return logical(node.Op, e.condition(node.Left), e.condition(node.Right))
+			return e.logical(node, (*env).condition)
 		}
 	case *ast.Unary:
 		if test, ok := quantifiedTest(node.Operand); ok && node.Op == ast.Not {
@@ -172,17 +177,18 @@ func (e *env) condition(node ast.Expr) *expr.Expr {
 	return e.boolean(node)
 }
 
-func logical(op ast.Op, left, right *expr.Expr) *expr.Expr {
-	if op == ast.And {
-		return build.And(left, right)
+func (e *env) logical(node *ast.Binary, bind func(*env, ast.Expr) *expr.Expr) *expr.Expr {
+	left := bind(e, node.Left)
+	if node.Op == ast.And {
+		return build.And(left, bind(e, node.Right))
 	}
-	return build.Or(left, right)
+	return build.Or(left, bind(e.otherwise(left), node.Right))
 }
 
 func (e *env) binary(node *ast.Binary) *expr.Expr {
 	switch {
 	case node.Op == ast.And || node.Op == ast.Or:
-		return logical(node.Op, e.boolean(node.Left), e.boolean(node.Right))
+		return e.logical(node, (*env).boolean)
 	case node.Op == ast.Distinct || comparisons[node.Op] != "":
 		left, right := e.expression(node.Left), e.expression(node.Right)
 		return negatedIf(node.Op == ast.Distinct, e.at(node).Compare(cmp.Or(comparisons[node.Op], "same"), left, right))
@@ -201,13 +207,15 @@ func (e *env) caseOf(node *ast.Case) *expr.Expr {
 	operand := e.optional(node.Operand, nil)
 	var args []*expr.Expr
 	for _, when := range node.Whens {
+		var test *expr.Expr
 		if operand == nil {
-			args = append(args, e.condition(when.Condition))
+			test = e.condition(when.Condition)
 		} else {
 			other := e.expression(when.Condition)
-			args = append(args, e.at(when.Condition).Compare("eq", operand, other))
+			test = e.at(when.Condition).Compare("eq", operand, other)
 		}
-		args = append(args, e.expression(when.Result))
+		args = append(args, test, e.branch(test).expression(when.Result))
+		e = e.otherwise(test)
 	}
 	args = append(args, e.optional(node.Else, build.Null(types.Null)))
 	return e.at(node).Case(args...)

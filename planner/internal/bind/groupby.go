@@ -170,9 +170,9 @@ func (g *grouping) key(node ast.Expr) int {
 
 func (g *grouping) addKey(node ast.Expr, name string, bound *expr.Expr) int {
 	position := g.Key(bound, name)
-	// Subqueries and random() make new columns each time, and NOT or a cast may take a key apart.
+	// Subqueries, unnest and random() make new columns each time, and NOT or a cast may take a key apart.
 	comesApart := bound.Is("not") || bound.Is("list_value") || bound.Is("struct_pack")
-	unstable := func(part ast.Expr) bool { return isSubquery(part) || g.rows.stage.once[part] != nil }
+	unstable := func(part ast.Expr) bool { return isSubquery(part) || unnests(part) || g.rows.stage.once[part] != nil }
 	if node != nil && (comesApart || anyPart(node, unstable)) {
 		g.byText[ast.Format(node)] = g.Value(position)
 	}

@@ -21,7 +21,7 @@ func (e *env) query(node *ast.Query) relation {
 	if e.Failed() {
 		return standIn()
 	}
-	e = e.with(node)
+	e = e.with(node.With)
 	if body, ok := node.Body.(*ast.Select); ok {
 		return e.limited(e.selection(body, node.OrderBy), node)
 	}

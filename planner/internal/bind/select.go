@@ -34,7 +34,7 @@ func (e *env) item(items []item, index int) *expr.Expr {
 		return e.grouping.constantItems[index]
 	}
 	earlier := *e
-	earlier.aliases = items[:index]
+	earlier.aliases, earlier.needed = items[:index], nil
 	return e.stage.items.get(items[index].node, func() *expr.Expr { return earlier.expression(items[index].node) })
 }
 
@@ -56,7 +56,9 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 
 	above := rows.in("SELECT")
 	if rows.isGrouped(node, orderBy) {
-		above.grouping, above.stage = rows.in("GROUP BY").groupBy(node), &stage{}
+		keys := rows.in("GROUP BY")
+		keys.allowsUnnests = !node.GroupByAll
+		above.grouping, above.stage = keys.groupBy(node), &stage{}
 	}
 	if node.Having != nil {
 		above.stage.filter(above.grouped(above.in("HAVING").condition(node.Having)))
@@ -104,7 +106,7 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 func (e *env) selectList(items []item) (output relation, firstColumns []int) {
 	for i, selected := range items {
 		firstColumns = append(firstColumns, len(output.columns))
-		if call, ok := selected.node.(*ast.Call); ok && call.Name == "unnest" && len(call.Args) == 1 && len(call.Named) == 0 {
+		if call, ok := selected.node.(*ast.Call); ok && call.Name == "unnest" && len(call.Args) == 1 && len(call.Named) == 0 && e.grouping.keyWrittenAs(call) == nil {
 			if record := e.grouped(e.expression(call.Args[0])); record.Type.ID == types.StructID {
 				output.columns = append(output.columns, fieldsOf(record)...)
 				continue

@@ -37,11 +37,11 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		}
 		return &statement.Drop{Name: b.localName(node.Name), Pos: node.Name.Pos, View: node.View, IfExists: node.IfExists}
 	case *ast.Insert:
-		return e.insert(node)
+		return e.with(node.With).insert(node)
 	case *ast.Update:
-		return e.update(node)
+		return e.with(node.With).update(node)
 	case *ast.Delete:
-		return e.delete(node)
+		return e.with(node.With).delete(node)
 	case *ast.CopyFrom:
 		return e.copyFrom(node)
 	case *ast.CopyTo:

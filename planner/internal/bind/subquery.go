@@ -37,10 +37,17 @@ func (e *env) subquery(node ast.Expr) *expr.Expr {
 	})
 }
 
+func (e *env) joinSubquery(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
+	if e.needed != nil && !e.needed.Volatile() && !e.Failed() {
+		on = tree.Guard(right, on, e.grouped(e.needed))
+	}
+	e.stage.join(kind, right, on, mark)
+}
+
 // exists is whether some row of right meets a condition, which may be nil.
 func (e *env) exists(right plan.Node, on *expr.Expr) *expr.Expr {
 	mark := e.ids.New("exists", types.Boolean)
-	e.stage.join(plan.MarkJoin, right, on, mark)
+	e.joinSubquery(plan.MarkJoin, right, on, mark)
 	return mark.Ref()
 }
 
@@ -50,7 +57,7 @@ func (e *env) summary(right plan.Node, use func(of func(name string, args ...*ex
 	use(func(name string, args ...*expr.Expr) *expr.Expr {
 		return group.Call(aggregate.Call{Name: name, Args: args})
 	})
-	e.stage.join(plan.LeftJoin, group.Build(right), nil, plan.Column{})
+	e.joinSubquery(plan.LeftJoin, group.Build(right), nil, plan.Column{})
 }
 
 func (e *env) scalarSubquery(node *ast.Subquery) *expr.Expr {
@@ -67,7 +74,7 @@ func (e *env) scalarSubquery(node *ast.Subquery) *expr.Expr {
 		return result
 	}
 	if tree.Unique(rows.node, nil) {
-		e.stage.join(plan.LeftJoin, rows.node, nil, plan.Column{})
+		e.joinSubquery(plan.LeftJoin, rows.node, nil, plan.Column{})
 		return result
 	}
 	e.at(node)

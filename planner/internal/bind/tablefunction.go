@@ -77,7 +77,7 @@ func (e *env) withOrdinality(node *ast.TableFunction) relation {
 		clause := e.over(nil, "the argument of unnest")
 		list := clause.list(call.Args[0])
 		rows.columns = []column{{name: call.Name, value: clause.stage.unnest(e.ids, list)}}
-		number = clause.stage.unnest(e.ids, e.subscripts(list))
+		number = clause.stage.unnest(e.ids, e.subscripts(e.Call("length", list)))
 		rows.node = clause.stage.apply(tree.OneRow())
 	} else {
 		rows = e.tableFunction(&ast.TableFunction{At: node.At, Call: call})
@@ -87,9 +87,9 @@ func (e *env) withOrdinality(node *ast.TableFunction) relation {
 	return e.aliased(rows, node.Alias, node.Call.Name)
 }
 
-// subscripts lists the positions of a list's elements.
-func (b *binder) subscripts(list *expr.Expr) *expr.Expr {
-	return b.Call("generate_series", build.BigInt(1), b.Call("length", list))
+// subscripts lists the positions in a list of that length.
+func (b *binder) subscripts(length *expr.Expr) *expr.Expr {
+	return b.Cast(b.Call("generate_series", build.BigInt(1), length), types.List(types.BigInt))
 }
 
 // singleColumn names a function's one column after the function. The alias names it too, unless

@@ -64,7 +64,7 @@ func (e *env) insert(node *ast.Insert) statement.Statement {
 	}
 	query, targets := node.Query, e.filled(table, node.Columns)
 	if list, ok := query.Body.(*ast.Values); ok && !node.ByName && len(query.OrderBy) == 0 && len(list.Rows[0]) == len(targets) {
-		return e.appended(query, table, targets, e.limited(e.with(query).values(list, targets), query))
+		return e.appended(query, table, targets, e.limited(e.with(query.With).values(list, targets), query))
 	}
 	rows := e.query(query)
 	if node.ByName {

@@ -74,7 +74,7 @@ func (u *unnester) push(node plan.Node, ordered bool) unnested {
 	case *plan.Limit:
 		return u.limit(u.push(n.Input, true), n.Count, n.Offset)
 	case *plan.Window:
-		result := u.through(n, ordered || slices.ContainsFunc(n.Calls, tree.SeesTies))
+		result := u.through(n, ordered || slices.ContainsFunc(n.Calls, plan.WindowCall.SeesTies))
 		n.Partition, n.TieBreak = slices.Concat(idsOf(result.bound), n.Partition), slices.Concat(n.TieBreak, result.order)
 		n.Kept = slices.Concat(n.Kept, result.carried(n.Input, n.Kept))
 		return result
@@ -162,9 +162,9 @@ func (u *unnester) union(n *plan.Union, ordered bool) unnested {
 
 // groups aggregates for each value that has rows.
 func (u *unnester) groups(n *plan.Aggregate) unnested {
-	below := u.through(n, slices.ContainsFunc(n.Calls, tree.SeesOrder))
+	below := u.through(n, slices.ContainsFunc(n.Calls, plan.AggregateCall.SeesOrder))
 	for i, call := range n.Calls {
-		if tree.SeesOrder(call) {
+		if call.SeesOrder() {
 			n.Calls[i].OrderBy = slices.Concat(call.OrderBy, below.order)
 		}
 	}

@@ -98,7 +98,7 @@ func (o *optimizer) shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
 		twin := slices.IndexFunc(calls, func(other plan.AggregateCall) bool {
 			return other.Func == call.Func && slices.EqualFunc(other.Args, call.Args, expr.Equal)
 		})
-		if twin < 0 || tree.SeesOrder(call) || slices.ContainsFunc(call.Args, (*expr.Expr).Volatile) {
+		if twin < 0 || call.SeesOrder() || slices.ContainsFunc(call.Args, (*expr.Expr).Volatile) {
 			calls = append(calls, call)
 		} else {
 			repeats, originals = append(repeats, call.Result), append(originals, calls[twin].Result.Ref())

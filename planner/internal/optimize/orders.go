@@ -31,9 +31,9 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 		}
 		observed = !shuffled(n.Input)
 	case *plan.Window:
-		observed = observed || slices.ContainsFunc(n.Calls, tree.SeesTies) && !shuffled(n.Input)
+		observed = observed || slices.ContainsFunc(n.Calls, plan.WindowCall.SeesTies) && !shuffled(n.Input)
 	case *plan.Aggregate:
-		observed = slices.ContainsFunc(n.Calls, tree.SeesOrder)
+		observed = slices.ContainsFunc(n.Calls, plan.AggregateCall.SeesOrder)
 	case *plan.Limit, *plan.Recursive:
 		observed = true
 	case *plan.Join:

@@ -134,7 +134,7 @@ func repeatable(root plan.Node) bool {
 	return !tree.Volatile(root) && !tree.Any(root, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.Aggregate:
-			return slices.ContainsFunc(n.Calls, tree.SeesOrder)
+			return slices.ContainsFunc(n.Calls, plan.AggregateCall.SeesOrder)
 		case *plan.Limit, *plan.Sort, *plan.Window, *plan.Recursive, *plan.WorkingScan:
 			return true
 		}

@@ -16,7 +16,7 @@ func dropTieBreaks(o *optimizer) {
 		case *plan.Sort:
 			n.TieBreak = neededTies(n.Input, compared, n.Keys, n.TieBreak)
 		case *plan.Window:
-			if !slices.ContainsFunc(n.Calls, tree.SeesTies) {
+			if !slices.ContainsFunc(n.Calls, plan.WindowCall.SeesTies) {
 				n.TieBreak = nil
 			}
 			for _, id := range n.Partition {

@@ -53,23 +53,6 @@ func Ordered(node plan.Node) bool {
 	return !unordered(&node)
 }
 
-// SeesTies reports whether a window call's result depends on the order of peers.
-func SeesTies(call plan.WindowCall) bool {
-	switch call.Func {
-	case plan.Rank, plan.DenseRank:
-		return false
-	case plan.RowNumber, plan.Lead, plan.FirstValue, plan.LastValue, plan.NthValue, plan.StringAgg, plan.List:
-		return true
-	}
-	whole := call.Frame.Start.Kind == plan.UnboundedPreceding && call.Frame.End.Kind == plan.UnboundedFollowing
-	return call.Frame.Unit == plan.RowsFrame && !whole
-}
-
-// SeesOrder reports whether an aggregate's result depends on the order of its input.
-func SeesOrder(call plan.AggregateCall) bool {
-	return call.Func == plan.StringAgg || call.Func == plan.List
-}
-
 // OneRow reports whether the node always gives exactly one row.
 func OneRow(node plan.Node) bool {
 	switch n := node.(type) {

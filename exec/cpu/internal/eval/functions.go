@@ -159,6 +159,7 @@ var kernels = map[string]kernel{
 	"list_reverse":   listReverse,
 	"list_intersect": listIntersect,
 	"list_sum":       listSum,
+	"equal_zeros":    equalZeros,
 	"flatten":        flatten,
 	"list_join":      listJoin,
 	"struct_pack":    structPack,

@@ -166,3 +166,26 @@ func structPack(c *call) {
 func structExtract(c *call) {
 	c.share(c.adopt(c.args[0].Children[c.source.Args[1].Value.Int.Lo]))
 }
+
+func equalZeros(c *call) { c.share(c.adopt(c.withEqualZeros(&c.args[0].Vector))) }
+
+func (w *workspace) withEqualZeros(v *batch.Vector) *batch.Vector {
+	changed := *v
+	switch v.Storage {
+	case types.Float32:
+		changed.Values = plusZero(w, batch.Values[float32](v))
+	case types.Float64:
+		changed.Values = plusZero(w, batch.Values[float64](v))
+	}
+	changed.Children = nil
+	for _, child := range v.Children {
+		changed.Children = append(changed.Children, w.withEqualZeros(child))
+	}
+	return &changed
+}
+
+func plusZero[T float32 | float64](w *workspace, floats []T) mem.Span {
+	sums := temporary[T](w, len(floats))
+	each(sums, floats, func(v T) T { return v + 0 })
+	return mem.Of(sums)
+}

@@ -159,10 +159,17 @@ func (b *Builder) Constant(e *expr.Expr, what string) value.Value {
 // turns -0.0 into 0.0.
 func (b *Builder) Key(e *expr.Expr) *expr.Expr {
 	e = coerce.Settled(e)
-	if !b.ZerosEqual || !e.Type.IsFloat() {
+	switch {
+	case !b.ZerosEqual || !holdsFloat(e.Type):
 		return e
+	case e.Type.IsNested():
+		return b.Core("equal_zeros", e.Type, e)
 	}
 	return b.Core("add", e.Type, e, expr.Const(value.Value{Type: e.Type}))
+}
+
+func holdsFloat(t types.Type) bool {
+	return t.IsFloat() || slices.ContainsFunc(t.Fields, func(field types.Field) bool { return holdsFloat(field.Type) })
 }
 
 // Near words a hint that offers the candidates closest to a name, or is empty if none is close.

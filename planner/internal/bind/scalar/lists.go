@@ -85,7 +85,7 @@ func listSort(b *Builder, a operands) *expr.Expr {
 }
 
 func listIntersect(b *Builder, a operands) *expr.Expr {
-	a = b.Unify("a comparison of lists", a...)
+	a = build.Each(b.Unify("a comparison of lists", a...), b.Key)
 	return calls("list_intersect", coerce.Settle(a[0].Type))(b, a)
 }
 

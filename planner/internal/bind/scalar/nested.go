@@ -62,7 +62,7 @@ func listValue(b *Builder, a operands) *expr.Expr {
 func search(name string, result types.Type) lowering {
 	return func(b *Builder, a operands) *expr.Expr {
 		element := coerce.Settle(b.Unify(name, build.Null(a[0].Type.Element()), a[1])[0].Type)
-		return b.Core(name, result, b.Cast(a[0], types.List(element)), b.Cast(a[1], element))
+		return b.Core(name, result, b.Key(b.Cast(a[0], types.List(element))), b.Key(b.Cast(a[1], element)))
 	}
 }
 

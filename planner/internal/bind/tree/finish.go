@@ -147,7 +147,7 @@ func (t *tieBreaker) aggregate(node *plan.Aggregate) {
 	for _, call := range node.Calls {
 		if t.used[call.Result.ID] {
 			t.use(slices.Concat(expr.Columns(call.Args...), expr.Columns(call.Filter), keyColumns(call.OrderBy))...)
-			sensitive = sensitive || call.Func == plan.StringAgg || call.Func == plan.List
+			sensitive = sensitive || call.SeesOrder()
 		}
 	}
 	if sensitive {
@@ -161,23 +161,12 @@ func (t *tieBreaker) window(node *plan.Window, correlated bool) {
 	for _, call := range node.Calls {
 		if t.used[call.Result.ID] {
 			t.use(slices.Concat(keys, call.Args)...)
-			sensitive = sensitive || seesTies(call)
+			sensitive = sensitive || call.SeesTies()
 		}
 	}
 	if sensitive {
 		node.TieBreak = t.tieBreak(node.Input, keys, correlated)
 	}
-}
-
-func seesTies(call plan.WindowCall) bool {
-	switch call.Func {
-	case plan.Rank, plan.DenseRank:
-		return false
-	case plan.RowNumber, plan.Lead, plan.FirstValue, plan.LastValue, plan.NthValue, plan.StringAgg, plan.List:
-		return true
-	}
-	return call.Frame.Unit == plan.RowsFrame &&
-		(call.Frame.Start.Kind != plan.UnboundedPreceding || call.Frame.End.Kind != plan.UnboundedFollowing)
 }
 
 // tieBreak lists the used columns that can tell apart rows of an unordered input that agree in keys.
