@@ -1,7 +1,9 @@
-// Encodes lists and structs as package rowformat does, one level a launch, from the leaves up.
+// Encodes lists and structs as bytes, one level a launch, from the leaves up: either as package
+// rowformat does, or so that the bytes sort as the values do.
+#include "scalar.cuh"
 #include "unaligned.cuh"
 
-enum Kind : i64 { kind_integer, kind_float, kind_string, kind_list, kind_struct };
+enum Kind : i64 { kind_integer, kind_float, kind_string, kind_list, kind_struct, kind_interval };
 
 // A level below, already encoded.
 struct Encoded {
@@ -11,6 +13,7 @@ struct Encoded {
 
 struct Params {
   Kind kind;
+  i64 sortable;
   ValidityBits validity;
   const u8* values;
   i64 width;
@@ -60,11 +63,39 @@ __device__ void put_value(Writer& writer, const Params& p, i64 row) {
   }
 }
 
+// In the sortable form a list's end comes before any element, and a NULL after any value.
+constexpr u8 END = 0, VALUE = 1, MISSING = 2, ESCAPED_ZERO = 0xff;
+
+__device__ i128 sortable_integer(const Params& p, i64 row) {
+  if (p.kind == kind_interval) return order_key(((const Interval*)p.values)[row]);
+  if (p.kind == kind_float) return p.width == 4 ? order_key(((const f32*)p.values)[row]) : order_key(((const f64*)p.values)[row]);
+  return p.width == 16 ? ((const i128*)p.values)[row] : load_integer(p.values, (int)p.width, row);
+}
+
+__device__ void put_sortable(Writer& writer, const Params& p, i64 row) {
+  if (p.kind == kind_struct) return put_value(writer, p, row);
+  if (p.kind == kind_list) {
+    writer.put_rows(p.children[0], p.offsets[row], p.offsets[row + 1]);
+    return writer.put_byte(END);
+  }
+  if (p.kind == kind_string) {
+    for (i64 at = p.offsets[row]; at < p.offsets[row + 1]; at++) {
+      writer.put_byte(p.values[at]);
+      if (p.values[at] == 0) writer.put_byte(ESCAPED_ZERO);
+    }
+    writer.put_byte(END);
+    return writer.put_byte(END);
+  }
+  const u128 from_least = (u128)sortable_integer(p, row) ^ (u128)1 << (8 * p.width - 1);
+  for (i64 byte = p.width - 1; byte >= 0; byte--) writer.put_byte((u8)(from_least >> 8 * byte));
+}
+
 extern "C" __global__ void encode_level(Params p) {
   const i64 row = global_thread();
   if (row >= p.rows) return;
   Writer writer = {p.out ? p.out + p.out_offsets[row] : nullptr, 0};
-  writer.put_byte(p.validity.holds(row));
-  if (p.validity.holds(row)) put_value(writer, p, row);
+  const bool valid = p.validity.holds(row);
+  writer.put_byte(valid ? VALUE : p.sortable ? MISSING : 0);
+  if (valid) p.sortable ? put_sortable(writer, p, row) : put_value(writer, p, row);
   if (!p.out) p.lengths[row] = (u32)min(writer.size, (i64)0xffffffff);
 }

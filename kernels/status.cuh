@@ -65,7 +65,11 @@ struct Scratch {
   __device__ u8* allocate(i64 bytes) {
     const i64 offset = used;
     used += (bytes + 7) & ~7LL;
-    if (used <= size) return start + offset;
+    if (used <= size) {
+      // Strings are read in whole words, so the bytes around one must be defined too.
+      for (i64 at = offset; at < used; at += 8) *(u64*)(start + at) = 0;
+      return start + offset;
+    }
     if (load_volatile(&status->scratch_needed) < (u64)used) atomicMax(&status->scratch_needed, (u64)used);
     return nullptr;
   }

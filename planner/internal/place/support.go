@@ -46,11 +46,11 @@ var Operators = []Operator{
 		Name: "Aggregate", ComputeCapability: warpHandOver, SharedMemory: 16 << 10,
 		CPUFunctions: []string{plan.StringAgg, plan.List}, FlatOnly: "keys, minima or maxima",
 	},
-	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10, FlatOnly: "keys"},
+	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10},
 	{
 		Name: "Window", ComputeCapability: warpHandOver, SharedMemory: 48 << 10,
 		CPUFunctions: []string{plan.StringAgg, plan.List, plan.QuantileCont, plan.QuantileDisc, plan.CountDistinct},
-		FlatOnly:     "keys, minima or maxima", Holds: "an input with no partitions",
+		FlatOnly:     "partition keys", Holds: "an input with no partitions",
 	},
 	{Name: "ToRows", ComputeCapability: warpHandOver, SharedMemory: 48 << 10},
 	{Name: "Recursive", CPUOnly: recursiveReason},
@@ -106,6 +106,9 @@ func obstacle(node plan.Node, card plan.Capabilities, dictionaries bool) string 
 	if flat := mustBeFlat(node); slices.ContainsFunc(flat, types.Type.IsNested) {
 		return "the GPU takes no lists or structs as its " + needs.FlatOnly
 	}
+	if join, isJoin := node.(*plan.Join); isJoin && join.Residual.Any(buildsNested) {
+		return "the GPU builds no lists or structs in a join's condition"
+	}
 	if held := heldBytes(node); held > float64(card.Memory) {
 		return fmt.Sprintf("needs about %.1f MiB of device memory for %s, and may use %.1f MiB",
 			held/(1<<20), needs.Holds, float64(card.Memory)/(1<<20))
@@ -134,20 +137,6 @@ func calls(node plan.Node) (names []string) {
 
 // mustBeFlat lists the types that the node compares.
 func mustBeFlat(node plan.Node) (flat []types.Type) {
-	keys := func(input plan.Node, partition []expr.ColumnID, order ...[]plan.SortKey) {
-		columns := input.Output()
-		for _, id := range partition {
-			flat = append(flat, columns[plan.Position(columns, id)].Type)
-		}
-		for _, key := range slices.Concat(order...) {
-			flat = append(flat, columns[plan.Position(columns, key.Column)].Type)
-		}
-	}
-	extreme := func(name string, result plan.Column) {
-		if name == plan.Min || name == plan.Max {
-			flat = append(flat, result.Type)
-		}
-	}
 	switch n := node.(type) {
 	case *plan.Join:
 		for _, key := range n.Keys {
@@ -158,17 +147,23 @@ func mustBeFlat(node plan.Node) (flat []types.Type) {
 			flat = append(flat, key.Type)
 		}
 		for _, call := range n.Calls {
-			extreme(call.Func, call.Result)
+			if call.Func == plan.Min || call.Func == plan.Max {
+				flat = append(flat, call.Result.Type)
+			}
 		}
-	case *plan.Sort:
-		keys(n.Input, nil, n.Keys, n.TieBreak)
 	case *plan.Window:
-		keys(n.Input, n.Partition, n.Order, n.TieBreak)
-		for _, call := range n.Calls {
-			extreme(call.Func, call.Result)
+		// Partitions are hashed where they must be split through host memory.
+		for _, id := range n.Partition {
+			flat = append(flat, n.Input.Output()[plan.Position(n.Input.Output(), id)].Type)
 		}
 	}
 	return flat
+}
+
+// buildsNested reports whether the operation makes a list or a struct, rather than finds one.
+func buildsNested(e *expr.Expr) bool {
+	finds := e.Op == expr.Column || e.Op == expr.Constant || e.Is("list_extract") || e.Is("struct_extract")
+	return e.Type.IsNested() && !finds
 }
 
 // heldBytes estimates what the node must keep in device memory at once. Whatever has keys can be

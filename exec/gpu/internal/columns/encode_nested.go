@@ -12,21 +12,32 @@ import (
 var encodeLevelKernel = device.Kernel{Source: `#include "encode_nested.cu"`, Name: "encode_level"}
 
 // encode_nested.cu's Kind, by physical form. The rest are integers to it.
-var encodingKinds = map[types.Physical]uint64{types.Float32: 1, types.Float64: 1, types.Bytes: 2, types.Items: 3, types.Record: 4}
+var encodingKinds = map[types.Physical]uint64{types.Float32: 1, types.Float64: 1, types.Bytes: 2, types.Items: 3, types.Record: 4, types.Months: 5}
 
-// encodeNested gives each value of a plain vector in package rowformat's nested encoding.
-func encodeNested(q *device.Queue, v *batch.Vector) *batch.Vector {
+// The encodings, as encode_nested.cu's sortable.
+const (
+	rowEncoding = iota
+	sortableEncoding
+)
+
+// Sortable gives lists or structs as BLOBs that compare as they do.
+func Sortable(q *device.Queue, v *batch.Vector) *batch.Vector {
+	return encodeNested(q, Plain(q, v), sortableEncoding)
+}
+
+// encodeNested gives each value of a plain vector as a BLOB, which borrows the vector's validity.
+func encodeNested(q *device.Queue, v *batch.Vector, encoding uint64) *batch.Vector {
 	scratch := q.Scope()
 	defer scratch.Close()
 	var children []uint64
 	for _, child := range v.Children {
-		encoded := encodeNested(scratch, child)
+		encoded := encodeNested(scratch, child, encoding)
 		children = append(children, encoded.Offsets.Address(), encoded.Values.Address())
 	}
 	table, lengths := scratch.Put(mem.Of(children).Bytes()), scratch.Alloc(4*v.Len)
 	encoded := &batch.Vector{Type: types.Blob, Storage: types.Bytes, Len: v.Len, Validity: v.Validity, ValidityOffset: v.ValidityOffset}
 	launch := func() {
-		q.Launch(encodeLevelKernel, tiled(v.Len, threads), encodingKinds[v.Storage], bitmapOf(v), uint64(v.ValidityOffset),
+		q.Launch(encodeLevelKernel, tiled(v.Len, threads), encodingKinds[v.Storage], encoding, bitmapOf(v), uint64(v.ValidityOffset),
 			v.Values.Address(), uint64(v.Storage.Width()), v.Offsets.Address(), table.Address(), uint64(len(v.Children)), uint64(v.Len),
 			rowformat.NaN32, rowformat.NaN64, lengths.Address(), encoded.Offsets.Address(), encoded.Values.Address())
 	}
@@ -35,7 +46,7 @@ func encodeNested(q *device.Queue, v *batch.Vector) *batch.Vector {
 	encoded.Offsets, total = Offsets(q, lengths, v.Len)
 	// A length stops at the most that it can count, so a total below that proves every one right.
 	if total >= rowformat.MaxRowSize {
-		q.Fail(sqlerr.New(sqlerr.Resource, "a batch of lists or structs takes over %d bytes as rows", int64(rowformat.MaxRowSize)))
+		q.Fail(sqlerr.New(sqlerr.Resource, "a batch of lists or structs takes over %d bytes when encoded", int64(rowformat.MaxRowSize)))
 	}
 	encoded.Values = q.Alloc(int(total))
 	launch()

@@ -38,7 +38,7 @@ func ToRows(q *device.Queue, b *batch.Batch) *batch.Batch {
 	b = &batch.Batch{Rows: b.Rows, Columns: slices.Clone(b.Columns)}
 	for i, column := range b.Columns {
 		if columnTypes[i] = column.Type; column.Type.IsNested() {
-			b.Columns[i] = encodeNested(scratch, Plain(scratch, column))
+			b.Columns[i] = encodeNested(scratch, Plain(scratch, column), rowEncoding)
 		}
 	}
 	layout := rowformat.NewLayout(columnTypes)

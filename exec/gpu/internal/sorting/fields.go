@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
@@ -165,6 +166,9 @@ func (f FieldLayout) Params() []uint64 { return mem.View[uint64](mem.Of([]FieldL
 // Code is the key as one unsigned word that orders its values, with NULL as 0. It is not ok unless
 // a value of at most 64 bits can be had back from that word.
 func (key Key) Code() (layout FieldLayout, ok bool) {
+	if key.Vector.Type.IsNested() {
+		return layout, false
+	}
 	key.NullsFirst = true
 	spelled := key.fields()
 	least, greatest, _ := key.Range()
@@ -201,6 +205,9 @@ func newFieldList(q *device.Queue, keys []Key) fieldList {
 	var list fieldList
 	var layouts []FieldLayout
 	for i, key := range keys {
+		if key.Vector.Type.IsNested() {
+			key.Vector = columns.Sortable(q, key.Vector)
+		}
 		for _, f := range key.fields() {
 			if f.key = i; f.bits > 0 {
 				list.fields, layouts = append(list.fields, f), append(layouts, f.FieldLayout)

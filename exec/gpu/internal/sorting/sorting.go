@@ -1,4 +1,4 @@
-// Package sorting orders device rows by any scalar keys, stably.
+// Package sorting orders device rows by any keys, stably.
 //
 // The keys' leading bits, packed to their proven width, go through a radix sort. Rows that are still
 // tied form segments. Short segments are settled by comparing; the long ones make up the next level,
