@@ -26,6 +26,8 @@ check() {
   else
     status=1
     echo "FAIL  $name ($((SECONDS - start)) s)"
+    # A sanitizer's findings are counted by the kernel that they are in.
+    sed -nE 's/^=+ +at ([A-Za-z_0-9]+).*/\1/p' "$log" | sort | uniq -c
     grep -vE '^ *(=== |--- PASS)' "$log" | head -n 30 | cut -c 1-400
   fi
   { echo "### $name" && grep -v '^=== ' "$log"; } >>"$out/test-gpu.log"
@@ -41,7 +43,7 @@ part_sanitizers() {
   check kernels '[1-9][0-9]* launches cover' "${run_tests[@]}" '^TestEveryKernelRuns$' || status=1
   for tool in memcheck racecheck synccheck initcheck; do
     GSQL_GPU_POOL=0 check "$tool" 'SUMMARY: 0 (errors|hazards)' \
-      compute-sanitizer --tool "$tool" --error-exitcode 1 --print-limit 20 "${run_tests[@]}" '^TestEveryKernelRuns$' -workers 1 &
+      compute-sanitizer --tool "$tool" --error-exitcode 1 --print-limit 20000 "${run_tests[@]}" '^TestEveryKernelRuns$' -workers 1 &
     jobs+=($!)
   done
   for job in "${jobs[@]}"; do wait "$job" || status=1; done

@@ -214,7 +214,8 @@ func (c *column) strings() (err error) {
 	if c.result.Values, err = c.pool.Alloc(size); err != nil {
 		return err
 	}
-	data, offsets, ok := c.result.Values.Bytes()[:0], c.result.Positions(), true
+	data, offsets := c.result.Values.Bytes()[:0], c.result.Positions()
+	var ok bool
 	for row, cell := range c.cells {
 		if cell == nil {
 			if err := c.setNull(row); err != nil {

@@ -69,9 +69,10 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 		return 0, 0
 	}
 	for _, c := range unsigned[digits:] {
-		if c == '.' {
+		switch c {
+		case '.':
 			seen |= hasPoint
-		} else if c == ',' {
+		case ',':
 			seen |= hasComma
 		}
 	}

@@ -102,9 +102,9 @@ func (f *formatter) numberOrStar() int {
 
 // printf reads %[position$][flags][width][.precision][length]verb.
 func (f *formatter) printf(dst []byte) (written []byte, problem string) {
-	for found := true; problem == ""; {
-		var before []byte
-		before, f.rest, found = bytes.Cut(f.rest, []byte("%"))
+	for problem == "" {
+		before, rest, found := bytes.Cut(f.rest, []byte("%"))
+		f.rest = rest
 		if dst = append(dst, before...); !found {
 			break
 		}

@@ -50,7 +50,7 @@ func parseTimestamp(s []byte, steps []step) (int64, bool) {
 	afterSpace := true
 	for _, each := range steps {
 		space := each.directive == 0 && strings.IndexByte(spaces, each.literal) >= 0
-		ok := true
+		var ok bool
 		switch {
 		case space:
 			rest := bytes.TrimLeft(s, spaces)

@@ -189,7 +189,8 @@ func (w *worker) refine(d *digit, runs []run, large *[]tied) error {
 	defer queues[1].close()
 	items, rowMask := w.items.Values, w.rowMask()
 	for _, r := range runs {
-		for start, end := r.start, r.start; start < r.end; start = end {
+		var end int
+		for start := r.start; start < r.end; start = end {
 			for end = start + 1; end < r.end && items[end]^items[start] <= rowMask; {
 				end++
 			}

@@ -7,6 +7,8 @@ import (
 )
 
 // packing lists, for each mask of lanes, the lanes that are set.
+//
+//nolint:unused // keep_amd64.s reads it
 var packing = func() (table [1 << lanes][lanes]uint8) {
 	for mask := range table {
 		count := 0
