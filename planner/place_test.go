@@ -85,7 +85,12 @@ func TestExactlyTheUnsupportedOperatorsFallBack(t *testing.T) {
 			want: "Project: md5 has no GPU form; Filter: hex has no GPU form",
 		},
 		{sql: "SELECT string_agg(city, ',') FROM stores", want: "Aggregate: string_agg has no GPU form"},
-		{sql: "SELECT name FROM buyers ORDER BY tags", want: "Sort: the GPU takes no lists or structs as its keys"},
+		{sql: "SELECT name FROM buyers ORDER BY tags"},
+		{sql: "SELECT count(*) FROM buyers GROUP BY tags", want: "Aggregate: the GPU takes no lists or structs as its keys, minima or maxima"},
+		{
+			sql:  "SELECT count(*) FROM buyers a ANTI JOIN buyers b ON a.age = b.age AND len(CASE WHEN a.name < b.name THEN a.tags END) > 1",
+			want: "Join: the GPU builds no lists or structs in a join's condition",
+		},
 		{sql: "SELECT tags[1] FROM (SELECT * FROM buyers ORDER BY age)"},
 	} {
 		accelerator := modernCard()
