@@ -1,0 +1,282 @@
+package tests
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/driver"
+)
+
+var deviceOperations = map[string]driver.Operation{"allocation": driver.Allocation, "copy": driver.Copying, "launch": driver.Launching}
+
+// everyOperator has a join, an aggregate, a window and a sort.
+var everyOperator = probe{"every operator", `SELECT k, m, rank() OVER (PARTITION BY k % 3 ORDER BY n) FROM
+	(SELECT t.k, sum(f) AS n, max(u.s) AS m FROM t JOIN u USING (k) GROUP BY t.k) ORDER BY m`, true}
+
+// inTurn fails every step-th call of an operation, one in each attempt, until an attempt makes too few.
+func (r *rig) inTurn(operation driver.Operation, step int, reset, attempt func(nth int)) {
+	r.Helper()
+	for nth := 1; ; nth += step {
+		reset(nth)
+		before := r.hooks.Calls(operation)
+		r.hooks.Fail(operation, nth)
+		attempt(nth)
+		r.hooks.Fail(operation, 0)
+		r.wantNoTemporaryFile()
+		if r.hooks.Calls(operation)-before < int64(nth) {
+			if nth == 1 {
+				r.Error("no such call was made")
+			}
+			return
+		}
+	}
+}
+
+// wantSurvival accepts the right answer, or else the injected error after some of the right rows.
+func (r *rig) wantSurvival(q probe, want []string, nth int) (stats gsql.Stats) {
+	r.Helper()
+	got, stats, err := r.try(r.Context(), q)
+	if err == nil {
+		r.wantSame(got, want)
+	} else if !errors.Is(err, driver.ErrInjected) || len(got) == 0 || q.ordered && !slices.Equal(got, want[:len(got)]) {
+		r.Fatalf("call %d: got %v after %d rows", nth, err, len(got))
+	}
+	return stats
+}
+
+func TestEachDeviceCallFailsInTurn(t *testing.T) {
+	needDevice(t)
+	for name, operation := range deviceOperations {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, gsql.WithDevice(device))
+			r.createPair("TABLE", 60)
+			want, moves := r.onCPU(everyOperator), 0
+			// New tables must be uploaded again.
+			r.inTurn(operation, 1, func(int) { r.createPair("TABLE", 60) }, func(nth int) {
+				if r.wantSurvival(everyOperator, want, nth).GPUFailure != "" {
+					moves++
+				}
+			})
+			if r.want(everyOperator, want, gsql.WithoutFallback()); moves == 0 {
+				t.Error("no failure moved the query to the CPU")
+			}
+		})
+	}
+}
+
+func TestDeviceCallsFailWhileSplitting(t *testing.T) {
+	cramped := newCrampedRig(t)
+	for _, q := range holdingProbes {
+		if !slices.Contains([]string{"aggregate", "full join", "window in order"}, q.name) {
+			continue
+		}
+		want := cramped.onCPU(q)
+		for name, operation := range deviceOperations {
+			t.Run(q.name+"/"+name, func(t *testing.T) {
+				r := cramped.in(t)
+				before := r.hooks.Calls(operation)
+				r.want(q, want, gsql.WithoutFallback())
+				step := int(r.hooks.Calls(operation)-before)/scaled(3, 12) + 1
+				r.inTurn(operation, step, func(int) {}, func(nth int) { r.wantSurvival(q, want, nth) })
+			})
+		}
+	}
+}
+
+// An engine loads each kernel once, so each failure needs a new one.
+func TestEachCompilationFailsInTurn(t *testing.T) {
+	needDevice(t)
+	for nth, reached := 1, true; reached; nth++ {
+		reached = false
+		t.Run(fmt.Sprint(nth), func(t *testing.T) {
+			r := newRig(t, gsql.WithDevice(device))
+			r.createPair("TABLE", 60)
+			want := r.onCPU(everyOperator)
+			r.hooks.Fail(driver.Compilation, nth)
+			r.wantSurvival(everyOperator, want, nth)
+			reached = r.hooks.Calls(driver.Compilation) >= int64(nth)
+			r.hooks.Fail(driver.Compilation, 0)
+			r.want(everyOperator, want, gsql.WithoutFallback())
+		})
+	}
+}
+
+func TestEachSpillWriteFailsInTurn(t *testing.T) {
+	roomy := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithBatchRows(32), gsql.WithThreads(2))
+	roomy.createPair("VIEW", 300)
+	for _, q := range spillingProbes {
+		t.Run(q.name, func(t *testing.T) {
+			r := roomy.in(t)
+			r.hooks.FreeHostMemory.Store(0)
+			want := r.onCPU(q)
+			r.hooks.FreeHostMemory.Store(12 << 10)
+			r.inTurn(driver.Writing, 1, func(int) {}, func(nth int) {
+				got, _, err := r.try(t.Context(), q)
+				if err == nil {
+					r.wantSame(got, want)
+				} else if kindOf(err) != gsql.KindFile || !errors.Is(err, driver.ErrInjected) {
+					t.Fatalf("write %d: %v", nth, err)
+				}
+				if host, _ := r.hooks.InUse(); host != 0 {
+					t.Fatalf("write %d: %d bytes leaked", nth, host)
+				}
+			})
+		})
+	}
+}
+
+func TestEachWriteOfACopyFailsInTurn(t *testing.T) {
+	const old = "the old contents"
+	for _, name := range []string{"t.csv", "t.json.gz", "t.parquet", "t.arrow"} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithBatchRows(100))
+			r.createPair("TABLE", 300)
+			path, want := filepath.Join(r.folder, name), r.onCPU(probe{sql: "SELECT i, s FROM t"})
+			r.inTurn(driver.Writing, 1, func(int) {
+				if err := os.WriteFile(path, []byte(old), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}, func(nth int) {
+				_, err := r.engine.Exec(t.Context(), "COPY (SELECT i, s FROM t) TO '"+path+"'")
+				if contents, _ := os.ReadFile(path); err == nil {
+					r.want(probe{sql: "FROM '" + path + "'"}, want)
+				} else if kindOf(err) != gsql.KindFile || !strings.Contains(err.Error(), name) || string(contents) != old {
+					t.Fatalf("write %d: got %v, and the file holds %.40q", nth, err, contents)
+				}
+			})
+		})
+	}
+}
+
+const streamingQuery = "SELECT i * 3 AS n FROM range(400) r(i) WHERE i % 2 = 0"
+
+func TestAWriteRunsAgainWhenTheGPUFailsPartway(t *testing.T) {
+	needDevice(t)
+	r := newRig(t, gsql.WithDevice(device), gsql.WithBatchRows(100))
+	want, path := r.onCPU(probe{sql: streamingQuery, ordered: true}), filepath.Join(r.folder, "out.csv")
+	for statement, result := range map[string]string{
+		"CREATE OR REPLACE TABLE w AS " + streamingQuery:  "w",
+		"INSERT INTO w " + streamingQuery:                 "w",
+		"COPY (" + streamingQuery + ") TO '" + path + "'": "'" + path + "'",
+	} {
+		r.inTurn(driver.Launching, 1, func(int) { r.prepare("CREATE OR REPLACE TABLE w (n BIGINT)") }, func(nth int) {
+			before := r.hooks.Calls(driver.Launching)
+			stats, err := r.engine.Exec(t.Context(), statement)
+			if failed := r.hooks.Calls(driver.Launching)-before >= int64(nth); err != nil || stats.Rows != int64(len(want)) || failed != (stats.GPUFailure != "") {
+				t.Fatalf("%s, launch %d: got %v with %+v", statement, nth, err, stats)
+			}
+			r.want(probe{sql: "FROM " + result, ordered: true}, want, gsql.WithDevice(gsql.CPU))
+		})
+	}
+}
+
+func TestARunAgainNeverReadsAStreamShort(t *testing.T) {
+	needDevice(t)
+	maker := newRig(t, gsql.WithBatchRows(100))
+	want := maker.onCPU(probe{sql: streamingQuery})
+	for _, format := range []string{"csv", "arrow"} {
+		path := filepath.Join(maker.folder, "in."+format)
+		maker.prepare("COPY (FROM range(400) r(i)) TO '%s'", path)
+		input, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for nth, reached := 1, true; reached; nth++ {
+			reached = false
+			t.Run(fmt.Sprint(format, nth), func(t *testing.T) {
+				r := newRig(t, gsql.WithDevice(device), gsql.WithBatchRows(100), gsql.WithStdin(bytes.NewReader(input)))
+				r.hooks.Fail(driver.Launching, nth)
+				_, err := r.engine.Exec(t.Context(), "CREATE TABLE w AS SELECT i * 3 FROM read_"+format+"('/dev/stdin') WHERE i % 2 = 0")
+				reached = r.hooks.Calls(driver.Launching) >= int64(nth)
+				// Text is kept for a second reading, and Arrow records stream through.
+				if format == "csv" || !reached {
+					r.want(probe{sql: "FROM w"}, want, gsql.WithDevice(gsql.CPU))
+				} else if err == nil || !strings.Contains(err.Error(), "only once") || !strings.Contains(err.Error(), driver.ErrInjected.Error()) {
+					t.Errorf("got %v, want both causes", err)
+				}
+			})
+		}
+	}
+}
+
+func TestTheEngineCarriesOnAfterTheContextIsLost(t *testing.T) {
+	needDevice(t)
+	r := newRig(t, gsql.WithDevice(device))
+	r.createPair("TABLE", 60)
+	want, lost := r.onCPU(everyOperator), driver.ErrLost.Error()
+	r.want(everyOperator, want, gsql.WithoutFallback())
+	r.hooks.Poison.Store(true)
+	r.hooks.Fail(driver.Launching, 3)
+	if stats := r.want(everyOperator, want); !strings.Contains(stats.GPUFailure, lost) {
+		t.Errorf("the failure is not reported: %+v", stats)
+	}
+	launches := r.hooks.Calls(driver.Launching)
+	if stats := r.want(everyOperator, want); stats.Devices != "cpu" || r.hooks.Calls(driver.Launching) > launches {
+		t.Errorf("the device was used again: %+v", stats)
+	}
+	if plan := r.analyze(everyOperator.sql); !strings.Contains(plan, lost) {
+		t.Errorf("the plan does not say why it is on the CPU:\n%s", plan)
+	}
+	if _, _, err := r.try(t.Context(), everyOperator, gsql.WithoutFallback()); kindOf(err) != gsql.KindDevice || !strings.Contains(err.Error(), lost) {
+		t.Errorf("without fall-back, got %v", err)
+	}
+}
+
+func TestABadKernelCacheDoesNoHarm(t *testing.T) {
+	needDevice(t)
+	root := t.TempDir()
+	t.Setenv("GSQL_CACHE_DIR", root)
+	kernels := filepath.Join(root, "kernels")
+	// Engines that run at once share the cache as processes would.
+	query := func(t *testing.T, engines int) {
+		failures := make(chan error)
+		for range engines {
+			r := newRig(t, gsql.WithDevice(device), gsql.WithoutFallback())
+			go func() {
+				got, _, err := r.try(t.Context(), probe{sql: "SELECT i FROM range(5, 7) r(i)"})
+				if err == nil && !slices.Equal(got, []string{"5\n", "6\n"}) {
+					err = fmt.Errorf("got %q", got)
+				}
+				failures <- err
+			}()
+		}
+		for range engines {
+			if err := <-failures; err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	damage := func(t *testing.T) {
+		files, _ := filepath.Glob(filepath.Join(kernels, "*"))
+		if len(files) == 0 {
+			t.Fatal("nothing was cached")
+		}
+		for _, path := range files {
+			if err := os.Truncate(path, 100); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	t.Run("shared", func(t *testing.T) { query(t, 2) })
+	t.Run("damaged and read-only", func(t *testing.T) {
+		damage(t)
+		if err := os.Chmod(kernels, 0o500); err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = os.Chmod(kernels, 0o700) }()
+		query(t, 1)
+	})
+	t.Run("not a folder", func(t *testing.T) {
+		if err := errors.Join(os.RemoveAll(kernels), os.WriteFile(kernels, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		query(t, 1)
+	})
+}

@@ -1,0 +1,204 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/engine"
+)
+
+// rig is an engine whose faults a test controls, and which must leak nothing by the test's end.
+type rig struct {
+	*testing.T
+	engine *gsql.Engine
+	hooks  *driver.Hooks
+	folder string // for spill files and COPY
+}
+
+func newRig(t *testing.T, options ...gsql.Option) *rig {
+	t.Helper()
+	r := &rig{T: t, hooks: &driver.Hooks{}, folder: t.TempDir()}
+	goroutines := runtime.NumGoroutine()
+	var err error
+	r.engine, err = gsql.Open(append([]gsql.Option{gsql.Option(engine.WithHooks(r.hooks)), gsql.WithTempDirectory(r.folder)}, options...)...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		r.dropTables()
+		if host, onDevice := r.hooks.InUse(); host != 0 || onDevice != 0 {
+			t.Errorf("%d bytes of host memory and %d of device memory leaked", host, onDevice)
+		}
+		r.wantNoTemporaryFile()
+		if err := r.engine.Close(); err != nil {
+			t.Error(err)
+		}
+		for deadline := time.Now().Add(5 * time.Second); runtime.NumGoroutine() > goroutines; time.Sleep(time.Millisecond) {
+			if stacks := make([]byte, 1<<16); time.Now().After(deadline) {
+				t.Fatalf("goroutines leaked:\n%s", stacks[:runtime.Stack(stacks, true)])
+			}
+		}
+	})
+	return r
+}
+
+// in is the same rig in a subtest.
+func (r *rig) in(t *testing.T) *rig { return &rig{t, r.engine, r.hooks, r.folder} }
+
+func (r *rig) dropTables() {
+	tables, err := r.engine.Tables(context.Background())
+	for i := 0; i < len(tables) && err == nil; i++ {
+		if _, err = r.engine.Exec(context.Background(), "DROP TABLE "+tables[i].Name); err != nil {
+			_, err = r.engine.Exec(context.Background(), "DROP VIEW "+tables[i].Name)
+		}
+	}
+	if err != nil {
+		r.Error(err)
+	}
+}
+
+// wantNoTemporaryFile also looks, where the system can tell, for files that are nameless but still open.
+func (r *rig) wantNoTemporaryFile() {
+	r.Helper()
+	if left, _ := filepath.Glob(filepath.Join(r.folder, "*gsql-*")); len(left) > 0 {
+		r.Errorf("files were left behind: %v", left)
+	}
+	if open := r.openFiles(); len(open) > 0 {
+		r.Errorf("files were left open: %v", open)
+	}
+}
+
+func (r *rig) openFiles() (descriptors []string) {
+	all, _ := filepath.Glob("/proc/self/fd/*")
+	return slices.DeleteFunc(all, func(descriptor string) bool {
+		target, _ := os.Readlink(descriptor)
+		return !strings.HasPrefix(target, r.folder)
+	})
+}
+
+// prepare runs statements on the CPU.
+func (r *rig) prepare(format string, args ...any) {
+	r.Helper()
+	if _, err := r.engine.Exec(r.Context(), fmt.Sprintf(format, args...), gsql.WithDevice(gsql.CPU)); err != nil {
+		r.Fatal(err)
+	}
+}
+
+// try gives a statement's rows as text, up to any error. They are sorted unless it has an order.
+func (r *rig) try(ctx context.Context, q probe, args ...any) (lines []string, _ gsql.Stats, _ error) {
+	rows, err := r.engine.Query(ctx, q.sql, args...)
+	if err != nil {
+		return nil, gsql.Stats{}, err
+	}
+	values := make([]any, len(rows.Columns()))
+	pointers := make([]any, len(values))
+	for i := range values {
+		pointers[i] = &values[i]
+	}
+	for err == nil && rows.Next() {
+		err = rows.Scan(pointers...)
+		lines = append(lines, fmt.Sprintln(values...))
+	}
+	if !q.ordered {
+		slices.Sort(lines)
+	}
+	err = errors.Join(err, rows.Err(), rows.Close())
+	return lines, rows.Stats(), err
+}
+
+func (r *rig) answer(q probe, args ...any) ([]string, gsql.Stats) {
+	r.Helper()
+	lines, stats, err := r.try(r.Context(), q, args...)
+	if err != nil {
+		r.Fatalf("%s: %v", q.sql, err)
+	}
+	return lines, stats
+}
+
+// onCPU is the answer to hold another against.
+func (r *rig) onCPU(q probe) []string {
+	r.Helper()
+	lines, stats := r.answer(q, gsql.WithDevice(gsql.CPU))
+	if len(lines) == 0 || stats.BytesSpilled > 0 {
+		r.Fatalf("%s is no reference: it has %d rows, and spilled %d bytes", q.sql, len(lines), stats.BytesSpilled)
+	}
+	return lines
+}
+
+func (r *rig) want(q probe, want []string, args ...any) gsql.Stats {
+	r.Helper()
+	got, stats := r.answer(q, args...)
+	r.wantSame(got, want)
+	return stats
+}
+
+func (r *rig) wantSame(got, want []string) {
+	r.Helper()
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			r.Fatalf("row %d is %q, want %q", i, got[i], want[i])
+		}
+	}
+	if len(got) != len(want) {
+		r.Fatalf("got %d rows, want %d", len(got), len(want))
+	}
+}
+
+func (r *rig) analyze(sql string, args ...any) string {
+	r.Helper()
+	lines, _ := r.answer(probe{sql: "EXPLAIN ANALYZE " + sql, ordered: true}, args...)
+	return strings.Join(lines, "")
+}
+
+func kindOf(err error) gsql.Kind {
+	if failure, ok := errors.AsType[*gsql.Error](err); ok {
+		return failure.Kind
+	}
+	return ""
+}
+
+// probe is a query over the relations of createPair.
+type probe struct {
+	name, sql string
+	ordered   bool
+}
+
+// createPair makes t and u, as tables or views. Each k is in two rows or so, and some are in only one of them.
+func (r *rig) createPair(kind string, rows int) {
+	r.Helper()
+	r.prepare(`CREATE OR REPLACE %[1]s t AS
+		SELECT i, CASE WHEN i %% 97 > 0 THEN i * 7919 %% (%[2]d // 2) END AS k, i %% 5 AS g,
+			(i * 31 %% 1000 - 500) * CASE WHEN i %% 3 = 0 THEN 1e15 ELSE 1e-3 END AS f, 'row ' || (i * 13 %% %[2]d) AS s
+		FROM range(%[2]d) r(i);
+		CREATE OR REPLACE %[1]s u AS
+		SELECT j, CASE WHEN j %% 89 > 0 THEN j // 2 + %[2]d // 4 END AS k, 'other ' || j AS s FROM range(%[2]d * 3 // 4) r(j)`, kind, rows)
+}
+
+// holdingProbes have an operator that holds more than a few rows, in a form that the GPU has too.
+var holdingProbes = []probe{
+	{"sort", "SELECT i, k, s FROM t ORDER BY k DESC NULLS FIRST", true},
+	{"sort with few keys", "SELECT i, k, s FROM t ORDER BY g", true},
+	{"long top", "SELECT i, k, s FROM t ORDER BY s LIMIT 19000", true},
+	{"aggregate", "SELECT k, count(*), sum(f), min(s), max(i) FROM t GROUP BY k", false},
+	{"inner join", "SELECT i, j, t.s, u.s FROM t JOIN u USING (k)", false},
+	{"left join", "SELECT i, j, t.s, u.s FROM t LEFT JOIN u USING (k)", false},
+	{"right join", "SELECT i, j, t.s, u.s FROM u LEFT JOIN t USING (k)", false},
+	{"full join", "SELECT i, j, t.s, u.s FROM t FULL JOIN u ON t.k + 1 = u.k AND i < j", false},
+	{"semi join", "SELECT i FROM t WHERE EXISTS (FROM u WHERE u.k = t.k AND j > i)", false},
+	{"anti join", "SELECT i FROM t WHERE NOT EXISTS (FROM u WHERE u.k = t.k AND j > i)", false},
+	{"right semi join", "SELECT j FROM u WHERE EXISTS (FROM t WHERE u.k = t.k AND j > i)", false},
+	{"right anti join", "SELECT j FROM u WHERE NOT EXISTS (FROM t WHERE u.k = t.k AND j > i)", false},
+	{"mark join", "SELECT i, EXISTS (FROM u WHERE u.k = t.k AND j > i) FROM t", false},
+	{"window in order", "SELECT i, s, row_number() OVER w, sum(i) OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY g)", true},
+	{"window in any order", "SELECT sum(n * i), count(*) FROM (SELECT i, row_number() OVER (PARTITION BY k ORDER BY g) AS n FROM t)", false},
+}
