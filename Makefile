@@ -5,6 +5,8 @@ GOLANGCI_LINT ?= golangci-lint
 
 .PHONY: build test test-gpu lint bench dist
 
+.PHONY: build test test-race lint bench
+
 build:
 	go build -o gsql ./cmd/gsql
 
@@ -19,6 +21,10 @@ test-gpu: bin/gsql.test
 .PHONY: bin/gsql.test
 bin/gsql.test:
 	go test -c -ldflags '-s -w' -o $@ ./tests
+
+# The race detector needs cgo, though gsql does not.
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 30m -run 'Concurrent' . ./catalog ./tests
 
 lint:
 	go vet ./...

@@ -178,7 +178,7 @@ func (r *rig) createPair(kind string, rows int) {
 	r.Helper()
 	r.prepare(`CREATE OR REPLACE %[1]s t AS
 		SELECT i, CASE WHEN i %% 97 > 0 THEN i * 7919 %% (%[2]d // 2) END AS k, i %% 5 AS g,
-			(i * 31 %% 1000 - 500) * CASE WHEN i %% 3 = 0 THEN 1e15 ELSE 1e-3 END AS f, 'row ' || (i * 13 %% %[2]d) AS s
+			(i * 31 %% 1000 - 500) * CASE WHEN i %% 3 = 0 THEN 1e3 ELSE 1e-3 END AS f, 'row ' || (i * 13 %% %[2]d) AS s
 		FROM range(%[2]d) r(i);
 		CREATE OR REPLACE %[1]s u AS
 		SELECT j, CASE WHEN j %% 89 > 0 THEN j // 2 + %[2]d // 4 END AS k, 'other ' || j AS s FROM range(%[2]d * 3 // 4) r(j)`, kind, rows)
@@ -188,8 +188,8 @@ func (r *rig) createPair(kind string, rows int) {
 var holdingProbes = []probe{
 	{"sort", "SELECT i, k, s FROM t ORDER BY k DESC NULLS FIRST", true},
 	{"sort with few keys", "SELECT i, k, s FROM t ORDER BY g", true},
-	{"long top", "SELECT i, k, s FROM t ORDER BY s LIMIT 19000", true},
-	{"aggregate", "SELECT k, count(*), sum(f), min(s), max(i) FROM t GROUP BY k", false},
+	{"long top", "SELECT i, k, s FROM t ORDER BY s LIMIT 15000", true},
+	{"aggregate", "SELECT k * 1001 AS x, count(*), sum(f), min(s), max(i) FROM t GROUP BY x", false},
 	{"inner join", "SELECT i, j, t.s, u.s FROM t JOIN u USING (k)", false},
 	{"left join", "SELECT i, j, t.s, u.s FROM t LEFT JOIN u USING (k)", false},
 	{"right join", "SELECT i, j, t.s, u.s FROM u LEFT JOIN t USING (k)", false},

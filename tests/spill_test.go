@@ -23,7 +23,8 @@ var spillingProbes = slices.Concat(holdingProbes, []probe{
 	{"lists", "SELECT k, list(s), string_agg(s, ',' ORDER BY i DESC) FROM t GROUP BY k", false},
 	{"nested rows", "SELECT [i, k], {'s': s, 'l': [s, NULL]} FROM t ORDER BY s", true},
 	{"shared CTE", "WITH c AS MATERIALIZED (SELECT i, f, s, s || s AS d FROM t) SELECT max(d), sum(f), sum(i) FROM c UNION ALL SELECT min(s), min(f), count(*) FROM c", true},
-	{"one heavy key", "SELECT count(*), count(j), max(u.s) FROM (SELECT i FROM t WHERE i < 3) FULL JOIN u ON i = j // 1000000 AND j % 2 = i", false},
+	{"one long partition", `SELECT i, rank() OVER w, dense_rank() OVER w, sum(f) OVER w, max(s) OVER w, lag(s, 3) OVER w, ntile(7) OVER w,
+		avg(i) OVER (w ROWS BETWEEN 5 PRECEDING AND 2 FOLLOWING) FROM t WINDOW w AS (ORDER BY k)`, true},
 	{"operators in a row", `SELECT k, n, rank() OVER (PARTITION BY k % 1000 ORDER BY m, k) FROM
 		(SELECT t.k, count(*) AS n, max(t.s || u.s) AS m FROM t LEFT JOIN u USING (k) GROUP BY t.k) ORDER BY m, k`, true},
 })

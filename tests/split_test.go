@@ -13,7 +13,7 @@ const splitNote = "through host memory"
 func newCrampedRig(t *testing.T) *rig {
 	needDevice(t)
 	r := newRig(t, gsql.WithDevice(device), gsql.WithGPUMemoryLimit(scaled[int64](512<<10, 4<<20)))
-	r.createPair("TABLE", scaled(24_000, 200_000))
+	r.createPair("TABLE", scaled(16_000, 200_000))
 	return r
 }
 

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 )
@@ -31,48 +33,71 @@ var windowFunctions = append([]string{
 
 func TestWindow(t *testing.T) {
 	trials(t, 200, func(t *trial) {
-		count, function, data := oneOf(t, 0, 1, 40, 150), oneOf(t, windowFunctions...), &table{}
-		if t.random.IntN(3) == 0 {
-			data.add(t.anyValues(count))
-		} else {
-			data.add(types.BigInt, t.integers(count, oneOf[int64](t, 0, 2)))
-		}
-		// The edges are unrelated to the keys, so that frames move both ways.
-		of, ordered := t.anyValues(3 * count)
-		if t.random.IntN(4) == 0 {
-			of, ordered = types.BigInt, slices.Repeat(serial(count), 3)
-		}
-		for i := range 3 {
-			data.add(of, ordered[i*count:][:count])
-		}
-		of, arguments := t.argument(function, count)
-		data.add(of, arguments)
-		data.add(types.BigInt, t.integers(count, 4))
-		data.add(of, t.values(of, count))
-		data.add(types.BigInt, serial(count))
-		scan, rows := t.scan(data)
-		columns := scan.Columns
-		node := &plan.Window{Input: scan, Order: t.sortKeys(columns[orderColumn:][:1]), Kept: columns[serialColumn:]}
-		node.TieBreak, node.AnyOrder = t.sortKeys(columns[offsetColumn:][:t.random.IntN(2)]), t.random.IntN(2) == 0
-		if t.random.IntN(4) > 0 {
-			node.Partition = []expr.ColumnID{columns[partitionColumn].ID}
-		}
-		call := plan.WindowCall{
-			Func: function, Args: []expr.ColumnID{columns[argumentColumn].ID, columns[offsetColumn].ID, columns[defaultColumn].ID},
-			IgnoreNulls: t.random.IntN(2) == 0, Fraction: oneOf(t, 0, 0.25, 0.5, 1), Separator: ",", Result: t.ids.New("result", resultType(function, of)),
-		}
-		if slices.Contains(windowFunctions[:3], function) {
-			call.Result.Type = types.BigInt
-		}
-		call.Frame = plan.Frame{
-			Unit:  plan.FrameUnit(t.random.IntN(3)),
-			Start: plan.Bound{Kind: plan.BoundKind(t.random.IntN(4)), Offset: t.random.Int64N(5), Edge: columns[startEdgeColumn].ID},
-			End:   plan.Bound{Kind: plan.BoundKind(1 + t.random.IntN(4)), Offset: t.random.Int64N(5), Edge: columns[endEdgeColumn].ID},
-		}
-		node.Calls = []plan.WindowCall{call}
+		node, rows := t.window(oneOf(t, 0, 1, 40, 150))
 		want, fits := windowModel(node, rows)
 		t.expect(node, want, !node.AnyOrder && fits, !fits)
 	})
+}
+
+func TestWindowOfOnePartitionThatSpills(t *testing.T) {
+	trials(t, 150, func(t *trial) {
+		node, rows := t.window(60)
+		node.Partition, node.AnyOrder = nil, false
+		if frame := &node.Calls[0].Frame; frame.Unit != plan.RowsFrame {
+			frame.Start.Kind, frame.End.Kind = oneOf(t, plan.UnboundedPreceding, plan.CurrentRow), oneOf(t, plan.CurrentRow, plan.UnboundedFollowing)
+		}
+		hooks := &driver.Hooks{}
+		hooks.FreeHostMemory.Store(1 << (11 + t.random.IntN(3)))
+		want, fits := windowModel(node, rows)
+		got, err := executeHooked(t.Context(), t.T, node, settings.Settings{Threads: 2, BatchRows: 7}, hooks)
+		if fits != (err == nil) || fits && slices.CompareFunc(got, want, compareRows) != 0 || hooks.Calls(driver.Writing) == 0 {
+			t.Errorf("%+v: got %v and the error %v after %d writes, want %v", node.Calls[0], got, err, hooks.Calls(driver.Writing), want)
+		}
+	})
+}
+
+// window makes a node with one random call, and lists the rows of its input.
+func (t *trial) window(count int) (*plan.Window, []row) {
+	function, data := oneOf(t, windowFunctions...), &table{}
+	if t.random.IntN(3) == 0 {
+		data.add(t.anyValues(count))
+	} else {
+		data.add(types.BigInt, t.integers(count, oneOf[int64](t, 0, 2)))
+	}
+	// The edges are unrelated to the keys, so that frames move both ways.
+	of, ordered := t.anyValues(3 * count)
+	if t.random.IntN(4) == 0 {
+		of, ordered = types.BigInt, slices.Repeat(serial(count), 3)
+	}
+	for i := range 3 {
+		data.add(of, ordered[i*count:][:count])
+	}
+	of, arguments := t.argument(function, count)
+	data.add(of, arguments)
+	data.add(types.BigInt, t.integers(count, 4))
+	data.add(of, t.values(of, count))
+	data.add(types.BigInt, serial(count))
+	scan, rows := t.scan(data)
+	columns := scan.Columns
+	node := &plan.Window{Input: scan, Order: t.sortKeys(columns[orderColumn:][:1]), Kept: columns[serialColumn:]}
+	node.TieBreak, node.AnyOrder = t.sortKeys(columns[offsetColumn:][:t.random.IntN(2)]), t.random.IntN(2) == 0
+	if t.random.IntN(4) > 0 {
+		node.Partition = []expr.ColumnID{columns[partitionColumn].ID}
+	}
+	call := plan.WindowCall{
+		Func: function, Args: []expr.ColumnID{columns[argumentColumn].ID, columns[offsetColumn].ID, columns[defaultColumn].ID},
+		IgnoreNulls: t.random.IntN(2) == 0, Fraction: oneOf(t, 0, 0.25, 0.5, 1), Separator: ",", Result: t.ids.New("result", resultType(function, of)),
+	}
+	if slices.Contains(windowFunctions[:3], function) {
+		call.Result.Type = types.BigInt
+	}
+	call.Frame = plan.Frame{
+		Unit:  plan.FrameUnit(t.random.IntN(3)),
+		Start: plan.Bound{Kind: plan.BoundKind(t.random.IntN(4)), Offset: t.random.Int64N(5), Edge: columns[startEdgeColumn].ID},
+		End:   plan.Bound{Kind: plan.BoundKind(1 + t.random.IntN(4)), Offset: t.random.Int64N(5), Edge: columns[endEdgeColumn].ID},
+	}
+	node.Calls = []plan.WindowCall{call}
+	return node, rows
 }
 
 func windowModel(node *plan.Window, rows []row) (want []row, fits bool) {

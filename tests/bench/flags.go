@@ -136,11 +136,12 @@ func chooseSuites(ctx context.Context, names []string, sizes suite.Sizes, only, 
 			return nil, err
 		}
 		for _, s := range suites {
+			isProgram := len(s.Queries) == 0
 			s.Queries = slices.DeleteFunc(slices.Clone(s.Queries), func(q suite.Query) bool {
 				known[q.Name] = true
 				return len(only) > 0 && !slices.Contains(only, q.Name) || slices.Contains(except, q.Name)
 			})
-			if len(s.Queries) > 0 || s.Kind == suite.CUB || s.Kind == suite.Startup {
+			if len(s.Queries) > 0 || isProgram {
 				chosen = append(chosen, s)
 			}
 		}

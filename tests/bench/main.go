@@ -28,6 +28,9 @@ func dispatch(args []string) error {
 	if len(args) > 0 && args[0] == worker.Command {
 		return worker.Serve()
 	}
+	if len(args) == 2 && args[0] == spillCommand {
+		return serveSpill(args[1])
+	}
 	if len(args) > 0 && args[0] == "report" {
 		return writeReport(args[1:])
 	}

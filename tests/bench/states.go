@@ -13,6 +13,7 @@ import (
 	"github.com/gsql/gsql/tests/bench/internal/report"
 	"github.com/gsql/gsql/tests/bench/internal/suite"
 	"github.com/gsql/gsql/tests/bench/internal/worker"
+	"github.com/gsql/gsql/tests/internal/large"
 )
 
 const (
@@ -36,6 +37,14 @@ type suiteRun struct {
 }
 
 func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
+	switch chosen.Kind {
+	case suite.Spill:
+		return s.runSpill(ctx, chosen)
+	case suite.ManyRows:
+		return s.runHuge(ctx, chosen, large.ManyRows(int64(chosen.Data.Size)))
+	case suite.ManyStrings:
+		return s.runHuge(ctx, chosen, large.ManyStrings(int64(chosen.Data.Size)))
+	}
 	if len(chosen.Queries) == 0 {
 		return s.runProgram(ctx, chosen)
 	}

@@ -93,10 +93,12 @@ func (e *env) createTable(node *ast.CreateTable) statement.Statement {
 		definition.Columns, created.Query = declaredColumns(rows), e.finish(rows)
 		return created
 	}
+	taken := map[string]bool{}
 	for _, written := range node.Columns {
-		if indexOfName(columnNames(definition), written.Name.Name) >= 0 {
+		if taken[strings.ToLower(written.Name.Name)] {
 			e.at(written.Name).Fail(sqlerr.Name, "the table has two columns named %q", written.Name.Name)
 		}
+		taken[strings.ToLower(written.Name.Name)] = true
 		declared := schema.Column{Name: written.Name.Name, Type: written.Type, NotNull: written.NotNull}
 		if written.Default != nil {
 			e.refuseParameters(written.Default, "DEFAULT")

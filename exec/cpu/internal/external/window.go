@@ -26,6 +26,9 @@ func Window(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Colu
 			kept = append(slices.Clip(kept), rowNumber)
 		}
 		operator := byKey{env: env, node: node, overhead: overhead, apply: func(rows *spool.Rows) (*flow.Flow, error) {
+			if long := newLongWindow(env, node, kept, overhead); long != nil && !rows.Fits(overhead) {
+				return long.flow(rows), nil
+			}
 			return windowInMemory(env, node, rows, kept), nil
 		}}
 		for _, id := range node.Partition {

@@ -39,9 +39,15 @@ func (s Suite) Name() string { return s.Kind + ":" + s.Data.SizeText() }
 
 // The suites that time a program of their own, and have no queries.
 const (
-	CUB     = "cub"
-	Startup = "startup"
+	CUB         = "cub"
+	Startup     = "startup"
+	Spill       = "spill"
+	ManyRows    = "rows"
+	ManyStrings = "strings"
 )
+
+// ownSizes are those of the suites that exist to pass a threshold, which -rows does not change.
+var ownSizes = map[string]float64{Spill: 200e6, ManyRows: 2200e6, ManyStrings: 4400e6}
 
 // Sizes are those of suites that name none.
 type Sizes struct{ Rows, ScaleFactor float64 }
@@ -57,6 +63,9 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   groups     one aggregate, from 16 groups up to a quarter of -rows
   transfer   upload of a table, and download of a large Arrow result
   primitives selection and sorting alone, to trace beside cub
+  spill      sort, group and join of Parquet ten times memory_limit, which is the size (200M bytes)
+  rows       queries over more than 2^31 rows (2200M)
+  strings    queries over more than 4 GiB of strings (4400M bytes)
   cub        NVIDIA CUB's sort, selection and scan, built with nvcc
   startup    the whole of gsql -c 'select 1', with the program that -shell names
 `
@@ -91,6 +100,11 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 		return []Suite{{kind, numbers, groupQueries(int(sizes.Rows) / 4)}}, nil
 	case "transfer":
 		return []Suite{{kind, numbers, transferQueries}}, nil
+	case Spill, ManyRows, ManyStrings:
+		if !sized {
+			sizes.Rows = ownSizes[kind]
+		}
+		return []Suite{{Kind: kind, Data: Data{Numbers, sizes.Rows}}}, nil
 	case CUB:
 		return []Suite{{Kind: kind, Data: numbers}}, nil
 	case Startup:
