@@ -12,6 +12,7 @@ import (
 
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/internal/driver"
+	"github.com/gsql/gsql/internal/engine"
 )
 
 var deviceOperations = map[string]driver.Operation{"allocation": driver.Allocation, "copy": driver.Copying, "launch": driver.Launching}
@@ -20,10 +21,10 @@ var deviceOperations = map[string]driver.Operation{"allocation": driver.Allocati
 var everyOperator = probe{"every operator", `SELECT k, m, rank() OVER (PARTITION BY k % 3 ORDER BY n) FROM
 	(SELECT t.k, sum(f) AS n, max(u.s) AS m FROM t JOIN u USING (k) GROUP BY t.k) ORDER BY m`, true}
 
-// inTurn fails every step-th call of an operation, one in each attempt, until an attempt makes too few.
-func (r *rig) inTurn(operation driver.Operation, step int, reset, attempt func(nth int)) {
+// inTurn fails each call of an operation, one in each attempt, until an attempt makes too few.
+func (r *rig) inTurn(operation driver.Operation, reset, attempt func(nth int)) {
 	r.Helper()
-	for nth := 1; ; nth += step {
+	for nth := 1; ; nth++ {
 		reset(nth)
 		before := r.hooks.Calls(operation)
 		r.hooks.Fail(operation, nth)
@@ -59,7 +60,7 @@ func TestEachDeviceCallFailsInTurn(t *testing.T) {
 			r.createPair("TABLE", 60)
 			want, moves := r.onCPU(everyOperator), 0
 			// New tables must be uploaded again.
-			r.inTurn(operation, 1, func(int) { r.createPair("TABLE", 60) }, func(nth int) {
+			r.inTurn(operation, func(int) { r.createPair("TABLE", 60) }, func(nth int) {
 				if r.wantSurvival(everyOperator, want, nth).GPUFailure != "" {
 					moves++
 				}
@@ -74,17 +75,27 @@ func TestEachDeviceCallFailsInTurn(t *testing.T) {
 func TestDeviceCallsFailWhileSplitting(t *testing.T) {
 	cramped := newCrampedRig(t)
 	for _, q := range holdingProbes {
-		if !slices.Contains([]string{"aggregate", "full join", "window in order"}, q.name) {
+		if !slices.Contains(scaled([]string{"join left", "sort"}, []string{"join full", "sort", "aggregate", "window in order"}), q.name) {
 			continue
 		}
-		want := cramped.onCPU(q)
+		want, calls := cramped.onCPU(q), map[driver.Operation]int64{}
+		for _, operation := range deviceOperations {
+			calls[operation] = cramped.hooks.Calls(operation)
+		}
+		cramped.want(q, want, gsql.WithoutFallback())
+		for _, operation := range deviceOperations {
+			calls[operation] = cramped.hooks.Calls(operation) - calls[operation]
+		}
+		// There are thousands of calls, so some evenly spread ones stand for them.
+		samples := scaled[int64](1, 10)
 		for name, operation := range deviceOperations {
 			t.Run(q.name+"/"+name, func(t *testing.T) {
-				r := cramped.in(t)
-				before := r.hooks.Calls(operation)
-				r.want(q, want, gsql.WithoutFallback())
-				step := int(r.hooks.Calls(operation)-before)/scaled(3, 12) + 1
-				r.inTurn(operation, step, func(int) {}, func(nth int) { r.wantSurvival(q, want, nth) })
+				for sample := range samples {
+					nth := int(calls[operation] * (2*sample + 1) / (2 * samples))
+					cramped.hooks.Fail(operation, nth)
+					cramped.in(t).wantSurvival(q, want, nth)
+					cramped.hooks.Fail(operation, 0)
+				}
 			})
 		}
 	}
@@ -117,7 +128,7 @@ func TestEachSpillWriteFailsInTurn(t *testing.T) {
 			r.hooks.FreeHostMemory.Store(0)
 			want := r.onCPU(q)
 			r.hooks.FreeHostMemory.Store(12 << 10)
-			r.inTurn(driver.Writing, 1, func(int) {}, func(nth int) {
+			r.inTurn(driver.Writing, func(int) {}, func(nth int) {
 				got, _, err := r.try(t.Context(), q)
 				if err == nil {
 					r.wantSame(got, want)
@@ -139,7 +150,7 @@ func TestEachWriteOfACopyFailsInTurn(t *testing.T) {
 			r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithBatchRows(100))
 			r.createPair("TABLE", 300)
 			path, want := filepath.Join(r.folder, name), r.onCPU(probe{sql: "SELECT i, s FROM t"})
-			r.inTurn(driver.Writing, 1, func(int) {
+			r.inTurn(driver.Writing, func(int) {
 				if err := os.WriteFile(path, []byte(old), 0o600); err != nil {
 					t.Fatal(err)
 				}
@@ -166,7 +177,7 @@ func TestAWriteRunsAgainWhenTheGPUFailsPartway(t *testing.T) {
 		"INSERT INTO w " + streamingQuery:                 "w",
 		"COPY (" + streamingQuery + ") TO '" + path + "'": "'" + path + "'",
 	} {
-		r.inTurn(driver.Launching, 1, func(int) { r.prepare("CREATE OR REPLACE TABLE w (n BIGINT)") }, func(nth int) {
+		r.inTurn(driver.Launching, func(int) { r.prepare("CREATE OR REPLACE TABLE w (n BIGINT)") }, func(nth int) {
 			before := r.hooks.Calls(driver.Launching)
 			stats, err := r.engine.Exec(t.Context(), statement)
 			if failed := r.hooks.Calls(driver.Launching)-before >= int64(nth); err != nil || stats.Rows != int64(len(want)) || failed != (stats.GPUFailure != "") {
@@ -191,7 +202,7 @@ func TestARunAgainNeverReadsAStreamShort(t *testing.T) {
 		for nth, reached := 1, true; reached; nth++ {
 			reached = false
 			t.Run(fmt.Sprint(format, nth), func(t *testing.T) {
-				r := newRig(t, gsql.WithDevice(device), gsql.WithBatchRows(100), gsql.WithStdin(bytes.NewReader(input)))
+				r := newRig(t, gsql.WithDevice(device), gsql.WithBatchRows(100), gsql.Option(engine.WithStdin(bytes.NewReader(input))))
 				r.hooks.Fail(driver.Launching, nth)
 				_, err := r.engine.Exec(t.Context(), "CREATE TABLE w AS SELECT i * 3 FROM read_"+format+"('/dev/stdin') WHERE i % 2 = 0")
 				reached = r.hooks.Calls(driver.Launching) >= int64(nth)

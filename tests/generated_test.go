@@ -26,7 +26,9 @@ var (
 )
 
 // TestGeneratedOnCPU varies threads, batch size and the optimiser's rules.
-func TestGeneratedOnCPU(t *testing.T) { runGenerated(t, gsql.CPU, scaled(300, 3000), scaled(4100, 40_000)) }
+func TestGeneratedOnCPU(t *testing.T) {
+	runGenerated(t, gsql.CPU, scaled(300, 3000), scaled(4100, 40_000))
+}
 
 func TestGeneratedOnDevice(t *testing.T) {
 	needDevice(t)

@@ -181,24 +181,30 @@ func (r *rig) createPair(kind string, rows int) {
 			(i * 31 %% 1000 - 500) * CASE WHEN i %% 3 = 0 THEN 1e3 ELSE 1e-3 END AS f, 'row ' || (i * 13 %% %[2]d) AS s
 		FROM range(%[2]d) r(i);
 		CREATE OR REPLACE %[1]s u AS
-		SELECT j, CASE WHEN j %% 89 > 0 THEN j // 2 + %[2]d // 4 END AS k, 'other ' || j AS s FROM range(%[2]d * 3 // 4) r(j)`, kind, rows)
+		SELECT j, CASE WHEN j %% 89 > 0 THEN j // 2 + %[2]d // 4 END AS k, 'other ' || j || ' and so forth' AS s FROM range(%[2]d * 3 // 4) r(j)`, kind, rows)
 }
+
+const (
+	// manyKeys is so much larger than u that a join builds its table of u.
+	manyKeys = "(SELECT i, k FROM t UNION ALL SELECT i, k + 1 FROM t UNION ALL SELECT i, -k FROM t UNION ALL SELECT i, -k FROM t) t"
+	matching = "u.k = t.k AND substr(u.s, 7 + i % 3, 1) > '4'"
+)
 
 // holdingProbes have an operator that holds more than a few rows, in a form that the GPU has too.
 var holdingProbes = []probe{
 	{"sort", "SELECT i, k, s FROM t ORDER BY k DESC NULLS FIRST", true},
 	{"sort with few keys", "SELECT i, k, s FROM t ORDER BY g", true},
 	{"long top", "SELECT i, k, s FROM t ORDER BY s LIMIT 15000", true},
-	{"aggregate", "SELECT k * 1001 AS x, count(*), sum(f), min(s), max(i) FROM t GROUP BY x", false},
-	{"inner join", "SELECT i, j, t.s, u.s FROM t JOIN u USING (k)", false},
-	{"left join", "SELECT i, j, t.s, u.s FROM t LEFT JOIN u USING (k)", false},
-	{"right join", "SELECT i, j, t.s, u.s FROM u LEFT JOIN t USING (k)", false},
-	{"full join", "SELECT i, j, t.s, u.s FROM t FULL JOIN u ON t.k + 1 = u.k AND i < j", false},
-	{"semi join", "SELECT i FROM t WHERE EXISTS (FROM u WHERE u.k = t.k AND j > i)", false},
-	{"anti join", "SELECT i FROM t WHERE NOT EXISTS (FROM u WHERE u.k = t.k AND j > i)", false},
-	{"right semi join", "SELECT j FROM u WHERE EXISTS (FROM t WHERE u.k = t.k AND j > i)", false},
-	{"right anti join", "SELECT j FROM u WHERE NOT EXISTS (FROM t WHERE u.k = t.k AND j > i)", false},
-	{"mark join", "SELECT i, EXISTS (FROM u WHERE u.k = t.k AND j > i) FROM t", false},
+	{"aggregate", "SELECT (CASE WHEN i % 50 = 0 THEN k ELSE i END) // 4 * 1001 AS x, count(*), sum(f) FROM t GROUP BY x", false},
+	{"join inner", "SELECT i, j, u.s FROM t JOIN u USING (k)", false},
+	{"join left", "SELECT i, j, u.s FROM t LEFT JOIN u USING (k)", false},
+	{"join right", "SELECT i, j, u.s FROM u LEFT JOIN " + manyKeys + " USING (k)", false},
+	{"join full", "SELECT i, j, u.s FROM t FULL JOIN u ON t.k + 1 = u.k AND i < j", false},
+	{"join semi", "SELECT i FROM t WHERE EXISTS (FROM u WHERE " + matching + ")", false},
+	{"join anti", "SELECT i FROM t WHERE NOT EXISTS (FROM u WHERE " + matching + ")", false},
+	{"join right semi", "SELECT j FROM u WHERE EXISTS (FROM " + manyKeys + " WHERE " + matching + ")", false},
+	{"join right anti", "SELECT j FROM u WHERE NOT EXISTS (FROM " + manyKeys + " WHERE " + matching + ")", false},
+	{"join mark", "SELECT i, EXISTS (FROM u WHERE " + matching + ") FROM t", false},
 	{"window in order", "SELECT i, s, row_number() OVER w, sum(i) OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY g)", true},
 	{"window in any order", "SELECT sum(n * i), count(*) FROM (SELECT i, row_number() OVER (PARTITION BY k ORDER BY g) AS n FROM t)", false},
 }

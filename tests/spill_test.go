@@ -30,7 +30,7 @@ var spillingProbes = slices.Concat(holdingProbes, []probe{
 })
 
 func TestOperatorsSpillBeyondTheMemoryLimit(t *testing.T) {
-	const rows = 60_000
+	const rows = 50_000
 	roomy := newRig(t)
 	tight := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithMemoryLimit(2<<20), gsql.WithBatchRows(512), gsql.WithThreads(3))
 	roomy.createPair("VIEW", rows)

@@ -22,10 +22,11 @@ func TestGPUSplitsWhatDoesNotFit(t *testing.T) {
 	check := func(q probe, notes ...string) {
 		t.Run(q.name, func(t *testing.T) {
 			r := cramped.in(t)
-			if stats := r.want(q, r.onCPU(q), gsql.WithoutFallback()); stats.Kernels == 0 || stats.CPUOperators > 0 {
-				t.Errorf("it did not run on the device: %+v", stats)
+			// One run gives both the plan and the rows.
+			plan := r.analyze("CREATE OR REPLACE TABLE result AS " + q.sql)
+			if r.want(probe{sql: "FROM result", ordered: q.ordered}, r.onCPU(q), gsql.WithDevice(gsql.CPU)); strings.Contains(plan, "on the CPU") {
+				t.Errorf("it fell back:\n%s", plan)
 			}
-			plan := r.analyze(q.sql, gsql.WithoutFallback())
 			for _, note := range notes {
 				if !strings.Contains(plan, note) {
 					t.Errorf("the plan does not say %q:\n%s", note, plan)
@@ -37,20 +38,30 @@ func TestGPUSplitsWhatDoesNotFit(t *testing.T) {
 	check(probe{"few groups", "SELECT g, count(*), sum(f), min(s), max(i) FROM t GROUP BY g", false}, "streamed", "in pieces")
 	check(probe{"short top", "SELECT i, k, s FROM t ORDER BY s LIMIT 10", true}, "streamed")
 	for _, q := range holdingProbes {
-		check(q, splitNote)
+		if kind, isJoin := strings.CutPrefix(q.name, "join "); isJoin {
+			check(q, splitNote, "Join "+kind+" ")
+		} else {
+			check(q, splitNote)
+		}
 	}
 }
 
 func TestWhatCannotBeSplitMovesToTheCPU(t *testing.T) {
 	r := newCrampedRig(t)
-	q := probe{sql: "SELECT i, s, row_number() OVER (ORDER BY s) FROM t", ordered: true}
-	if stats := r.want(q, r.onCPU(q)); stats.Devices != "cpu" || !strings.Contains(stats.GPUFailure, "out of GPU memory") {
-		t.Errorf("the statistics do not show the move: %+v", stats)
-	}
-	if plan := r.analyze(q.sql); !strings.Contains(plan, "Run again on the CPU after the GPU failed: out of GPU memory") {
-		t.Errorf("the plan does not show the move:\n%s", plan)
-	}
-	if _, _, err := r.try(t.Context(), q, gsql.WithoutFallback()); kindOf(err) != gsql.KindResource {
-		t.Errorf("without fall-back, got %v", err)
+	// The planner foresees the first, and only running the second shows that one partition has all the rows.
+	for window, reason := range map[string]string{
+		"ORDER BY s":                             "on the CPU: needs about",
+		"PARTITION BY i > -length(s) ORDER BY s": "Run again on the CPU after the GPU failed: out of GPU memory",
+	} {
+		q := probe{sql: "SELECT i, s, row_number() OVER (" + window + ") FROM t", ordered: true}
+		if stats := r.want(q, r.onCPU(q)); stats.CPUOperators == 0 {
+			t.Errorf("%s: the statistics do not show the move: %+v", window, stats)
+		}
+		if plan := r.analyze(q.sql); !strings.Contains(plan, reason) {
+			t.Errorf("%s: the plan does not show the move:\n%s", window, plan)
+		}
+		if _, _, err := r.try(t.Context(), q, gsql.WithoutFallback()); err == nil || !strings.Contains(err.Error(), "memory") {
+			t.Errorf("%s: without fall-back, got %v", window, err)
+		}
 	}
 }

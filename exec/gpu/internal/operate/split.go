@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"math/rand/v2"
 	"slices"
 	"sort"
 
@@ -141,9 +142,11 @@ func (w *walker) choosePivots(q *device.Queue, all *stored, keys []plan.SortKey,
 	sample := newStored(all)
 	defer sample.release()
 	stride, next := max(int(all.MaxRows)/(count*samplesPerPart), 1), 0
+	// Even steps could fall in with a period of the keys, and then meet only one of them.
+	steps := rand.New(rand.NewPCG(0, 0))
 	for _, rows := range all.batches {
 		var picked []int32
-		for ; next < rows.Rows; next += stride {
+		for ; next < rows.Rows; next += 1 + steps.IntN(2*stride-1) {
 			picked = append(picked, int32(next))
 		}
 		next -= rows.Rows
