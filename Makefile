@@ -3,7 +3,7 @@ export CGO_ENABLED ?= 0
 
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test test-gpu test-race lint bench
+.PHONY: build test test-gpu test-race lint bench dist
 
 build:
 	go build -o gsql ./cmd/gsql

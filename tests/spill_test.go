@@ -55,7 +55,7 @@ func TestGoldenWhileSpilling(t *testing.T) {
 	hooks := &driver.Hooks{}
 	hooks.FreeHostMemory.Store(16 << 10)
 	options := []gsql.Option{gsql.WithDevice(gsql.CPU), gsql.WithBatchRows(64), gsql.Option(engine.WithHooks(hooks))}
-	eachFile(t, "golden", func(t *testing.T, file *golden.File) { run(t, file, golden.Config{Options: options}) })
+	eachFile(t, "golden/sql", func(t *testing.T, file *golden.File) { run(t, file, golden.Config{Options: options}) })
 	if hooks.Calls(driver.Writing) == 0 {
 		t.Error("nothing spilled")
 	}

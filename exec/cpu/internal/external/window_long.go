@@ -49,7 +49,7 @@ func newLongWindow(env *flow.Env, node *plan.Window, kept []plan.Column, overhea
 		long := longCall{WindowCall: call}
 		switch start, end := call.Frame.Start, call.Frame.End; {
 		case isRanking(call) || call.Func == plan.Lead && !call.IgnoreNulls:
-		case call.Func == plan.Lead:
+		case call.Func == plan.Lead || call.Func == plan.CountDistinct:
 			return nil
 		case start.Kind == plan.UnboundedPreceding:
 			long.running, call = newRunning(call), plan.WindowCall{Func: plan.CountRows, Frame: call.Frame, Result: plan.Column{ID: call.Result.ID, Type: types.BigInt}}
