@@ -56,9 +56,11 @@ func TestGoldenWhileSpilling(t *testing.T) {
 	hooks.FreeHostMemory.Store(16 << 10)
 	options := []gsql.Option{gsql.WithDevice(gsql.CPU), gsql.WithBatchRows(64), gsql.Option(engine.WithHooks(hooks))}
 	eachFile(t, "golden/sql", func(t *testing.T, file *golden.File) { run(t, file, golden.Config{Options: options}) })
-	if hooks.Calls(driver.Writing) == 0 {
-		t.Error("nothing spilled")
-	}
+	t.Cleanup(func() {
+		if hooks.Calls(driver.Writing) == 0 {
+			t.Error("nothing spilled")
+		}
+	})
 }
 
 func TestSpillFilesArePrivateAndGoAway(t *testing.T) {

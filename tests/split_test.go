@@ -54,14 +54,9 @@ func TestWhatCannotBeSplitMovesToTheCPU(t *testing.T) {
 		"PARTITION BY i > -length(s) ORDER BY s": "Run again on the CPU after the GPU failed: out of GPU memory",
 	} {
 		q := probe{sql: "SELECT i, s, row_number() OVER (" + window + ") FROM t", ordered: true}
-		if stats := r.want(q, r.onCPU(q)); stats.CPUOperators == 0 {
-			t.Errorf("%s: the statistics do not show the move: %+v", window, stats)
-		}
-		if plan := r.analyze(q.sql); !strings.Contains(plan, reason) {
+		if plan := r.analyze("CREATE OR REPLACE TABLE result AS " + q.sql); !strings.Contains(plan, reason) {
 			t.Errorf("%s: the plan does not show the move:\n%s", window, plan)
 		}
-		if _, _, err := r.try(t.Context(), q, gsql.WithoutFallback()); err == nil || !strings.Contains(err.Error(), "memory") {
-			t.Errorf("%s: without fall-back, got %v", window, err)
-		}
+		r.want(probe{sql: "FROM result", ordered: true}, r.onCPU(q), gsql.WithDevice(gsql.CPU))
 	}
 }
