@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
@@ -98,7 +99,7 @@ func (e *env) find(name *ast.Column) (*expr.Expr, []string) {
 	if found != nil {
 		return found, fields
 	}
-	if i := e.findAlias(parts[0]); i >= 0 {
+	if i := e.findAlias(parts[0]); i >= 0 && !e.meansOuterTable(parts) {
 		return coerce.Fixed(e.item(e.aliases, i)), parts[1:]
 	}
 	if row := e.ofTable(parts[0]); len(row.columns) > 0 && len(parts) == 1 {
@@ -117,7 +118,23 @@ func (e *env) findColumn(name *ast.Column) (*expr.Expr, []string) {
 			return found, parts[first+2:]
 		}
 	}
+	if e.meansOuterTable(parts) {
+		return nil, nil
+	}
 	return e.match(name, "", parts[0]), parts[1:]
+}
+
+// meansOuterTable reports whether a.b is a column of an outer table a. Only a struct column a hides it.
+func (e *env) meansOuterTable(parts []string) bool {
+	if len(parts) < 2 || slices.ContainsFunc(e.scope, func(c column) bool { return c.is("", parts[0]) && c.value.Type.ID == types.StructID }) {
+		return false
+	}
+	for level := e.outer; level != nil; level = level.outer {
+		if slices.ContainsFunc(level.scope, func(c column) bool { return c.is(parts[0], parts[1]) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c column) is(table, name string) bool {
@@ -175,7 +192,7 @@ func (e *env) ofTable(table string) relation {
 // sees reports whether a name may resolve at this level, without binding it.
 func (e *env) sees(name *ast.Column) bool {
 	found, _ := e.findColumn(name)
-	return found != nil || e.findAlias(name.Parts[0]) >= 0 || len(name.Parts) == 1 && len(e.ofTable(name.Parts[0]).columns) > 0
+	return found != nil || e.findAlias(name.Parts[0]) >= 0 && !e.meansOuterTable(name.Parts) || len(name.Parts) == 1 && len(e.ofTable(name.Parts[0]).columns) > 0
 }
 
 func (e *env) unknownColumn(name *ast.Column) *expr.Expr {

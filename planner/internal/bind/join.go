@@ -70,7 +70,7 @@ func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Exp
 		return tree.Join(kind, left.node, right.node, nil)
 	}
 	clause := e.over(slices.Concat(left.columns, right.columns), "a join's condition")
-	clause.hoists = false
+	clause.hoists, clause.stage.sided = false, kind != plan.InnerJoin
 	on := clause.condition(condition)
 	if len(clause.stage.steps) == 0 {
 		return tree.Join(kind, left.node, right.node, on)

@@ -22,6 +22,8 @@ type stage struct {
 
 	// items likewise holds the select items, so that a chain of aliases binds in linear time.
 	items memo
+	// sided says that each subquery joins one side of an outer join, and so cannot read the other.
+	sided bool
 }
 
 // step is an operator that adds columns to its input, or a filter.

@@ -38,7 +38,7 @@ func (e *env) subquery(node ast.Expr) *expr.Expr {
 }
 
 func (e *env) joinSubquery(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
-	if e.needed != nil && !e.needed.Volatile() && !e.Failed() {
+	if e.needed != nil && !e.stage.sided && !e.needed.Volatile() && !e.Failed() {
 		on = tree.Guard(right, on, e.grouped(e.needed))
 	}
 	e.stage.join(kind, right, on, mark)

@@ -157,7 +157,9 @@ func regexpSplit() kernel {
 	return func(c *call) {
 		operand, patternAt := c.textArg(0), cache.lookup(c)
 		c.writeStringLists(func(add func([]byte), row int32) {
-			if compiled := patternAt(row); compiled != nil {
+			if compiled := patternAt(row); len(operand.at(row)) == 0 {
+				add(nil)
+			} else if compiled != nil {
 				for _, part := range compiled.Split(string(operand.at(row)), -1) {
 					add([]byte(part))
 				}
