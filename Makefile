@@ -39,3 +39,12 @@ TARGETS ?= linux-amd64 linux-arm64 linux-amd64-static linux-arm64-static darwin-
 
 dist:
 	scripts/dist dist $(TARGETS)
+
+# These need Java, and a Python with PySpark, pyarrow, pytest, ruff and mypy.
+.PHONY: test-spark lint-spark
+
+test-spark: build
+	cd integrations/spark && pytest
+
+lint-spark:
+	cd integrations/spark && ruff check . && ruff format --check . && mypy
