@@ -9,7 +9,7 @@ struct TicketedTiles : Tiles<ROWS_PER_THREAD> {
   u64* ticket;
   i64 number;
 
-  __device__ __forceinline__ explicit TicketedTiles(u64* ticket) : ticket(ticket) { advance(); }
+  __device__ __forceinline__ explicit TicketedTiles(u64* ticket) : Tiles<ROWS_PER_THREAD>(0), ticket(ticket) { advance(); }
 
   __device__ __forceinline__ void advance() {
     number = take_tile(ticket);

@@ -5,7 +5,9 @@
 // Deals tiles of consecutive rows to blocks. All of a block's threads make the same number of rounds.
 template <int ROWS_PER_THREAD>
 struct Tiles {
-  i64 start = (i64)blockIdx.x * blockDim.x * ROWS_PER_THREAD;
+  i64 start;
+
+  __device__ __forceinline__ explicit Tiles(i64 first) : start(first + (i64)blockIdx.x * blockDim.x * ROWS_PER_THREAD) {}
 
   __device__ __forceinline__ i64 stride() const { return (i64)gridDim.x * blockDim.x * ROWS_PER_THREAD; }
   __device__ __forceinline__ bool within(i32 rows) const { return start < rows; }

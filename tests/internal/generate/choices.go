@@ -31,6 +31,7 @@ type generator struct {
 	given, taken *choices
 	names        int
 	mayFail      bool
+	inJoin       bool // a condition that builds a list or a struct would keep its join on the CPU
 }
 
 // NewQuery makes up a query over the tables.

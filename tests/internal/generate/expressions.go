@@ -115,7 +115,7 @@ func (g *generator) expression(s scope, kind *Kind, depth int) string {
 	if !kind.nested {
 		choices = append(choices, scalarForms...)
 	}
-	if form := pick(g, append([]string{""}, g.allowed(choices)...)...); form != "" && depth > 0 {
+	if form := pick(g, append([]string{""}, g.allowed(choices)...)...); form != "" && depth > 0 && (!kind.nested || !g.inJoin) {
 		return "(" + g.fill(form, s, kind, depth-1) + ")"
 	}
 	if columns := s.of(kind); len(columns) > 0 {

@@ -63,19 +63,19 @@ func (g *generator) alias(r relation) relation {
 func (g *generator) partner(left relation, depth int) (right relation, condition string, pairs int) {
 	defer g.part("partner")()
 	right = g.input(depth)
-	// A condition that builds a list or a struct keeps its join on the CPU.
-	left.columns = left.columns.flat()
+	defer func(before bool) { g.inJoin = before }(g.inJoin)
+	g.inJoin = true
 	if pairs = max(left.rows, 1) * max(right.rows, 1); pairs > 4*g.options.MaxRows {
 		right, pairs = g.table(g.Tables[g.weighted(1, 2)]), left.rows*keyRepeats
 		condition = g.equality(left, pick(g, right.columns[:keyColumns]...), "=")
 	} else if g.oneIn(5) {
 		kind := g.anyKind(left.columns, true)
-		condition = g.expression(left.columns, kind, 0) + pick(g, " < ", " >= ", " <> ") + g.expression(right.columns.flat(), kind, 0)
+		condition = g.expression(left.columns, kind, 0) + pick(g, " < ", " >= ", " <> ") + g.expression(right.columns, kind, 0)
 	} else {
-		condition = g.equality(left, g.value(right.columns.flat(), true), pick(g, "=", "=", "=", "IS NOT DISTINCT FROM"))
+		condition = g.equality(left, g.value(right.columns, true), pick(g, "=", "=", "=", "IS NOT DISTINCT FROM"))
 	}
-	g.sometimes(5, func() { condition += " AND " + g.equality(left, g.value(right.columns.flat(), true), "=") })
-	g.sometimes(4, func() { condition += " AND " + g.condition(slices.Concat(left.columns, right.columns.flat())) })
+	g.sometimes(5, func() { condition += " AND " + g.equality(left, g.value(right.columns, true), "=") })
+	g.sometimes(4, func() { condition += " AND " + g.condition(slices.Concat(left.columns, right.columns)) })
 	return right, condition, pairs
 }
 

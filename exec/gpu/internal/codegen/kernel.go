@@ -120,6 +120,9 @@ func (k *Kernel) Declare(format string, args ...any) {
 // Lines is the size of the body so far.
 func (k *Kernel) Lines() int { return k.lines }
 
+// UsesScratch reports whether the kernel computes strings, so that Run may have to repeat it.
+func (k *Kernel) UsesScratch() bool { return k.scratch }
+
 // BeginRow marks the start of a source row. Strings that the thread computed before it are lost.
 func (k *Kernel) BeginRow() { k.rowStarts = append(k.rowStarts, len(k.body)) }
 

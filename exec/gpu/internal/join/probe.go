@@ -37,6 +37,9 @@ func (t *Table) Probe(left *pipeline.Pipeline) *pipeline.Pipeline {
 	if stage.givesPairs() && !t.unique() {
 		stage.side.Fanout = t.count
 	}
+	if stage.side.Tries = float64(t.count); len(stage.probeKeys) > 0 {
+		stage.side.Tries = stage.matchesPerRow()
+	}
 	stage.chooseScreen()
 
 	var columns []plan.Column

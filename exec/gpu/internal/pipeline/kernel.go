@@ -9,6 +9,11 @@ import (
 	"github.com/gsql/gsql/internal/mem"
 )
 
+const (
+	triesPerLaunch     = 1 << 35 // a tenth of a second on an H100
+	leastRowsPerLaunch = 1 << 16
+)
+
 // DefaultThreads is the block size for a sink that keeps little in shared memory.
 const DefaultThreads = 256
 
@@ -42,6 +47,8 @@ type Loop struct {
 	Rows          string // the i32 count of source rows
 	RowsPerThread int
 	Queued        bool // a thread consumes other rows than those it loaded
+
+	first string // the row at which this launch starts
 }
 
 // PlainSink is the parts of a Sink that most leave empty.
@@ -77,17 +84,35 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if p.rows == 0 {
 		return q.Err()
 	}
-	scope := q.Scope()
-	defer scope.Close()
 	if launch.Threads == 0 {
 		launch.Threads = DefaultThreads
 	}
+	// A kernel cannot be cancelled, so a join that tries very many pairs takes several launches.
+	step := p.rows
+	if launch.Ticket.Len() == 0 {
+		step = max(int(triesPerLaunch/p.tries)/leastRowsPerLaunch, 1) * leastRowsPerLaunch
+	}
+	for first := 0; ; first += step {
+		end, err := p.runRows(q, sink, launch, first, min(first+step, p.rows))
+		if err != nil || end == p.rows {
+			return err
+		}
+		if err := q.Sync(); err != nil {
+			return err
+		}
+	}
+}
+
+// runRows launches for the source rows from first up to end, or further, and says where it stopped.
+func (p *Pipeline) runRows(q *device.Queue, sink Sink, launch Launch, first, end int) (int, error) {
+	scope := q.Scope()
+	defer scope.Close()
 	chosen := p.shapeFor(sink, launch.Ticket.Len() == 0)
 	k := codegen.New(p.Env(scope))
 	k.Label(launch.Name)
 	k.Include("pipeline.cuh")
-	loop := Loop{Rows: k.Name("rows"), RowsPerThread: chosen.rowsPerThread, Queued: chosen.queued > 0}
-	k.Line("const i32 %s = (i32)%s;", loop.Rows, k.Param("i64", uint64(p.rows)))
+	loop := Loop{Rows: k.Name("rows"), RowsPerThread: chosen.rowsPerThread, Queued: chosen.queued > 0, first: k.Param("i64", uint64(first))}
+	k.Line("const i32 %s = (i32)%s;", loop.Rows, k.Param("i64", uint64(end)))
 	sink.Begin(k, loop)
 	if loop.Queued {
 		p.writeQueuedLoop(k, chosen, loop, sink, launch.Threads)
@@ -96,18 +121,22 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	}
 	sink.End(k)
 
-	blocks := scope.Spread(p.rows, launch.Threads*chosen.rowsPerThread)
+	// A launch that runs out of scratch is repeated after a Reset, which would undo the earlier ones.
+	if k.UsesScratch() && end < p.rows {
+		return p.runRows(q, sink, launch, first, p.rows)
+	}
+	blocks := scope.Spread(end-first, launch.Threads*chosen.rowsPerThread)
 	if launch.MaxBlocks > 0 {
 		blocks = min(blocks, launch.MaxBlocks)
 	}
-	return k.Run(device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, sink.Reset)
+	return end, k.Run(device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, sink.Reset)
 }
 
 func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink, ticket mem.Span) {
-	tiles := fmt.Sprintf("Tiles<%d> tiles", loop.RowsPerThread)
+	tiles := fmt.Sprintf("Tiles<%d> tiles(%s)", loop.RowsPerThread, loop.first)
 	if ticket.Len() > 0 {
 		k.Include("compact.cuh")
-		tiles = fmt.Sprintf("Ticketed%s(%s)", tiles, k.Pointer("u64", ticket))
+		tiles = fmt.Sprintf("TicketedTiles<%d> tiles(%s)", loop.RowsPerThread, k.Pointer("u64", ticket))
 	}
 	k.Line("for (%s; tiles.within(%s); tiles.advance()) {", tiles, loop.Rows)
 	row := p.openThreadRows(k, chosen, loop)
@@ -119,7 +148,7 @@ func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop,
 func (p *Pipeline) writeQueuedLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink, threads int) {
 	k.Line("__shared__ i32 queued_rows[%d * RowQueue<%d>::capacity];", threads/32, loop.RowsPerThread)
 	k.Line("RowQueue<%d> queue(queued_rows);", loop.RowsPerThread)
-	k.Line("for (Tiles<%d> tiles; tiles.within(%s); tiles.advance()) {", loop.RowsPerThread, loop.Rows)
+	k.Line("for (Tiles<%d> tiles(%s); tiles.within(%s); tiles.advance()) {", loop.RowsPerThread, loop.first, loop.Rows)
 	k.Line("u32 survivors = 0;")
 	head := p.openThreadRows(k, chosen, loop)
 	for _, screen := range chosen.screens[:chosen.queued] {

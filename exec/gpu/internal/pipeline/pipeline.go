@@ -23,6 +23,7 @@ type Pipeline struct {
 	evaluator plan.Evaluator
 	rows      int
 	maxRows   float64
+	tries     float64 // an estimate of the side rows visited for each source row
 	origins   map[expr.ColumnID]origin
 	stages    []Stage
 	lastTemp  expr.ColumnID
@@ -38,8 +39,9 @@ type origin struct {
 
 // Side is a second batch, such as a join's build side, whose row a stage picks for each row.
 type Side struct {
-	MayMiss bool // row -1 stands for all NULLs
-	Fanout  int  // the most rows picked for one source row
+	MayMiss bool    // row -1 stands for all NULLs
+	Fanout  int     // the most rows picked for one source row
+	Tries   float64 // an estimate of the rows looked at for one
 }
 
 // Stage is one step of a pipeline.
@@ -66,7 +68,7 @@ type Screen struct {
 
 // New starts a pipeline over a device batch that holds those columns.
 func New(evaluator plan.Evaluator, source *batch.Batch, columns []plan.Column, facts map[expr.ColumnID]expr.Facts) *Pipeline {
-	p := &Pipeline{evaluator: evaluator, rows: source.Rows, maxRows: float64(source.Rows), origins: map[expr.ColumnID]origin{}}
+	p := &Pipeline{evaluator: evaluator, rows: source.Rows, maxRows: float64(source.Rows), tries: 1, origins: map[expr.ColumnID]origin{}}
 	for i, column := range columns {
 		p.origins[column.ID] = origin{vector: source.Columns[i], facts: facts[column.ID]}
 	}
@@ -122,6 +124,7 @@ func (p *Pipeline) WithSide(side *Side, rows *batch.Batch, columns []plan.Column
 		next.origins[column.ID] = origin{vector: rows.Columns[i], side: side, facts: known}
 	}
 	next.maxRows *= float64(max(side.Fanout, 1))
+	next.tries *= max(side.Tries, 1)
 	return next, next.define(types.Integer, origin{side: side})
 }
 

@@ -21,6 +21,9 @@ const (
 	unrollBudget = 320
 	stageCost    = 12
 
+	// With this many side rows to try, a row is work enough for a thread.
+	manyTries = 64
+
 	maxRowsPerThread = 8
 	wideLoadBytes    = 16
 )
@@ -38,6 +41,9 @@ type shape struct {
 
 func (p *Pipeline) shapeFor(sink Sink, mayQueue bool) shape {
 	screens := p.earlyScreens()
+	if p.tries >= manyTries {
+		return shape{rowsPerThread: 1, screens: screens}
+	}
 	if queued, pays := p.queuedShape(screens, sink); pays && mayQueue {
 		return queued
 	}
