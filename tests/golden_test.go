@@ -27,7 +27,7 @@ var (
 
 // mayFallBack lists the golden files that use functions with no GPU form. So may those in golden/sql,
 // which cover the language as a whole.
-var mayFallBack = []string{"functions_cpu_only.slt", "nested.slt"}
+var mayFallBack = []string{"functions_cpu_only.slt"}
 
 func TestGoldenOnCPU(t *testing.T) {
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {

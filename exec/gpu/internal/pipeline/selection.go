@@ -84,7 +84,7 @@ func (p *Pipeline) selectInAnyOrder(q *device.Queue, sides []*Side, limit int) (
 	capacity := int(min(guess, affordable, p.maxRows, float64(limit)))
 	for {
 		attempt := q.Scope()
-		found, err := p.appendRows(attempt, sides, capacity)
+		found, err := p.appendRows(attempt, sides, capacity, capacity == limit)
 		found.count = min(found.count, limit)
 		if err == nil && found.count <= capacity {
 			q.Keep(found.source)
@@ -104,8 +104,8 @@ func (p *Pipeline) selectInAnyOrder(q *device.Queue, sides []*Side, limit int) (
 	}
 }
 
-func (p *Pipeline) appendRows(q *device.Queue, sides []*Side, capacity int) (selection, error) {
-	sink := &appendSink{queue: q, counter: q.Zeroed(8), capacity: capacity, order: sides}
+func (p *Pipeline) appendRows(q *device.Queue, sides []*Side, capacity int, enough bool) (selection, error) {
+	sink := &appendSink{enough: enough, queue: q, counter: q.Zeroed(8), capacity: capacity, order: sides}
 	sink.source, sink.sides = q.Alloc(4*capacity), map[*Side]mem.Span{}
 	for _, side := range sides {
 		sink.sides[side] = q.Alloc(4 * capacity)
@@ -126,11 +126,15 @@ type appendSink struct {
 	counter  mem.Span
 	capacity int
 	order    []*Side
+	enough   bool // no row past the capacity is wanted
 }
 
 func (s *appendSink) Exprs() []*expr.Expr { return nil }
 func (s *appendSink) Cost() int           { return 3 * stageCost }
 func (s *appendSink) Reset()              { s.queue.Fill(s.counter, 0) }
+
+// A thread may not leave while its warp shares a queue.
+func (s *appendSink) Begin(_ *codegen.Kernel, loop Loop) { s.enough = s.enough && !loop.Queued }
 
 func (s *appendSink) Consume(row *Row) {
 	k := row.Kernel
@@ -140,7 +144,11 @@ func (s *appendSink) Consume(row *Row) {
 	}
 	place := k.Name("place")
 	k.Line("const i64 %s = claim_place(%s);", place, k.Pointer("u64", s.counter))
-	row.Open("if (%s < %s)", place, k.Param("i64", uint64(s.capacity)))
+	capacity := k.Param("i64", uint64(s.capacity))
+	if s.enough {
+		k.Line("if (%s >= %s) return;", place, capacity)
+	}
+	row.Open("if (%s < %s)", place, capacity)
 	k.Line("%s[%s] = %s;", k.Pointer("i32", s.source), place, row.Index)
 	for i, side := range s.order {
 		k.Line("%s[%s] = %s;", k.Pointer("i32", s.sides[side]), place, picked[i])
