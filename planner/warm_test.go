@@ -99,3 +99,17 @@ func TestAutoBacksOffFromAFailingGPU(t *testing.T) {
 		t.Error("a query that failed on the GPU went there again at once")
 	}
 }
+
+func TestAutoCountsOnNoSpeedUpForShortWork(t *testing.T) {
+	for rows, want := range map[int]bool{10_000: false, 1_000_000: true} {
+		w := newWarming(t)
+		sql := fmt.Sprintf("SELECT sum(i) FROM range(%d) r(i) WHERE i %% 3 = 1", rows)
+		for range 200 {
+			w.onGPU(sql)
+			w.rehearse(nil)
+		}
+		if w.onGPU(sql) != want || w.card.started != want {
+			t.Errorf("%d rows on 16 threads: the GPU was started: %v", rows, w.card.started)
+		}
+	}
+}

@@ -28,7 +28,7 @@ func choose(q *plan.Query, options Options) error {
 	}
 	onCPU := 0.0
 	tree.Walk(q, func(node plan.Node) { onCPU += cpuCost(node, options.Settings.Threads) })
-	if onCPU <= queryCost+pipelineCost {
+	if onCPU <= 2*queryCost {
 		OnCPU(q, smallReason)
 		return nil
 	}

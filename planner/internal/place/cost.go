@@ -14,12 +14,13 @@ import (
 const (
 	startCost     = 450e6 // loading the driver and NVRTC, and creating a context
 	compileCost   = 200e6 // the kernels of one pipeline, in part side by side
-	queryCost     = 250e3 // the last pipeline, and the download of its result
+	queryCost     = 150e3 // the last pipeline and its download, beyond what any query costs
 	pipelineCost  = 150e3 // launching one pipeline's kernels and waiting for them
 	transferCost  = 30e3
 	byteCost      = 1.0 / 20 // across the bus, staging included
 	coresPerGPU   = 600      // how many cores a GPU is worth on large inputs
 	rowsPerThread = 25e3     // fewer do not keep another core busy
+	serialCost    = 1.5e6    // waking the other cores takes so long that this much of a node is no faster for them
 )
 
 // work is the time that one core needs for the node itself.
@@ -59,13 +60,17 @@ func tableCost(entries float64) float64 { return 3 + 5*max(0, math.Log2(entries+
 
 func cpuCost(node plan.Node, threads int) float64 {
 	nanos, rows := work(node)
-	return nanos / max(1, min(float64(threads), rows/rowsPerThread))
+	serial := min(nanos, serialCost)
+	return serial + (nanos-serial)/max(1, min(float64(threads), rows/rowsPerThread))
 }
 
 func gpuCost(node plan.Node) float64 {
 	nanos, _ := work(node)
 	if total, ok := node.(*plan.Aggregate); ok && len(total.Keys) == 0 {
 		return nanos / coresPerGPU // ending in one row costs no more than writing the rows out
+	}
+	if top, ok := node.(*plan.Sort); ok && top.Limit > 0 {
+		return nanos/coresPerGPU + pipelineCost
 	}
 	return nanos/coresPerGPU + pipelines(node)*pipelineCost
 }
