@@ -49,6 +49,22 @@ func (a Int) IsInt64() bool { return a.Hi == int64(a.Lo)>>63 }
 // Less reports a < b.
 func (a Int) Less(b Int) bool { return a.Hi < b.Hi || a.Hi == b.Hi && a.Lo < b.Lo }
 
+// Lesser is the smaller of two.
+func Lesser(a, b Int) Int {
+	if b.Less(a) {
+		return b
+	}
+	return a
+}
+
+// Greater is the larger of two.
+func Greater(a, b Int) Int {
+	if a.Less(b) {
+		return b
+	}
+	return a
+}
+
 // Cmp is -1, 0 or 1 as a is below, at or above b.
 func (a Int) Cmp(b Int) int {
 	switch {

@@ -205,7 +205,7 @@ func arithmetic(e *expr.Expr) (interval, bool) {
 	case "negate":
 		return corners(between(0, 0), a, int128.Int.SubChecked)
 	case "abs":
-		return interval{zero, greater(a.low.Abs(), a.high.Abs())}, a.low != int128.Min
+		return interval{zero, int128.Greater(a.low.Abs(), a.high.Abs())}, a.low != int128.Min
 	case "floor", "ceil", "trunc":
 		if dropped := e.Args[0].Type.Scale - e.Type.Scale; dropped > 0 {
 			return divideRounding(a, int128.Pow10(int(dropped))), true
@@ -231,9 +231,9 @@ func arithmetic(e *expr.Expr) (interval, bool) {
 		}
 		return a.with(a.low.Neg()).with(a.high.Neg()), a.low != int128.Min
 	case "modulo":
-		largest := greater(one, greater(b.low.Abs(), b.high.Abs())).Sub(one)
+		largest := int128.Greater(one, int128.Greater(b.low.Abs(), b.high.Abs())).Sub(one)
 		a = a.with(zero)
-		return interval{greater(a.low, largest.Neg()), lesser(a.high, largest)}, b.low != int128.Min
+		return interval{int128.Greater(a.low, largest.Neg()), int128.Lesser(a.high, largest)}, b.low != int128.Min
 	case "shift_right":
 		return a.with(zero), true
 	case "bit_and":
@@ -245,7 +245,7 @@ func arithmetic(e *expr.Expr) (interval, bool) {
 		if a.low.Less(zero) || b.low.Less(zero) {
 			return interval{}, false
 		}
-		return interval{zero, one.Shl(uint(greater(a.high, b.high).BitLen())).Sub(one)}, true
+		return interval{zero, one.Shl(uint(int128.Greater(a.high, b.high).BitLen())).Sub(one)}, true
 	}
 	return interval{}, false
 }

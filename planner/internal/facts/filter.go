@@ -90,9 +90,9 @@ func satisfying(compare string, other interval) interval {
 	case "ge":
 		return interval{other.low, int128.Max}
 	case "lt":
-		return interval{int128.Min, greater(other.high, int128.Min.Add(one)).Sub(one)}
+		return interval{int128.Min, int128.Greater(other.high, int128.Min.Add(one)).Sub(one)}
 	case "gt":
-		return interval{lesser(other.low, int128.Max.Sub(one)).Add(one), int128.Max}
+		return interval{int128.Lesser(other.low, int128.Max.Sub(one)).Add(one), int128.Max}
 	}
 	return interval{int128.Min, int128.Max}
 }

@@ -14,23 +14,11 @@ var zero, one = int128.From(0), int128.From(1)
 
 func between(low, high int64) interval { return interval{int128.From(low), int128.From(high)} }
 
-func lesser(a, b int128.Int) int128.Int {
-	if b.Less(a) {
-		return b
-	}
-	return a
+func hull(a, b int128.Int) interval { return interval{int128.Lesser(a, b), int128.Greater(a, b)} }
+
+func (r interval) with(v int128.Int) interval {
+	return interval{int128.Lesser(r.low, v), int128.Greater(r.high, v)}
 }
-
-func greater(a, b int128.Int) int128.Int {
-	if a.Less(b) {
-		return b
-	}
-	return a
-}
-
-func hull(a, b int128.Int) interval { return interval{lesser(a, b), greater(a, b)} }
-
-func (r interval) with(v int128.Int) interval { return interval{lesser(r.low, v), greater(r.high, v)} }
 
 func (r interval) within(outer interval) bool {
 	return !r.low.Less(outer.low) && !outer.high.Less(r.high)
@@ -66,7 +54,7 @@ func corners(a, b interval, operation func(a, b int128.Int) (int128.Int, bool)) 
 // all of r. With no such part there are no values, and any facts are true.
 func setRange(facts *expr.Facts, t types.Type, r interval) (whole bool) {
 	low, high := facts.Range(t)
-	common := interval{greater(low, r.low), lesser(high, r.high)}
+	common := interval{int128.Greater(low, r.low), int128.Lesser(high, r.high)}
 	if !common.high.Less(common.low) && common != limits(t) {
 		facts.Bounded, facts.Min, facts.Max = true, common.low, common.high
 	}
@@ -88,7 +76,7 @@ func ofConstant(v value.Value) expr.Facts {
 func either(a, b expr.Facts) expr.Facts {
 	facts := expr.Facts{NotNull: a.NotNull && b.NotNull}
 	if a.Bounded && b.Bounded {
-		facts.Bounded, facts.Min, facts.Max = true, lesser(a.Min, b.Min), greater(a.Max, b.Max)
+		facts.Bounded, facts.Min, facts.Max = true, int128.Lesser(a.Min, b.Min), int128.Greater(a.Max, b.Max)
 	}
 	if a.Distinct > 0 && b.Distinct > 0 {
 		facts.Distinct = max(a.Distinct, b.Distinct) + min(a.Distinct, b.Distinct, 1)

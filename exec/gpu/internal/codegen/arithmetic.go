@@ -146,7 +146,7 @@ func quotientBounds(a, b bounds) bounds {
 		})
 		return proven
 	}
-	return bounds{lesser(a.least, a.magnitude().Neg()), a.magnitude()}
+	return bounds{int128.Lesser(a.least, a.magnitude().Neg()), a.magnitude()}
 }
 
 // checkDivision fails for a zero divisor, and for the least integer over -1.

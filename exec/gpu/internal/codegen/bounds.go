@@ -20,23 +20,9 @@ func between(least, greatest int64) bounds { return bounds{int128.From(least), i
 
 func boundsOf(least, greatest int128.Int) bounds { return bounds{least, greatest} }
 
-func lesser(a, b int128.Int) int128.Int {
-	if b.Less(a) {
-		return b
-	}
-	return a
-}
-
-func greater(a, b int128.Int) int128.Int {
-	if a.Less(b) {
-		return b
-	}
-	return a
-}
-
 // within intersects two ranges. Where they do not meet there is no value at all, and any range will do.
 func (b bounds) within(other bounds) bounds {
-	met := bounds{greater(b.least, other.least), lesser(b.greatest, other.greatest)}
+	met := bounds{int128.Greater(b.least, other.least), int128.Lesser(b.greatest, other.greatest)}
 	if met.greatest.Less(met.least) {
 		return bounds{other.least, other.least}
 	}
@@ -44,7 +30,7 @@ func (b bounds) within(other bounds) bounds {
 }
 
 func (b bounds) union(other bounds) bounds {
-	return bounds{lesser(b.least, other.least), greater(b.greatest, other.greatest)}
+	return bounds{int128.Lesser(b.least, other.least), int128.Greater(b.greatest, other.greatest)}
 }
 
 func (b bounds) has(x int128.Int) bool { return !x.Less(b.least) && !b.greatest.Less(x) }
@@ -69,7 +55,7 @@ func (b bounds) magnitude() int128.Int {
 	if b.least == int128.Min {
 		return int128.Max
 	}
-	return greater(b.least.Abs(), b.greatest.Abs())
+	return int128.Greater(b.least.Abs(), b.greatest.Abs())
 }
 
 // combine applies an operation that is monotonic in each operand. It is not exact if a result may
