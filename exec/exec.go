@@ -113,7 +113,7 @@ func (q *running) openVerified() (execution.Stream, error) {
 
 func (q *running) newRun(profile *execution.Profile) *execution.Run {
 	run := &execution.Run{
-		Context: q.ctx, Settings: q.options.Settings, Memory: q.options.Memory, Evaluator: q.options.Evaluator,
+		Context: q.ctx, Settings: q.options.Settings, Memory: q.options.Memory, Evaluator: q.options.Evaluator.Within(q.ctx),
 		Profile: profile, CPU: q.options.CPU, Hooks: q.options.Hooks,
 	}
 	if q.usesGPU {

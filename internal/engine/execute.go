@@ -25,7 +25,7 @@ func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
 	t, parsed, request := c.task, c.parsed, c.request
 	bound, err := t.bind(parsed, statement.Context{
-		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator, Parse: parser.Parse, ParseType: parseType,
+		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), Parse: parser.Parse, ParseType: parseType,
 		Parameters: request.Arguments, Now: c.started, SettleOrder: t.config.settings.Verify,
 	})
 	if err != nil {
@@ -94,7 +94,7 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (exec
 	if _, isQuery := bound.(*statement.Query); !isQuery {
 		chosen.Fallback = true
 	}
-	planning := planner.Options{Settings: chosen, Evaluator: t.evaluator, History: &t.history, ToRows: asRows, RulesOff: t.config.rulesOff}
+	planning := planner.Options{Settings: chosen, Evaluator: t.evaluator.Within(t.ctx), History: &t.history, ToRows: asRows, RulesOff: t.config.rulesOff}
 	running := exec.Options{Settings: chosen, Memory: t.memory, Evaluator: t.evaluator, CPU: t.cpu, Detailed: detailed, OnCPU: planner.OnCPU}
 	running.Hooks = t.config.hooks
 	switch chosen.Device {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"context"
+
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/value"
@@ -38,4 +40,7 @@ type Evaluator interface {
 	// Each evaluates an expression of a single column for each row of a host vector. The result is
 	// on the Go heap. A row that raises a Data error is NULL in it, and is listed in failed.
 	Each(e *expr.Expr, input *batch.Vector) (result *batch.Vector, failed []int32, err error)
+
+	// Within gives an evaluator that stops, with a Canceled error, once the context has ended.
+	Within(ctx context.Context) Evaluator
 }

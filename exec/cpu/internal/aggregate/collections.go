@@ -13,6 +13,7 @@ import (
 
 // collections serve list and string_agg. They keep every row, and sort them by group at the end.
 type collections struct {
+	ctx    context.Context // set by finish
 	env    *flow.Env
 	call   plan.AggregateCall
 	inputs []int // the value, then the order's keys
@@ -49,7 +50,7 @@ func (s *collections) add(scratch *batch.Scratch, in *batch.Batch, to assignment
 func (s *collections) finish(ctx context.Context) (err error) {
 	rows := s.rows.Take()
 	defer rows.Release()
-	s.values = rows.Columns[0].Retain()
+	s.ctx, s.values = ctx, rows.Columns[0].Retain()
 	groups := rows.Columns[len(s.inputs)]
 	by := []order.Key{{Vector: groups}}
 	for i, key := range s.call.OrderBy {
@@ -82,9 +83,9 @@ func (s *collections) result(scratch *batch.Scratch, groups []int32) (*batch.Vec
 		copy(rows[offsets[i]:], s.sorted.Rows.Values[starts[group]:starts[group+1]])
 	}
 	if s.call.Func == plan.List {
-		return column.Lists(scratch, s.call.Result.Type, s.values, rows, offsets)
+		return column.Lists(s.ctx, scratch, s.call.Result.Type, s.values, rows, offsets)
 	}
-	return column.Joined(scratch, s.values, s.call.Args[1].Value.Str, rows, offsets), nil
+	return column.Joined(s.ctx, scratch, s.values, s.call.Args[1].Value.Str, rows, offsets)
 }
 
 func (s *collections) release() {

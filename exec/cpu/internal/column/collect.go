@@ -1,6 +1,10 @@
 package column
 
 import (
+	"context"
+	"slices"
+
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
@@ -8,8 +12,8 @@ import (
 
 // Lists makes a list of each run of rows of v. List i holds rows[offsets[i]:offsets[i+1]], and is NULL
 // if that is empty.
-func Lists(scratch *batch.Scratch, t types.Type, v *batch.Vector, rows []int32, offsets []int64) (*batch.Vector, error) {
-	items, err := batch.Gather(scratch, v, rows)
+func Lists(ctx context.Context, scratch *batch.Scratch, t types.Type, v *batch.Vector, rows []int32, offsets []int64) (*batch.Vector, error) {
+	items, err := GatherMany(ctx, scratch, v, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -18,14 +22,22 @@ func Lists(scratch *batch.Scratch, t types.Type, v *batch.Vector, rows []int32, 
 }
 
 // Joined is Lists for strings, none of them NULL, that are joined by a separator instead.
-func Joined(scratch *batch.Scratch, v *batch.Vector, separator string, rows []int32, offsets []int64) *batch.Vector {
+func Joined(ctx context.Context, scratch *batch.Scratch, v *batch.Vector, separator string, rows []int32, offsets []int64) (*batch.Vector, error) {
 	size := len(rows) * len(separator)
-	for _, row := range rows {
-		size += len(v.Bytes(int(row)))
+	for some := range slices.Chunk(rows, rowsBetweenPolls) {
+		if err := flow.Poll(ctx); err != nil {
+			return nil, err
+		}
+		for _, row := range some {
+			size += len(v.Bytes(int(row)))
+		}
 	}
 	text := Text{batch.Temporary[byte](scratch, size)[:0], append(batch.Temporary[int64](scratch, len(offsets))[:0], 0)}
 	for i, end := range offsets[1:] {
 		for n, row := range rows[offsets[i]:end] {
+			if (int(offsets[i])+n)%rowsBetweenPolls == 0 && ctx.Err() != nil {
+				return nil, flow.Poll(ctx)
+			}
 			if n > 0 {
 				text.Data = append(text.Data, separator...)
 			}
@@ -33,7 +45,7 @@ func Joined(scratch *batch.Scratch, v *batch.Vector, separator string, rows []in
 		}
 		text.Offsets = append(text.Offsets, int64(len(text.Data)))
 	}
-	return nullWhereEmpty(scratch, text.Vector(scratch, v.Type), offsets)
+	return nullWhereEmpty(scratch, text.Vector(scratch, v.Type), offsets), nil
 }
 
 func nullWhereEmpty(scratch *batch.Scratch, v *batch.Vector, offsets []int64) *batch.Vector {

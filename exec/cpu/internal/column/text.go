@@ -34,11 +34,7 @@ func Comparable(to batch.Allocator, v *batch.Vector) (*batch.Vector, error) {
 	if v.Type.IsNested() {
 		return encodeNested(to, v)
 	}
-	empty := true
-	if v.Dict == nil {
-		EachNull(v, func(row int) { empty = empty && v.Positions()[row] == v.Positions()[row+1] })
-	}
-	if empty {
+	if v.Dict != nil || nullsAreEmpty(v) {
 		return batch.Plain(to, v)
 	}
 	span, err := to.Alloc(4 * v.Len)
@@ -52,6 +48,12 @@ func Comparable(to batch.Allocator, v *batch.Vector) (*batch.Vector, error) {
 	}
 	EachNull(v, func(row int) { rows[row] = -1 })
 	return batch.Gather(to, v, rows)
+}
+
+func nullsAreEmpty(v *batch.Vector) bool {
+	empty := true
+	EachNull(v, func(row int) { empty = empty && v.Positions()[row] == v.Positions()[row+1] })
+	return empty
 }
 
 func encodeNested(to batch.Allocator, v *batch.Vector) (*batch.Vector, error) {

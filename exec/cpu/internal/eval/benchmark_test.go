@@ -56,11 +56,11 @@ func BenchmarkExpressions(b *testing.B) {
 		{"upper", expr.Apply("upper", types.Varchar, url)},
 	} {
 		b.Run(each.name, func(b *testing.B) {
-			program, err := Compile([]*expr.Expr{each.e}, columns)
+			program, err := Compile(b.Context(), []*expr.Expr{each.e}, columns)
 			run := func() error { _, err := program.Run(in, nil); return err }
 			if each.e.Type.ID == types.BooleanID {
 				var filter *Filter
-				filter, err = CompileFilter(each.e, columns)
+				filter, err = CompileFilter(b.Context(), each.e, columns)
 				run = func() error { _, err := filter.Select(in, nil); return err }
 			}
 			for err == nil && b.Loop() {

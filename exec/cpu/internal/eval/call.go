@@ -37,7 +37,12 @@ func calling(run kernel, strict bool) func(*frame, *node) *column {
 			args = append(args, f.eval(arg))
 		}
 		c.begin(f.workspace, n.source, args, f.count, strict)
-		run(c)
+		if !f.stopped() {
+			run(c)
+		}
+		if f.err != nil {
+			return f.nulls(n.source.Type, f.count)
+		}
 		return c.out
 	}
 }

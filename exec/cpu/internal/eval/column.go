@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"context"
+
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
@@ -33,6 +35,9 @@ func values[T any](v *column) []T { return batch.Values[T](&v.Vector) }
 
 // workspace is the memory of one evaluation, which the next reuses.
 type workspace struct {
+	ctx   context.Context // nil if nothing cancels it
+	steps int             // since it was last polled
+
 	scratch     batch.Scratch
 	columns     []*column
 	usedColumns int

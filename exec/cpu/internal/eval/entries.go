@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -21,13 +22,13 @@ type Team struct {
 }
 
 // Compile is the function of that name, for one member of the team.
-func (t *Team) Compile(exprs []*expr.Expr, input []plan.Column) (*Program, error) {
-	return compileProgram(exprs, input, t)
+func (t *Team) Compile(ctx context.Context, exprs []*expr.Expr, input []plan.Column) (*Program, error) {
+	return compileProgram(ctx, exprs, input, t)
 }
 
 // CompileFilter is the function of that name, for one member of the team.
-func (t *Team) CompileFilter(predicate *expr.Expr, input []plan.Column) (*Filter, error) {
-	return compileFilter(predicate, input, t)
+func (t *Team) CompileFilter(ctx context.Context, predicate *expr.Expr, input []plan.Column) (*Filter, error) {
+	return compileFilter(ctx, predicate, input, t)
 }
 
 // resultsFor finds or starts the results for a dictionary. A nil team shares nothing.
@@ -80,15 +81,15 @@ func newEntryResults(dict *batch.Vector) *entryResults {
 // fill computes the pieces that nobody else has begun, and waits for the rest. If that takes more than
 // a batch may have, the rows are computed directly for as long as the dictionary lasts, since they may
 // not use the entries at fault.
-func (r *entryResults) fill(e *expr.Expr) {
+func (r *entryResults) fill(ctx context.Context, e *expr.Expr) {
 	for piece := int(r.claimed.Add(1)) - 1; piece < len(r.pieces); piece = int(r.claimed.Add(1)) - 1 {
-		r.compute(e, piece)
+		r.compute(ctx, e, piece)
 	}
 	r.computed.Wait()
 	r.joining.Do(func() { r.join(e.Type) })
 }
 
-func (r *entryResults) compute(e *expr.Expr, piece int) {
+func (r *entryResults) compute(ctx context.Context, e *expr.Expr, piece int) {
 	defer r.computed.Done()
 	var input *batch.Vector
 	if start := piece * entriesPerPiece; start < r.dict.Len {
@@ -96,7 +97,7 @@ func (r *entryResults) compute(e *expr.Expr, piece int) {
 	} else {
 		input = batch.FromValues(r.dict.Type, []value.Value{value.Null(r.dict.Type)})
 	}
-	if results, failed, err := (Evaluator{}).Each(e, input); err == nil {
+	if results, failed, err := (Evaluator{ctx}).Each(e, input); err == nil {
 		r.pieces[piece] = entryPiece{results, failed}
 	}
 }

@@ -76,7 +76,7 @@ func coded(dict *batch.Vector, codes ...int32) *batch.Batch {
 func TestDictionaryEntriesAreComputedOnceAndFailOnlyWhenUsed(t *testing.T) {
 	column := plan.Column{ID: 3, Type: types.Varchar}
 	padded := expr.Convert(expr.Convert(column.Ref(), types.Integer), types.Varchar)
-	program, err := Compile([]*expr.Expr{padded}, []plan.Column{column})
+	program, err := Compile(t.Context(), []*expr.Expr{padded}, []plan.Column{column})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +113,7 @@ func TestFactsKeepWideDecimalsIn64Bits(t *testing.T) {
 	column := plan.Column{Type: types.Decimal(30, 2)}
 	operand := column.Ref()
 	operand.Facts = expr.Facts{Bounded: true, Min: int128.From(-300), Max: int128.From(200)}
-	program, err := Compile([]*expr.Expr{expr.Apply("multiply", types.Decimal(38, 4), operand, operand)}, []plan.Column{column})
+	program, err := Compile(t.Context(), []*expr.Expr{expr.Apply("multiply", types.Decimal(38, 4), operand, operand)}, []plan.Column{column})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"context"
+
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
@@ -18,11 +20,11 @@ type Filter struct {
 }
 
 // CompileFilter prepares a predicate over batches that have those columns. A nil one keeps every row.
-func CompileFilter(predicate *expr.Expr, input []plan.Column) (*Filter, error) {
-	return compileFilter(predicate, input, nil)
+func CompileFilter(ctx context.Context, predicate *expr.Expr, input []plan.Column) (*Filter, error) {
+	return compileFilter(ctx, predicate, input, nil)
 }
 
-func compileFilter(predicate *expr.Expr, input []plan.Column, team *Team) (*Filter, error) {
+func compileFilter(ctx context.Context, predicate *expr.Expr, input []plan.Column, team *Team) (*Filter, error) {
 	compiler := newCompiler(input)
 	compiler.team = team
 	terms, err := compiler.compileAll(expr.Conjuncts(predicate))
@@ -33,7 +35,7 @@ func compileFilter(predicate *expr.Expr, input []plan.Column, team *Team) (*Filt
 	for i, term := range terms {
 		terms[i] = compiler.perEntry(term)
 	}
-	return &Filter{terms: terms}, nil
+	return &Filter{workspace: workspace{ctx: ctx}, terms: terms}, nil
 }
 
 // Select gives the surviving positions among sel, which ascends, or among all if it is nil. The

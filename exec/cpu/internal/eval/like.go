@@ -51,14 +51,14 @@ func (p *pattern) parse(spelled, escape []byte) (problem string) {
 }
 
 // matches takes the leftmost place for each piece, which leaves the most room for the rest.
-func (p *pattern) matches(s []byte) bool {
+func (p *pattern) matches(w *workspace, s []byte) bool {
 	s, ok := p.pieces[0].cutPrefix(s)
 	if !ok || len(p.pieces) == 1 {
 		return ok && len(s) == 0
 	}
 	s, ok = p.pieces[len(p.pieces)-1].cutSuffix(s)
 	for i := 1; ok && i < len(p.pieces)-1; i++ {
-		s, ok = p.pieces[i].cutThrough(s)
+		s, ok = p.pieces[i].cutThrough(w, s)
 	}
 	return ok
 }
@@ -92,12 +92,12 @@ func (p *piece) cutSuffix(s []byte) (rest []byte, ok bool) {
 }
 
 // cutThrough gives what follows the first match.
-func (p *piece) cutThrough(s []byte) (rest []byte, ok bool) {
+func (p *piece) cutThrough(w *workspace, s []byte) (rest []byte, ok bool) {
 	if !p.wildcard {
 		_, rest, ok = bytes.Cut(s, p.literal)
 		return rest, ok
 	}
-	for ; len(s) > 0 && !ok; s = s[skipChars(s, 1):] {
+	for ; len(s) > 0 && !ok && !w.stopsAfter(len(p.literal)); s = s[skipChars(s, 1):] {
 		rest, ok = p.cutPrefix(s)
 	}
 	return rest, ok
@@ -120,7 +120,7 @@ func like() kernel {
 		}
 		if c.args[1].constant && c.args[len(c.args)-1].constant {
 			if use(patterns.at(0), escapeAt(0)); problem == "" {
-				c.search(out, operand, parsed.needle, parsed.matches)
+				c.search(out, operand, parsed.needle, func(s []byte) bool { return parsed.matches(c.workspace, s) })
 				return
 			}
 		}
@@ -128,7 +128,7 @@ func like() kernel {
 			if use(patterns.at(row), escapeAt(row)); problem != "" {
 				c.fail(int(row), problem)
 			} else {
-				out[row] = flag(parsed.matches(operand.at(row)))
+				out[row] = flag(parsed.matches(c.workspace, operand.at(row)))
 			}
 		}
 	}

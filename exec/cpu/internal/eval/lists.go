@@ -12,10 +12,15 @@ import (
 )
 
 // sortedItems appends the positions of a row's elements in ascending order, with NULLs last.
-func sortedItems(chosen []int32, list *column, row int) []int32 {
+func (c *call) sortedItems(chosen []int32, list *column, row int) []int32 {
 	start, items := len(chosen), list.Children[0]
 	chosen = appendSpan(chosen, list.Positions()[row], list.Positions()[row+1])
-	slices.SortStableFunc(chosen[start:], func(i, j int32) int { return compareAt(items, int(i), items, int(j)) })
+	slices.SortFunc(chosen[start:], func(i, j int32) int {
+		if c.stopsAfter(1) {
+			return 0 // a sort of equal items ends at once
+		}
+		return cmp.Or(compareAt(items, int(i), items, int(j)), int(i-j))
+	})
 	return chosen
 }
 
@@ -32,7 +37,7 @@ func listSort(c *call) {
 	items, descending, nullsFirst := c.args[0].Children[0], c.intArg(1), c.intArg(2)
 	c.writeLists(items, func(chosen []int32, row int) []int32 {
 		start := len(chosen)
-		chosen = sortedItems(chosen, c.args[0], row)
+		chosen = c.sortedItems(chosen, c.args[0], row)
 		sorted := chosen[start:]
 		if descending[row] != nullsFirst[row] {
 			slices.Reverse(sorted[:countValues(items, sorted)])
@@ -49,7 +54,7 @@ func listIntersect(c *call) {
 	items, others := c.args[0].Children[0], c.args[1].Children[0]
 	var own, other []int32
 	c.writeLists(items, func(chosen []int32, row int) []int32 {
-		own, other = sortedItems(own[:0], c.args[0], row), sortedItems(other[:0], c.args[1], row)
+		own, other = c.sortedItems(own[:0], c.args[0], row), c.sortedItems(other[:0], c.args[1], row)
 		start, next := len(chosen), 0
 		for _, item := range own[:countValues(items, own)] {
 			shared := false
@@ -96,7 +101,9 @@ func listPosition(c *call) {
 	list, wanted, out := c.args[0], c.args[1], c.outInts()
 	offsets := list.Positions()
 	for row := range out {
-		out[row] = 0
+		if out[row] = 0; c.stopsAfter(int(offsets[row+1] - offsets[row])) {
+			return
+		}
 		for item := offsets[row]; item < offsets[row+1] && out[row] == 0 && !list.IsNull(row); item++ {
 			if compareAt(list.Children[0], int(item), &wanted.Vector, row) == 0 {
 				out[row] = item - offsets[row] + 1
@@ -163,6 +170,9 @@ func listMoments(c *call) {
 				c.fail(row, "list too long")
 				items = items[:offsets[row]]
 			}
+		}
+		if c.stopsAfter(len(items) - int(offsets[row])) {
+			return
 		}
 		if offsets[row+1] = int64(len(items)); len(items) > maxRangeItems {
 			c.tooManyRangeItems(offsets)

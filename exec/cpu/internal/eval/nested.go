@@ -18,7 +18,7 @@ func (c *call) writeLists(items *batch.Vector, choose func(chosen []int32, row i
 	offsets := zeroed[int64](c.workspace, c.rows+1)
 	var chosen []int32
 	for row := range c.rows {
-		if !c.out.IsNull(row) {
+		if !c.out.IsNull(row) && !c.stopsAfter(stepsPerRow) {
 			chosen = choose(chosen, row)
 		}
 		offsets[row+1] = int64(len(chosen))
@@ -66,7 +66,9 @@ func listContains(c *call) {
 	list, wanted, out := c.args[0], c.args[1], c.outBools()
 	offsets := list.Positions()
 	for _, row := range c.live() {
-		out[row] = 0
+		if out[row] = 0; c.stopsAfter(int(offsets[row+1] - offsets[row])) {
+			return
+		}
 		for item := offsets[row]; item < offsets[row+1] && out[row] == 0; item++ {
 			out[row] = flag(compareAt(list.Children[0], int(item), &wanted.Vector, int(row)) == 0)
 		}

@@ -11,6 +11,7 @@
 package eval
 
 import (
+	"context"
 	"errors"
 
 	"github.com/gsql/gsql/internal/batch"
@@ -37,14 +38,14 @@ type Program struct {
 }
 
 // Compile prepares expressions over batches that have those columns.
-func Compile(exprs []*expr.Expr, input []plan.Column) (*Program, error) {
-	return compileProgram(exprs, input, nil)
+func Compile(ctx context.Context, exprs []*expr.Expr, input []plan.Column) (*Program, error) {
+	return compileProgram(ctx, exprs, input, nil)
 }
 
-func compileProgram(exprs []*expr.Expr, input []plan.Column, team *Team) (*Program, error) {
+func compileProgram(ctx context.Context, exprs []*expr.Expr, input []plan.Column, team *Team) (*Program, error) {
 	compiler := newCompiler(input)
 	compiler.team = team
-	p := &Program{results: make([]*batch.Vector, len(exprs))}
+	p := &Program{workspace: workspace{ctx: ctx}, results: make([]*batch.Vector, len(exprs))}
 	for _, e := range exprs {
 		root, err := compiler.compile(e)
 		if err != nil {
@@ -85,14 +86,17 @@ func (p *Program) Run(in *batch.Batch, sel []int32) ([]*batch.Vector, error) {
 }
 
 // Evaluator implements plan.Evaluator. It is safe for concurrent use.
-type Evaluator struct{}
+type Evaluator struct{ ctx context.Context }
+
+// Within implements plan.Evaluator.
+func (Evaluator) Within(ctx context.Context) plan.Evaluator { return Evaluator{ctx} }
 
 // Constant implements plan.Evaluator.
-func (Evaluator) Constant(e *expr.Expr) (value.Value, error) {
+func (v Evaluator) Constant(e *expr.Expr) (value.Value, error) {
 	if e.Op == expr.Constant {
 		return e.Value, nil
 	}
-	p, err := Compile([]*expr.Expr{e}, nil)
+	p, err := Compile(v.ctx, []*expr.Expr{e}, nil)
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -107,7 +111,7 @@ func (Evaluator) Constant(e *expr.Expr) (value.Value, error) {
 }
 
 // Each implements plan.Evaluator. The result is plain.
-func (Evaluator) Each(e *expr.Expr, input *batch.Vector) (*batch.Vector, []int32, error) {
+func (v Evaluator) Each(e *expr.Expr, input *batch.Vector) (*batch.Vector, []int32, error) {
 	var columns []plan.Column
 	if ids := expr.Columns(e); len(ids) > 0 {
 		columns = []plan.Column{{ID: ids[0], Type: input.Type}}
@@ -116,13 +120,13 @@ func (Evaluator) Each(e *expr.Expr, input *batch.Vector) (*batch.Vector, []int32
 	if err != nil {
 		return nil, nil, err
 	}
-	return evalEach(root, input)
+	return evalEach(v.ctx, root, input)
 }
 
 // evalEach evaluates a node whose only column is the first for each row of input.
-func evalEach(root *node, input *batch.Vector) (result *batch.Vector, failed []int32, err error) {
+func evalEach(ctx context.Context, root *node, input *batch.Vector) (result *batch.Vector, failed []int32, err error) {
 	const step = 4096
-	var w workspace
+	w := workspace{ctx: ctx}
 	var heap batch.Scratch
 	var pieces []*batch.Vector
 	for start := 0; start < input.Len && w.err == nil; start += step {

@@ -225,7 +225,7 @@ func TestProgramMatchesModel(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 			e := g.expression(choose(g, testTypes...), 1+g.IntN(3))
-			program, err := Compile([]*expr.Expr{e}, testColumns())
+			program, err := Compile(t.Context(), []*expr.Expr{e}, testColumns())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -261,7 +261,7 @@ func TestFilterMatchesModel(t *testing.T) {
 			if g.IntN(2) == 0 {
 				predicate = expr.All(predicate, g.predicate(choose(g, testTypes...), g.IntN(2)))
 			}
-			filter, err := CompileFilter(predicate, testColumns())
+			filter, err := CompileFilter(t.Context(), predicate, testColumns())
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"unicode"
 )
@@ -12,6 +13,7 @@ import (
 type compiledRegexp struct {
 	*regexp.Regexp
 	global, keepUnmatched bool
+	instructions          int // a match takes at most this many steps a byte
 	problem               string
 }
 
@@ -32,6 +34,9 @@ func (r *regexpCache) lookup(c *call) func(row int32) *compiledRegexp {
 	constant := c.args[1].constant && c.args[len(c.args)-1].constant
 	var found *compiledRegexp
 	return func(row int32) *compiledRegexp {
+		if !constant && c.stopsAfter(stepsPerRow) {
+			return nil
+		}
 		if found == nil || !constant {
 			r.key = append(append(append(r.key[:0], options.at(row)...), anyChar), patterns.at(row)...)
 			if found = r.compiled[string(r.key)]; found == nil {
@@ -71,7 +76,8 @@ func (r *regexpCache) compile(spelled, options string) *compiledRegexp {
 	if literal {
 		spelled = regexp.QuoteMeta(spelled)
 	}
-	if _, err := regexp.Compile(spelled); err != nil { // checked alone, so that it cannot close the group below
+	var err error
+	if result.instructions, err = countInstructions(spelled); err != nil { // checked alone, so that it cannot close the group below
 		result.problem = err.Error()
 		return result
 	}
@@ -84,12 +90,29 @@ func (r *regexpCache) compile(spelled, options string) *compiledRegexp {
 	if dotAll {
 		spelled = "(?s)" + spelled
 	}
-	var err error
 	if result.Regexp, err = regexp.Compile(spelled); err != nil {
 		result.problem = err.Error()
 	}
 	return result
 }
+
+func countInstructions(spelled string) (int, error) {
+	parsed, err := syntax.Parse(spelled, syntax.Perl)
+	if err != nil {
+		return 0, err
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return 0, err
+	}
+	return len(program.Inst), nil
+}
+
+func firstMatch(r *regexp.Regexp, s []byte) [][]int { return r.FindAllSubmatchIndex(s, 1) }
+
+func allMatches(r *regexp.Regexp, s []byte) [][]int { return r.FindAllSubmatchIndex(s, -1) }
+
+func split(r *regexp.Regexp, s []byte) []string { return r.Split(string(s), -1) }
 
 func regexpMatches(whole bool) kernel {
 	cache := &regexpCache{whole: whole}
@@ -97,7 +120,7 @@ func regexpMatches(whole bool) kernel {
 		operand, patternAt, out := c.textArg(0), cache.lookup(c), c.outBools()
 		for _, row := range c.live() {
 			if compiled := patternAt(row); compiled != nil {
-				out[row] = flag(compiled.Match(operand.at(row)))
+				out[row] = flag(runRegexp(c.workspace, compiled, operand.at(row), (*regexp.Regexp).Match))
 			}
 		}
 	}
@@ -113,7 +136,7 @@ func regexpExtract() kernel {
 			if groups[row] < 0 || groups[row] > 9 {
 				c.fail(int(row), "group is not from 0 to 9")
 			} else if compiled != nil {
-				match := compiled.FindSubmatchIndex(s)
+				match := runRegexp(c.workspace, compiled, s, (*regexp.Regexp).FindSubmatchIndex)
 				if match == nil && compiled.keepUnmatched {
 					return append(dst, s...)
 				}
@@ -139,7 +162,7 @@ func regexpExtractAll() kernel {
 				c.fail(int(row), "the pattern has no such group")
 				return
 			}
-			for _, match := range compiled.FindAllSubmatchIndex(s, -1) {
+			for _, match := range runRegexp(c.workspace, compiled, s, allMatches) {
 				item := int32(len(chosen))
 				if match[2*group] < 0 {
 					item, match[2*group], match[2*group+1] = -1, 0, 0
@@ -160,7 +183,7 @@ func regexpSplit() kernel {
 			if compiled := patternAt(row); len(operand.at(row)) == 0 {
 				add(nil)
 			} else if compiled != nil {
-				for _, part := range compiled.Split(string(operand.at(row)), -1) {
+				for _, part := range runRegexp(c.workspace, compiled, operand.at(row), split) {
 					add([]byte(part))
 				}
 			}
@@ -189,11 +212,11 @@ func regexpReplace() kernel {
 				c.fail(int(row), "invalid replacement")
 				return dst
 			}
-			limit, done := 1, 0
+			find, done := firstMatch, 0
 			if compiled.global {
-				limit = -1
+				find = allMatches
 			}
-			for _, match := range compiled.FindAllSubmatchIndex(s, limit) {
+			for _, match := range runRegexp(c.workspace, compiled, s, find) {
 				if c.roomFor(dst, 0) {
 					dst, _ = expand(append(dst, s[done:match[0]]...), replacements.at(row), s, match, compiled.NumSubexp())
 				}

@@ -52,6 +52,9 @@ func measure(apply func(a, b []byte) int64) kernel {
 	return func(c *call) {
 		a, b, out := c.textArg(0), c.textArg(1), c.outInts()
 		for _, row := range c.live() {
+			if c.stopsAfter(stepsPerRow) {
+				return
+			}
 			out[row] = apply(a.at(row), b.at(row))
 		}
 	}
@@ -68,12 +71,15 @@ func strpos(s, needle []byte) int64 {
 // levenshtein counts bytes, as DuckDB's does.
 func levenshtein() kernel {
 	var distances []int64
-	return measure(func(a, b []byte) int64 {
+	distance := func(c *call, a, b []byte) int64 {
 		distances = distances[:0]
 		for j := range len(b) + 1 {
 			distances = append(distances, int64(j))
 		}
 		for _, x := range a {
+			if c.stopsAfter(len(b) + 1) {
+				break
+			}
 			diagonal := distances[0]
 			distances[0]++
 			for j, y := range b {
@@ -81,7 +87,8 @@ func levenshtein() kernel {
 			}
 		}
 		return distances[len(b)]
-	})
+	}
+	return func(c *call) { measure(func(a, b []byte) int64 { return distance(c, a, b) })(c) }
 }
 
 // substring takes count characters from a position, or those before it if count is negative.
@@ -339,7 +346,7 @@ func chr(c *call) {
 func translate(c *call) {
 	operand, sets, partners := c.textArg(0), c.textArg(1), c.textArg(2)
 	c.writeStrings(func(dst []byte, row int32) []byte {
-		for s := operand.at(row); len(s) > 0; {
+		for s := operand.at(row); len(s) > 0 && !c.stopsAfter(len(sets.at(row))); {
 			char := s[:skipChars(s, 1)]
 			s = s[len(char):]
 			if position := strpos(sets.at(row), char); position > 0 {

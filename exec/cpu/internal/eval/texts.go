@@ -47,7 +47,7 @@ func (c *call) writeStrings(write func(dst []byte, row int32) []byte) {
 	data := c.takeBuffer()
 	offsets[0] = 0
 	for row := range c.rows {
-		if isValid(valid, row) && c.roomFor(data, 0) {
+		if isValid(valid, row) && !c.stopsAfter(stepsPerRow) && c.roomFor(data, 0) {
 			data = write(data, int32(row))
 		}
 		offsets[row+1] = int64(len(data))
@@ -148,7 +148,7 @@ func (c *call) writeStringLists(write func(add func([]byte), row int32)) {
 		ends = append(ends, int64(len(data)))
 	}
 	for row := range int32(c.rows) {
-		if !c.out.IsNull(int(row)) {
+		if !c.out.IsNull(int(row)) && !c.stopsAfter(stepsPerRow) {
 			write(add, row)
 		}
 		lists[row+1] = int64(len(ends) - 1)

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -48,8 +49,11 @@ func (e *Env) Materialize(ctx context.Context, f *Flow, node plan.Node) (*batch.
 
 // concat is batch.Concat on all cores. It may replace pieces, which the caller owns, by plain ones.
 func (e *Env) concat(ctx context.Context, t types.Type, pieces []*batch.Vector, rows int) (*batch.Vector, error) {
-	if t.IsNested() || rows <= e.TaskRows() {
+	if rows <= e.TaskRows() {
 		return batch.Concat(e.Memory, t, pieces...)
+	}
+	if t.IsNested() {
+		return e.concatNested(ctx, t, pieces, rows)
 	}
 	if slices.ContainsFunc(pieces, func(v *batch.Vector) bool { return v.Dict != pieces[0].Dict }) {
 		err := e.Parallel(ctx, len(pieces), func(_, p int) error {
@@ -75,6 +79,18 @@ func (e *Env) concat(ctx context.Context, t types.Type, pieces []*batch.Vector, 
 		return nil, err
 	}
 	return whole, nil
+}
+
+func (e *Env) concatNested(ctx context.Context, t types.Type, pieces []*batch.Vector, rows int) (*batch.Vector, error) {
+	builder := batch.NewBuilder(e.Memory, t)
+	defer builder.Release()
+	builder.Expect(rows)
+	for _, v := range pieces {
+		if err := cmp.Or(Poll(ctx), builder.Append(v)); err != nil {
+			return nil, err
+		}
+	}
+	return builder.Finish(), nil
 }
 
 func (e *Env) concatValidity(whole *batch.Vector, pieces []*batch.Vector) (err error) {

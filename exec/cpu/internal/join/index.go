@@ -93,7 +93,7 @@ func (b *builder) describe(joinKeys []plan.JoinKey) error {
 		key := keys.Column{Type: v.Type, Nulls: joinKeys[i].NullsEqual}
 		switch form := v.Type.Physical(); {
 		case form.Width() == 0:
-			text, err := column.Comparable(b.env.Memory, v)
+			text, err := column.ComparableMany(b.ctx, b.env.Memory, v)
 			if err != nil {
 				return err
 			}

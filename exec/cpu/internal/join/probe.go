@@ -46,8 +46,8 @@ func (j *Join) newProbe(worker *flow.Worker, next flow.Push) (_ flow.Push, err e
 	for i, key := range j.node.Keys {
 		exprs[i] = key.Left
 	}
-	if p.leftKeys, err = eval.Compile(exprs, j.leftColumns); err == nil && j.node.Residual != nil {
-		p.residual, err = eval.CompileFilter(j.node.Residual, j.residualColumns)
+	if p.leftKeys, err = eval.Compile(worker.Context, exprs, j.leftColumns); err == nil && j.node.Residual != nil {
+		p.residual, err = eval.CompileFilter(worker.Context, j.node.Residual, j.residualColumns)
 	}
 	return p.push, err
 }

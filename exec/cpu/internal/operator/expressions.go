@@ -63,8 +63,8 @@ func Pass(next flow.Push, in *batch.Batch, kept []int32) error {
 // Filter keeps the rows for which the predicate is TRUE.
 func Filter(input *flow.Flow, node *plan.Filter) *flow.Flow {
 	columns, team := input.Columns, &eval.Team{}
-	return input.Then(flow.Stage{Node: node, Start: func(_ *flow.Worker, next flow.Push) (flow.Push, error) {
-		filter, err := team.CompileFilter(node.Predicate, columns)
+	return input.Then(flow.Stage{Node: node, Start: func(worker *flow.Worker, next flow.Push) (flow.Push, error) {
+		filter, err := team.CompileFilter(worker.Context, node.Predicate, columns)
 		return upToError(func(in *batch.Batch, sel []int32) (failed, downstream error) {
 			kept, err := filter.Select(in, sel)
 			if err != nil {
@@ -85,8 +85,8 @@ func Project(input *flow.Flow, node plan.Node, exprs []*expr.Expr, columns []pla
 		return input.Rename(from, columns)
 	}
 	available, team := input.Columns, &eval.Team{}
-	return input.Then(flow.Stage{Node: node, Start: func(_ *flow.Worker, next flow.Push) (flow.Push, error) {
-		program, err := team.Compile(exprs, available)
+	return input.Then(flow.Stage{Node: node, Start: func(worker *flow.Worker, next flow.Push) (flow.Push, error) {
+		program, err := team.Compile(worker.Context, exprs, available)
 		out := &batch.Batch{}
 		return upToError(func(in *batch.Batch, sel []int32) (failed, downstream error) {
 			if out.Columns, failed = program.Run(in, sel); failed != nil {

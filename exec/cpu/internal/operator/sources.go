@@ -79,9 +79,9 @@ func tableSource(env *flow.Env, scanner plan.Scanner, rows int64) *flow.Source {
 // Values evaluates constant rows.
 func Values(env *flow.Env, node *plan.Values) *flow.Flow {
 	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
-		return flow.Ranged(len(node.Data), func(_ *flow.Worker, start, end int, emit flow.Emit) error {
+		return flow.Ranged(len(node.Data), func(worker *flow.Worker, start, end int, emit flow.Emit) error {
 			for rows := range slices.Chunk(node.Data[start:end], env.VectorRows) {
-				made, failed := constantRows(node.Columns, rows)
+				made, failed := constantRows(eval.Evaluator{}.Within(worker.Context), node.Columns, rows)
 				if err := cmp.Or(emit(made), failed); err != nil {
 					return err
 				}
@@ -92,7 +92,7 @@ func Values(env *flow.Env, node *plan.Values) *flow.Flow {
 }
 
 // constantRows gives the rows before the first that fails, and its error.
-func constantRows(columns []plan.Column, rows [][]*expr.Expr) (made *batch.Batch, failed error) {
+func constantRows(evaluator plan.Evaluator, columns []plan.Column, rows [][]*expr.Expr) (made *batch.Batch, failed error) {
 	made = &batch.Batch{Rows: len(rows), Columns: make([]*batch.Vector, len(columns))}
 	values := make([]value.Value, len(rows))
 	for i, each := range columns {
@@ -100,7 +100,7 @@ func constantRows(columns []plan.Column, rows [][]*expr.Expr) (made *batch.Batch
 			var err error
 			if e := rows[row][i]; e.Op == expr.Constant {
 				values[row] = e.Value
-			} else if values[row], err = (eval.Evaluator{}).Constant(e); err != nil {
+			} else if values[row], err = evaluator.Constant(e); err != nil {
 				made.Rows, failed = row, Unwrap(err)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -58,7 +59,7 @@ func (s *sorter) addKey(key Key) (err error) {
 	f := field{key: key, part: ordinal, least: math.MinInt64, bits: 64, invert: key.Descending}
 	switch {
 	case v.Type.IsNested():
-		if key.Vector, err = column.Comparable(s.env.Memory, v); err != nil {
+		if key.Vector, err = column.ComparableMany(s.ctx, s.env.Memory, v); err != nil {
 			return err
 		}
 		s.encoded = append(s.encoded, key.Vector)
@@ -238,6 +239,9 @@ func (s *sorter) skipShared(at place, items []uint64) place {
 		}
 		shared := v.Bytes(first)[at.offset:]
 		for i := 1; i < len(items) && len(shared) > 0; i++ {
+			if i%flow.MaxVectorRows == 0 && s.ctx.Err() != nil {
+				return at // the caller's next step reports it
+			}
 			other := v.Bytes(int(items[i] & s.rowMask()))[at.offset:]
 			if !bytes.HasPrefix(other, shared) {
 				same := 0

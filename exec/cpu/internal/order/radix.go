@@ -8,6 +8,9 @@ import (
 // Runs of at most this many items are sorted by insertion.
 const smallRun = 20
 
+// longestStripe bounds a task, which a cancellation waits for.
+const longestStripe = 1 << 22
+
 func insertionSort(items []uint64) {
 	for i := 1; i < len(items); i++ {
 		item, j := items[i], i
@@ -94,7 +97,7 @@ func (w *worker) radixSort(items, spare []uint64) {
 // parallelRadixSort is radixSort on all cores.
 func (s *sorter) parallelRadixSort(r run) error {
 	items, spare := s.items.Values[r.start:r.end], s.spare.Values[r.start:r.end]
-	stripes := min(4*s.env.Threads, len(items)/s.env.VectorRows+1)
+	stripes := max(min(4*s.env.Threads, len(items)/s.env.VectorRows+1), len(items)/longestStripe)
 	stripe := func(i int) []uint64 { return items[i*len(items)/stripes : (i+1)*len(items)/stripes] }
 	var differ atomic.Uint64
 	err := s.env.Parallel(s.ctx, stripes, func(_, i int) error {

@@ -139,7 +139,7 @@ type ranking struct {
 }
 
 func (w *window) rank(arg *argument) (r ranking, err error) {
-	values, err := batch.Gather(w.env.Memory, arg.vector, w.rows)
+	values, err := column.GatherMany(w.ctx, w.env.Memory, arg.vector, w.rows)
 	if err != nil {
 		return r, err
 	}

@@ -184,8 +184,8 @@ func (w *window) collection(c plan.WindowCall, arg *argument) cursor {
 			}
 		}
 		if c.Func == plan.List {
-			return column.Lists(scratch, c.Result.Type, arg.vector, rows.Values, offsets)
+			return column.Lists(w.ctx, scratch, c.Result.Type, arg.vector, rows.Values, offsets)
 		}
-		return column.Joined(scratch, arg.vector, c.Separator, rows.Values, offsets), nil
+		return column.Joined(w.ctx, scratch, arg.vector, c.Separator, rows.Values, offsets)
 	}
 }

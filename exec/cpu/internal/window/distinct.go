@@ -24,7 +24,6 @@ func (w *window) distinctCounter(c plan.WindowCall, arg *argument) (call, error)
 				}
 			}
 		}
-		reset := func() { change(frame.from, frame.to, -1) }
 		return func(scratch *batch.Scratch, s *span) (*batch.Vector, error) {
 			from, to := s.frame(c.Frame)
 			counts := batch.Temporary[int32](scratch, s.count)
@@ -34,7 +33,9 @@ func (w *window) distinctCounter(c plan.WindowCall, arg *argument) (call, error)
 						return nil, err
 					}
 				}
-				frame.slide(from[i], to[i], reset, change)
+				if err := frame.slide(s.ctx, from[i], to[i], nil, change); err != nil {
+					return nil, err
+				}
 				counts[i] = distinct
 			}
 			return column.Of(scratch, types.BigInt, types.Int32, counts), nil

@@ -1,7 +1,10 @@
 package window
 
 import (
+	"context"
+
 	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
@@ -51,8 +54,11 @@ func extremeCall[T column.Integer](w *window, c plan.WindowCall, arg *argument, 
 			from, to := s.frame(c.Frame)
 			winners := batch.Temporary[int32](scratch, s.count)
 			if c.Frame.Start.Kind == plan.UnboundedPreceding {
-				e.growing(winners, from, to)
-			} else if err = e.moving(winners, from, to); err != nil {
+				err = e.growing(w.ctx, winners, from, to)
+			} else {
+				err = e.moving(w.ctx, winners, from, to)
+			}
+			if err != nil {
 				return nil, err
 			}
 			if sorted != nil {
@@ -79,10 +85,13 @@ type extremes[T column.Integer] struct {
 	head  int
 }
 
-func (e *extremes[T]) growing(winners, from, to []int32) {
+func (e *extremes[T]) growing(ctx context.Context, winners, from, to []int32) error {
 	ranks, flip, frame, best := e.ranks, e.flip, e.frame, e.best
 	for i := range winners {
 		if from[i] != frame.from || to[i] < frame.to {
+			if to[i] < frame.to && ctx.Err() != nil {
+				return flow.Poll(ctx)
+			}
 			frame, best = slider{from[i], from[i]}, -1
 		}
 		for ; frame.to < to[i]; frame.to++ {
@@ -93,12 +102,16 @@ func (e *extremes[T]) growing(winners, from, to []int32) {
 		winners[i] = best
 	}
 	e.frame, e.best = frame, best
+	return nil
 }
 
-func (e *extremes[T]) moving(winners, from, to []int32) error {
+func (e *extremes[T]) moving(ctx context.Context, winners, from, to []int32) error {
 	ranks, flip := e.ranks, e.flip
 	for i := range winners {
 		if from[i] >= e.frame.to || from[i] < e.frame.from || to[i] < e.frame.to {
+			if from[i] < e.frame.to && ctx.Err() != nil {
+				return flow.Poll(ctx)
+			}
 			e.frame.to, e.queue.Values, e.head = from[i], e.queue.Values[:0], 0
 		}
 		if err := e.makeRoom(int(to[i] - e.frame.to)); err != nil {

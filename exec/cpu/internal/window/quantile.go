@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"math"
 	"math/bits"
 
@@ -24,7 +25,7 @@ func (w *window) quantile(c plan.WindowCall, arg *argument) (call, error) {
 				if lower[i], upper[i] = -1, -1; counts[i] == 0 {
 					continue
 				}
-				if err := tree.move(w.env.Memory, slider{w.partitions[p], w.partitions[p+1]}, from[i], to[i]); err != nil {
+				if err := tree.move(w.ctx, w.env.Memory, slider{w.partitions[p], w.partitions[p+1]}, from[i], to[i]); err != nil {
 					return nil, err
 				}
 				if c.Func == plan.QuantileDisc {
@@ -72,17 +73,17 @@ type rankTree struct {
 	counts           column.Array[int32]
 }
 
-func (t *rankTree) move(memory *mem.Pool, partition slider, from, to int32) error {
+func (t *rankTree) move(ctx context.Context, memory *mem.Pool, partition slider, from, to int32) error {
 	if partition != t.partition && !t.whole {
 		t.counts.Values, t.frame = t.counts.Values[:0], slider{}
 		if err := t.counts.Extend(memory, int(partition.to-partition.from)+1); err != nil {
 			return err
 		}
 	}
-	if t.partition = partition; !t.whole {
-		t.frame.slide(from, to, func() { t.change(t.frame.from, t.frame.to, -1) }, t.change)
+	if t.partition = partition; t.whole {
+		return nil
 	}
-	return nil
+	return t.frame.slide(ctx, from, to, nil, t.change)
 }
 
 func (t *rankTree) change(start, end int32, sign int) {

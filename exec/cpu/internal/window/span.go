@@ -27,6 +27,35 @@ type framed struct {
 	from, to []int32
 }
 
+// newSpan has at most count positions.
+func (w *window) newSpan(scratch *batch.Scratch, start, count int) *span {
+	s := &span{window: w, scratch: scratch, start: start, count: count}
+	for _, c := range w.node.Calls {
+		if collects(c) {
+			count = min(count, collectable(s.frame(c.Frame)))
+		}
+	}
+	if count < s.count {
+		return &span{window: w, scratch: scratch, start: start, count: count}
+	}
+	return s
+}
+
+func collects(c plan.WindowCall) bool { return c.Func == plan.List || c.Func == plan.StringAgg }
+
+// collectable is how many of the frames to collect at once, which is one at least. Each result holds
+// all of its frame, so a vector of them could be thousands of times the size of the input.
+func collectable[T int32 | int64](from, to []T) int {
+	const mostValues = 1 << 18
+	var values int64
+	for i := range from {
+		if values += int64(to[i] - from[i]); values > mostValues {
+			return max(i, 1)
+		}
+	}
+	return len(from)
+}
+
 // containing finds the run that holds a position.
 func containing(starts []int32, position int) int {
 	run, found := slices.BinarySearch(starts, int32(position))

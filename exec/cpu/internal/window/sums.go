@@ -1,8 +1,11 @@
 package window
 
 import (
+	"context"
+
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/exactsum"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/int128"
@@ -14,11 +17,35 @@ import (
 type slider struct{ from, to int32 }
 
 // slide moves to another frame, and has change add (with sign 1) or remove (-1) the rows between.
-func (s *slider) slide(from, to int32, reset func(), change func(start, end int32, sign int)) {
+// Reset takes all rows out; if it is nil, change does that.
+func (s *slider) slide(ctx context.Context, from, to int32, reset func(), change func(start, end int32, sign int)) error {
 	if from >= s.to || to <= s.from {
-		reset()
+		if reset != nil {
+			reset()
+		} else if err := s.reach(ctx, s.from, s.from, change); err != nil {
+			return err
+		}
 		s.from, s.to = from, from
 	}
+	return s.reach(ctx, from, to, change)
+}
+
+// reach moves to a frame that overlaps or touches this one. Frames that jump about can take all of a
+// partition for each row, so it polls once a stride.
+func (s *slider) reach(ctx context.Context, from, to int32, change func(start, end int32, sign int)) error {
+	const stride = 256
+	for {
+		start, end := s.from+min(max(from-s.from, -stride), stride), s.to+min(max(to-s.to, -stride), stride)
+		if s.step(start, end, change); start == from && end == to {
+			return nil
+		}
+		if err := flow.Poll(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *slider) step(from, to int32, change func(start, end int32, sign int)) {
 	if to > s.to {
 		change(s.to, to, 1)
 	} else if to < s.to {
@@ -57,7 +84,7 @@ func (w *window) sum(c plan.WindowCall, arg *argument) (call, error) {
 		}
 		return func(scratch *batch.Scratch, s *span) (*batch.Vector, error) {
 			from, to := s.frame(c.Frame)
-			result, err := sums(scratch, from, to)
+			result, err := sums(s.ctx, scratch, from, to)
 			if err != nil {
 				return nil, err
 			}
@@ -67,15 +94,18 @@ func (w *window) sum(c plan.WindowCall, arg *argument) (call, error) {
 }
 
 // summer sums each of a series of frames.
-type summer func(scratch *batch.Scratch, from, to []int32) (*batch.Vector, error)
+type summer func(ctx context.Context, scratch *batch.Scratch, from, to []int32) (*batch.Vector, error)
 
 // narrowSummer serves sums that fit 64 bits. It is slide written out, since this is the common case.
 func narrowSummer[T column.Integer](values []T, t types.Type) summer {
 	var frame slider
 	var total int64
-	return func(scratch *batch.Scratch, from, to []int32) (*batch.Vector, error) {
+	return func(ctx context.Context, scratch *batch.Scratch, from, to []int32) (*batch.Vector, error) {
 		sums, start, end, sum := batch.Temporary[int64](scratch, len(from)), frame.from, frame.to, total
 		for i, first := range from {
+			if (first < start || to[i] < end) && ctx.Err() != nil { // only going back can repeat work
+				return nil, flow.Poll(ctx)
+			}
 			if first >= end {
 				start, end, sum = first, first, 0
 			}
@@ -112,10 +142,12 @@ func wideSummer(values *batch.Vector, t types.Type) summer {
 		}
 	}
 	least, greatest := t.Limits()
-	return func(scratch *batch.Scratch, from, to []int32) (*batch.Vector, error) {
+	return func(ctx context.Context, scratch *batch.Scratch, from, to []int32) (*batch.Vector, error) {
 		sums := batch.Temporary[int128.Int](scratch, len(from))
 		for i := range sums {
-			frame.slide(from[i], to[i], reset, change)
+			if err := frame.slide(ctx, from[i], to[i], reset, change); err != nil {
+				return nil, err
+			}
 			var fits bool
 			if sums[i], fits = total.Within(least, greatest); !fits {
 				return nil, execution.SumOverflow(t)
@@ -131,11 +163,13 @@ func floatSummer(values []float64, remainder bool) summer {
 	reset := total.Reset
 	change := func(start, end int32, sign int) { total.Change(values[start:end], sign) }
 	var sum float64
-	return func(scratch *batch.Scratch, from, to []int32) (*batch.Vector, error) {
+	return func(ctx context.Context, scratch *batch.Scratch, from, to []int32) (*batch.Vector, error) {
 		sums := batch.Temporary[float64](scratch, len(from))
 		for i := range sums {
 			if frame != (slider{from[i], to[i]}) {
-				frame.slide(from[i], to[i], reset, change)
+				if err := frame.slide(ctx, from[i], to[i], reset, change); err != nil {
+					return nil, err
+				}
 				sum = total.Round(remainder)
 			}
 			sums[i] = sum

@@ -212,16 +212,24 @@ func (w *window) compute(worker *flow.Worker, start, end int, passed *batch.Batc
 			defer release()
 		}
 	}
-	return w.env.Generate(worker, start, end, func(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
-		out, err := batch.GatherBatch(scratch, passed, w.rows[start:end])
-		rows := &span{window: w, scratch: scratch, start: start, count: end - start}
+	for scratch := &worker.Scratch; start < end; {
+		scratch.Reset()
+		rows := w.newSpan(scratch, start, min(end-start, w.env.VectorRows))
+		out, err := batch.GatherBatch(scratch, passed, w.rows[start:start+rows.count])
 		for i := 0; err == nil && i < len(cursors); i++ {
 			var result *batch.Vector
 			result, err = cursors[i](scratch, rows)
 			out.Columns = append(out.Columns, result)
 		}
-		return out, err
-	}, emit)
+		if err == nil {
+			err = emit(out)
+		}
+		if err != nil {
+			return err
+		}
+		start += rows.count
+	}
+	return nil
 }
 
 // inInputOrder computes all the results, and then hands them out beside the input's rows.
