@@ -40,16 +40,17 @@ func TestWindow(t *testing.T) {
 }
 
 func TestWindowOfOnePartitionThatSpills(t *testing.T) {
-	trials(t, 150, func(t *trial) {
-		node, rows := t.window(60)
+	trials(t, 300, func(t *trial) {
+		scale := t.random.IntN(3) // which also sets the size of a page
+		node, rows := t.window(40 << scale)
 		node.Partition, node.AnyOrder = nil, false
-		if frame := &node.Calls[0].Frame; frame.Unit != plan.RowsFrame {
-			frame.Start.Kind, frame.End.Kind = oneOf(t, plan.UnboundedPreceding, plan.CurrentRow), oneOf(t, plan.CurrentRow, plan.UnboundedFollowing)
+		if t.random.IntN(8) == 0 && node.Calls[0].Frame.Unit != plan.RangeFrame {
+			node.Order, node.TieBreak = nil, nil
 		}
 		hooks := &driver.Hooks{}
-		hooks.FreeHostMemory.Store(1 << (11 + t.random.IntN(3)))
+		hooks.FreeHostMemory.Store(4 << 10 << scale)
 		want, fits := windowModel(node, rows)
-		got, err := executeHooked(t.Context(), t.T, node, settings.Settings{Threads: 2, BatchRows: 7}, hooks)
+		got, err := executeHooked(t.Context(), t.T, node, settings.Settings{Threads: 1 + t.random.IntN(2), BatchRows: 7}, hooks)
 		if fits != (err == nil) || fits && slices.CompareFunc(got, want, compareRows) != 0 || hooks.Calls(driver.Writing) == 0 {
 			t.Errorf("%+v: got %v and the error %v after %d writes, want %v", node.Calls[0], got, err, hooks.Calls(driver.Writing), want)
 		}

@@ -3,6 +3,7 @@ package column
 import (
 	"bytes"
 	"cmp"
+	"sort"
 
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
@@ -70,4 +71,17 @@ func CompareAs(key plan.SortKey, a *batch.Vector, i int, b *batch.Vector, j int)
 		return Compare(b, j, a, i)
 	}
 	return Compare(a, i, b, j)
+}
+
+// Seek is sort.Search from first up to end. It gallops out from a guess, so a good one makes it quick.
+func Seek(first, end, guess int, reached func(int) bool) int {
+	guess = min(max(guess, first), end)
+	low, high := guess, guess
+	for step := 1; high < end && !reached(high); step *= 2 {
+		low, high = high+1, min(high+step, end)
+	}
+	for step := 1; low <= guess && low > first && reached(low-1); step *= 2 {
+		low, high = max(low-step, first), low-1
+	}
+	return low + sort.Search(high-low, func(i int) bool { return reached(low + i) })
 }

@@ -33,6 +33,18 @@ func (s *Sliding) Change(values []float64, sign int) {
 	}
 }
 
+// Merge adds another sum, with sign 1, or takes it out, with sign -1.
+func (s *Sliding) Merge(other *Sliding, sign int) {
+	s.Change([]float64{other.pair.High, other.pair.Low}, sign)
+	for kind, count := range other.specials {
+		s.specials[kind] += sign * count
+	}
+	if other.spilled {
+		s.wide.merge(&other.wide, int64(sign))
+		s.spilled = true
+	}
+}
+
 // Round is as the function of that name.
 func (s *Sliding) Round(remainder bool) float64 {
 	var specials Specials

@@ -42,9 +42,11 @@ func (w *Wide) Add(x float64) {
 }
 
 // Merge adds another sum.
-func (w *Wide) Merge(other *Wide) {
+func (w *Wide) Merge(other *Wide) { w.merge(other, 1) }
+
+func (w *Wide) merge(other *Wide, sign int64) {
 	for i, limb := range &other.limbs {
-		w.limbs[i] += limb
+		w.limbs[i] += sign * limb
 	}
 	w.carry()
 }

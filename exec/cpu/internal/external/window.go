@@ -26,8 +26,8 @@ func Window(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Colu
 			kept = append(slices.Clip(kept), rowNumber)
 		}
 		operator := byKey{env: env, node: node, overhead: overhead, apply: func(rows *spool.Rows) (*flow.Flow, error) {
-			if long := newLongWindow(env, node, kept, overhead); long != nil && !rows.Fits(overhead) {
-				return long.flow(rows), nil
+			if !rows.Fits(overhead) {
+				return longWindow(env, node, rows, kept), nil
 			}
 			return windowInMemory(env, node, rows, kept), nil
 		}}

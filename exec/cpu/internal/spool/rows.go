@@ -60,6 +60,9 @@ func ReleaseAll(all []*Rows) {
 // Batches is the number of batches.
 func (r *Rows) Batches() int { return len(r.pieces) }
 
+// RowsIn is the length of one batch.
+func (r *Rows) RowsIn(index int) int { return r.pieces[index].count }
+
 // Read returns one batch, which the caller owns.
 func (r *Rows) Read(index int) (*batch.Batch, error) {
 	if held := r.pieces[index].rows; held != nil {

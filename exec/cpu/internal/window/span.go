@@ -3,7 +3,6 @@ package window
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/batch"
@@ -32,7 +31,8 @@ func (w *window) newSpan(scratch *batch.Scratch, start, count int) *span {
 	s := &span{window: w, scratch: scratch, start: start, count: count}
 	for _, c := range w.node.Calls {
 		if collects(c) {
-			count = min(count, collectable(s.frame(c.Frame)))
+			from, to := s.frame(c.Frame)
+			count = min(count, AtOnce(c, from, to))
 		}
 	}
 	if count < s.count {
@@ -43,13 +43,16 @@ func (w *window) newSpan(scratch *batch.Scratch, start, count int) *span {
 
 func collects(c plan.WindowCall) bool { return c.Func == plan.List || c.Func == plan.StringAgg }
 
-// collectable is how many of the frames to collect at once, which is one at least. Each result holds
-// all of its frame, so a vector of them could be thousands of times the size of the input.
-func collectable[T int32 | int64](from, to []T) int {
+// AtOnce is how many of some frames to compute together, which is one at least. A list holds all of its
+// frame, so a vector of them could be thousands of times the size of the input.
+func AtOnce(c plan.WindowCall, from, to []int32) int {
 	const mostValues = 1 << 18
-	var values int64
+	if !collects(c) {
+		return len(from)
+	}
+	values := 0
 	for i := range from {
-		if values += int64(to[i] - from[i]); values > mostValues {
+		if values += int(to[i] - from[i]); values > mostValues {
 			return max(i, 1)
 		}
 	}
@@ -134,24 +137,15 @@ func (s *span) bound(unit plan.FrameUnit, bound plan.Bound, past int) []int32 {
 }
 
 // searchEdges finds the first position whose key compares with the edge at least as past says. Each
-// search gallops out from the one before, whose answer is nearly always close.
+// search starts from the one before, whose answer is nearly always close.
 func (s *span) searchEdges(ends []int32, edges *batch.Vector, past int) {
 	key := s.node.Order[0]
 	values, guess := s.column(key.Column), s.start
 	for i, p := range s.partition() {
 		first, end, row := int(s.partitions[p]), int(s.partitions[p+1]), int(s.rows[s.start+i])
-		reached := func(position int) bool {
+		guess = column.Seek(first, end, guess, func(position int) bool {
 			return column.CompareAs(key, values, int(s.rows[position]), edges, row) >= past
-		}
-		guess = min(max(guess, first), end)
-		low, high := guess, guess
-		for step := 1; high < end && !reached(high); step *= 2 {
-			low, high = high+1, min(high+step, end)
-		}
-		for step := 1; low <= guess && low > first && reached(low-1); step *= 2 {
-			low, high = max(low-step, first), low-1
-		}
-		guess = low + sort.Search(high-low, func(i int) bool { return reached(low + i) })
+		})
 		ends[i] = int32(guess)
 	}
 }

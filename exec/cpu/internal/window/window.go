@@ -105,7 +105,7 @@ func (w *window) sort() error {
 		by = append(by, order.Key{Vector: w.column(id), Mark: newPartition})
 	}
 	var orderMark uint8
-	if slices.ContainsFunc(w.node.Calls, needsPeers) {
+	if slices.ContainsFunc(w.node.Calls, NeedsPeers) {
 		orderMark = newPeers
 	}
 	by = append(by, order.KeysOf(w.input, w.columns, w.node.Order, false, orderMark)...)
@@ -122,7 +122,8 @@ func (w *window) sort() error {
 	return err
 }
 
-func needsPeers(c plan.WindowCall) bool {
+// NeedsPeers reports whether a call depends on where peer groups start.
+func NeedsPeers(c plan.WindowCall) bool {
 	switch c.Func {
 	case plan.Rank, plan.DenseRank:
 		return true
