@@ -10,9 +10,13 @@ __device__ __forceinline__ i32 dense_slot(i32 slot, T key, i64 least, u32 size) 
   return slot >= 0 && inside ? (i32)((u32)slot * size + ((u32)key - (u32)least)) : -1;
 }
 
+// The bitmap is null where every slot is taken.
 __device__ __forceinline__ bool is_present(const u32* present, i32 slot) {
-  return slot >= 0 && (__ldg(present + (slot >> 5)) >> (slot & 31) & 1);
+  return slot >= 0 && (!present || __ldg(present + (slot >> 5)) >> (slot & 31) & 1);
 }
+
+// The heads are null where each row's number is its slot.
+__device__ __forceinline__ i32 head_of(const i32* heads, i32 slot) { return heads ? heads[slot] : slot; }
 
 // A thread's share of putting rows in their slots, in the hope that no two share one.
 struct Placer {

@@ -12,12 +12,15 @@ __device__ __forceinline__ i64 take_tile(u64* ticket) {
 constexpr u64 sum_of_tile = 1ull << 62;
 constexpr u64 sum_through_tile = 1ull << 63;
 
-// Publishes a tile's sum and gives the whole block the sum of all earlier tiles. There is one state
-// a tile, which starts at zero.
-__device__ __forceinline__ u64 sum_before_tile(u64* states, i64 tile, u64 sum) {
+// There is one state a tile, which starts at zero.
+__device__ __forceinline__ void publish_sum(u64* states, i64 tile, u64 sum) {
+  if (threadIdx.x == 0) store_volatile(states + tile, sum | sum_of_tile);
+}
+
+// Gives the whole block the sum of all earlier tiles, once it has published its own.
+__device__ __forceinline__ u64 look_back(u64* states, i64 tile, u64 sum) {
   u64 before = 0;
   if (warp_id() == 0) {
-    if (lane_id() == 0) store_volatile(states + tile, sum | sum_of_tile);
     u32 complete = 0;
     for (i64 earlier = tile - 1 - lane_id(); !complete; earlier -= warp_size) {
       u64 state;
@@ -31,4 +34,9 @@ __device__ __forceinline__ u64 sum_before_tile(u64* states, i64 tile, u64 sum) {
     if (lane_id() == 0) store_volatile(states + tile, (before + sum) | sum_through_tile);
   }
   return block_broadcast(before);
+}
+
+__device__ __forceinline__ u64 sum_before_tile(u64* states, i64 tile, u64 sum) {
+  publish_sum(states, tile, sum);
+  return look_back(states, tile, sum);
 }

@@ -44,10 +44,19 @@ type session struct {
 
 func withHooks(hooks *driver.Hooks) gsql.Option { return gsql.Option(engine.WithHooks(hooks)) }
 
+// mergeFew lets small tables reach the radix sort on a card, as they do on the simulator.
+func mergeFew(info *driver.Info) { info.MergedRows = 1024 }
+
 func openSession(t testing.TB, on gsql.Device, hooks *driver.Hooks) *session {
 	t.Helper()
 	if on != gsql.CPU {
 		needDevice(t)
+	}
+	adjust := hooks.Adjust
+	hooks.Adjust = func(info *driver.Info) {
+		if mergeFew(info); adjust != nil {
+			adjust(info)
+		}
 	}
 	opened, err := gsql.Open(gsql.WithDevice(gsql.CPU), withHooks(hooks))
 	if err != nil {

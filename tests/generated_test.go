@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -44,9 +45,16 @@ func runGenerated(t *testing.T, on gsql.Device, count, rows int) differ.Summary 
 	if *tableRows > 0 {
 		rows = *tableRows
 	}
+	var opened atomic.Int64
+	open := func() (differ.Pair, error) {
+		if opened.Add(1)%2 == 0 {
+			return differ.Devices(on, &driver.Hooks{Adjust: mergeFew})
+		}
+		return differ.Devices(on, &driver.Hooks{})
+	}
 	summary, err := differ.Run(t.Context(), differ.Config{
 		Options: generate.Options{MaxRows: rows},
-		Open:    func() (differ.Pair, error) { return differ.Devices(on, &driver.Hooks{}) },
+		Open:    open,
 		First:   *firstQuery, Count: count, PerDataset: 20,
 		Workers: *workers, Within: *queryTime, ShrinkFor: *shrinkTime, MaxFailures: *maxFailures,
 	})

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gsql/gsql/internal/driver"
 )
 
 // ascending lists values of each type in order, from its least to its greatest.
@@ -47,7 +49,18 @@ func TestSegmentedSort(t *testing.T) {
 	})
 }
 
-// The size classes: up to 1,024 rows in all are sorted by comparing; otherwise a segment of up to 32 rows is, and
+// A merge takes one more pass after 32 rows and after 1,024, and on a large card ends at 32,768.
+func TestMergeSort(t *testing.T) {
+	t.Parallel()
+	s := openSession(t, device, &driver.Hooks{Adjust: func(info *driver.Info) { info.MergedRows = 32768 }})
+	for _, rows := range scaled([]int{32, 33, 1025}, []int{2, 31, 32, 33, 1023, 1024, 1025, 5000, 32767, 32768, 32769}) {
+		for _, sqlType := range scaled([]string{"VARCHAR"}, []string{"VARCHAR", "DOUBLE", "HUGEINT"}) {
+			s.checkSegments(sqlType, []int{rows / 3, rows - rows/3}, sqlType == "VARCHAR")
+		}
+	}
+}
+
+// The size classes: up to 1,024 rows in all are merged; otherwise a segment of up to 32 rows is sorted by comparing, and
 // longer ones go through the radix sort, in tiles of 5,760 or 7,680 rows.
 func (s *session) checkSegmentedSort(sqlType string) {
 	sizes := [][]int{upTo(12), upTo(36, 63, 64, 65, 257)}

@@ -16,6 +16,7 @@ type Info struct {
 	SharedPerMultiprocessor int
 	L2Bytes                 int
 	Memory                  int64 // the bytes that gsql may use
+	MergedRows              int   // the most rows that a merge sorts sooner than a radix sort does
 
 	// Unusable says why no kernel can run at all, such as an NVRTC that cannot target the card.
 	Unusable string
@@ -31,6 +32,18 @@ type (
 	Fence    uintptr
 )
 
+// Stream is a line of work on a device. Different streams run side by side, in no order but what
+// Follow asks for.
+type Stream int
+
+// The streams. The bus has an engine for each direction, which works while kernels run.
+const (
+	Compute Stream = iota // launches, fills, copies within the device, and small copies across the bus
+	Inbound
+	Outbound
+	Streams // their number
+)
+
 // The causes that callers act on.
 var (
 	ErrOutOfMemory = errors.New("the device is out of memory")
@@ -39,8 +52,8 @@ var (
 	ErrLost = errors.New("the GPU cannot be used again until the program restarts")
 )
 
-// Driver is one device with one stream: copies, fills and launches may return before they are done,
-// but take effect in the order in which they were called. It is safe for concurrent use.
+// Driver is one device. Copies, fills and launches may return before they are done, but those of one
+// stream take effect in the order in which they were called. It is safe for concurrent use.
 type Driver interface {
 	Info() Info
 
@@ -52,33 +65,34 @@ type Driver interface {
 	Load(image []byte) (Module, error)
 	Function(module Module, name string) (Function, error)
 
-	// Unload waits for the stream first.
+	// Unload waits for Compute first.
 	Unload(module Module)
 
 	// Alloc returns device memory aligned to 256. The size is a positive multiple of 16.
 	Alloc(bytes int) (address uint64, err error)
 
-	// Free waits for the stream first.
+	// Free waits for Compute first.
 	Free(address uint64)
 
 	// Pin returns host memory for Upload and Download, which lasts until Close.
 	Pin(bytes int) ([]byte, error)
 
-	Upload(to uint64, pinned []byte) error
-	Download(pinned []byte, from uint64) error
+	Upload(on Stream, to uint64, pinned []byte) error
+	Download(on Stream, pinned []byte, from uint64) error
 	Copy(to, from uint64, bytes int) error
 	Fill(to uint64, value byte, bytes int) error
 
 	// Launch passes params as the kernel's one struct.
 	Launch(function Function, grid Grid, params []uint64) error
 
-	// Record marks the stream's present end. Await waits until the work before the mark is done, and
-	// uses the fence up.
-	Record() (Fence, error)
+	// Record marks a stream's present end. Await waits until the work before the mark is done, and
+	// Follow makes a stream's later work wait for it. Each uses the fence up.
+	Record(on Stream) (Fence, error)
 	Await(fence Fence) error
+	Follow(on Stream, fence Fence) error
 
-	// Sync waits for the stream.
-	Sync() error
+	// Sync waits for a stream.
+	Sync(on Stream) error
 
 	// Close follows the last call, once modules are unloaded and device memory is freed.
 	Close()

@@ -146,18 +146,18 @@ func (h hooked) Function(module Module, name string) (Function, error) {
 	return h.Driver.Function(module, name)
 }
 
-func (h hooked) Upload(to uint64, pinned []byte) error {
+func (h hooked) Upload(on Stream, to uint64, pinned []byte) error {
 	if err := h.hooks.count(Copying); err != nil {
 		return err
 	}
-	return h.Driver.Upload(to, pinned)
+	return h.Driver.Upload(on, to, pinned)
 }
 
-func (h hooked) Download(pinned []byte, from uint64) error {
+func (h hooked) Download(on Stream, pinned []byte, from uint64) error {
 	if err := h.hooks.count(Copying); err != nil {
 		return err
 	}
-	return h.Driver.Download(pinned, from)
+	return h.Driver.Download(on, pinned, from)
 }
 
 func (h hooked) Copy(to, from uint64, bytes int) error {

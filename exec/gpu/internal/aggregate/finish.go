@@ -15,9 +15,6 @@ const (
 	finishThreads = 256
 )
 
-// Prepare starts compiling what every aggregation needs.
-func Prepare(q *device.Queue) { q.Prepare(device.Kernel{Source: finishSource}) }
-
 // The kinds of output. They mirror OutputKind in aggregate_finish.cu.
 const (
 	outputKey = iota
@@ -83,7 +80,7 @@ func (t *table) takenSlots(q *device.Queue) (mem.Span, int) {
 		q.Launch(device.Kernel{Source: finishSource, Name: "mark_taken_slots"}, grid,
 			t.words.Address(), uint64(t.state.stride()), uint64(slots), taken.Address())
 	}
-	return columns.SelectBits(q, taken, slots)
+	return columns.SelectBits(q, taken, slots, min(t.groups, t.input.Expected()))
 }
 
 // finish turns the table into columns, unless a group had more rows than its sums have room for.

@@ -34,7 +34,7 @@ func (a *aggregation) measureFloats(q *device.Queue) error {
 	if _, err := earlier(nil, a.input.Run(q, sink, pipeline.Launch{Name: "measure_floats"})); err != nil {
 		return err
 	}
-	words, err := device.Words(q, sink.found)
+	words, err := device.Words(q, sink.found, slices.Repeat([]uint64{exactsum.Usual.Depth, exactsum.Usual.Height}, len(summed))...)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@
 package columns
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
@@ -35,11 +37,6 @@ var (
 	toRowsKernel       = kernel("to_rows.cu", "to_rows")
 )
 
-// Prepare starts compiling the kernels that most queries need.
-func Prepare(q *device.Queue) {
-	q.Prepare(gatherKernel, lengthsKernel, copyRangesKernel, selectBitsKernel, piecesKernel, toRowsKernel)
-}
-
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // tiled gives each block one tile of the items.
@@ -60,11 +57,11 @@ func bitmapOf(v *batch.Vector) uint64 {
 	return v.Validity.Address()
 }
 
-// readCounts waits for some int64s. They are zero after a failure.
-func readCounts(q *device.Queue, from mem.Span, count int) []int64 {
-	counts := make([]int64, count)
-	q.Fail(q.Read(mem.Of(counts).Bytes(), from))
-	return counts
+// readCounts waits for some int64s. They are zero after a failure, and for a scout each is the guess.
+func readCounts(q *device.Queue, from mem.Span, count, guess int) []int64 {
+	words, err := device.Words(q, from.Slice(0, 8*count), slices.Repeat([]uint64{uint64(guess)}, count)...)
+	q.Fail(err)
+	return mem.View[int64](mem.Of(words))
 }
 
 // fitRows returns a row count, or fails the queue and returns 0 if a batch cannot hold that many.

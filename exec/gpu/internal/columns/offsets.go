@@ -20,7 +20,7 @@ func Offsets(q *device.Queue, lengths mem.Span, count int) (offsets mem.Span, to
 	defer scratch.Close()
 	sum := scratch.Alloc(8)
 	offsets = scan(q, lengthsKernel, count, sum, lengths.Address())
-	return offsets, readCounts(q, sum, 1)[0]
+	return offsets, readCounts(q, sum, 1, count)[0]
 }
 
 // scan launches a kernel of offsets.cu, which writes the last offset to total as well.

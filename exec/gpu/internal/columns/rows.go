@@ -88,7 +88,10 @@ func measureRows(q *device.Queue, rows int, shape []uint64) (offsets mem.Span, t
 	sizes, results := scratch.Alloc(4*rows), scratch.Zeroed(16)
 	q.Launch(measureRowsKernel, tiled(rows, threads), append(slices.Clip(shape), rowformat.MaxRowSize, sizes.Address(), results.Address())...)
 	offsets = scan(q, lengthsKernel, rows, skip(results, 8), sizes.Address())
-	counts := readCounts(q, results, 2)
+	counts := readCounts(q, results, 2, 0)
+	if q.Scouting() {
+		return offsets, 8 * rows
+	}
 	if excessive := counts[0]; excessive != 0 {
 		q.Fail(sqlerr.New(sqlerr.Resource, "a result row takes %d bytes, and the limit is %d", excessive, int64(rowformat.MaxRowSize)))
 	}

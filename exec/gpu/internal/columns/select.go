@@ -13,8 +13,9 @@ const (
 	countFirstRows = 1 << 20
 )
 
-// SelectBits lists, as ascending int32s, the set bits among a bitmap's first rows. It waits for the count.
-func SelectBits(q *device.Queue, bitmap mem.Span, rows int) (positions mem.Span, count int) {
+// SelectBits lists, as ascending int32s, the set bits among a bitmap's first rows. It waits for the count,
+// which a scout takes from the estimate.
+func SelectBits(q *device.Queue, bitmap mem.Span, rows int, estimate float64) (positions mem.Span, count int) {
 	if rows == 0 {
 		return q.Alloc(0), 0
 	}
@@ -28,16 +29,17 @@ func SelectBits(q *device.Queue, bitmap mem.Span, rows int) (positions mem.Span,
 	grid := tiled(rows, selectTile)
 	progress := scratch.Zeroed(8 * (2 + grid.Blocks))
 	count = rows
+	guess := device.Guess(estimate, rows)
 	if rows > countFirstRows {
 		q.Launch(countBitsKernel, strided(q, ceilDiv(rows, 32)), bitmap.Address(), uint64(rows), progress.Address(), 0)
-		count = int(readCounts(q, progress, 1)[0])
+		count = int(readCounts(q, progress, 1, guess)[0])
 	}
 	positions = q.Alloc(4 * count)
 	if count > 0 {
 		q.Launch(selectBitsKernel, grid, bitmap.Address(), uint64(rows), progress.Address(), positions.Address())
 	}
 	if rows <= countFirstRows {
-		count = int(readCounts(q, progress, 1)[0])
+		count = int(readCounts(q, progress, 1, guess)[0])
 	}
 	return positions.Slice(0, 4*count), count
 }

@@ -35,6 +35,12 @@ const (
 	eventDisableTiming = 2
 )
 
+// A merge sort keeps a warp busy for each row, and more rows than this would take it a fourth pass.
+const (
+	mergedRowsPerMultiprocessor = 256
+	mostMergedRows              = 32 * 32 * 32
+)
+
 // fatal lists the errors after which CUDA refuses all work until the process restarts.
 var fatal = map[int32]bool{
 	214: true, // ECC_UNCORRECTABLE
@@ -59,7 +65,7 @@ type api struct {
 	initialise, driverVersion, errorName, errorString                 function
 	deviceCount, deviceAt, deviceName, deviceAttribute, deviceMemory  function
 	retainContext, releaseContext, pushContext, popContext            function
-	createStream, destroyStream, syncStream                           function
+	createStream, destroyStream, syncStream, followEvent              function
 	createEvent, destroyEvent, recordEvent, syncEvent                 function
 	memoryInfo, alloc, free, pin, unpin, upload, download, copy, fill function
 	load, unload, findFunction, getAttribute, setAttribute, launch    function
@@ -78,7 +84,8 @@ func loadAPI(path string) (*api, error) {
 		"cuDevicePrimaryCtxRetain": &a.retainContext, "cuDevicePrimaryCtxRelease_v2": &a.releaseContext,
 		"cuCtxPushCurrent_v2": &a.pushContext, "cuCtxPopCurrent_v2": &a.popContext,
 		"cuStreamCreate": &a.createStream, "cuStreamDestroy_v2": &a.destroyStream, "cuStreamSynchronize": &a.syncStream,
-		"cuEventCreate": &a.createEvent, "cuEventDestroy_v2": &a.destroyEvent,
+		"cuStreamWaitEvent": &a.followEvent,
+		"cuEventCreate":     &a.createEvent, "cuEventDestroy_v2": &a.destroyEvent,
 		"cuEventRecord": &a.recordEvent, "cuEventSynchronize": &a.syncEvent,
 		"cuMemGetInfo_v2": &a.memoryInfo, "cuMemAlloc_v2": &a.alloc, "cuMemFree_v2": &a.free,
 		"cuMemHostAlloc": &a.pin, "cuMemFreeHost": &a.unpin,
@@ -149,5 +156,6 @@ func (a *api) describe(ordinal int) (device uintptr, info driver.Info, err error
 		L2Bytes:                 attribute(deviceL2Bytes),
 		Memory:                  int64(total),
 	}
+	info.MergedRows = min(mergedRowsPerMultiprocessor*info.Multiprocessors, mostMergedRows)
 	return device, info, err
 }

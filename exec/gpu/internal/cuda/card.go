@@ -21,11 +21,12 @@ const reservedShare = 16
 type card struct {
 	api             *api
 	info            driver.Info
-	device          uintptr
-	context, stream uintptr
+	device, context uintptr
+	streams         [driver.Streams]uintptr
 
-	nvrtc  *nvrtc // nil if info.Unusable says why
-	target string
+	nvrtc   *nvrtc // nil if info.Unusable says why
+	target  string
+	warming sync.WaitGroup
 
 	mutex      sync.Mutex
 	pinned     []uintptr
@@ -58,12 +59,17 @@ func open(a *api, nvrtcPath string) (driver.Driver, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if c.nvrtc != nil { // both take a tenth of a second or more
+		c.warming.Go(func() { c.nvrtc.warmUp(c.target) })
+	}
 	if err := a.do(a.retainContext, uintptr(unsafe.Pointer(&c.context)), device); err != nil {
+		c.warming.Wait()
 		return nil, problem("Check with nvidia-smi that no other program holds the card or all its memory.", "no usable GPU: %w", err)
 	}
 	var free, total uint64
-	if err = c.do(a.createStream, uintptr(unsafe.Pointer(&c.stream)), streamNonBlocking); err == nil {
-		err = c.do(a.memoryInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	err = c.do(a.memoryInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	for i := 0; i < len(c.streams) && err == nil; i++ {
+		err = c.do(a.createStream, uintptr(unsafe.Pointer(&c.streams[i])), streamNonBlocking)
 	}
 	if err != nil {
 		c.Close()
@@ -94,7 +100,7 @@ func (c *card) do(f function, arguments ...uintptr) error {
 func (c *card) discard(f function, handle uintptr) { _ = c.do(f, handle) }
 
 func (c *card) discardAfterWork(f function, handle uintptr) {
-	c.discard(c.api.syncStream, c.stream)
+	c.discard(c.api.syncStream, c.streams[driver.Compute])
 	c.discard(f, handle)
 }
 
@@ -155,33 +161,33 @@ func (c *card) Pin(bytes int) ([]byte, error) {
 	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), bytes), nil
 }
 
-func (c *card) Upload(to uint64, pinned []byte) error {
-	return c.do(c.api.upload, uintptr(to), uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(len(pinned)), c.stream)
+func (c *card) Upload(on driver.Stream, to uint64, pinned []byte) error {
+	return c.do(c.api.upload, uintptr(to), uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(len(pinned)), c.streams[on])
 }
 
-func (c *card) Download(pinned []byte, from uint64) error {
-	return c.do(c.api.download, uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(from), uintptr(len(pinned)), c.stream)
+func (c *card) Download(on driver.Stream, pinned []byte, from uint64) error {
+	return c.do(c.api.download, uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(from), uintptr(len(pinned)), c.streams[on])
 }
 
 func (c *card) Copy(to, from uint64, bytes int) error {
-	return c.do(c.api.copy, uintptr(to), uintptr(from), uintptr(bytes), c.stream)
+	return c.do(c.api.copy, uintptr(to), uintptr(from), uintptr(bytes), c.streams[driver.Compute])
 }
 
 func (c *card) Fill(to uint64, value byte, bytes int) error {
-	return c.do(c.api.fill, uintptr(to), uintptr(value), uintptr(bytes), c.stream)
+	return c.do(c.api.fill, uintptr(to), uintptr(value), uintptr(bytes), c.streams[driver.Compute])
 }
 
 func (c *card) Launch(kernel driver.Function, grid driver.Grid, params []uint64) error {
 	// CUDA takes an array of pointers, one to each argument. An empty struct still has a byte.
 	argument := unsafe.SliceData(append(make([]uint64, 0, len(params)+1), params...))
 	return c.do(c.api.launch, uintptr(kernel), uintptr(grid.Blocks), 1, 1, uintptr(grid.Threads), 1, 1,
-		uintptr(grid.SharedBytes), c.stream, uintptr(unsafe.Pointer(&argument)), 0)
+		uintptr(grid.SharedBytes), c.streams[driver.Compute], uintptr(unsafe.Pointer(&argument)), 0)
 }
 
-func (c *card) Record() (driver.Fence, error) {
+func (c *card) Record(on driver.Stream) (driver.Fence, error) {
 	event, err := c.takeEvent()
 	if err == nil {
-		err = c.do(c.api.recordEvent, event, c.stream)
+		err = c.do(c.api.recordEvent, event, c.streams[on])
 	}
 	if err != nil {
 		return 0, err
@@ -206,18 +212,31 @@ func (c *card) takeEvent() (uintptr, error) {
 }
 
 func (c *card) Await(fence driver.Fence) error {
-	err := c.do(c.api.syncEvent, uintptr(fence))
+	defer c.useUp(fence)
+	return c.do(c.api.syncEvent, uintptr(fence))
+}
+
+// Follow waits for the event as it stands, so recording it again does no harm.
+func (c *card) Follow(on driver.Stream, fence driver.Fence) error {
+	defer c.useUp(fence)
+	return c.do(c.api.followEvent, c.streams[on], uintptr(fence), 0)
+}
+
+func (c *card) useUp(fence driver.Fence) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.idleEvents = append(c.idleEvents, uintptr(fence))
-	return err
 }
 
-func (c *card) Sync() error { return c.do(c.api.syncStream, c.stream) }
+func (c *card) Sync(on driver.Stream) error { return c.do(c.api.syncStream, c.streams[on]) }
 
 func (c *card) Close() {
-	if c.stream != 0 {
-		c.discardAfterWork(c.api.destroyStream, c.stream)
+	c.warming.Wait()
+	for _, stream := range c.streams {
+		if stream != 0 {
+			c.discard(c.api.syncStream, stream)
+			c.discard(c.api.destroyStream, stream)
+		}
 	}
 	for _, event := range c.events {
 		c.discard(c.api.destroyEvent, event)

@@ -61,7 +61,7 @@ func TestCardCallsTheDriver(t *testing.T) {
 	defer card.Close()
 	want := driver.Info{
 		Name: "Stand-in", ComputeCapability: 90, Multiprocessors: 132, SharedMemory: 232448,
-		SharedPerMultiprocessor: 233472, L2Bytes: 50 << 20, Memory: 60 << 30,
+		SharedPerMultiprocessor: 233472, L2Bytes: 50 << 20, Memory: 60 << 30, MergedRows: 32768,
 	}
 	if card.Info() != want {
 		t.Errorf("got %+v, want %+v", card.Info(), want)
@@ -75,8 +75,9 @@ func TestCardCallsTheDriver(t *testing.T) {
 	words[0] = 77
 	err := errors.Join(
 		card.Launch(kernel, driver.Grid{Blocks: 3, Threads: 64, SharedBytes: 100}, []uint64{address, 1 << 40}),
-		card.Upload(address+40, pinned[:8]), card.Copy(address+48, address, 8), card.Fill(address+56, 1, 8),
-		card.Download(pinned, address), card.Await(must(card.Record())(t)), card.Sync())
+		card.Upload(driver.Compute, address+40, pinned[:8]), card.Copy(address+48, address, 8), card.Fill(address+56, 1, 8),
+		card.Follow(driver.Outbound, must(card.Record(driver.Compute))(t)), card.Download(driver.Outbound, pinned, address),
+		card.Await(must(card.Record(driver.Outbound))(t)), card.Sync(driver.Compute))
 	if want := []uint64{3, 64, 100, 232000, 1 << 40, 77, 3, 0x0101010101010101}; err != nil || !slices.Equal(words, want) {
 		t.Errorf("got %v, %v, want %v", words, err, want)
 	}

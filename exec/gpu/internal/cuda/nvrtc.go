@@ -92,11 +92,15 @@ func (n *nvrtc) options(target string) []string {
 }
 
 func (n *nvrtc) compile(source, target string) ([]byte, error) {
+	n.warmUp(target)
+	return n.run(source, target)
+}
+
+// warmUp does the process's first compilation. A failure will recur with a real source.
+func (n *nvrtc) warmUp(target string) {
 	n.firstUse.Do(func() {
-		// A failure will recur below, with the real source.
 		keepingSignalActions(func() { _, _ = n.run(`extern "C" __global__ void nothing() {}`, target) })
 	})
-	return n.run(source, target)
 }
 
 // keepingSignalActions undoes what NVRTC's first compilation does: it swaps these handlers and puts

@@ -15,7 +15,7 @@ import (
 const padding = 0xdb
 
 // allocator keeps freed device memory for reuse, because the driver's own calls are slow and wait
-// for the stream. With one stream, whatever next uses a buffer runs after whatever used it last.
+// for the device. Whatever next uses a buffer runs after whatever used it last, on any stream.
 type allocator struct {
 	driver driver.Driver
 	pooled bool

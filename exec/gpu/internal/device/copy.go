@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
@@ -22,28 +23,88 @@ func (q *Queue) Write(dst mem.Span, host []byte) {
 	}
 }
 
-// Produce uploads all of dst from bytes that fill writes straight into pinned memory. Fill is called
+// Filler writes the bytes of an upload, from an offset on, straight into pinned memory. It is called
 // from several goroutines, with offsets that are multiples of StageBytes, and must not use the queue.
-func (q *Queue) Produce(dst mem.Span, fill func(offset int, pinned []byte)) {
-	if dst.Len() == 0 || q.Err() != nil {
+type Filler func(offset int, pinned []byte)
+
+// Produce uploads all of dst.
+func (q *Queue) Produce(dst mem.Span, fill Filler) {
+	var one Shipment
+	one.Add(q, dst, fill)
+	one.Send(q)
+}
+
+// Shipment is uploads that cross the bus together, so that the copiers never idle between them.
+type Shipment struct {
+	loads []load
+	bytes int
+}
+
+// load is as much of an upload as fits a pinned buffer.
+type load struct {
+	to     mem.Span
+	offset int
+	fill   Filler
+}
+
+// Add promises to upload all of dst, which must stay allocated and unused until Send.
+func (s *Shipment) Add(q *Queue, dst mem.Span, fill Filler) {
+	if dst.Len() == 0 || !q.acts() {
 		return
 	}
 	q.profile.Uploaded.Add(int64(dst.Len()))
-	d := q.device
 	if dst.Len() <= smallUpload {
-		q.Fail(d.staging.uploadSmall(dst.Address(), dst.Len(), fill))
+		q.Fail(q.device.staging.uploadSmall(dst.Address(), dst.Len(), fill))
 		return
 	}
-	q.staged((dst.Len()+StageBytes-1)/StageBytes, func(load int, pinned []byte) (bool, error) {
-		offset := load * StageBytes
-		pinned = pinned[:min(StageBytes, dst.Len()-offset)]
-		fill(offset, pinned)
-		return true, d.driver.Upload(dst.Address()+uint64(offset), pinned)
+	for offset := 0; offset < dst.Len(); offset += StageBytes {
+		s.loads = append(s.loads, load{dst.Slice(offset, min(offset+StageBytes, dst.Len())), offset, fill})
+	}
+	s.bytes += dst.Len()
+}
+
+// Send uploads what was added since the last time.
+func (s *Shipment) Send(q *Queue) {
+	loads, on := s.loads, q.streamFor(s.bytes, driver.Inbound)
+	*s = Shipment{}
+	d := q.device.driver
+	q.staged(on, len(loads), func(i int, pinned []byte) (bool, error) {
+		pinned = pinned[:loads[i].to.Len()]
+		loads[i].fill(loads[i].offset, pinned)
+		return true, d.Upload(on, loads[i].to.Address(), pinned)
 	})
+	// Even a failed query waits, since the memory goes to others once it is freed.
+	if on != driver.Compute {
+		q.Fail(q.awaitEnd(on))
+	}
+}
+
+// streamFor chooses the stream for a copy, and orders it after the launches so far, which may still
+// be using the memory. A small copy is over too soon to repay a second stream's wait.
+func (q *Queue) streamFor(bytes int, large driver.Stream) driver.Stream {
+	if bytes <= StageBytes || q.Err() != nil {
+		return driver.Compute
+	}
+	launched, err := q.device.driver.Record(driver.Compute)
+	if err == nil {
+		err = q.device.driver.Follow(large, launched)
+	}
+	q.Fail(err)
+	return large
+}
+
+// awaitEnd waits for a stream's work so far, but not for what other goroutines add meanwhile.
+func (q *Queue) awaitEnd(on driver.Stream) error {
+	end, err := q.device.driver.Record(on)
+	if err != nil {
+		_ = q.device.driver.Sync(on) // err already tells of the failure
+		return err
+	}
+	return q.device.driver.Await(end)
 }
 
 // staged runs a copy's loads side by side, each with a pinned buffer.
-func (q *Queue) staged(loads int, move func(load int, pinned []byte) (reading bool, err error)) {
+func (q *Queue) staged(on driver.Stream, loads int, move func(load int, pinned []byte) (reading bool, err error)) {
 	var taken atomic.Int64
 	work := func() (err error) {
 		defer sqlerr.Recover(&err)
@@ -52,7 +113,7 @@ func (q *Queue) staged(loads int, move func(load int, pinned []byte) (reading bo
 			if load >= loads {
 				break
 			}
-			err = q.device.staging.with(func(pinned []byte) (bool, error) { return move(load, pinned) })
+			err = q.device.staging.with(on, func(pinned []byte) (bool, error) { return move(load, pinned) })
 		}
 		return err
 	}
@@ -67,6 +128,10 @@ func (q *Queue) staged(loads int, move func(load int, pinned []byte) (reading bo
 // Read waits for the work so far, and fills host from the start of src. After a failure it zeroes
 // host instead, so that counts read from the device do no harm.
 func (q *Queue) Read(host []byte, src mem.Span) error {
+	if q.Scouting() {
+		clear(host[copy(host, src.Bytes()):]) // its dictionaries are in host memory
+		return q.Err()
+	}
 	var all reads
 	if q.fits(len(host), src) {
 		all.add(host, src.Address())
@@ -103,24 +168,18 @@ func (r *reads) add(host []byte, from uint64) {
 }
 
 func (q *Queue) read(all reads) error {
-	d := q.device.driver
-	wait := d.Sync
-	if len(all.loads) > 1 {
-		wait = func() error { // for this load alone, not for those that other copiers queue behind it
-			fence, err := d.Record()
-			if err != nil {
-				return err
-			}
-			return d.Await(fence)
-		}
+	d, on := q.device.driver, q.streamFor(len(all.loads)*StageBytes, driver.Outbound)
+	wait := q.awaitEnd
+	if on == driver.Compute {
+		wait = d.Sync // one call less, on every query's path
 	}
-	q.staged(len(all.loads), func(load int, pinned []byte) (bool, error) {
+	q.staged(on, len(all.loads), func(load int, pinned []byte) (bool, error) {
 		for _, p := range all.loads[load] {
-			if err := d.Download(pinned[p.offset:][:len(p.host)], p.from); err != nil {
+			if err := d.Download(on, pinned[p.offset:][:len(p.host)], p.from); err != nil {
 				return false, err
 			}
 		}
-		if err := wait(); err != nil {
+		if err := wait(on); err != nil {
 			return false, err
 		}
 		for _, p := range all.loads[load] {

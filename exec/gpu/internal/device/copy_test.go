@@ -51,6 +51,38 @@ func TestCopiesOfConcurrentQueries(t *testing.T) {
 	queries.Wait()
 }
 
+// watcher waits a few seconds at most for a byte to be set, and notes what it saw.
+var watcher = Kernel{Name: "watch", Source: `
+struct P { const volatile char* flag; char* saw; };
+extern "C" __global__ void watch(P p) {
+  for (int tries = 0; tries < 20000000 && !*p.flag; tries++) {}
+  *p.saw = *p.flag;
+}`}
+
+func TestLargeCopiesOverlapKernels(t *testing.T) {
+	q := newQueue(t, openPooled(t, &driver.Hooks{}))
+	q.UseOneCore()
+	const size = StageBytes + 1
+	target, saw := q.Alloc(size), q.Zeroed(1)
+	watch := func() { q.Launch(watcher, oneThread, target.Address(), saw.Address()) }
+	// Loading a kernel and pinning memory may wait for the whole device, so both happen first.
+	q.Write(target, bytes.Repeat([]byte{1}, size))
+	watch()
+	q.Fill(target, 0)
+
+	// The kernel starts before any byte is sent, and ends only when one arrives.
+	q.Produce(target, func(offset int, pinned []byte) {
+		if offset == 0 {
+			watch()
+		}
+		pinned[0] = 7
+	})
+	got := []byte{0}
+	if err := q.Read(got, saw); err != nil || got[0] != 7 {
+		t.Errorf("the kernel saw %d, or %v: the upload waited for it", got[0], err)
+	}
+}
+
 func TestBatchesCrossTheBusUnchanged(t *testing.T) {
 	q, pool := newQueue(t, openPooled(t, &driver.Hooks{})), mem.NewPool(1<<30)
 	defer pool.Close()

@@ -1,8 +1,10 @@
 // Package device is what GPU operators stand on: pooled memory under a budget, cached kernels, and
 // copies through pinned memory, over a CUDA card or the simulator.
 //
-// All queries share the device's one stream. A kernel fills the card by itself, so little is lost,
-// and in return freed memory can be reused at once and any query can read what another wrote.
+// All queries launch on one stream. A kernel fills the card by itself, so little is lost, and in
+// return freed memory can be reused at once and any query can read what another wrote. A large copy
+// across the bus has a stream of its own: it follows the launches so far, overlaps later ones, and is
+// complete when its call returns.
 //
 // These environment variables help in tuning and testing:
 //

@@ -11,71 +11,87 @@ import (
 	"github.com/gsql/gsql/internal/driver"
 )
 
-// lagging puts all work off until somebody waits for it, as a busy card may. So it shows any pinned
-// or pooled memory that is reused too early.
+// lagging puts each stream's work off until somebody waits for it, as a busy card may. So it shows any
+// pinned or pooled memory that is reused too early, and any order between streams that nobody asked for.
 type lagging struct {
 	driver.Driver
 	mutex   sync.Mutex
-	pending []func() error
-	done    int
+	pending [driver.Streams][]func() error
+	done    [driver.Streams]int
+	marks   []mark
 	err     error
 }
 
-func (l *lagging) later(work func() error) error {
+type mark struct {
+	on  driver.Stream
+	end int
+}
+
+func (l *lagging) later(on driver.Stream, work func() error) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.pending = append(l.pending, work)
+	l.pending[on] = append(l.pending[on], work)
 	return nil
 }
 
-func (l *lagging) Upload(to uint64, pinned []byte) error {
-	return l.later(func() error { return l.Driver.Upload(to, pinned) })
+func (l *lagging) Upload(on driver.Stream, to uint64, pinned []byte) error {
+	return l.later(on, func() error { return l.Driver.Upload(on, to, pinned) })
 }
 
-func (l *lagging) Download(pinned []byte, from uint64) error {
-	return l.later(func() error { return l.Driver.Download(pinned, from) })
+func (l *lagging) Download(on driver.Stream, pinned []byte, from uint64) error {
+	return l.later(on, func() error { return l.Driver.Download(on, pinned, from) })
 }
 
 func (l *lagging) Copy(to, from uint64, bytes int) error {
-	return l.later(func() error { return l.Driver.Copy(to, from, bytes) })
+	return l.later(driver.Compute, func() error { return l.Driver.Copy(to, from, bytes) })
 }
 
 func (l *lagging) Fill(to uint64, value byte, bytes int) error {
-	return l.later(func() error { return l.Driver.Fill(to, value, bytes) })
+	return l.later(driver.Compute, func() error { return l.Driver.Fill(to, value, bytes) })
 }
 
 func (l *lagging) Launch(function driver.Function, grid driver.Grid, params []uint64) error {
 	params = slices.Clone(params)
-	return l.later(func() error { return l.Driver.Launch(function, grid, params) })
+	return l.later(driver.Compute, func() error { return l.Driver.Launch(function, grid, params) })
 }
 
-func (l *lagging) Record() (driver.Fence, error) {
+func (l *lagging) Record(on driver.Stream) (driver.Fence, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return driver.Fence(len(l.pending) + 1), nil
+	l.marks = append(l.marks, mark{on, len(l.pending[on])})
+	return driver.Fence(len(l.marks)), nil
+}
+
+func (l *lagging) Follow(on driver.Stream, fence driver.Fence) error {
+	return l.later(on, func() error { l.reach(fence); return nil })
+}
+
+func (l *lagging) reach(fence driver.Fence) {
+	for to := l.marks[fence-1]; l.done[to.on] < to.end; l.done[to.on]++ {
+		err := l.pending[to.on][l.done[to.on]]()
+		l.err = errors.Join(l.err, err)
+	}
 }
 
 func (l *lagging) Await(fence driver.Fence) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	for ; l.done < int(fence)-1; l.done++ {
-		l.err = errors.Join(l.err, l.pending[l.done]())
-	}
+	l.reach(fence)
 	return l.err
 }
 
-func (l *lagging) Sync() error {
-	fence, _ := l.Record()
+func (l *lagging) Sync(on driver.Stream) error {
+	fence, _ := l.Record(on)
 	return l.Await(fence)
 }
 
 func (l *lagging) Free(address uint64) {
-	_ = l.Sync() // the error stays for the next wait
+	_ = l.Sync(driver.Compute) // the error stays for the next wait
 	l.Driver.Free(address)
 }
 
 func (l *lagging) Unload(module driver.Module) {
-	_ = l.Sync()
+	_ = l.Sync(driver.Compute)
 	l.Driver.Unload(module)
 }
 

@@ -31,11 +31,15 @@ func (q *Queue) Spread(items, perBlock int) int {
 	return min((items+perBlock-1)/perBlock, q.device.info.Multiprocessors*blocksPerMultiprocessor)
 }
 
-// Prepare starts compiling kernels in the background, side by side.
+// Prepare starts compiling kernels on idle cores. A scout's are dropped if its query ends first.
 func (q *Queue) Prepare(ks ...Kernel) {
+	var unless <-chan struct{}
+	if q.Scouting() {
+		unless = q.dry.ended
+	}
 	for _, k := range ks {
 		if q.Err() == nil && q.device.info.Unusable == "" && !q.serial {
-			q.device.modules.acquire(k.Source).release()
+			q.device.modules.prepare(k.Source, unless)
 		}
 	}
 }
@@ -43,6 +47,10 @@ func (q *Queue) Prepare(ks ...Kernel) {
 // Launch runs a kernel, after compiling it if need be. There is one param for each field of its struct.
 func (q *Queue) Launch(k Kernel, g Grid, params ...uint64) {
 	if g.Blocks == 0 || q.Err() != nil {
+		return
+	}
+	if q.Scouting() {
+		q.scoutLaunch(k)
 		return
 	}
 	err := q.launch(k, g, params)
@@ -85,6 +93,12 @@ func (q *Queue) awaitCompilation(m *module) error {
 	start := time.Now()
 	select {
 	case <-m.ready:
+	case <-m.uncached:
+		q.sendScout()
+	case <-q.ctx.Done():
+	}
+	select {
+	case <-m.ready:
 	case <-q.ctx.Done():
 	}
 	q.profile.CompileNanos.Add(int64(time.Since(start)))
@@ -92,13 +106,13 @@ func (q *Queue) awaitCompilation(m *module) error {
 }
 
 func (d *Device) launchTraced(name string, function driver.Function, g Grid, params []uint64) error {
-	if err := d.driver.Sync(); err != nil {
+	if err := d.driver.Sync(driver.Compute); err != nil {
 		return err
 	}
 	start := time.Now()
 	err := d.driver.Launch(function, driver.Grid(g), params)
 	if err == nil {
-		err = d.driver.Sync()
+		err = d.driver.Sync(driver.Compute)
 	}
 	fmt.Fprintf(os.Stderr, "gsql: %-28s %8d x %-4d %6d B shared %10.3f ms\n",
 		name, g.Blocks, g.Threads, g.SharedBytes, time.Since(start).Seconds()*1e3)

@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,12 +18,19 @@ import (
 // Past this many loaded modules, the half that has gone longest unused is unloaded.
 const maxModules = 2048
 
+// busyCores has an element for each compilation in the process, as far as there are cores.
+var busyCores = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+var errDropped = errors.New("nobody needs the kernel")
+
 // module is one translation unit, compiled or on its way.
 type module struct {
-	source string
-	ready  chan struct{} // closed once handle or err is set
-	handle driver.Module
-	err    error
+	source   string
+	needed   chan struct{} // closed once a query waits for it
+	uncached chan struct{} // closed if the disk does not have it
+	ready    chan struct{} // closed once handle or err is set
+	handle   driver.Module
+	err      error
 
 	functions sync.Map     // by name
 	users     atomic.Int64 // who keep it from being unloaded
@@ -37,7 +45,6 @@ type moduleCache struct {
 
 	ctx       context.Context // ends at close
 	cancel    context.CancelFunc
-	cores     chan struct{}
 	compiling sync.WaitGroup
 
 	mutex    sync.Mutex
@@ -48,7 +55,7 @@ type moduleCache struct {
 func newModuleCache(d driver.Driver, patch func(string) string) *moduleCache {
 	c := &moduleCache{
 		driver: d, disk: diskcache.Default(), patch: patch, limit: maxModules,
-		cores: make(chan struct{}, runtime.GOMAXPROCS(0)), bySource: map[string]*module{},
+		bySource: map[string]*module{},
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
@@ -58,33 +65,50 @@ func newModuleCache(d driver.Driver, patch func(string) string) *moduleCache {
 func (c *moduleCache) acquire(source string) *module {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	m := c.find(source, nil)
+	if !isClosed(m.needed) {
+		close(m.needed)
+	}
+	m.users.Add(1)
+	return m
+}
+
+// prepare compiles a source once a core is idle, unless that channel is closed first.
+func (c *moduleCache) prepare(source string, unless <-chan struct{}) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.find(source, unless)
+}
+
+func (c *moduleCache) find(source string, unless <-chan struct{}) *module {
 	m := c.bySource[source]
 	if m == nil {
 		if len(c.bySource) >= c.limit {
 			c.unloadOldest()
 		}
-		m = &module{source: source, ready: make(chan struct{})}
+		m = &module{source: source, needed: make(chan struct{}), uncached: make(chan struct{}), ready: make(chan struct{})}
 		c.bySource[source] = m
-		c.compiling.Go(func() { c.finish(m, c.load(m)) })
+		c.compiling.Go(func() { c.finish(m, c.load(m, unless)) })
 	}
 	c.clock++
 	m.lastUse = c.clock
-	m.users.Add(1)
 	return m
 }
 
 func (m *module) release() { m.users.Add(-1) }
 
-func (m *module) isReady() bool {
+func (m *module) isReady() bool { return isClosed(m.ready) }
+
+func isClosed(signal <-chan struct{}) bool {
 	select {
-	case <-m.ready:
+	case <-signal:
 		return true
 	default:
 		return false
 	}
 }
 
-func (c *moduleCache) load(m *module) (err error) {
+func (c *moduleCache) load(m *module, unless <-chan struct{}) (err error) {
 	defer sqlerr.Recover(&err)
 	text, err := kernels.Expand(m.source)
 	if err != nil {
@@ -94,12 +118,8 @@ func (c *moduleCache) load(m *module) (err error) {
 		text = c.patch(text)
 	}
 	image, err := c.disk.Get(c.driver.Compiler(), text, func() ([]byte, error) {
-		c.cores <- struct{}{}
-		defer func() { <-c.cores }()
-		if c.ctx.Err() != nil {
-			return nil, sqlerr.New(sqlerr.Canceled, "the device was closed")
-		}
-		return c.driver.Compile(c.ctx, text)
+		close(m.uncached)
+		return c.compile(m, text, unless)
 	})
 	if err == nil {
 		m.handle, err = c.driver.Load(image)
@@ -107,11 +127,45 @@ func (c *moduleCache) load(m *module) (err error) {
 	return err
 }
 
+// compile waits for an idle core only while no query waits for the module.
+func (c *moduleCache) compile(m *module, text string, unless <-chan struct{}) ([]byte, error) {
+	select {
+	case busyCores <- struct{}{}:
+		defer func() { <-busyCores }()
+	case <-m.needed:
+		select {
+		case busyCores <- struct{}{}:
+			defer func() { <-busyCores }()
+		default:
+		}
+	case <-unless:
+	case <-c.ctx.Done():
+	}
+	if c.ctx.Err() != nil {
+		return nil, sqlerr.New(sqlerr.Canceled, "the device was closed")
+	}
+	if isClosed(unless) && c.drop(m) {
+		return nil, errDropped
+	}
+	return c.driver.Compile(c.ctx, text)
+}
+
+// drop forgets a module, unless a query has come to need it.
+func (c *moduleCache) drop(m *module) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if isClosed(m.needed) {
+		return false
+	}
+	delete(c.bySource, m.source)
+	return true
+}
+
 // finish forgets a module that failed, so that the next query tries again.
 func (c *moduleCache) finish(m *module, err error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if m.err = err; err != nil {
+	if m.err = err; err != nil && c.bySource[m.source] == m {
 		delete(c.bySource, m.source)
 	}
 	close(m.ready)

@@ -37,6 +37,9 @@ type query struct {
 	err     atomic.Pointer[error]
 	serial  bool
 
+	scouting scouting
+	dry      *dryRun // nil unless this is a scout
+
 	uploaded, downloaded dictionaries
 	zeros                zeroSlab
 }
@@ -76,6 +79,7 @@ func (q *Queue) Close() {
 		q.uploaded.clear()
 		q.downloaded.clear()
 		q.zeros.clear()
+		q.scouting.end()
 	}
 }
 
@@ -134,8 +138,8 @@ func (q *Queue) Err() error {
 
 // Sync waits for the work so far.
 func (q *Queue) Sync() error {
-	if q.Err() == nil {
-		q.Fail(q.device.driver.Sync())
+	if q.acts() {
+		q.Fail(q.device.driver.Sync(driver.Compute))
 	}
 	return q.Err()
 }
@@ -146,6 +150,9 @@ func (q *Queue) Sync() error {
 func (q *Queue) Alloc(bytes int) mem.Span {
 	if bytes < 0 {
 		q.Fail(sqlerr.New(sqlerr.Internal, "allocating %d bytes of GPU memory", bytes))
+	}
+	if q.Scouting() {
+		return q.dry.alloc(max(bytes, 0))
 	}
 	if q.Err() == nil {
 		span, err := q.device.memory.alloc(bytes)
@@ -181,7 +188,7 @@ func (q *Queue) filled(bytes int) mem.Span {
 
 // Fill sets every byte of s.
 func (q *Queue) Fill(s mem.Span, value byte) {
-	if s.Len() > 0 && q.Err() == nil {
+	if s.Len() > 0 && q.acts() {
 		q.Fail(q.device.driver.Fill(s.Address(), value, s.Len()))
 	}
 }
@@ -195,8 +202,8 @@ func (q *Queue) Copy(dst, src mem.Span) {
 
 // fits reports whether a copy of that many bytes to or from s may go ahead.
 func (q *Queue) fits(bytes int, s mem.Span) bool {
-	if bytes > 0 && (bytes > s.Len() || !s.OnDevice()) {
+	if q.acts() && bytes > 0 && (bytes > s.Len() || !s.OnDevice()) {
 		q.Fail(sqlerr.New(sqlerr.Internal, "a copy of %d bytes does not fit a span of %d at device address %#x", bytes, s.Len(), s.Address()))
 	}
-	return q.Err() == nil
+	return q.acts()
 }

@@ -15,7 +15,7 @@ const (
 	// One core moves 2 to 10 GB/s, and the bus 50.
 	maxCopiers = 16
 
-	// Uploads up to this size share a buffer, so that they never wait for the stream.
+	// Uploads up to this size share a buffer, so that they never wait for the device.
 	smallUpload = 128 << 10
 )
 
@@ -47,7 +47,7 @@ func newStaging(d driver.Driver) *staging {
 }
 
 // with lends a buffer to use, which says whether it left the device reading from it.
-func (s *staging) with(use func(pinned []byte) (reading bool, err error)) error {
+func (s *staging) with(on driver.Stream, use func(pinned []byte) (reading bool, err error)) error {
 	s.tokens <- struct{}{}
 	defer func() { <-s.tokens }()
 	buffer, err := s.take()
@@ -60,10 +60,10 @@ func (s *staging) with(use func(pinned []byte) (reading bool, err error)) error 
 	}
 	reading, err := use(buffer.bytes)
 	if reading && err == nil {
-		buffer.fence, err = s.driver.Record()
+		buffer.fence, err = s.driver.Record(on)
 	}
 	if err != nil {
-		_ = s.driver.Sync() // earlier copies may still use the buffer, and err already tells of the failure
+		_ = s.driver.Sync(on) // earlier copies may still use the buffer, and err already tells of the failure
 	}
 	return err
 }
@@ -117,7 +117,7 @@ func (s *staging) uploadSmall(to uint64, size int, fill func(offset int, pinned 
 		if err = s.await(&s.smallFence); err != nil {
 			return err
 		}
-		if s.smallFence, err = s.driver.Record(); err != nil {
+		if s.smallFence, err = s.driver.Record(driver.Compute); err != nil {
 			return err
 		}
 		s.smallUsed = (s.smallUsed/half + 1) % 2 * half
@@ -125,5 +125,5 @@ func (s *staging) uploadSmall(to uint64, size int, fill func(offset int, pinned 
 	pinned := s.small[s.smallUsed:][:size]
 	s.smallUsed += (size + 15) &^ 15
 	fill(0, pinned)
-	return s.driver.Upload(to, pinned)
+	return s.driver.Upload(driver.Compute, to, pinned)
 }

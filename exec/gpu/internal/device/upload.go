@@ -53,6 +53,9 @@ func (q *Queue) UploadVector(v *batch.Vector) *batch.Vector {
 
 // UploadDictionary is UploadVector, done once a query.
 func (q *Queue) UploadDictionary(dictionary *batch.Vector) *batch.Vector {
+	if q.Scouting() {
+		return dictionary // whose entries decide what code is written, and so must be readable
+	}
 	return q.Adopt(q.uploaded.get(dictionary, func() *batch.Vector {
 		scope := q.Scope()
 		defer scope.Close()

@@ -40,6 +40,9 @@ func (l Limbs) Storage() types.Physical {
 // Exponents is what an ExponentRange reports.
 type Exponents struct{ Depth, Height uint64 }
 
+// Usual is the range of ordinary data, whose bits are worth 2^-64 to 2^32.
+var Usual = Exponents{Depth: exponentBias + 64, Height: exponentBias + 32}
+
 // OfFloats splits a sum of fewer than 2^rowBits doubles with those exponents.
 func OfFloats(found Exponents, rowBits int) Limbs {
 	split := Limbs{Count: 1, Bits: limbBits(rowBits)}

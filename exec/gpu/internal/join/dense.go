@@ -2,6 +2,7 @@ package join
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
@@ -92,7 +93,11 @@ func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*e
 	if err := stored.Run(q, placed, pipeline.Launch{Name: "join_place"}); err != nil {
 		return err
 	}
-	found, err := device.Words(q, placed.findings)
+	mayRepeat := uint64(1)
+	if slices.ContainsFunc(keys, func(key *expr.Expr) bool { return key.Facts.Unique }) {
+		mayRepeat = 0
+	}
+	found, err := device.Words(q, placed.findings, uint64(device.Guess(stored.Expected(), stored.Rows())), mayRepeat)
 	t.count = int(found[0])
 	if repeated, moved := found[1] != 0, found[2] != 0; !repeated || err != nil {
 		t.inPlace, t.complete = !moved, t.count == t.slots
@@ -137,12 +142,25 @@ func (s *placeSink) End(k *codegen.Kernel) {
 	k.Line("placer.report(%s);", k.Pointer("u64", s.findings))
 }
 
-// isPresent is the condition that a dense slot is taken.
+// isPresent is the condition that a dense slot is taken. What the build found out is passed as an
+// argument, here and in head, so that it does not decide which kernel the probe needs.
 func (t *Table) isPresent(k *codegen.Kernel, slot string) string {
-	if t.complete {
-		return fmt.Sprintf("(%s >= 0)", slot)
+	return fmt.Sprintf("is_present(%s, %s)", k.Pointer("const u32", unless(t.complete, t.present)), slot)
+}
+
+// head is the first row of a taken dense slot.
+func (t *Table) head(k *codegen.Kernel, slot string) string {
+	if t.onlyTestsPresence() {
+		return slot
 	}
-	return fmt.Sprintf("is_present(%s, %s)", k.Pointer("const u32", t.present), slot)
+	return fmt.Sprintf("head_of(%s, %s)", k.Pointer("const i32", unless(t.inPlace, t.heads)), slot)
+}
+
+func unless(needless bool, s mem.Span) mem.Span {
+	if needless {
+		return mem.Span{}
+	}
+	return s
 }
 
 // keySink hands each row's keys to a function that writes the rest.

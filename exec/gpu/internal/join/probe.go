@@ -169,10 +169,7 @@ func (s *probe) firstCandidate(k *codegen.Kernel, keys []codegen.Value) string {
 		return fmt.Sprintf("(%s ? -1 : %s[%s])", s.anyNull(keys), k.Pointer("const i32", s.heads), slot)
 	}
 	slot := s.denseSlot(k, keys)
-	head := slot
-	if !s.inPlace && !s.onlyTestsPresence() {
-		head = fmt.Sprintf("%s[%s]", k.Pointer("const i32", s.heads), slot)
-	}
+	head := s.head(k, slot)
 	if s.screen != nil {
 		return head
 	}

@@ -56,8 +56,7 @@ func (w *walker) built(q *device.Queue, n *plan.Join) *building {
 // buildAhead starts on the tables that the pipeline below probes. The caller calls finish last.
 func (w *walker) buildAhead(q *device.Queue, below plan.Node) (finish func()) {
 	var started []*plan.Join
-	// A measured run charges its time to one operator at a time.
-	for ; isFused(below) && !w.run.Profile.Detailed && w.run.Settings.Threads > 1; below = *below.Inputs()[0] {
+	for ; isFused(below) && w.sideBySide(); below = *below.Inputs()[0] {
 		n, isJoin := below.(*plan.Join)
 		if !isJoin || w.ahead[n] != nil || n.Right.About().Rows*generousRowBytes > float64(w.room) {
 			continue

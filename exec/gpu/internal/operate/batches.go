@@ -57,6 +57,9 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 		if n.Device == plan.CPU {
 			return w.download(q, n, emit)
 		}
+		if q.Scouting() {
+			return device.ErrScouted
+		}
 		input, err := w.run.Open(n.Input)
 		if err != nil {
 			return err
@@ -72,6 +75,9 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 		}
 		return nil
 	case *plan.CTEScan:
+		if q.Scouting() {
+			return w.scoutCTE(q, n, emit)
+		}
 		return w.scanCTE(n, emit)
 	case *plan.Range:
 		return produceRange(q, n, wanted, int(w.pieceBytes()/8), emit)
@@ -82,7 +88,7 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 	case *plan.Scan:
 		return w.scan(q, n, emit)
 	case *stored:
-		return w.upload(q, n, &storedStream{left: n.batches}, emit)
+		return w.uploadHeld(q, n, n.batches, emit)
 	case *plan.Aggregate:
 		return w.aggregate(q, n, emit)
 	case *plan.Sort:
@@ -188,7 +194,8 @@ func (w *walker) unnest(q *device.Queue, n *plan.Unnest, emit emitter) error {
 // eachSlice converts a node's rows a bounded piece at a time, for operators that enlarge them.
 func (w *walker) eachSlice(q *device.Queue, input plan.Node, emit emitter, convert func(*device.Queue, *batch.Batch) *batch.Batch) error {
 	return w.batches(q, input, pipeline.AllRows, func(rows *batch.Batch) error {
-		return inSlices(rows, w.resultRows(rows), func(piece *batch.Batch) error {
+		rowBytes := rows.Size()/int64(rows.Rows) + 8*int64(len(rows.Columns)) + 8 // each column may grow to a word
+		return inSlices(rows, w.resultRows(rowBytes), func(piece *batch.Batch) error {
 			scope := q.Scope()
 			defer scope.Close()
 			converted := convert(scope, piece)

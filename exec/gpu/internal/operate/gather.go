@@ -62,19 +62,23 @@ func (h *heldRows) add(rows *batch.Batch) {
 
 // take gives the rows to q as one batch, and frees the pieces.
 func (h *heldRows) take(q *device.Queue, output []plan.Column) (*batch.Batch, error) {
-	joined := &batch.Batch{}
-	if len(h.batches) > 0 {
-		joined = columns.Concat(h.scope, h.batches)
-	} else {
-		for _, column := range output {
-			joined.Columns = append(joined.Columns, columns.Empty(h.scope, column.Type))
-		}
-	}
 	defer h.clear()
+	if len(h.batches) == 0 {
+		return noRows(q, output), q.Err()
+	}
+	joined := columns.Concat(h.scope, h.batches)
 	if err := q.Err(); err != nil {
 		return nil, err
 	}
 	return keep(q, joined), nil
+}
+
+func noRows(q *device.Queue, output []plan.Column) *batch.Batch {
+	empty := &batch.Batch{}
+	for _, column := range output {
+		empty.Columns = append(empty.Columns, columns.Empty(q, column.Type))
+	}
+	return empty
 }
 
 func (h *heldRows) clear() {
@@ -104,7 +108,13 @@ func (w *walker) gather(q *device.Queue, node plan.Node, emit func(rows *batch.B
 		}
 		return emit(rows, only)
 	}
+	// Pieces of a table are large already, and holding one back would keep its kernels from overlapping the next.
+	streams := w.streams(node)
 	err := w.batchesOf(q, node, pipeline.AllRows, 0, func(rows *batch.Batch) error {
+		if streams {
+			only = false
+			return emit(rows, only)
+		}
 		if held.rows > 0 && !held.hasRoomFor(rows, w.room) {
 			only = false
 			if err := flush(); err != nil {
@@ -114,7 +124,7 @@ func (w *walker) gather(q *device.Queue, node plan.Node, emit func(rows *batch.B
 		held.add(rows)
 		return nil
 	})
-	if err != nil {
+	if err != nil || streams && !only {
 		return err
 	}
 	return flush()

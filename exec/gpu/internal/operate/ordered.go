@@ -14,17 +14,14 @@ import (
 // operation turns all of an operator's input, or all of a part, into its output.
 type operation func(q *device.Queue, rows *batch.Batch) (*batch.Batch, error)
 
-// apply runs an operation on what load gives, and frees that before it emits the result.
-func apply(q *device.Queue, load func(*device.Queue) (*batch.Batch, error), run operation, emit emitter) error {
-	input, output := q.Scope(), q.Scope()
+// apply runs an operation on rows of the input scope, and closes that before it emits the result.
+func apply(input *device.Queue, rows *batch.Batch, run operation, emit emitter) error {
+	output := input.Scope()
 	defer input.Close()
 	defer output.Close()
-	rows, err := load(input)
+	rows, err := run(input, rows)
 	if err == nil {
-		rows, err = run(input, rows)
-	}
-	if err == nil {
-		err = q.Err()
+		err = input.Err()
 	}
 	if err != nil {
 		return err
@@ -36,16 +33,23 @@ func apply(q *device.Queue, load func(*device.Queue) (*batch.Batch, error), run 
 
 // applyWhole is apply for a store whose rows are all on the device.
 func (s *store) applyWhole(run operation, emit emitter) error {
-	return apply(s.queue, func(scope *device.Queue) (*batch.Batch, error) { return s.held.take(scope, s.shape.Output()) }, run, emit)
+	scope := s.queue.Scope()
+	defer scope.Close()
+	rows, err := s.held.take(scope, s.shape.Output())
+	if err != nil {
+		return err
+	}
+	return apply(scope, rows, run, emit)
 }
 
 func (w *walker) applyToParts(q *device.Queue, parts []*stored, run operation, emit emitter) error {
-	for _, part := range parts {
-		if err := apply(q, func(scope *device.Queue) (*batch.Batch, error) { return w.whole(scope, part) }, run, emit); err != nil {
-			return err
+	return w.overlapped(q, func(scope *device.Queue) (rows *batch.Batch, more bool, err error) {
+		if len(parts) > 0 {
+			rows, err = w.whole(scope, parts[0])
+			parts = parts[1:]
 		}
-	}
-	return nil
+		return rows, len(parts) > 0, err
+	}, func(scope *device.Queue, rows *batch.Batch) error { return apply(scope, rows, run, emit) })
 }
 
 func sortBy(n *plan.Sort) operation {
@@ -61,7 +65,7 @@ func (w *walker) sort(q *device.Queue, n *plan.Sort, emit emitter) error {
 			return input.add(rows)
 		}
 		reduced++
-		return apply(q, func(*device.Queue) (*batch.Batch, error) { return rows, nil }, sortBy(n), input.add)
+		return apply(q.Scope(), rows, sortBy(n), input.add)
 	})
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/resident"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
 )
@@ -109,29 +110,11 @@ func releaseAll(parts []*stored) {
 	}
 }
 
-type storedStream struct{ left []*batch.Batch }
-
-func (s *storedStream) Next() (*batch.Batch, error) {
-	if len(s.left) == 0 {
-		return nil, nil
-	}
-	next := s.left[0]
-	s.left = s.left[1:]
-	return next.Retain(), nil
-}
-
-func (s *storedStream) Close() {}
-
 // whole uploads a part as one batch, whether or not there is room: it cannot be split any further.
 func (w *walker) whole(q *device.Queue, part *stored) (*batch.Batch, error) {
-	held := &heldRows{scope: q.Scope()}
-	defer held.clear()
-	err := w.produce(q, part, 0, func(rows *batch.Batch) error {
-		held.add(rows)
-		return nil
-	})
-	if part.release(); err != nil {
-		return nil, err
+	defer part.release()
+	if len(part.batches) == 0 {
+		return noRows(q, part.columns), q.Err()
 	}
-	return held.take(q, part.columns)
+	return resident.Upload(q, part.batches), q.Err()
 }

@@ -78,12 +78,18 @@ func attempt(run *execution.Run, on *device.Device, tables *resident.Cache, node
 	if run.Settings.Threads == 1 {
 		q.UseOneCore()
 	}
-	prepare(q, node)
-	w := &walker{
-		run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}, room: q.Budget() / share,
-		lastHelper: new(atomic.Int32), ahead: map[*plan.Join]*building{},
+	w := newWalker(run, q, tables, q.Budget()/share)
+	if run.Settings.Threads >= scoutFromThreads {
+		q.ScoutWith(func(scout *device.Queue) { w.scout(scout, node) })
 	}
 	return w.batches(q, node, pipeline.AllRows, emit)
+}
+
+func newWalker(run *execution.Run, q *device.Queue, tables *resident.Cache, room int64) *walker {
+	return &walker{
+		run: run, tables: tables, clock: clock{queue: q, profile: run.Profile}, room: room,
+		lastHelper: new(atomic.Int32), ahead: map[*plan.Join]*building{},
+	}
 }
 
 func (s *stream) Next() (*batch.Batch, error) {

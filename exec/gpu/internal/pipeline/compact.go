@@ -48,7 +48,7 @@ func (p *Pipeline) compact(q *device.Queue, exprs []*expr.Expr) (*batch.Batch, e
 	if err := p.Run(scope, sink, Launch{Name: "compact", Threads: compactThreads, SharedBytes: compactShared, Ticket: sink.progress.Slice(8, 16)}); err != nil {
 		return nil, err
 	}
-	total, err := device.Words(scope, sink.progress.Slice(0, 8))
+	total, err := device.Words(scope, sink.progress.Slice(0, 8), uint64(device.Guess(p.Expected(), p.rows)))
 	result := &batch.Batch{Rows: int(total[0])}
 	for _, out := range sink.columns {
 		result.Columns = append(result.Columns, q.KeepVector(out.Slice(0, result.Rows)))
@@ -80,7 +80,7 @@ func (s *compactSink) Reset()              { s.queue.Fill(s.progress, 0) }
 func (s *compactSink) Begin(k *codegen.Kernel, loop Loop) {
 	k.Line("u32 kept = 0;")
 	for i, out := range s.columns {
-		k.Line("%s result_%d[%d];", codegen.CType(out.Storage), i, loop.RowsPerThread)
+		k.Line("%s result_%d[%d] = {};", codegen.CType(out.Storage), i, loop.RowsPerThread)
 	}
 }
 
@@ -93,10 +93,10 @@ func (s *compactSink) Consume(row *Row) {
 
 func (s *compactSink) EndTile(k *codegen.Kernel, loop Loop) {
 	progress := k.Pointer("u64", s.progress)
-	k.Line("const Compaction<%d> compaction(kept, %s + 2, tiles.number);", loop.RowsPerThread, progress)
-	k.Line("if (base < %s && base + %d >= %[1]s) *%[3]s = compaction.before_tile + compaction.in_tile;", loop.Rows, loop.RowsPerThread, progress)
+	k.Line("Compaction<%d> compaction(kept, %s + 2, tiles.number);", loop.RowsPerThread, progress)
 	for i, out := range s.columns {
 		k.Line("compaction.store(%s, result_%d);", k.Pointer(codegen.CType(out.Storage), out.Values), i)
 	}
+	k.Line("if (base < %s && base + %d >= %[1]s) *%[3]s = compaction.before_tile + compaction.in_tile;", loop.Rows, loop.RowsPerThread, progress)
 	k.Line("kept = 0;")
 }

@@ -34,7 +34,7 @@ func (p *Pipeline) selectInOrder(q *device.Queue, limit int) (selection, error) 
 	if err := p.Run(q, sink, Launch{Name: "select"}); err != nil {
 		return selection{}, err
 	}
-	positions, count := columns.SelectBits(q, sink.bitmap, p.rows)
+	positions, count := columns.SelectBits(q, sink.bitmap, p.rows, p.Expected())
 	if count == p.rows {
 		positions = mem.Span{}
 	}
@@ -113,7 +113,7 @@ func (p *Pipeline) appendRows(q *device.Queue, sides []*Side, capacity int, enou
 	if err := p.Run(q, sink, Launch{Name: "pair"}); err != nil {
 		return selection{}, err
 	}
-	count, err := device.Words(q, sink.counter)
+	count, err := device.Words(q, sink.counter, uint64(device.Guess(p.Expected(), capacity)))
 	sink.count = int(count[0])
 	return sink.selection, err
 }

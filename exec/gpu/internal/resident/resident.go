@@ -49,17 +49,36 @@ func (c *Cache) Has(table plan.Table, ordinal int) bool {
 // Columns gives whole columns of a table, and uploads those that are not resident. They belong to
 // the scope, and are not evicted until it closes.
 func (c *Cache) Columns(q *device.Queue, table plan.Table, ordinals []int) *batch.Batch {
-	out := &batch.Batch{Rows: countRows(q, table.Chunks()), Columns: make([]*batch.Vector, len(ordinals))}
+	out := &batch.Batch{Columns: make([]*batch.Vector, len(ordinals))}
+	for _, chunk := range table.Chunks() {
+		out.Rows += chunk.Batch.Rows
+	}
+	checkRows(q, out.Rows)
+	if q.Scouting() { // it needs only their form, and must not touch the cache
+		if out.Rows == 0 {
+			q.Fail(device.ErrScouted)
+			return out
+		}
+		return Upload(q, selected(table.Chunks(), ordinals))
+	}
 	// All are claimed first, so that uploading one does not evict another.
 	for i, entry := range c.claim(q, table, ordinals) {
 		out.Columns[i] = c.fetch(q, entry, func(q *device.Queue) *batch.Vector {
 			if q.Err() != nil || out.Rows == 0 {
 				return columns.Nulls(q, table.Schema()[ordinals[i]].Type, out.Rows)
 			}
-			return Upload(q, table.Chunks(), ordinals[i:i+1]).Columns[0]
+			return Upload(q, selected(table.Chunks(), ordinals[i:i+1])).Columns[0]
 		})
 	}
 	return out
+}
+
+func selected(chunks []*plan.Chunk, ordinals []int) []*batch.Batch {
+	batches := make([]*batch.Batch, len(chunks))
+	for i, chunk := range chunks {
+		batches[i] = chunk.Batch.Select(ordinals)
+	}
+	return batches
 }
 
 func (c *Cache) claim(q *device.Queue, table plan.Table, ordinals []int) []*column {

@@ -8,33 +8,32 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
-	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
 
-// Upload joins columns of one or more chunks into a batch of the scope, without caching it. Widths
-// and bitmaps are made alike on their way into pinned memory, so no kernel runs unless the chunks
-// differ in their dictionaries.
-func Upload(q *device.Queue, chunks []*plan.Chunk, ordinals []int) *batch.Batch {
-	out := &batch.Batch{Rows: countRows(q, chunks)}
-	for _, ordinal := range ordinals {
-		parts := make([]*batch.Vector, len(chunks))
-		for i, chunk := range chunks {
-			parts[i] = chunk.Batch.Columns[ordinal]
-		}
-		out.Columns = append(out.Columns, uploadParts(q, parts))
+// Upload joins one or more host batches into a batch of the scope, without caching it. Widths and
+// bitmaps are made alike on their way into pinned memory, so no kernel runs unless the batches differ
+// in their dictionaries.
+func Upload(q *device.Queue, batches []*batch.Batch) *batch.Batch {
+	u, out := &uploader{}, &batch.Batch{}
+	for _, each := range batches {
+		out.Rows += each.Rows
 	}
+	checkRows(q, out.Rows)
+	for column := range batches[0].Columns {
+		parts := make([]*batch.Vector, len(batches))
+		for i, each := range batches {
+			parts[i] = each.Columns[column]
+		}
+		out.Columns = append(out.Columns, u.column(q, parts))
+	}
+	u.Send(q)
 	return out
 }
 
-func countRows(q *device.Queue, chunks []*plan.Chunk) (rows int) {
-	for _, chunk := range chunks {
-		rows += chunk.Batch.Rows
-	}
-	checkRows(q, rows)
-	return rows
-}
+// uploader allocates each vector at once, and leaves its contents to the shipment.
+type uploader struct{ device.Shipment }
 
 func checkRows(q *device.Queue, rows int) {
 	if rows > batch.MaxRows {
@@ -42,10 +41,13 @@ func checkRows(q *device.Queue, rows int) {
 	}
 }
 
-func uploadParts(q *device.Queue, all []*batch.Vector) *batch.Vector {
+func (u *uploader) column(q *device.Queue, all []*batch.Vector) *batch.Vector {
 	parts := slices.DeleteFunc(slices.Clone(all), func(v *batch.Vector) bool { return v.Len == 0 })
 	if len(parts) == 0 {
 		return columns.Empty(q, all[0].Type)
+	}
+	if !slices.ContainsFunc(parts, func(v *batch.Vector) bool { return v.Dict != parts[0].Dict }) {
+		return u.run(q, parts)
 	}
 	scratch := q.Scope()
 	defer scratch.Close()
@@ -55,8 +57,9 @@ func uploadParts(q *device.Queue, all []*batch.Vector) *batch.Vector {
 		if end < 0 {
 			end = len(parts)
 		}
-		runs, parts = append(runs, uploadRun(scratch, parts[:end])), parts[end:]
+		runs, parts = append(runs, u.run(scratch, parts[:end])), parts[end:]
 	}
+	u.Send(q)
 	return columns.ConcatVectors(q, runs)
 }
 
@@ -82,13 +85,13 @@ func (l layout) each(first, count int, visit func(part, start, end, at int)) {
 	}
 }
 
-// uploadRun joins parts that have rows, and the same dictionary or none.
-func uploadRun(q *device.Queue, parts []*batch.Vector) *batch.Vector {
+// run joins parts that have rows, and the same dictionary or none.
+func (u *uploader) run(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 	first, rows := parts[0], layOut(parts, func(v *batch.Vector) int { return v.Len })
 	checkRows(q, rows.total())
 	out := &batch.Vector{Type: first.Type, Storage: first.Storage, Len: rows.total()}
 	if slices.ContainsFunc(parts, (*batch.Vector).Nullable) {
-		out.Validity = uploadValidity(q, parts, rows)
+		out.Validity = u.validity(q, parts, rows)
 	}
 	if first.Dict != nil {
 		out.Dict = q.UploadDictionary(first.Dict)
@@ -98,14 +101,14 @@ func uploadRun(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 		for i, part := range parts {
 			below[i] = child(part)
 		}
-		out.Children = append(out.Children, uploadParts(q, below))
+		out.Children = append(out.Children, u.column(q, below))
 	}
 	switch first.Storage {
 	case types.Bytes:
 		bytes := layOut(parts, extent)
-		out.Offsets, out.Values = uploadOffsets(q, parts, rows, bytes), uploadBytes(q, parts, bytes)
+		out.Offsets, out.Values = u.offsets(q, parts, rows, bytes), u.bytes(q, parts, bytes)
 	case types.Items:
-		out.Offsets = uploadOffsets(q, parts, rows, layOut(parts, extent))
+		out.Offsets = u.offsets(q, parts, rows, layOut(parts, extent))
 		children(func(v *batch.Vector) *batch.Vector {
 			return v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len]))
 		})
@@ -117,7 +120,7 @@ func uploadRun(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 		for _, part := range parts {
 			out.Storage = max(out.Storage, part.Storage)
 		}
-		out.Values = uploadValues(q, parts, rows, out.Storage)
+		out.Values = u.values(q, parts, rows, out.Storage)
 	}
 	return out
 }
@@ -125,9 +128,9 @@ func uploadRun(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 // extent is the bytes or elements that a vector's strings or lists hold.
 func extent(v *batch.Vector) int { return int(v.Positions()[v.Len] - v.Positions()[0]) }
 
-func uploadValidity(q *device.Queue, parts []*batch.Vector, rows layout) mem.Span {
+func (u *uploader) validity(q *device.Queue, parts []*batch.Vector, rows layout) mem.Span {
 	span := q.Alloc(batch.BitmapBytes(rows.total()))
-	q.Produce(span, func(offset int, pinned []byte) {
+	u.Add(q, span, func(offset int, pinned []byte) {
 		clear(pinned)
 		rows.each(8*offset, 8*len(pinned), func(part, start, end, at int) {
 			if v := parts[part]; v.Nullable() {
@@ -140,10 +143,10 @@ func uploadValidity(q *device.Queue, parts []*batch.Vector, rows layout) mem.Spa
 	return span
 }
 
-func uploadValues(q *device.Queue, parts []*batch.Vector, rows layout, storage types.Physical) mem.Span {
+func (u *uploader) values(q *device.Queue, parts []*batch.Vector, rows layout, storage types.Physical) mem.Span {
 	width := storage.Width()
 	span := q.Alloc(rows.total() * width)
-	q.Produce(span, func(offset int, pinned []byte) {
+	u.Add(q, span, func(offset int, pinned []byte) {
 		rows.each(offset/width, len(pinned)/width, func(part, start, end, at int) {
 			batch.Convert(mem.Of(pinned[at*width:]), storage, parts[part].Slice(start, end))
 		})
@@ -151,9 +154,9 @@ func uploadValues(q *device.Queue, parts []*batch.Vector, rows layout, storage t
 	return span
 }
 
-func uploadOffsets(q *device.Queue, parts []*batch.Vector, rows, contents layout) mem.Span {
+func (u *uploader) offsets(q *device.Queue, parts []*batch.Vector, rows, contents layout) mem.Span {
 	span := q.Alloc(8 * (rows.total() + 1))
-	q.Produce(span, func(offset int, pinned []byte) {
+	u.Add(q, span, func(offset int, pinned []byte) {
 		window := mem.View[int64](mem.Of(pinned))
 		window[len(window)-1] = int64(contents.total()) // stays only in the last window, where no row starts there
 		rows.each(offset/8, len(window), func(part, start, end, at int) {
@@ -167,9 +170,9 @@ func uploadOffsets(q *device.Queue, parts []*batch.Vector, rows, contents layout
 	return span
 }
 
-func uploadBytes(q *device.Queue, parts []*batch.Vector, bytes layout) mem.Span {
+func (u *uploader) bytes(q *device.Queue, parts []*batch.Vector, bytes layout) mem.Span {
 	span := q.Alloc(bytes.total())
-	q.Produce(span, func(offset int, pinned []byte) {
+	u.Add(q, span, func(offset int, pinned []byte) {
 		bytes.each(offset, len(pinned), func(part, start, end, at int) {
 			v := parts[part]
 			copy(pinned[at:], v.Values.Bytes()[v.Positions()[0]:][start:end])

@@ -103,13 +103,13 @@ func (a *arena) view(address uint64, bytes int) ([]byte, error) {
 	return a.memory[offset:][:bytes], nil
 }
 
-func (a *arena) Upload(to uint64, pinned []byte) error {
+func (a *arena) Upload(_ driver.Stream, to uint64, pinned []byte) error {
 	target, err := a.view(to, len(pinned))
 	copy(target, pinned)
 	return err
 }
 
-func (a *arena) Download(pinned []byte, from uint64) error {
+func (a *arena) Download(_ driver.Stream, pinned []byte, from uint64) error {
 	source, err := a.view(from, len(pinned))
 	copy(pinned, source)
 	return err
@@ -120,7 +120,7 @@ func (a *arena) Copy(to, from uint64, bytes int) error {
 	if err != nil {
 		return err
 	}
-	return a.Upload(to, source)
+	return a.Upload(driver.Compute, to, source)
 }
 
 func (a *arena) Fill(to uint64, value byte, bytes int) error {

@@ -82,6 +82,7 @@ func Open(hooks *driver.Hooks) (driver.Driver, error) {
 		SharedPerMultiprocessor: 228 << 10,
 		L2Bytes:                 4 << 20,
 		Memory:                  8 << 30,
+		MergedRows:              1024,
 	}}
 	s.info.ComputeCapability = hooks.Wrap(s).Info().ComputeCapability
 	s.compiler = fmt.Sprint(shared.compilerVersion, commonFlags, kernelFlags, s.info.ComputeCapability, kernelHeader)
@@ -153,8 +154,9 @@ func (s *simulator) Launch(function driver.Function, grid driver.Grid, params []
 	return nil
 }
 
-func (s *simulator) Pin(bytes int) ([]byte, error) { return make([]byte, bytes), nil }
-func (s *simulator) Record() (driver.Fence, error) { return 1, nil }
-func (s *simulator) Await(driver.Fence) error      { return nil }
-func (s *simulator) Sync() error                   { return nil }
-func (s *simulator) Close()                        {}
+func (s *simulator) Pin(bytes int) ([]byte, error)              { return make([]byte, bytes), nil }
+func (s *simulator) Record(driver.Stream) (driver.Fence, error) { return 1, nil }
+func (s *simulator) Await(driver.Fence) error                   { return nil }
+func (s *simulator) Follow(driver.Stream, driver.Fence) error   { return nil }
+func (s *simulator) Sync(driver.Stream) error                   { return nil }
+func (s *simulator) Close()                                     {}

@@ -34,9 +34,8 @@ type level struct {
 
 // sort orders the listed rows, or all of them if the list is absent.
 func (o *Order) sort(q *device.Queue, list fieldList, rows mem.Span) {
-	if o.count <= fewRows {
-		o.Rows = q.Alloc(4 * o.count)
-		launch(q, fewSource, "sort_few_rows", 32*o.count, list.address(0), uint64(len(list.fields)), rows.Address(), uint64(o.count), o.Rows.Address())
+	if o.count <= q.Info().MergedRows {
+		o.Rows = mergeSort(q, list, rows, o.count)
 		return
 	}
 	// Each level's memory must last until the next has read it.
@@ -114,7 +113,7 @@ func (l *level) skipSharedBytes(q *device.Queue) (differ bool) {
 	found := q.Zeroed(8)
 	launch(q, sortSource, "find_first_difference", l.count, l.list.address(l.field),
 		l.chosen.Address(), l.segmentStarts.Address(), l.segmentsBefore.Address(), uint64(l.count), l.rows.Address(), uint64(l.depth), found.Address())
-	inverted, _ := device.Words(q, found) // the queue keeps the error
+	inverted, _ := device.Words(q, found, ^uint64(l.depth)) // the queue keeps the error
 	if inverted[0] != 0 {
 		l.depth = int(^inverted[0])
 	}
@@ -151,9 +150,9 @@ func (l *level) settleShort(q *device.Queue, sorted pairs, order mem.Span) {
 		inLong.Address(), l.segmentStarts.Address(), startCounts.Address())
 	var segments int64
 	l.segmentsBefore, segments = columns.Offsets(q, startCounts, bytes/4)
-	if l.segments = int(segments); segments == 0 {
+	if l.segments = int(segments); segments == 0 || q.Scouting() {
 		l.count = 0
 		return
 	}
-	l.chosen, l.count = columns.SelectBits(q, inLong, l.count)
+	l.chosen, l.count = columns.SelectBits(q, inLong, l.count, 0)
 }

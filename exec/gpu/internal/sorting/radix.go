@@ -8,9 +8,8 @@ import (
 	"github.com/gsql/gsql/internal/mem"
 )
 
-// These mirror radix_sort.cu.
+// These mirror radix_sort.cuh, and the units that include it.
 const (
-	radixSource  = `#include "radix_sort.cu"`
 	digitBits    = 8
 	bins         = 1 << digitBits
 	radixThreads = 384
@@ -36,13 +35,16 @@ func keyWidth(bits int) int {
 	return 8
 }
 
+func radixSource(keyWidth int) string { return fmt.Sprintf(`#include "radix_sort%d.cu"`, 8*keyWidth) }
+
 // radixSort sorts stably. It overwrites the keys that it is given, but not the rows.
 func radixSort(q *device.Queue, in pairs) pairs {
 	scope := q.Scope()
 	defer scope.Close()
 	width, passes := keyWidth(in.bits), (in.bits+digitBits-1)/digitBits
+	source := radixSource(width)
 	kernel := func(name string) device.Kernel {
-		return device.Kernel{Source: radixSource, Name: fmt.Sprint(name, 8*width)}
+		return device.Kernel{Source: source, Name: fmt.Sprint(name, 8*width)}
 	}
 	totals := scope.Zeroed(4 * bins * passes)
 	scope.Launch(kernel("count_digits"), device.Grid{Blocks: scope.Spread(in.count, 16*threads), Threads: threads},
@@ -51,7 +53,7 @@ func radixSort(q *device.Queue, in pairs) pairs {
 	if in.count >= skipPassesFrom {
 		_ = scope.Read(mem.Of(counted).Bytes(), totals) // the queue keeps the error
 	}
-	scope.Launch(device.Kernel{Source: radixSource, Name: "find_digit_starts"}, device.Grid{Blocks: passes, Threads: bins}, totals.Address())
+	scope.Launch(device.Kernel{Source: source, Name: "find_digit_starts"}, device.Grid{Blocks: passes, Threads: bins}, totals.Address())
 
 	tileRows := map[int]int{4: tileRows32, 8: tileRows64}[width]
 	tiles := (in.count + tileRows - 1) / tileRows

@@ -1,8 +1,9 @@
 // Package sorting orders device rows by any keys, stably.
 //
-// The keys' leading bits, packed to their proven width, go through a radix sort. Rows that are still
-// tied form segments. Short segments are settled by comparing; the long ones make up the next level,
-// whose packed key is the segment's number and the next bits. So only tied rows pay for later keys.
+// Up to some thousands of rows are merged. Of more, the keys' leading bits, packed to their proven
+// width, go through a radix sort. Rows that are still tied form segments. Short segments are settled by
+// comparing; the long ones make up the next level, whose packed key is the segment's number and the
+// next bits. So only tied rows pay for later keys.
 package sorting
 
 import (
@@ -17,27 +18,11 @@ import (
 
 const (
 	sortSource = `#include "sort.cu"`
-	fewSource  = `#include "sort_few.cu"`
 	threads    = 256
-
-	// Up to this many rows, comparing every pair beats the radix sort's many launches.
-	fewRows = 1024
 
 	// From this many rows on, it pays to ask whether the input is already in the last key's order.
 	checkOrderFrom = 1 << 14
 )
-
-// Prepare starts compiling what a sort of about that many rows needs.
-func Prepare(q *device.Queue, rows float64, topN bool) {
-	q.Prepare(device.Kernel{Source: fewSource})
-	if rows <= fewRows {
-		return
-	}
-	if topN {
-		q.Prepare(device.Kernel{Source: topSource})
-	}
-	q.Prepare(device.Kernel{Source: sortSource}, device.Kernel{Source: radixSource})
-}
 
 // Run sorts a batch that holds the node's input.
 func Run(q *device.Queue, in *batch.Batch, node *plan.Sort) *batch.Batch {
@@ -73,6 +58,7 @@ type Order struct {
 
 // Sort orders count rows by keys.
 func Sort(q *device.Queue, keys []Key, count int) *Order {
+	hedge(q, count)
 	o := &Order{count: count, list: newFieldList(q, keys)}
 	for i, key := range slices.Backward(keys) {
 		if key.Facts.Unique && !key.Nullable() {
@@ -94,10 +80,10 @@ func Sort(q *device.Queue, keys []Key, count int) *Order {
 // is already in the order of. A stable sort keeps that order for nothing.
 func (o *Order) fieldsOutOfOrder(q *device.Queue, list fieldList) int {
 	left := len(list.fields)
-	for ; left > 0 && o.count >= checkOrderFrom && list.fields[left-1].kind != text; left-- {
+	for ; left > 0 && o.count >= checkOrderFrom && o.count > q.Info().MergedRows && list.fields[left-1].kind != text; left-- {
 		found := q.Zeroed(16)
 		launch(q, sortSource, "check_order", o.count/8, list.address(left-1), 1, uint64(o.count), found.Address(), found.Address()+8)
-		words, err := device.Words(q, found)
+		words, err := device.Words(q, found, 1)
 		if descends, repeats := words[0] != 0, words[1] != 0; descends || err != nil {
 			break
 		} else if !repeats {

@@ -10,7 +10,10 @@ import (
 
 const (
 	topSource  = `#include "top_n.cu"`
-	sampleSize = fewRows
+	sampleSize = 1024
+
+	// Up to this many rows, sorting them all is as quick as selecting first.
+	selectAbove = 8 * sampleSize
 )
 
 // top lists rows in order, at least the first `wanted` of them. The list is absent if they are in order.
@@ -19,8 +22,9 @@ func top(q *device.Queue, keys []Key, count, wanted int) mem.Span {
 	if len(list.fields) == 0 {
 		return mem.Span{}
 	}
+	hedge(q, wanted)
 	var rows mem.Span
-	for count > fewRows {
+	for count > max(min(selectAbove, q.Info().MergedRows), sampleSize) {
 		kept, keptCount := keepLeading(q, list, rows, count, wanted)
 		if keptCount == count {
 			break
@@ -48,7 +52,7 @@ func keepLeading(q *device.Queue, list fieldList, rows mem.Span, count, wanted i
 	for ; pivot <= sampleSize/2 && q.Err() == nil; pivot *= 4 {
 		launch(q, topSource, "mark_up_to_pivot", (count+7)/8, list.address(0), uint64(len(list.fields)), rows.Address(), uint64(count),
 			sample.Rows.Address()+uint64(4*pivot), marks.Address())
-		kept, keptCount := columns.SelectBits(q, marks, count)
+		kept, keptCount := columns.SelectBits(q, marks, count, float64(pivot)/sampleSize*float64(count))
 		if keptCount < wanted {
 			continue
 		}

@@ -40,7 +40,7 @@ func (w *window) counted(bitmap mem.Span) *marks {
 // listed lets marks be found too.
 func (w *window) listed(m *marks) *marks {
 	if m.bitmap.Len() > 0 && m.positions.Len() == 0 {
-		m.positions, _ = columns.SelectBits(w.q, m.bitmap, w.in.Rows)
+		m.positions, _ = columns.SelectBits(w.q, m.bitmap, w.in.Rows, float64(m.count))
 	}
 	return m
 }

@@ -38,12 +38,6 @@ type window struct {
 	ranks             map[string]*batch.Vector
 }
 
-// Prepare starts compiling what a window over about that many rows needs.
-func Prepare(q *device.Queue, rows float64) {
-	sorting.Prepare(q, rows, false)
-	q.Prepare(device.Kernel{Source: windowSource}, device.Kernel{Source: aggregateSource}, device.Kernel{Source: scanSource})
-}
-
 // Run appends the node's calls to a batch that holds its input.
 func Run(q *device.Queue, in *batch.Batch, node *plan.Window) (*batch.Batch, error) {
 	out := &batch.Batch{Rows: in.Rows}

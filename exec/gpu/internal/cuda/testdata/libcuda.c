@@ -44,6 +44,7 @@ int cuStreamSynchronize(void* s) { IN_CONTEXT; return s != &stream; }
 int cuEventCreate(void** out, unsigned flags) { IN_CONTEXT; live++; *out = malloc(1); return 0; }
 int cuEventDestroy_v2(void* event) { IN_CONTEXT; live--; free(event); return 0; }
 int cuEventRecord(void* event, void* s) { IN_CONTEXT; return s != &stream; }
+int cuStreamWaitEvent(void* s, void* event, unsigned flags) { IN_CONTEXT; return s != &stream || !event || flags; }
 int cuEventSynchronize(void* event) { IN_CONTEXT; return !event; }
 
 int cuMemGetInfo_v2(size_t* unused, size_t* total) { IN_CONTEXT; *unused = 64ull << 30; *total = 80ull << 30; return 0; }

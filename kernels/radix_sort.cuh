@@ -1,5 +1,7 @@
 // A stable least-significant-digit radix sort of (key, row) pairs, after Adinets and Merrill's
 // Onesweep: one pass counts every digit, and each later pass reads and writes the pairs once.
+// Each width of key has a unit of its own, since a sort needs one and they are slow to compile.
+#pragma once
 #include "lookback.cuh"
 
 constexpr int DIGIT_BITS = 8, BINS = 1 << DIGIT_BITS;
@@ -34,9 +36,6 @@ __device__ void count_digits(const CountParams& p) {
     if (counts[i] != 0) atomicAdd(p.totals + i, counts[i]);
   }
 }
-
-extern "C" __global__ void count_digits32(CountParams p) { count_digits<u32>(p); }
-extern "C" __global__ void count_digits64(CountParams p) { count_digits<u64>(p); }
 
 struct StartsParams {
   u32* totals;
@@ -187,7 +186,3 @@ __device__ __forceinline__ void scatter(const PassParams& p) {
     scatter_tile<Key, ITEMS, false>(p, shared, tile);
   }
 }
-
-// The tile sizes are repeated in sorting/radix.go.
-extern "C" __global__ void __launch_bounds__(THREADS, 2) scatter32(PassParams p) { scatter<u32, 20>(p); }
-extern "C" __global__ void __launch_bounds__(THREADS, 2) scatter64(PassParams p) { scatter<u64, 15>(p); }

@@ -1,0 +1,64 @@
+package operate
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+)
+
+const (
+	// Results leave the device in pieces of up to this size, so that they stream. The copiers idle at
+	// each piece's start and end, so smaller ones would not fill the bus.
+	resultBytes = 384 << 20
+
+	// The first piece is smaller, so that the reader soon has rows.
+	firstResultBytes = 64 << 20
+
+	// Two pieces are held at once, and each may take one part in so many of the host's limit.
+	hostShare = 16
+
+	// Copying a dictionary of this size takes as long as spelling its strings out on the device.
+	largeDictionaryBytes = 1 << 20
+)
+
+// resultRows is how many rows of that size make one piece of a result.
+func (w *walker) resultRows(rowBytes int64) int {
+	return int(max(min(resultBytes, w.pieceBytes(), w.run.Memory.Limit()/hostShare)/rowBytes, 1))
+}
+
+func (w *walker) download(q *device.Queue, n *plan.Transfer, emit emitter) error {
+	return w.batches(q, n.Input, pipeline.AllRows, func(rows *batch.Batch) error {
+		scope := q.Scope()
+		defer scope.Close()
+		rows = withoutLargeDictionaries(scope, rows)
+		rowBytes := rows.Size()/int64(rows.Rows) + 1
+		most := w.resultRows(rowBytes)
+		end, size := 0, min(most, int(firstResultBytes/rowBytes)+1)
+		return w.overlapped(q, func(scope *device.Queue) (*batch.Batch, bool, error) {
+			start := end
+			end, size = min(start+size, rows.Rows), most
+			host, err := scope.Download(rows.Slice(start, end), w.run.Memory)
+			if err != nil {
+				return nil, false, err
+			}
+			scope.Defer(host.Release)
+			w.clock.addMoved(n, host.Size())
+			return host, end < rows.Rows, nil
+		}, emitting(emit))
+	})
+}
+
+// withoutLargeDictionaries spells out strings that are fewer than their dictionary's entries.
+func withoutLargeDictionaries(q *device.Queue, rows *batch.Batch) *batch.Batch {
+	spelled := &batch.Batch{Rows: rows.Rows, Columns: slices.Clone(rows.Columns)}
+	for i, column := range rows.Columns {
+		if column.Dict != nil && column.Dict.Len > rows.Rows && column.Dict.Size() > largeDictionaryBytes {
+			spelled.Columns[i] = columns.Plain(q, column)
+		}
+	}
+	return spelled
+}

@@ -1,0 +1,35 @@
+package sorting
+
+import (
+	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/mem"
+)
+
+const (
+	mergeSource = `#include "sort_merge.cu"`
+	mergeWidth  = 32 // runs at a time, one for each lane
+)
+
+// mergeSort orders the listed rows, or all of them if the list is absent.
+func mergeSort(q *device.Queue, list fieldList, rows mem.Span, count int) mem.Span {
+	scope := q.Scope()
+	defer scope.Close()
+	for runLength := 1; runLength == 1 || runLength < count; runLength *= mergeWidth {
+		merged := scope.Alloc(4 * count)
+		launch(q, mergeSource, "merge_runs", mergeWidth*count,
+			list.address(0), uint64(len(list.fields)), rows.Address(), uint64(count), uint64(runLength), merged.Address())
+		rows = merged
+	}
+	return q.Keep(rows)
+}
+
+// hedge has a scout prepare the other method too, where its estimate could well be on the wrong side.
+func hedge(q *device.Queue, estimate int) {
+	if !q.Scouting() {
+		return
+	}
+	q.Prepare(device.Kernel{Source: mergeSource}, device.Kernel{Source: topSource})
+	if estimate > q.Info().MergedRows/2 {
+		q.Prepare(device.Kernel{Source: sortSource}, device.Kernel{Source: radixSource(8)})
+	}
+}

@@ -1,0 +1,86 @@
+package tests
+
+import (
+	"crypto/rand"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/driver"
+)
+
+// eventually reports whether something that other goroutines do comes true.
+func eventually(holds func() bool) bool {
+	for deadline := time.Now().Add(20 * time.Second); !holds() && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	return holds()
+}
+
+func TestLaterKernelsCompileBeforeTheFirstRuns(t *testing.T) {
+	t.Parallel()
+	var compiled sync.Map
+	var first sync.Once
+	uncached := "// " + rand.Text() + "\n"
+	later := []string{"join_chain(Params", "group_rows(Params", "void finish_groups(", "void merge_runs("}
+	s := openSession(t, device, &driver.Hooks{
+		Patch: func(source string) string {
+			for _, kernel := range later {
+				if strings.Contains(source, kernel) {
+					compiled.Store(kernel, true)
+					return source
+				}
+			}
+			return source + uncached
+		},
+		FirstLaunch: func(string) {
+			first.Do(func() {
+				for _, kernel := range later {
+					if !eventually(func() bool { _, found := compiled.Load(kernel); return found }) {
+						t.Errorf("%s waits for the kernels before it", kernel)
+					}
+				}
+			})
+		},
+	})
+	s.do("CREATE TABLE facts AS SELECT i, i %% 30 AS k FROM range(900) r(i)")
+	s.do("CREATE TABLE names AS SELECT i %% 30 AS k, i %% 3 AS name FROM range(60) r(i)")
+	s.expect("SELECT name, count(*) FROM facts JOIN names USING (k) GROUP BY name ORDER BY name DESC",
+		[]string{tabbed(2, 600), tabbed(1, 600), tabbed(0, 600)}, gsql.WithThreads(4))
+}
+
+func TestTheNextPieceIsCopiedWhileKernelsRun(t *testing.T) {
+	t.Parallel()
+	doubled := make([]string, 100000)
+	for i := range doubled {
+		doubled[i] = tabbed(2 * i)
+	}
+	file := "'" + filepath.Join(t.TempDir(), "t.parquet") + "'"
+	openSession(t, gsql.CPU, &driver.Hooks{}).do("COPY (FROM range(100000) r(i)) TO %s", file)
+	for name, input := range map[string]string{"a table": "t", "a file": file} {
+		t.Run(name, func(t *testing.T) {
+			// With one thread nothing overlaps, so its copies before the first launch are those of one piece.
+			var onePiece int64
+			for _, threads := range []int{1, 2} {
+				var first sync.Once
+				hooks := &driver.Hooks{Adjust: func(info *driver.Info) { info.Memory = 1 << 20 }}
+				hooks.FirstLaunch = func(string) {
+					first.Do(func() {
+						if threads == 1 {
+							onePiece = hooks.Calls(driver.Copying)
+						} else if !eventually(func() bool { return hooks.Calls(driver.Copying) > onePiece }) {
+							t.Error("the second piece waits for the first one's kernel")
+						}
+					})
+				}
+				s := openSession(t, device, hooks)
+				s.do("CREATE TABLE t AS SELECT i FROM range(100000) r(i)")
+				s.expect("SELECT 2 * i FROM "+input, doubled, gsql.WithThreads(threads))
+				first.Do(func() { t.Error("no kernel ran") })
+			}
+		})
+	}
+}
