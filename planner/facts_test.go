@@ -86,7 +86,8 @@ func (m *expressionMaker) column(t types.Type) *expr.Expr {
 	if high.Less(low) {
 		low, high = high, low
 	}
-	m.columns, m.known[column.ID] = append(m.columns, column), expr.Facts{Bounded: true, Min: low, Max: high, NotNull: m.IntN(4) > 0}
+	known := expr.Facts{Bounded: true, Min: low, Max: high, NotNull: m.IntN(4) > 0}
+	m.columns, m.known = append(m.columns, column), append(m.known, facts.ColumnFacts{ID: column.ID, Facts: known})
 	return column.Ref()
 }
 
@@ -115,7 +116,7 @@ func (m *expressionMaker) expression(t types.Type, depth int) *expr.Expr {
 // row gives each column a value that its facts allow.
 func (m *expressionMaker) row() (row []*expr.Expr) {
 	for _, column := range m.columns {
-		known := m.known[column.ID]
+		known := m.known.Of(column.ID)
 		v := value.Value{Type: column.Type, Int: m.number(column.Type), Null: !known.NotNull && m.IntN(4) == 0}
 		if v.Int.Less(known.Min) {
 			v.Int = known.Min
@@ -130,12 +131,12 @@ func (m *expressionMaker) row() (row []*expr.Expr) {
 func TestProofsHoldForEveryValue(t *testing.T) {
 	proven := 0
 	for seed := range uint64(4000) {
-		m := &expressionMaker{Rand: rand.New(rand.NewPCG(seed, 0)), known: facts.Known{}}
+		m := &expressionMaker{Rand: rand.New(rand.NewPCG(seed, 0))}
 		e := m.expression(exactTypes[m.IntN(len(exactTypes))], 1+m.IntN(2))
 		if m.IntN(4) == 0 {
 			e = tree.Test([]string{"eq", "ne", "lt", "le", "gt", "ge"}[m.IntN(6)], e, m.column(e.Type))
 		}
-		analysed := facts.New().Of(e, m.known)
+		analysed := facts.New(facts.Proofs).Of(e, m.known)
 		if e.CanFail() && !analysed.CanFail() {
 			proven++
 		}

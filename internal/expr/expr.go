@@ -37,17 +37,20 @@ const (
 
 // Expr is a node of an expression tree. It is immutable and may be shared: a rewrite copies it.
 type Expr struct {
-	Op     Op
-	Type   types.Type
-	Args   []*Expr
-	Column ColumnID
-	Value  value.Value
-	Func   string
-	Pos    sqlerr.Pos
+	Op Op
 
-	// Range analysis fills these in last. Their zero values claim nothing.
-	Facts Facts
-	Safe  bool // this operation itself cannot fail on these operands, so it needs no check
+	// Safe says that this operation itself cannot fail on these operands, so it needs no check. Range
+	// analysis fills in Safe and Facts last. Their zero values claim nothing.
+	Safe bool
+
+	// What a walk reads comes first, and the whole fits 256 bytes: a plan is mostly these nodes.
+	Column ColumnID
+	Args   []*Expr
+	Func   string
+	Type   types.Type
+	Value  value.Value
+	Pos    sqlerr.Pos
+	Facts  Facts
 }
 
 // Ref reads a column.
@@ -80,17 +83,37 @@ func All(terms ...*Expr) *Expr {
 	return &Expr{Op: And, Type: types.Boolean, Args: terms}
 }
 
-// Conjuncts undoes All, through any depth of AND.
+// Conjuncts undoes All, through any depth of AND. The caller may change the list.
 func Conjuncts(e *Expr) []*Expr {
-	if e == nil {
+	if e != nil && e.Op != And {
+		return []*Expr{e} // on the caller's stack, as long as this function is inlined
+	}
+	return flatten(e)
+}
+
+func flatten(and *Expr) []*Expr {
+	if and == nil {
 		return nil
 	}
+	return appendTerms(make([]*Expr, 0, countTerms(and)), and)
+}
+
+func countTerms(e *Expr) (count int) {
 	if e.Op != And {
-		return []*Expr{e}
+		return 1
 	}
-	var terms []*Expr
 	for _, arg := range e.Args {
-		terms = append(terms, Conjuncts(arg)...)
+		count += countTerms(arg)
+	}
+	return count
+}
+
+func appendTerms(terms []*Expr, e *Expr) []*Expr {
+	if e.Op != And {
+		return append(terms, e)
+	}
+	for _, arg := range e.Args {
+		terms = appendTerms(terms, arg)
 	}
 	return terms
 }

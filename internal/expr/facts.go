@@ -10,17 +10,17 @@ import (
 type Facts struct {
 	NotNull bool
 
-	// Bounded says that Min and Max hold every value, of a type stored as an integer, that is not
-	// NULL and whose evaluation did not fail.
-	Bounded  bool
-	Min, Max int128.Int
-
 	// Dictionary says that the column arrives as codes of a single dictionary.
 	Dictionary bool
 
 	// Unique says of a column that no two rows of the node that outputs it hold the same value,
 	// NULLs apart.
 	Unique bool
+
+	// Bounded says that Min and Max hold every value, of a type stored as an integer, that is not
+	// NULL and whose evaluation did not fail.
+	Bounded  bool
+	Min, Max int128.Int
 
 	// Distinct estimates the number of different values, or is 0. It is only a guess.
 	Distinct float64

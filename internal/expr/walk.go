@@ -10,7 +10,18 @@ import (
 
 // Any reports whether e, or any expression under it, matches. A nil e matches nothing.
 func (e *Expr) Any(matches func(*Expr) bool) bool {
-	return e != nil && (matches(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Any(matches) }))
+	if e == nil {
+		return false
+	}
+	if matches(e) {
+		return true
+	}
+	for _, arg := range e.Args {
+		if arg.Any(matches) {
+			return true
+		}
+	}
+	return false
 }
 
 // Columns lists the columns that the expressions read, once each, in order of first use.

@@ -46,9 +46,9 @@ type Aggregate struct {
 
 // Output implements Node: the groups, then the calls' results.
 func (n *Aggregate) Output() []Column {
-	columns := append([]Column(nil), n.Groups...)
-	for _, call := range n.Calls {
-		columns = append(columns, call.Result)
+	columns := append(make([]Column, 0, len(n.Groups)+len(n.Calls)), n.Groups...)
+	for i := range n.Calls {
+		columns = append(columns, n.Calls[i].Result)
 	}
 	return columns
 }

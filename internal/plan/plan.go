@@ -10,8 +10,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -37,7 +35,12 @@ func (c Column) Ref() *expr.Expr { return expr.Ref(c.ID, c.Type) }
 
 // Position finds a column among columns, or returns -1.
 func Position(columns []Column, id expr.ColumnID) int {
-	return slices.IndexFunc(columns, func(column Column) bool { return column.ID == id })
+	for i := range columns {
+		if columns[i].ID == id {
+			return i
+		}
+	}
+	return -1
 }
 
 // Node is an operator. Its batches hold exactly its Output, in that order.

@@ -94,9 +94,9 @@ type Window struct {
 
 // Output implements Node.
 func (n *Window) Output() []Column {
-	columns := append([]Column(nil), n.Kept...)
-	for _, call := range n.Calls {
-		columns = append(columns, call.Result)
+	columns := append(make([]Column, 0, len(n.Kept)+len(n.Calls)), n.Kept...)
+	for i := range n.Calls {
+		columns = append(columns, n.Calls[i].Result)
 	}
 	return columns
 }

@@ -91,9 +91,11 @@ func (t Type) Element() Type { return t.Fields[0].Type }
 // Equal reports whether two types are the same, field names included.
 func (t Type) Equal(other Type) bool {
 	return t.ID == other.ID && t.Precision == other.Precision && t.Scale == other.Scale &&
-		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
-			return a.Name == b.Name && a.Type.Equal(b.Type)
-		})
+		(len(t.Fields)+len(other.Fields) == 0 || sameFields(t.Fields, other.Fields))
+}
+
+func sameFields(a, b []Field) bool {
+	return slices.EqualFunc(a, b, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 
 // IsInteger reports TINYINT to HUGEINT.

@@ -10,23 +10,23 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-func (a *Analysis) aggregate(n *plan.Aggregate) {
-	from := n.Input.About()
-	keys := make([]*expr.Expr, len(n.Keys))
+func (a *Analysis) aggregate(n *plan.Aggregate) Known {
+	from, input := n.Input.About(), a.Known(n.Input)
+	keys := take(&a.args, len(n.Keys))
 	combinations := int64(1)
 	for i := range n.Keys {
-		keys[i] = a.expr(&n.Keys[i], from.Facts)
+		keys[i] = a.expr(&n.Keys[i], input)
 		combinations = multiplyBounds(combinations, valuesAtMost(keys[i]))
 	}
 	n.Rows, n.MaxRows = a.Groups(keys, from.Rows), tighterBound(combinations, from.MaxRows)
-	n.Facts = a.known(len(n.Groups) + len(n.Calls))
+	known := a.known(len(n.Groups) + len(n.Calls))
 	for i, key := range keys {
 		facts := key.Facts
 		facts.Unique = facts.Unique || len(keys) == 1
 		if len(keys) == 1 {
 			facts.Distinct = n.Rows
 		}
-		group := a.define(&n.Info, n.Groups[i], facts)
+		group := a.define(&known, n.Rows, n.Groups[i].ID, facts)
 		if source := a.originOf(key); source != nil {
 			group.ranged, group.low, group.high = source.ranged, source.low, source.high
 		}
@@ -35,16 +35,17 @@ func (a *Analysis) aggregate(n *plan.Aggregate) {
 		call := &n.Calls[i]
 		var first *expr.Expr
 		for j := range call.Args {
-			if arg := a.expr(&call.Args[j], from.Facts); j == 0 {
+			if arg := a.expr(&call.Args[j], input); j == 0 {
 				first = arg
 			}
 		}
 		if call.Filter != nil {
-			a.expr(&call.Filter, from.Facts)
+			a.expr(&call.Filter, input)
 		}
-		result := a.define(&n.Info, call.Result, ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, len(keys) > 0 && call.Filter == nil))
+		result := a.define(&known, n.Rows, call.Result.ID, ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, len(keys) > 0 && call.Filter == nil))
 		a.guessTotal(result, call.Func, first, from.Rows/n.Rows)
 	}
+	return known
 }
 
 // guessTotal takes a count or a sum to lie between nothing and twice its mean, so that a HAVING that
@@ -131,17 +132,18 @@ func ofAggregate(name string, arg *expr.Expr, result types.Type, maxRows int64, 
 	return facts
 }
 
-func (a *Analysis) window(n *plan.Window) {
+func (a *Analysis) window(n *plan.Window) Known {
 	from, columns := n.Input.About(), n.Input.Output()
-	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, a.known(len(n.Kept)+len(n.Calls))
+	n.Rows, n.MaxRows = from.Rows, from.MaxRows
+	input, known := a.nodes[from], a.known(len(n.Kept)+len(n.Calls))
 	for _, column := range n.Kept {
-		n.Facts[column.ID] = from.Facts[column.ID]
+		a.pass(&known, column.ID, column.ID, input.Of(column.ID))
 	}
 	for _, call := range n.Calls {
 		var facts expr.Facts
 		var first *expr.Expr
 		if len(call.Args) > 0 {
-			first = a.Of(columns[plan.Position(columns, call.Args[0])].Ref(), from.Facts)
+			first = a.Of(columns[plan.Position(columns, call.Args[0])].Ref(), input)
 		}
 		switch call.Func {
 		case plan.RowNumber, plan.Rank, plan.DenseRank:
@@ -150,7 +152,7 @@ func (a *Analysis) window(n *plan.Window) {
 				setRange(&facts, call.Result.Type, between(1, from.MaxRows))
 			}
 		case plan.Lead:
-			facts = either(first.Facts, from.Facts[call.Args[2]])
+			facts = either(first.Facts, input.Of(call.Args[2]))
 			facts.NotNull = false
 		case plan.FirstValue, plan.LastValue, plan.NthValue, plan.QuantileDisc:
 			facts = ofAggregate(plan.Min, first, call.Result.Type, from.MaxRows, false)
@@ -160,6 +162,7 @@ func (a *Analysis) window(n *plan.Window) {
 				(end == plan.UnboundedFollowing || end == plan.CurrentRow)
 			facts = ofAggregate(call.Func, first, call.Result.Type, from.MaxRows, holdsOwnRow)
 		}
-		a.define(&n.Info, call.Result, facts)
+		a.define(&known, n.Rows, call.Result.ID, facts)
 	}
+	return known
 }

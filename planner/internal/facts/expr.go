@@ -9,23 +9,22 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// total lists the functions that give NULL only for a NULL argument.
-var total = func() map[string]bool {
-	names := map[string]bool{}
-	for _, name := range []string{
-		"eq", "ne", "lt", "le", "gt", "ge", "not", "add", "subtract", "multiply", "divide", "negate", "abs", "sign",
+// total reports the functions that give NULL only for a NULL argument.
+func total(name string) bool {
+	switch name {
+	case "eq", "ne", "lt", "le", "gt", "ge", "not", "add", "subtract", "multiply", "divide", "negate", "abs", "sign",
 		"bit_and", "bit_or", "xor", "shift_left", "shift_right", "relabel", "floor", "ceil", "trunc", "sqrt",
 		"isnan", "isinf", "isfinite", "signbit", "product_error", "length", "octet_length", "concatenate", "like",
 		"starts_with", "ends_with", "contains", "strpos", "substring", "left", "right", "lower", "upper", "ltrim", "rtrim",
 		"replace", "reverse", "year", "month", "day", "dayofweek", "dayofyear", "week", "isoyear", "hour", "minute",
-		"second", "microsecond", "add_days", "add_interval", "least", "greatest",
-	} {
-		names[name] = true
+		"second", "microsecond", "add_days", "add_interval", "least", "greatest":
+		return true
 	}
-	return names
-}()
+	return false
+}
 
 // fields are the ranges of the parts of a date or a time.
 var fields = map[string]interval{
@@ -44,7 +43,7 @@ var (
 
 func nullable(e *expr.Expr) bool { return !e.Facts.NotNull }
 
-// derive fills in an operation whose operands are analysed.
+// derive proves what it can of an operation whose operands are analysed.
 func derive(e *expr.Expr) {
 	e.Facts = expr.Facts{}
 	allPresent := !slices.ContainsFunc(e.Args, nullable)
@@ -64,9 +63,12 @@ func derive(e *expr.Expr) {
 		e.Safe = e.Safe || converts
 		e.Facts.NotNull = allPresent && (converts || e.Op == expr.Cast && !e.Type.IsNested())
 	case expr.Call:
-		e.Facts.NotNull = allPresent && total[e.Func] || e.Func == "same" || e.Func == "is_null"
-		e.Safe = call(e) || e.Safe
+		e.Facts.NotNull = allPresent && total(e.Func) || e.Func == "same" || e.Func == "is_null"
+		e.Safe = tree.Mirrored(e.Func) == "" && call(e) || e.Safe
 	}
+}
+
+func estimateDistinct(e *expr.Expr) {
 	if e.Op != expr.Case && e.Op != expr.Coalesce {
 		e.Facts.Distinct = 1
 		for _, arg := range e.Args {
@@ -82,7 +84,7 @@ func derive(e *expr.Expr) {
 			e.Facts.Distinct = min(most, cmp.Or(e.Facts.Distinct, most))
 		}
 	}
-	e.Facts = capDistinct(e.Facts, mostRows)
+	capDistinct(&e.Facts, mostRows)
 }
 
 // anyOperand describes an operation that picks one of its operands that is not NULL.

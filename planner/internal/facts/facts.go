@@ -13,14 +13,23 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// Known is the facts of some columns. A map that a node holds is never changed, so nodes share them.
-type Known = map[expr.ColumnID]expr.Facts
+// Depth is how much an analysis works out.
+type Depth uint8
 
-// Analysis fills in the Info of nodes, and remembers where each column came from.
+// The depths. Each includes those before it.
+const (
+	Proofs    Depth = iota // Rows and Distinct mean nothing
+	Estimates              // which take most of the time
+	annotated              // the plan itself holds the results
+)
+
+// Analysis fills in the Rows and MaxRows of nodes. It holds the facts of their columns, and remembers
+// where each came from.
 type Analysis struct {
 	workspace
-	origins  []origin // by column ID
-	annotate bool
+	depth   Depth
+	nodes   map[*plan.Info]Known
+	origins []origin // by column ID
 }
 
 // origin describes a column where it is defined, before any filter.
@@ -38,8 +47,7 @@ type origin struct {
 // Annotate fills in the Info of every node, and replaces each expression by a copy that has its
 // Facts and Safe. No expression may move afterwards.
 func Annotate(q *plan.Query) {
-	a := New()
-	a.annotate = true
+	a := New(annotated)
 	a.Query(q)
 	a.Release()
 }
@@ -62,10 +70,10 @@ func (a *Analysis) Tree(node plan.Node) {
 // Safe reports whether e cannot fail on any values that its columns have where they are defined, so
 // that it may move below filters and joins.
 func (a *Analysis) Safe(e *expr.Expr) bool {
-	scope := Known{}
+	var scope Known
 	for _, id := range expr.Columns(e) {
 		if from := a.origin(id); from != nil {
-			scope[id] = expr.Facts{Bounded: from.facts.Bounded, Min: from.facts.Min, Max: from.facts.Max}
+			scope = append(scope, ColumnFacts{id, expr.Facts{Bounded: from.facts.Bounded, Min: from.facts.Min, Max: from.facts.Max}})
 		}
 	}
 	return !a.Of(e, scope).CanFail()
@@ -85,23 +93,25 @@ func (a *Analysis) copyOf(e *expr.Expr, scope Known, lasting bool) *expr.Expr {
 	*clone = *e
 	switch e.Op {
 	case expr.Column:
-		clone.Facts = scope[e.Column]
+		clone.Facts = scope.Of(e.Column)
 	case expr.Constant:
-		clone.Facts = ofConstant(e.Value)
+		clone.Facts = ofConstant(&e.Value)
 	default:
 		for i, arg := range e.Args {
 			args[i] = a.copyOf(arg, scope, lasting)
 		}
 		clone.Args = args
-		derive(clone)
+		if derive(clone); a.depth >= Estimates {
+			estimateDistinct(clone)
+		}
 	}
 	return clone
 }
 
 // expr analyses the expression that a node holds in that place.
 func (a *Analysis) expr(place **expr.Expr, scope Known) *expr.Expr {
-	analysed := a.copyOf(*place, scope, a.annotate)
-	if a.annotate {
+	analysed := a.copyOf(*place, scope, a.depth == annotated)
+	if a.depth == annotated {
 		*place = analysed
 	}
 	return analysed
@@ -124,23 +134,27 @@ func (a *Analysis) slot(id expr.ColumnID) *origin {
 }
 
 // pass records a column that is another under a new ID.
-func (a *Analysis) pass(info *plan.Info, id, source expr.ColumnID, facts expr.Facts) {
-	info.Facts[id] = facts
-	from := *a.slot(source)
-	*a.slot(id) = from
+func (a *Analysis) pass(known *Known, id, source expr.ColumnID, facts expr.Facts) {
+	*known = append(*known, ColumnFacts{id, facts})
+	if id != source {
+		from := *a.slot(source)
+		*a.slot(id) = from
+	}
 }
 
-// define records a new column of a node whose Rows are known.
-func (a *Analysis) define(info *plan.Info, column plan.Column, facts expr.Facts) *origin {
-	facts = capDistinct(facts, info.Rows)
-	info.Facts[column.ID] = facts
-	from := a.slot(column.ID)
-	*from = origin{facts: facts, rows: max(1, info.Rows), nullShare: defaultNullShare}
+// define records a new column of a node that has that many rows.
+func (a *Analysis) define(known *Known, rows float64, id expr.ColumnID, facts expr.Facts) *origin {
+	if a.depth >= Estimates {
+		capDistinct(&facts, rows)
+	}
+	*known = append(*known, ColumnFacts{id, facts})
+	from := a.slot(id)
+	*from = origin{facts: facts, rows: max(1, rows), nullShare: defaultNullShare}
 	return from
 }
 
 // capDistinct keeps the estimate within what the rows and the range allow.
-func capDistinct(facts expr.Facts, rows float64) expr.Facts {
+func capDistinct(facts *expr.Facts, rows float64) {
 	if facts.Bounded {
 		span := facts.Max.Float64() - facts.Min.Float64() + 1
 		if facts.Distinct == 0 || span < facts.Distinct && facts.Min.IsInt64() && facts.Max.IsInt64() {
@@ -150,5 +164,4 @@ func capDistinct(facts expr.Facts, rows float64) expr.Facts {
 	if facts.Distinct > 0 {
 		facts.Distinct = max(1, min(facts.Distinct, rows))
 	}
-	return facts
 }

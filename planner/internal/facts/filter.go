@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"maps"
 	"math"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -10,27 +9,33 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-func (a *Analysis) filter(n *plan.Filter) {
-	from := n.Input.About()
-	predicate := a.expr(&n.Predicate, from.Facts)
-	share := a.Selectivity(predicate)
-	n.Rows, n.MaxRows, n.Facts = from.Rows*share, from.MaxRows, a.known(len(from.Facts))
-	maps.Copy(n.Facts, from.Facts)
-	thin(n.Facts, from.Rows, share)
+func (a *Analysis) filter(n *plan.Filter) Known {
+	from, known := n.Input.About(), a.Scope(n.Input)
+	predicate := a.expr(&n.Predicate, known)
 	terms := expr.Conjuncts(predicate)
+	if n.Rows, n.MaxRows = from.Rows, from.MaxRows; a.depth == Proofs {
+		assume(known, terms)
+		return known
+	}
+	share := a.Selectivity(predicate)
+	n.Rows *= share
+	thin(known, from.Rows, share)
 	for _, term := range terms {
-		if len(term.Args) > 0 && term.Args[0].Op == expr.Column && len(expr.Columns(term)) == 1 {
-			// A test of one column drops whole values, where others drop rows here and there.
-			column := term.Args[0]
-			facts := n.Facts[column.Column]
+		if len(term.Args) == 0 || term.Args[0].Op != expr.Column {
+			continue
+		}
+		// A test of one column drops whole values, where others drop rows here and there.
+		column := term.Args[0]
+		readsAnother := term.Any(func(e *expr.Expr) bool { return e.Op == expr.Column && e.Column != column.Column })
+		if facts := known.find(column.Column); facts != nil && !readsAnother {
 			facts.Distinct = min(facts.Distinct, column.Facts.Distinct*a.Selectivity(term))
-			n.Facts[column.Column] = facts
 		}
 	}
-	assume(n.Facts, terms)
-	for id, facts := range n.Facts {
-		n.Facts[id] = capDistinct(facts, n.Rows)
+	assume(known, terms)
+	for i := range known {
+		capDistinct(&known[i].Facts, n.Rows)
 	}
+	return known
 }
 
 // thin estimates the distinct values left when a random share of the rows is kept.
@@ -38,10 +43,9 @@ func thin(known Known, rows, share float64) {
 	if share >= 1 {
 		return
 	}
-	for id, facts := range known {
-		if facts.Distinct > 0 {
+	for i := range known {
+		if facts := &known[i]; facts.Distinct > 0 {
 			facts.Distinct = max(1, facts.Distinct*(1-math.Pow(1-share, max(1, rows/facts.Distinct))))
-			known[id] = facts
 		}
 	}
 }
@@ -52,16 +56,12 @@ func assume(known Known, terms []*expr.Expr) {
 	for _, term := range terms {
 		present.AddRejected(term)
 	}
-	for id := range present.All() {
-		if facts, ok := known[id]; ok {
-			facts.NotNull = true
-			known[id] = facts
-		}
+	for i := range known {
+		known[i].NotNull = known[i].NotNull || present.Has(known[i].ID)
 	}
 	narrow := func(e *expr.Expr, r interval) {
-		if facts, ok := known[e.Column]; ok && e.Op == expr.Column {
-			setRange(&facts, e.Type, r)
-			known[e.Column] = facts
+		if facts := known.find(e.Column); facts != nil && e.Op == expr.Column {
+			setRange(facts, e.Type, r)
 		}
 	}
 	for _, term := range terms {
@@ -73,9 +73,9 @@ func assume(known Known, terms []*expr.Expr) {
 				listed = listed.with(item.Value.Int)
 			}
 			narrow(term.Args[0], listed)
-		case tree.Mirrored[term.Func] != "":
+		case tree.Mirrored(term.Func) != "":
 			narrow(term.Args[0], satisfying(term.Func, rangeOf(term.Args[1])))
-			narrow(term.Args[1], satisfying(tree.Mirrored[term.Func], rangeOf(term.Args[0])))
+			narrow(term.Args[1], satisfying(tree.Mirrored(term.Func), rangeOf(term.Args[0])))
 		}
 	}
 }
@@ -97,12 +97,17 @@ func satisfying(compare string, other interval) interval {
 	return interval{int128.Min, int128.Max}
 }
 
+// Decidable reports the tests for which Decided may find an outcome.
+func Decidable(e *expr.Expr) bool {
+	return e.Is("is_null") || tree.Mirrored(e.Func) != "" && e.Args[0].Type.Physical().IsInteger()
+}
+
 // Decided reports whether an analysed test has the same outcome for every row, and which.
 func Decided(e *expr.Expr) (outcome, decided bool) {
 	if e.Is("is_null") {
 		return false, e.Args[0].Facts.NotNull
 	}
-	if tree.Mirrored[e.Func] == "" || !e.Facts.NotNull || !e.Args[0].Type.Physical().IsInteger() {
+	if !e.Facts.NotNull || !Decidable(e) {
 		return false, false
 	}
 	if e.Args[0].Op == expr.Column && expr.Equal(e.Args[0], e.Args[1]) {

@@ -61,7 +61,7 @@ func setRange(facts *expr.Facts, t types.Type, r interval) (whole bool) {
 	return common == r
 }
 
-func ofConstant(v value.Value) expr.Facts {
+func ofConstant(v *value.Value) expr.Facts {
 	facts := expr.Facts{NotNull: !v.Null, Distinct: 1}
 	if v.Type.Physical().IsInteger() {
 		facts.Bounded = true

@@ -1,11 +1,11 @@
 package facts
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -28,7 +28,9 @@ func (a *Analysis) KeyOf(e *expr.Expr, rows float64) Key {
 	if key.Domain == 0 {
 		key.Domain = key.Rows
 	}
-	key.Domain = max(key.Distinct, capDistinct(expr.Facts{Bounded: e.Facts.Bounded, Min: e.Facts.Min, Max: e.Facts.Max, Distinct: key.Domain}, mostRows).Distinct)
+	domain := expr.Facts{Bounded: e.Facts.Bounded, Min: e.Facts.Min, Max: e.Facts.Max, Distinct: key.Domain}
+	capDistinct(&domain, mostRows)
+	key.Domain = max(key.Distinct, domain.Distinct)
 	return key
 }
 
@@ -75,31 +77,44 @@ type matching struct {
 	pairs                   float64 // estimated
 	leftShare, rightShare   float64 // of each side's rows that have a match
 	leftUnique, rightUnique bool    // no row of the other side matches two of this one
-	terms                   []*expr.Expr
-	keyValues               []keyValues
 }
 
-// keyValues estimates the distinct values of a key column among the matches.
-type keyValues struct {
-	column   expr.ColumnID
-	distinct float64
+// terms analyses all that a join tests, as tree.Condition lists it.
+func (a *Analysis) terms(n *plan.Join, both Known) []*expr.Expr {
+	var residual []*expr.Expr
+	if n.Residual != nil {
+		residual = expr.Conjuncts(a.expr(&n.Residual, both))
+	}
+	terms := take(&a.args, len(n.Keys)+len(residual))[:0]
+	for i := range n.Keys {
+		key := &n.Keys[i]
+		equality, sides := &take(&a.exprs, 1)[0], take(&a.args, 2)
+		sides[0], sides[1] = a.expr(&key.Left, both), a.expr(&key.Right, both)
+		*equality = expr.Expr{Op: expr.Call, Type: types.Boolean, Func: tree.Comparison(*key), Args: sides}
+		terms = append(terms, equality)
+	}
+	return append(terms, residual...)
 }
 
-// match analyses a join's condition, in which equalities need not have become keys yet.
+// match analyses a join's condition, in which equalities need not have become keys yet. If the join
+// gives only matches, it adds to both what follows for them.
 func (a *Analysis) match(n *plan.Join, both Known) matching {
 	left, right := n.Left.About(), n.Right.About()
 	m := matching{leftShare: 1, rightShare: 1, leftUnique: left.MaxRows == 1, rightUnique: right.MaxRows == 1}
-	if a.annotate {
-		tree.Exprs(n, func(e **expr.Expr) { a.expr(e, both) })
-	}
+	onlyMatches := n.Kind == plan.SemiJoin || n.Kind == plan.RightSemiJoin || n.Kind == plan.InnerJoin
 	var leftKeys, rightKeys []Key
-	share := 1.0
+	share, terms := 1.0, a.terms(n, both)
 	onLeft, onRight := tree.Outputs(n.Left), tree.Outputs(n.Right)
-	for _, term := range tree.Condition(n) {
-		term = a.Of(term, both)
-		m.terms = append(m.terms, term)
+	for _, term := range terms {
 		key, ok := tree.AsKey(term, onLeft, onRight)
-		if !ok {
+		if ok {
+			nullsMeet := key.NullsEqual && !key.Left.Facts.NotNull && !key.Right.Facts.NotNull
+			m.leftUnique = m.leftUnique || key.Left.Facts.Unique && !nullsMeet
+			m.rightUnique = m.rightUnique || key.Right.Facts.Unique && !nullsMeet
+		}
+		if a.depth == Proofs {
+			continue
+		} else if !ok {
 			share *= a.PairShare(term)
 			continue
 		}
@@ -107,10 +122,14 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 		leftKeys, rightKeys = append(leftKeys, l), append(rightKeys, r)
 		_, matched := l.Meet(r)
 		m.leftShare, m.rightShare = min(m.leftShare, matched.Distinct/l.Distinct), min(m.rightShare, matched.Distinct/r.Distinct)
-		m.keyValues = append(m.keyValues, keyValues{key.Left.Column, matched.Distinct}, keyValues{key.Right.Column, matched.Distinct})
-		nullsMeet := key.NullsEqual && !key.Left.Facts.NotNull && !key.Right.Facts.NotNull
-		m.leftUnique = m.leftUnique || key.Left.Facts.Unique && !nullsMeet
-		m.rightUnique = m.rightUnique || key.Right.Facts.Unique && !nullsMeet
+		for _, side := range [...]*expr.Expr{key.Left, key.Right} {
+			if facts := both.find(side.Column); facts != nil && onlyMatches {
+				facts.Distinct = matched.Distinct
+			}
+		}
+	}
+	if onlyMatches {
+		assume(both, terms)
 	}
 	m.leftUnique = m.leftUnique && !n.Dependent // each left row has right rows of its own
 	m.pairs = left.Rows * right.Rows / Composite(leftKeys, rightKeys) * share
@@ -124,26 +143,13 @@ func (a *Analysis) match(n *plan.Join, both Known) matching {
 	return m
 }
 
-func (a *Analysis) join(n *plan.Join) {
+func (a *Analysis) join(n *plan.Join) Known {
 	// Users rarely ask for the rows without a match unless there are some.
 	const leastUnmatched = 0.2
 	left, right := n.Left.About(), n.Right.About()
-	both := a.known(len(left.Facts) + len(right.Facts))
-	maps.Copy(both, left.Facts)
-	maps.Copy(both, right.Facts)
+	onLeft, onRight := a.nodes[left], a.nodes[right]
+	both := append(append(a.known(len(onLeft)+len(onRight)+1), onLeft...), onRight...)
 	m := a.match(n, both)
-
-	n.Facts = both
-	switch n.Kind {
-	case plan.SemiJoin, plan.RightSemiJoin, plan.InnerJoin:
-		for _, key := range m.keyValues {
-			if facts, ok := both[key.column]; ok {
-				facts.Distinct = key.distinct
-				both[key.column] = facts
-			}
-		}
-		assume(both, m.terms)
-	}
 	switch n.Kind {
 	case plan.SemiJoin:
 		n.Rows, n.MaxRows = left.Rows*m.leftShare, left.MaxRows
@@ -155,24 +161,31 @@ func (a *Analysis) join(n *plan.Join) {
 		n.Rows, n.MaxRows = right.Rows*max(leastUnmatched, 1-m.rightShare), right.MaxRows
 	case plan.MarkJoin:
 		n.Rows, n.MaxRows = left.Rows, left.MaxRows
-		a.define(&n.Info, n.Mark, expr.Facts{NotNull: true, Distinct: 2})
 	default:
 		pairRows(n, m)
 	}
 	pairs := tree.GivesLeft(n.Kind) && tree.GivesRight(n.Kind)
-	side := func(known Known, given, padded, repeated bool) {
-		for id := range known {
-			if !given {
-				delete(both, id)
-				continue
-			}
-			facts := capDistinct(both[id], n.Rows)
+	side := func(known Known, padded, repeated bool) Known {
+		for i := range known {
+			facts := &known[i].Facts
 			facts.NotNull, facts.Unique = facts.NotNull && !padded, facts.Unique && !repeated
-			both[id] = facts
+			if a.depth >= Estimates {
+				capDistinct(facts, n.Rows)
+			}
 		}
+		return known
 	}
-	side(left.Facts, tree.GivesLeft(n.Kind), tree.PadsLeft(n.Kind), pairs && !m.rightUnique)
-	side(right.Facts, tree.GivesRight(n.Kind), tree.PadsRight(n.Kind), pairs && !m.leftUnique)
+	onLeft = side(both[:len(onLeft)], tree.PadsLeft(n.Kind), pairs && !m.rightUnique)
+	onRight = side(both[len(onLeft):], tree.PadsRight(n.Kind), pairs && !m.leftUnique)
+	switch {
+	case pairs:
+		return both
+	case tree.GivesRight(n.Kind):
+		return onRight
+	case n.Kind == plan.MarkJoin:
+		a.define(&onLeft, n.Rows, n.Mark.ID, expr.Facts{NotNull: true, Distinct: 2})
+	}
+	return onLeft
 }
 
 // pairRows counts the rows of an inner or outer join.

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"maps"
 	"math"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -22,50 +21,9 @@ func (a *Analysis) Node(node plan.Node) {
 	a.forgetExprs()
 	info := node.About()
 	info.Rows, info.MaxRows, info.Facts = 0, 0, nil
-	switch n := node.(type) {
-	case *plan.Scan:
-		a.scan(n)
-	case *plan.Values:
-		a.values(n)
-	case *plan.Range:
-		a.series(n)
-	case *plan.CTEScan:
-		a.cteScan(n)
-	case *plan.Filter:
-		a.filter(n)
-	case *plan.Project:
-		a.project(n)
-	case *plan.Sort:
-		inherit(info, n.Input)
-		if n.Limit > 0 {
-			truncate(info, n.Limit)
-		}
-	case *plan.Limit:
-		inherit(info, n.Input)
-		if n.Count != plan.NoLimit {
-			truncate(info, n.Count)
-		}
-	case *plan.Union:
-		a.union(n)
-	case *plan.Aggregate:
-		a.aggregate(n)
-	case *plan.Window:
-		a.window(n)
-	case *plan.Join:
-		a.join(n)
-	case *plan.Unnest:
-		info.Rows = n.Input.About().Rows * elementsPerList
-		info.Facts = weaken(n.Input.About().Facts, func(f *expr.Facts) { f.Unique, f.Dictionary = false, false })
-	case *plan.Transfer:
-		inherit(info, n.Input)
-		info.Facts = weaken(info.Facts, func(f *expr.Facts) { f.Dictionary = false })
-	case *plan.ToRows:
-		inherit(info, n.Input)
-		info.Facts = nil
-	case *plan.Recursive:
-		info.Rows = n.Seed.About().Rows + roundsOfRecursion*n.Step.About().Rows
-	case *plan.WorkingScan:
-		info.Rows = rowsPerRound
+	a.nodes[info] = a.describe(node, info)
+	if a.depth == annotated && info.Facts == nil {
+		info.Facts = a.nodes[info].published()
 	}
 	info.Rows = max(1, min(info.Rows, mostRows))
 	if info.MaxRows > 0 {
@@ -73,22 +31,65 @@ func (a *Analysis) Node(node plan.Node) {
 	}
 }
 
-func inherit(info *plan.Info, input plan.Node) {
+// describe counts a node's rows, and returns the facts of its columns.
+func (a *Analysis) describe(node plan.Node, info *plan.Info) (known Known) {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return a.scan(n)
+	case *plan.Values:
+		return a.values(n)
+	case *plan.Range:
+		return a.series(n)
+	case *plan.CTEScan:
+		return a.cteScan(n)
+	case *plan.Filter:
+		return a.filter(n)
+	case *plan.Project:
+		return a.project(n)
+	case *plan.Sort:
+		if known = a.inherit(info, n.Input); n.Limit > 0 {
+			truncate(info, n.Limit)
+		}
+	case *plan.Limit:
+		if known = a.inherit(info, n.Input); n.Count != plan.NoLimit {
+			truncate(info, n.Count)
+		}
+	case *plan.Union:
+		return a.union(n)
+	case *plan.Aggregate:
+		return a.aggregate(n)
+	case *plan.Window:
+		return a.window(n)
+	case *plan.Join:
+		return a.join(n)
+	case *plan.Unnest:
+		info.Rows, known = n.Input.About().Rows*elementsPerList, a.Scope(n.Input)
+		for i := range known {
+			known[i].Unique, known[i].Dictionary = false, false
+		}
+	case *plan.Transfer:
+		info.Rows, info.MaxRows, known = n.Input.About().Rows, n.Input.About().MaxRows, a.Scope(n.Input)
+		for i := range known {
+			known[i].Dictionary = false
+		}
+	case *plan.ToRows:
+		info.Rows, info.MaxRows = n.Input.About().Rows, n.Input.About().MaxRows
+	case *plan.Recursive:
+		info.Rows = n.Seed.About().Rows + roundsOfRecursion*n.Step.About().Rows
+	case *plan.WorkingScan:
+		info.Rows = rowsPerRound
+	}
+	return known
+}
+
+func (a *Analysis) inherit(info *plan.Info, input plan.Node) Known {
 	from := input.About()
 	info.Rows, info.MaxRows, info.Facts = from.Rows, from.MaxRows, from.Facts
+	return a.nodes[from]
 }
 
 func truncate(info *plan.Info, count int64) {
 	info.MaxRows = tighterBound(info.MaxRows, max(1, count))
-}
-
-func weaken(known Known, change func(*expr.Facts)) Known {
-	weakened := maps.Clone(known)
-	for id, facts := range weakened {
-		change(&facts)
-		weakened[id] = facts
-	}
-	return weakened
 }
 
 // Bounds on rows use 0 for none.
@@ -114,46 +115,53 @@ func multiplyBounds(a, b int64) int64 {
 	return 0
 }
 
-func (a *Analysis) scan(n *plan.Scan) {
+func (a *Analysis) scan(n *plan.Scan) Known {
 	count, exact := n.Source.Rows()
-	n.Rows, n.Facts = float64(max(1, count)), a.known(len(n.Columns))
+	n.Rows = float64(max(1, count))
 	if _, measured := n.Source.(plan.Table); measured && exact {
 		n.MaxRows = max(1, count)
 	}
-	for i, column := range n.Columns {
+	known := a.known(len(n.Columns))
+	for i := range n.Columns {
 		stats := n.Source.Stats(n.Ordinals[i])
 		facts := expr.Facts{Distinct: stats.Distinct, Dictionary: stats.Dictionary}
-		integer := column.Type.Physical().IsInteger()
+		integer := n.Columns[i].Type.Physical().IsInteger()
 		if stats.Exact {
 			facts.NotNull, facts.Unique = stats.Nulls == 0, stats.Unique
 			if stats.HasRange && integer {
 				facts.Bounded, facts.Min, facts.Max = true, stats.Min.Int, stats.Max.Int
 			}
 		}
-		low, lowOK := position(stats.Min)
-		high, highOK := position(stats.Max)
+		if a.depth == Proofs {
+			a.define(&known, n.Rows, n.Columns[i].ID, facts)
+			continue
+		}
+		low, lowOK := position(&stats.Min)
+		high, highOK := position(&stats.Max)
 		ranged := stats.HasRange && lowOK && highOK && low <= high
 		if facts.Unique {
 			facts.Distinct = n.Rows
 		} else if facts.Distinct == 0 && ranged && integer {
 			facts.Distinct = high - low + 1
 		}
-		from := a.define(&n.Info, column, facts)
+		from := a.define(&known, n.Rows, n.Columns[i].ID, facts)
 		from.ranged, from.low, from.high = ranged, low, high
 		if stats.Exact || stats.HasRange {
 			from.nullShare = max(0, min(1, float64(stats.Nulls)/n.Rows))
 		}
 	}
+	return known
 }
 
-func (a *Analysis) values(n *plan.Values) {
-	n.Rows, n.MaxRows, n.Facts = float64(len(n.Data)), int64(max(1, len(n.Data))), a.known(len(n.Columns))
+func (a *Analysis) values(n *plan.Values) Known {
+	n.Rows, n.MaxRows = float64(len(n.Data)), int64(max(1, len(n.Data)))
+	known := a.known(len(n.Columns))
 	for c, column := range n.Columns {
 		var all expr.Facts
 		for r, row := range n.Data {
 			var facts expr.Facts
 			if row[c].Op == expr.Constant {
-				facts = ofConstant(row[c].Value)
+				facts = ofConstant(&row[c].Value)
 			}
 			if r == 0 {
 				all = facts
@@ -162,44 +170,53 @@ func (a *Analysis) values(n *plan.Values) {
 			}
 		}
 		all.Distinct = n.Rows
-		a.define(&n.Info, column, all)
+		a.define(&known, n.Rows, column.ID, all)
 	}
+	return known
 }
 
-func (a *Analysis) series(n *plan.Range) {
+func (a *Analysis) series(n *plan.Range) Known {
 	n.MaxRows = max(1, n.Count)
-	n.Rows, n.Facts = float64(n.MaxRows), Known{}
+	n.Rows = float64(n.MaxRows)
 	first := int128.From(n.Start)
 	last := first.Add(int128.Mul64(n.Step, n.MaxRows-1))
 	facts := expr.Facts{NotNull: true, Unique: n.Step != 0, Distinct: n.Rows}
 	setRange(&facts, types.BigInt, hull(first, last))
-	a.define(&n.Info, n.Column, facts)
+	known := a.known(1)
+	a.define(&known, n.Rows, n.Column.ID, facts)
+	return known
 }
 
-func (a *Analysis) cteScan(n *plan.CTEScan) {
+func (a *Analysis) cteScan(n *plan.CTEScan) Known {
 	from, columns := n.CTE.Root.About(), n.CTE.Root.Output()
-	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, a.known(len(n.Columns))
+	n.Rows, n.MaxRows = from.Rows, from.MaxRows
+	input, known := a.nodes[from], a.known(len(n.Columns))
 	for i, column := range n.Columns {
 		source := columns[n.Ordinals[i]].ID
-		facts := from.Facts[source]
+		facts := input.Of(source)
 		facts.Dictionary = false
-		a.pass(&n.Info, column.ID, source, facts)
+		a.pass(&known, column.ID, source, facts)
 	}
+	return known
 }
 
-func (a *Analysis) project(n *plan.Project) {
+func (a *Analysis) project(n *plan.Project) Known {
 	from := n.Input.About()
-	n.Rows, n.MaxRows, n.Facts = from.Rows, from.MaxRows, a.known(len(n.Columns))
-	for i, column := range n.Columns {
-		if e := a.expr(&n.Exprs[i], from.Facts); e.Op == expr.Column {
-			a.pass(&n.Info, column.ID, e.Column, e.Facts)
-		} else {
-			a.define(&n.Info, column, e.Facts)
+	n.Rows, n.MaxRows = from.Rows, from.MaxRows
+	input, known := a.nodes[from], a.known(len(n.Columns))
+	for i, e := range n.Exprs {
+		if e.Op != expr.Column {
+			a.define(&known, n.Rows, n.Columns[i].ID, a.expr(&n.Exprs[i], input).Facts)
+			continue
+		}
+		if a.pass(&known, n.Columns[i].ID, e.Column, input.Of(e.Column)); a.depth == annotated {
+			a.expr(&n.Exprs[i], input)
 		}
 	}
+	return known
 }
 
-func (a *Analysis) union(n *plan.Union) {
+func (a *Analysis) union(n *plan.Union) Known {
 	all := make([]expr.Facts, len(n.Columns))
 	for i, arm := range n.Arms {
 		from := arm.About()
@@ -209,8 +226,9 @@ func (a *Analysis) union(n *plan.Union) {
 		} else {
 			n.MaxRows = addBounds(n.MaxRows, from.MaxRows)
 		}
+		input := a.nodes[from]
 		for c, column := range arm.Output() {
-			facts := from.Facts[column.ID]
+			facts := input.Of(column.ID)
 			if i == 0 {
 				all[c] = facts
 				all[c].Dictionary, all[c].Unique = false, false
@@ -219,8 +237,9 @@ func (a *Analysis) union(n *plan.Union) {
 			}
 		}
 	}
-	n.Facts = a.known(len(n.Columns))
+	known := a.known(len(n.Columns))
 	for c, column := range n.Columns {
-		a.define(&n.Info, column, all[c])
+		a.define(&known, n.Rows, column.ID, all[c])
 	}
+	return known
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // position is where a value lies on the line of its type's stored values.
-func position(v value.Value) (float64, bool) {
+func position(v *value.Value) (float64, bool) {
 	if v.Type.IsFloat() {
 		return v.Float, !v.Null && math.Abs(v.Float) < mostRows
 	}
@@ -98,7 +98,7 @@ func (a *Analysis) ofBound(e *expr.Expr) (float64, bool) {
 		return 0, false
 	}
 	column := e.Args[0]
-	bound, ok := position(e.Args[1].Value)
+	bound, ok := position(&e.Args[1].Value)
 	from := a.origin(column.Column)
 	if !ok || from == nil || !from.ranged {
 		return 0, false

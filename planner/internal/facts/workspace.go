@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"maps"
 	"sync"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -10,28 +9,29 @@ import (
 
 // A query is analysed several times while it is rewritten, and only the last result is kept. The
 // others are built in memory that is used again, since allocating it took most of their time.
-var idle = sync.Pool{New: func() any { return new(Analysis) }}
+var idle = sync.Pool{New: func() any { return &Analysis{nodes: map[*plan.Info]Known{}} }}
 
 type workspace struct {
-	exprs []expr.Expr
-	args  []*expr.Expr
-	maps  []Known
-	lent  int // of maps
+	exprs   []expr.Expr
+	args    []*expr.Expr
+	columns []ColumnFacts
 }
 
 // New starts an analysis of no node yet.
-func New() *Analysis { return idle.Get().(*Analysis) }
+func New(depth Depth) *Analysis {
+	a := idle.Get().(*Analysis)
+	a.depth = depth
+	return a
+}
 
-// Release ends an analysis, which may be nil. The Facts that it gave to nodes must not be read again.
+// Release ends an analysis, which may be nil. No Known that it gave may be read again.
 func (a *Analysis) Release() {
 	if a == nil {
 		return
 	}
-	for _, known := range a.maps[:a.lent] {
-		clear(known)
-	}
+	clear(a.nodes)
 	clear(a.origins)
-	a.lent, a.origins, a.annotate = 0, a.origins[:0], false
+	a.origins, a.columns = a.origins[:0], a.columns[:0]
 	a.forgetExprs()
 	idle.Put(a)
 }
@@ -48,23 +48,27 @@ func take[T any](slab *[]T, count int) []T {
 	return (*slab)[start : start+count : start+count]
 }
 
-// Scope is the facts of all those nodes' columns. It lasts as long as the analysis.
+// known is an empty list with room for that many columns.
+func (w *workspace) known(columns int) Known { return take(&w.columns, columns)[:0] }
+
+// Known is the facts of an analysed node's columns.
+func (a *Analysis) Known(node plan.Node) Known { return a.nodes[node.About()] }
+
+// Scope is a copy of the facts of all those nodes' columns. It lasts as long as the analysis.
 func (a *Analysis) Scope(nodes ...plan.Node) Known {
-	if a.lent == len(a.maps) {
-		a.maps = append(a.maps, Known{})
-	}
-	scope := a.maps[a.lent]
-	a.lent++
+	columns := 0
 	for _, node := range nodes {
-		maps.Copy(scope, node.About().Facts)
+		columns += len(a.Known(node))
+	}
+	scope := a.known(columns)
+	for _, node := range nodes {
+		scope = append(scope, a.Known(node)...)
 	}
 	return scope
 }
 
-// known is an empty map for a node's Facts.
-func (a *Analysis) known(columns int) Known {
-	if a.annotate {
-		return make(Known, columns)
-	}
-	return a.Scope()
+// Inherit describes a node by the analysis of one with the same rows.
+func (a *Analysis) Inherit(node, from plan.Node) {
+	*node.About() = *from.About()
+	a.nodes[node.About()] = a.Known(from)
 }

@@ -32,7 +32,7 @@ type orderer struct {
 
 // node reorders a subplan, and leaves it analysed.
 func (o orderer) node(node plan.Node) plan.Node {
-	if o.opens(node, nil) {
+	if o.opens(node, tree.Set{}) {
 		return o.reorder(node)
 	}
 	for input := range tree.Inputs(node) {
@@ -64,7 +64,7 @@ func (o orderer) opens(node plan.Node, tested tree.Set) bool {
 	case plan.MarkJoin:
 		return !tested.Has(join.Mark.ID)
 	case plan.LeftJoin:
-		return !slices.ContainsFunc(join.Right.Output(), func(column plan.Column) bool { return tested.Has(column.ID) })
+		return !tree.Outputs(join.Right).Meets(tested)
 	}
 	return false
 }

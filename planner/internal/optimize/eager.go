@@ -47,7 +47,7 @@ func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, 
 		if key.Volatile() || own.Touches(key) && key.Op != expr.Column {
 			return nil
 		} else if own.Touches(key) {
-			analysed = append(analysed, o.analyse().Of(key, about.Facts))
+			analysed = append(analysed, o.analyse().Of(key, analysis.Known(side)))
 		}
 	}
 	for _, term := range expr.Conjuncts(join.Residual) {
@@ -55,10 +55,10 @@ func (o *optimizer) earlyKeys(aggregate *plan.Aggregate, join *plan.Join, side, 
 		if !ok || !o.movable(term) || tree.HoldsInterval(key.Left.Type) {
 			return nil
 		}
-		keys, analysed = append(keys, key), append(analysed, o.analyse().Of(key.Left, about.Facts))
+		keys, analysed = append(keys, key), append(analysed, o.analyse().Of(key.Left, analysis.Known(side)))
 	}
 	for _, call := range aggregate.Calls {
-		if !o.splittable(call, own, about.Facts) {
+		if !o.splittable(call, own, analysis.Known(side)) {
 			return nil
 		}
 	}
@@ -113,7 +113,7 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 			grouped.Add(key.Column)
 		}
 	}
-	complete := identifies(other, grouped)
+	complete := o.identifies(other, grouped)
 	result := &plan.Project{Input: join, Columns: late.Output(), Exprs: slices.Clone(late.Keys)}
 	if !complete {
 		result.Input, result.Exprs = late, tree.Refs(late.Groups)
@@ -121,7 +121,7 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 	for i, call := range late.Calls {
 		whole := call.Result
 		call.Result = ids.New(whole.Name, whole.Type)
-		early.Calls = append(early.Calls, o.countingRows(call, early.Input.About().Facts))
+		early.Calls = append(early.Calls, o.countingRows(call, o.known(early.Input)))
 		total, combine, combined := call.Result.Ref(), call.Func, whole.Type
 		if call.Func == plan.Count || call.Func == plan.CountRows {
 			padded := int64(0) // what a left row without a match counts for

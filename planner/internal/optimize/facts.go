@@ -19,11 +19,15 @@ func useFacts(o *optimizer) {
 		case *plan.Join:
 			scope = o.analysis.Scope(n.Left, n.Right)
 		case *plan.Filter, *plan.Project, *plan.Aggregate:
-			scope = (*n.Inputs()[0]).About().Facts
+			scope = o.known(tree.Input(n))
 		default:
 			return node
 		}
-		tree.Exprs(node, func(e **expr.Expr) { *e = o.decide(*e, o.analyse().Of(*e, scope)) })
+		tree.Exprs(node, func(e **expr.Expr) {
+			if (*e).Any(decidable) {
+				*e = o.decide(*e, o.analysis.Of(*e, scope))
+			}
+		})
 		switch n := node.(type) {
 		case *plan.Aggregate:
 			return o.shareCalls(n, scope)
@@ -48,8 +52,11 @@ func gainsFromFacts(node plan.Node) bool {
 // joinsOneRow finds the counts behind NOT IN, whose test is settled once they are seen to be one.
 func joinsOneRow(node plan.Node) bool {
 	join, ok := node.(*plan.Join)
-	return ok && tree.IsKey(join.Right, nil)
+	return ok && tree.IsKey(join.Right, tree.Set{})
 }
+
+// decidable reports the operations that facts can settle.
+func decidable(e *expr.Expr) bool { return e.Op == expr.Coalesce || facts.Decidable(e) }
 
 // decide rewrites e by its analysed copy, whose claims hold only in this place and so are not kept.
 func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
@@ -59,11 +66,16 @@ func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 	if e.Op == expr.Coalesce && analysed.Args[0].Facts.NotNull {
 		return o.decide(e.Args[0], analysed.Args[0])
 	}
-	args := slices.Clone(e.Args)
+	var args []*expr.Expr
 	for i, arg := range e.Args {
-		args[i] = o.decide(arg, analysed.Args[i])
+		if decided := o.decide(arg, analysed.Args[i]); decided != arg {
+			if args == nil {
+				args = slices.Clone(e.Args)
+			}
+			args[i] = decided
+		}
 	}
-	if slices.Equal(args, e.Args) {
+	if args == nil {
 		return e
 	}
 	return o.simplifyNode(withArgs(e, args))
@@ -71,6 +83,9 @@ func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 
 // withoutNullsEqual makes = of IS NOT DISTINCT FROM where one side is never NULL, since to a join NULL is as good as FALSE.
 func (o *optimizer) withoutNullsEqual(condition *expr.Expr, scope facts.Known) *expr.Expr {
+	if !condition.Any(func(e *expr.Expr) bool { return e.Is("same") }) {
+		return condition
+	}
 	terms := expr.Conjuncts(condition)
 	for i, term := range terms {
 		if term.Is("same") && (o.analyse().Of(term.Args[0], scope).Facts.NotNull || o.analyse().Of(term.Args[1], scope).Facts.NotNull) {
@@ -90,7 +105,7 @@ func (o *optimizer) countingRows(call plan.AggregateCall, scope facts.Known) pla
 }
 
 func (o *optimizer) shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
-	var calls []plan.AggregateCall
+	calls := n.Calls[:0]
 	var repeats []plan.Column
 	var originals []*expr.Expr
 	for _, call := range n.Calls {
@@ -108,6 +123,6 @@ func (o *optimizer) shareCalls(n *plan.Aggregate, scope facts.Known) plan.Node {
 		return n
 	}
 	project := tree.Extend(n, repeats, originals)
-	*project.About() = n.Info
+	o.analysis.Inherit(project, n)
 	return project
 }

@@ -50,7 +50,7 @@ func testsOf(node plan.Node, id expr.ColumnID) []*expr.Expr {
 	case *plan.Aggregate:
 		return through(n.Input, n.Groups, n.Keys)
 	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest:
-		return testsOf(*n.Inputs()[0], id)
+		return testsOf(tree.Input(n), id)
 	case *plan.Join:
 		var tests []*expr.Expr
 		if tree.GivesLeft(n.Kind) && !tree.PadsLeft(n.Kind) {

@@ -53,8 +53,8 @@ func (o *optimizer) paysToFetch(aggregate *plan.Aggregate, scan *plan.Scan, id e
 		fewestRows       = 10_000
 		scannedPerRowCut = 4 // a row grouped by text costs as much as several scanned again
 	)
-	o.analyse()
-	known, rows := scan.Facts[id], aggregate.Input.About().Rows
+	known := o.known(scan).Of(id)
+	rows := aggregate.Input.About().Rows
 	return known.Unique && known.NotNull && rows >= max(fewestRows, scan.Rows/scannedPerRowCut) &&
 		slices.ContainsFunc(aggregate.Keys, func(key *expr.Expr) bool {
 			return key.Op == expr.Column && key.Type.Physical() == types.Bytes && plan.Position(scan.Columns, key.Column) >= 0

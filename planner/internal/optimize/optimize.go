@@ -38,6 +38,9 @@ type rule struct {
 
 	// analysed says that the rule before leaves any analysis true, so it need not be made again.
 	analysed bool
+
+	// estimates marks the first rule that goes by numbers of rows. Those before it need only proofs.
+	estimates bool
 }
 
 func is[T plan.Node](node plan.Node) bool {
@@ -69,7 +72,7 @@ var rules = []rule{
 	{name: "imply filters", apply: implyFilters},
 	{name: "prune", apply: prune, when: is[*plan.Join]},
 	{name: "drop renames", apply: dropRenames, when: is[*plan.Join]},
-	{name: "reduce aggregates", apply: reduceAggregates, when: is[*plan.Join]},
+	{name: "reduce aggregates", apply: reduceAggregates, when: is[*plan.Join], estimates: true},
 	{name: "order joins", apply: orderJoins, when: is[*plan.Join], analysed: true},
 	{name: "drop tie-breaks", apply: dropTieBreaks, when: hasTieBreak, analysed: true},
 	{name: "fetch keys late", apply: fetchKeysLate, when: is[*plan.Join], analysed: true},
@@ -94,6 +97,9 @@ func Query(q *plan.Query, options Options) error {
 		if !r.analysed {
 			o.forget()
 		}
+		if r.estimates {
+			o.depth = facts.Estimates
+		}
 		if options.RulesOff && !r.required || r.when != nil && !o.any(r.when) {
 			continue
 		}
@@ -113,6 +119,7 @@ type optimizer struct {
 	query     *plan.Query
 	evaluator plan.Evaluator
 	analysis  *facts.Analysis // made when a rule first needs it
+	depth     facts.Depth
 	stageRows float64
 	refusal   error // why the query cannot run
 }
@@ -135,11 +142,14 @@ func (o *optimizer) rewrite(replace func(plan.Node) plan.Node) {
 
 func (o *optimizer) analyse() *facts.Analysis {
 	if o.analysis == nil {
-		o.analysis = facts.New()
+		o.analysis = facts.New(o.depth)
 		o.analysis.Query(o.query)
 	}
 	return o.analysis
 }
+
+// known is the facts of a node's columns.
+func (o *optimizer) known(node plan.Node) facts.Known { return o.analyse().Known(node) }
 
 func (o *optimizer) forget() {
 	o.analysis.Release()

@@ -51,7 +51,7 @@ func shuffled(node plan.Node) bool {
 	case *plan.Aggregate, *plan.Join:
 		return true
 	case *plan.Filter, *plan.Project, *plan.Window:
-		return shuffled(*node.Inputs()[0])
+		return shuffled(tree.Input(node))
 	}
 	return false
 }

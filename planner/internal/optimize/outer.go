@@ -13,7 +13,7 @@ import (
 // join where only they are kept. A right join becomes a left join, until sides are chosen.
 func tightenJoins(o *optimizer) {
 	for _, root := range tree.Roots(o.query) {
-		tighten(*root, nil)
+		tighten(*root, tree.Set{})
 	}
 }
 
@@ -30,7 +30,7 @@ func tighten(node plan.Node, rejected tree.Set) {
 	switch n := node.(type) {
 	case *plan.Filter:
 		keepOnlyUnmatched(n)
-		below = slices.Clone(rejected)
+		below = rejected.Clone()
 		below.AddRejected(n.Predicate)
 	case *plan.Project:
 		through(n.Columns, n.Exprs)
@@ -47,8 +47,8 @@ func tighten(node plan.Node, rejected tree.Set) {
 
 func tightenJoin(n *plan.Join, rejected tree.Set) {
 	if tree.GivesLeft(n.Kind) && tree.GivesRight(n.Kind) && n.Kind != plan.InnerJoin {
-		padsLeft := tree.PadsLeft(n.Kind) && len(positionsOf(n.Left.Output(), rejected)) == 0
-		padsRight := tree.PadsRight(n.Kind) && len(positionsOf(n.Right.Output(), rejected)) == 0 &&
+		padsLeft := tree.PadsLeft(n.Kind) && !tree.Outputs(n.Left).Meets(rejected)
+		padsRight := tree.PadsRight(n.Kind) && !tree.Outputs(n.Right).Meets(rejected) &&
 			(n.Residual != nil || !tree.OneRow(n.Right))
 		switch {
 		case padsLeft && padsRight:
@@ -60,7 +60,7 @@ func tightenJoin(n *plan.Join, rejected tree.Set) {
 			n.Kind = plan.InnerJoin
 		}
 	}
-	tested := slices.Clone(rejected)
+	tested := rejected.Clone()
 	tested.AddRejected(n.Residual)
 	left, right := rejected, rejected
 	if conditionFiltersLeft(n.Kind) {

@@ -119,7 +119,7 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 	case *plan.Join:
 		return p.join(n, needed)
 	default:
-		below = slices.Clone(needed)
+		below = needed.Clone()
 	}
 	below.AddUses(node)
 	for input := range tree.Inputs(node) {
@@ -132,10 +132,10 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 }
 
 func (p *pruner) join(n *plan.Join, needed tree.Set) plan.Node {
-	if n.Kind == plan.MarkJoin && !needed.Has(n.Mark.ID) || keepsEachLeftRowOnce(n) && len(positionsOf(n.Right.Output(), needed)) == 0 {
+	if n.Kind == plan.MarkJoin && !needed.Has(n.Mark.ID) || keepsEachLeftRowOnce(n) && !tree.Outputs(n.Right).Meets(needed) {
 		return p.node(n.Left, needed)
 	}
-	below := slices.Clone(needed)
+	below := needed.Clone()
 	below.AddUses(n)
 	n.Right = p.only(p.node(n.Right, below), below)
 	if n.Dependent {

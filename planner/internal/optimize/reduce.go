@@ -46,12 +46,12 @@ func (o *optimizer) reduce(side plan.Node, column *expr.Expr, partner plan.Node,
 	if input.Rows < max(fewestRows, o.stageRows) {
 		return
 	}
-	groups := analysis.KeyOf(o.analyse().Of(key, input.Facts), input.Rows)
+	groups := analysis.KeyOf(o.analyse().Of(key, analysis.Known(aggregate.Input)), input.Rows)
 	var best plan.Node
 	var bestColumn expr.ColumnID
 	bestShare, affordable := largestShare, largestCopy*scannedRows(aggregate.Input)
 	supersets(partner, partnerColumn.Column, func(node plan.Node, id expr.ColumnID) {
-		_, matched := groups.Meet(analysis.KeyOf(o.analyse().Of(expr.Ref(id, key.Type), node.About().Facts), node.About().Rows))
+		_, matched := groups.Meet(analysis.KeyOf(o.analyse().Of(expr.Ref(id, key.Type), analysis.Known(node)), node.About().Rows))
 		// Supersets come larger first, so a near tie goes to the smaller copy.
 		if share := matched.Distinct / groups.Distinct; share <= min(largestShare, 2*bestShare) && scannedRows(node) <= affordable && repeatable(node) {
 			best, bestColumn, bestShare = node, id, min(share, bestShare)

@@ -31,7 +31,7 @@ func chooseSides(o *optimizer) {
 			about := side.About()
 			var keys []*expr.Expr
 			for _, key := range join.Keys {
-				keys = append(keys, o.analyse().Of(keyOf(key), about.Facts))
+				keys = append(keys, o.analyse().Of(keyOf(key), analysis.Known(side)))
 			}
 			if tree.GivesRight(join.Kind) && analysis.Groups(keys, about.Rows) < about.Rows/2 {
 				return about.Rows * repeatedKeyCost

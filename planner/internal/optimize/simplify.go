@@ -54,7 +54,7 @@ func (o *optimizer) simplifyNode(e *expr.Expr) *expr.Expr {
 		return expr.Const(value.Null(e.Type))
 	case e.Op == expr.In:
 		return simplifyIn(e)
-	case tree.Mirrored[e.Func] != "":
+	case tree.Mirrored(e.Func) != "":
 		return simplifyComparison(e)
 	case e.Is("like"):
 		return simplifyLike(e)

@@ -15,7 +15,7 @@ import (
 // which is the form that statistics, hints and narrow storage serve.
 func simplifyComparison(e *expr.Expr) *expr.Expr {
 	if isConstant(e.Args[0]) && !isConstant(e.Args[1]) {
-		e = tree.Test(tree.Mirrored[e.Func], e.Args[1], e.Args[0])
+		e = tree.Test(tree.Mirrored(e.Func), e.Args[1], e.Args[0])
 	}
 	if !tree.ComparesToConstant(e) {
 		return e

@@ -16,10 +16,9 @@ func keepOneKey(o *optimizer) {
 		if !ok || len(join.Keys) < 2 || join.Residual != nil && !o.safe(join.Residual) {
 			return
 		}
-		o.analyse()
 		at := slices.IndexFunc(join.Keys, func(key plan.JoinKey) bool {
 			return key.Right.Op == expr.Column && !key.NullsEqual && key.Right.Type.Physical().IsInteger() &&
-				join.Right.About().Facts[key.Right.Column].Unique
+				o.known(join.Right).Of(key.Right.Column).Unique
 		})
 		if at >= 0 {
 			only := join.Keys[at]

@@ -19,7 +19,7 @@ func orderTerms(o *optimizer) {
 		}
 		filter := node.(*plan.Filter)
 		terms := expr.Conjuncts(filter.Predicate)
-		analysed := expr.Conjuncts(o.analyse().Of(filter.Predicate, filter.Input.About().Facts))
+		analysed := expr.Conjuncts(o.analyse().Of(filter.Predicate, analysis.Known(filter.Input)))
 		rank := make(map[*expr.Expr]float64, len(terms))
 		for i, term := range analysed {
 			// The bounds of a range are ranked as one, since together they read one column and drop more.

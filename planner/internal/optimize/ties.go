@@ -14,7 +14,7 @@ func dropTieBreaks(o *optimizer) {
 		var compared tree.Set
 		switch n := node.(type) {
 		case *plan.Sort:
-			n.TieBreak = neededTies(n.Input, compared, n.Keys, n.TieBreak)
+			n.TieBreak = o.neededTies(n.Input, compared, n.Keys, n.TieBreak)
 		case *plan.Window:
 			if !slices.ContainsFunc(n.Calls, plan.WindowCall.SeesTies) {
 				n.TieBreak = nil
@@ -22,7 +22,7 @@ func dropTieBreaks(o *optimizer) {
 			for _, id := range n.Partition {
 				compared.Add(id)
 			}
-			n.TieBreak = neededTies(n.Input, compared, n.Order, n.TieBreak)
+			n.TieBreak = o.neededTies(n.Input, compared, n.Order, n.TieBreak)
 		}
 	})
 }
@@ -37,12 +37,12 @@ func hasTieBreak(node plan.Node) bool {
 	return false
 }
 
-func neededTies(input plan.Node, compared tree.Set, keys, ties []plan.SortKey) (needed []plan.SortKey) {
+func (o *optimizer) neededTies(input plan.Node, compared tree.Set, keys, ties []plan.SortKey) (needed []plan.SortKey) {
 	for _, key := range keys {
 		compared.Add(key.Column)
 	}
 	for _, tie := range ties {
-		if identifies(input, compared) {
+		if o.identifies(input, compared) {
 			break
 		}
 		if !compared.Has(tie.Column) {
@@ -54,9 +54,9 @@ func neededTies(input plan.Node, compared tree.Set, keys, ties []plan.SortKey) (
 }
 
 // identifies reports whether no two rows of an analysed node agree in all those columns.
-func identifies(node plan.Node, columns tree.Set) bool {
-	for id := range columns.All() {
-		if known := node.About().Facts[id]; known.Unique && known.NotNull {
+func (o *optimizer) identifies(node plan.Node, columns tree.Set) bool {
+	for _, known := range o.known(node) {
+		if known.Unique && known.NotNull && columns.Has(known.ID) {
 			return true
 		}
 	}

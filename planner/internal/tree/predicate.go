@@ -10,8 +10,22 @@ import (
 	"github.com/gsql/gsql/internal/value"
 )
 
-// Mirrored names, for each comparison, the one that takes its operands the other way round.
-var Mirrored = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+// Mirrored names the comparison that takes its operands the other way round, and is empty for any other function.
+func Mirrored(compare string) string {
+	switch compare {
+	case "eq", "ne":
+		return compare
+	case "lt":
+		return "gt"
+	case "le":
+		return "ge"
+	case "gt":
+		return "lt"
+	case "ge":
+		return "le"
+	}
+	return ""
+}
 
 // Test calls a function that gives a BOOLEAN.
 func Test(name string, args ...*expr.Expr) *expr.Expr {
@@ -34,7 +48,7 @@ func AnyOf(terms ...*expr.Expr) *expr.Expr {
 
 // ComparesToConstant reports whether e compares its first operand with a constant that is not NULL.
 func ComparesToConstant(e *expr.Expr) bool {
-	return Mirrored[e.Func] != "" && e.Args[1].Op == expr.Constant && !e.Args[1].Value.Null
+	return Mirrored(e.Func) != "" && e.Args[1].Op == expr.Constant && !e.Args[1].Value.Null
 }
 
 // EquatesColumns reports whether e is column = column.
@@ -49,6 +63,9 @@ func Contains(exprs []*expr.Expr, e *expr.Expr) bool {
 
 // Condition lists all that a join tests, keys included, as the terms of an AND.
 func Condition(join *plan.Join) []*expr.Expr {
+	if len(join.Keys) == 0 {
+		return expr.Conjuncts(join.Residual)
+	}
 	var terms []*expr.Expr
 	for _, key := range join.Keys {
 		terms = append(terms, Equality(key))
@@ -57,11 +74,14 @@ func Condition(join *plan.Join) []*expr.Expr {
 }
 
 // Equality is the test that a key stands for.
-func Equality(key plan.JoinKey) *expr.Expr {
+func Equality(key plan.JoinKey) *expr.Expr { return Test(Comparison(key), key.Left, key.Right) }
+
+// Comparison names the function by which a key's sides are compared.
+func Comparison(key plan.JoinKey) string {
 	if key.NullsEqual {
-		return Test("same", key.Left, key.Right)
+		return "same"
 	}
-	return Test("eq", key.Left, key.Right)
+	return "eq"
 }
 
 // AsKey reads a term as an equality between the two sides of a join.

@@ -26,7 +26,7 @@ func IsKey(node plan.Node, columns Set) bool {
 	case *plan.Limit:
 		return n.Count == 1 || IsKey(n.Input, columns)
 	case *plan.Filter, *plan.Sort, *plan.Window:
-		return IsKey(*n.Inputs()[0], columns)
+		return IsKey(Input(n), columns)
 	case *plan.Join:
 		return !GivesRight(n.Kind) && IsKey(n.Left, columns) || !GivesLeft(n.Kind) && IsKey(n.Right, columns)
 	}
@@ -61,7 +61,7 @@ func OneRow(node plan.Node) bool {
 	case *plan.Values:
 		return len(n.Data) == 1
 	case *plan.Project, *plan.Sort, *plan.Window:
-		return OneRow(*n.Inputs()[0])
+		return OneRow(Input(n))
 	case *plan.Limit:
 		return n.Count != 0 && n.Offset == 0 && OneRow(n.Input)
 	case *plan.CTEScan:

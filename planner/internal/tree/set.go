@@ -3,20 +3,34 @@ package tree
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 )
 
-// Set is a set of columns. The zero value is empty.
-type Set []uint64
+// Set is a set of columns. The zero value is empty. Most queries have so few columns that it never allocates.
+type Set struct {
+	first [inlineWords]uint64
+	rest  []uint64
+}
+
+const inlineWords = 4
+
+// Clone is a copy that can be added to.
+func (s *Set) Clone() Set { return Set{s.first, slices.Clone(s.rest)} }
 
 // Add puts a column in the set.
 func (s *Set) Add(id expr.ColumnID) {
-	for int(id>>6) >= len(*s) {
-		*s = append(*s, 0)
+	at, bit := int(id>>6), uint64(1)<<(id&63)
+	if at < inlineWords {
+		s.first[at] |= bit
+		return
 	}
-	(*s)[id>>6] |= 1 << (id & 63)
+	if missing := at - inlineWords + 1 - len(s.rest); missing > 0 {
+		s.rest = append(s.rest, make([]uint64, missing)...)
+	}
+	s.rest[at-inlineWords] |= bit
 }
 
 // AddReads puts in every column that e, which may be nil, reads.
@@ -33,23 +47,51 @@ func (s *Set) AddReads(e *expr.Expr) {
 }
 
 // Has reports whether the column is in the set.
-func (s Set) Has(id expr.ColumnID) bool { return int(id>>6) < len(s) && s[id>>6]>>(id&63)&1 != 0 }
+func (s Set) Has(id expr.ColumnID) bool { return s.word(int(id>>6))>>(id&63)&1 != 0 }
 
-// Covers reports whether e reads no column outside the set.
-func (s Set) Covers(e *expr.Expr) bool {
-	return !e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && !s.Has(node.Column) })
+func (s *Set) word(at int) uint64 {
+	if at < inlineWords {
+		return s.first[at]
+	} else if at-inlineWords < len(s.rest) {
+		return s.rest[at-inlineWords]
+	}
+	return 0
 }
 
+// Meets reports whether two sets share a column.
+func (s Set) Meets(other Set) bool {
+	for at := range inlineWords + len(s.rest) {
+		if s.word(at)&other.word(at) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Covers reports whether e reads no column outside the set.
+func (s Set) Covers(e *expr.Expr) bool { return e == nil || !s.reads(e, false) }
+
 // Touches reports whether e reads a column of the set.
-func (s Set) Touches(e *expr.Expr) bool {
-	return e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && s.Has(node.Column) })
+func (s Set) Touches(e *expr.Expr) bool { return e != nil && s.reads(e, true) }
+
+// reads reports whether e reads a column that is in the set, or one that is not.
+func (s *Set) reads(e *expr.Expr, in bool) bool {
+	if e.Op == expr.Column {
+		return s.Has(e.Column) == in
+	}
+	for _, arg := range e.Args {
+		if s.reads(arg, in) {
+			return true
+		}
+	}
+	return false
 }
 
 // All yields the columns in ascending order.
 func (s Set) All() iter.Seq[expr.ColumnID] {
 	return func(yield func(expr.ColumnID) bool) {
-		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
+		for i := range inlineWords + len(s.rest) {
+			for word := s.word(i); word != 0; word &= word - 1 {
 				if !yield(expr.ColumnID(i<<6 + bits.TrailingZeros64(word))) {
 					return
 				}
@@ -61,10 +103,14 @@ func (s Set) All() iter.Seq[expr.ColumnID] {
 // SetOf collects columns.
 func SetOf(columns []plan.Column) Set {
 	var s Set
+	s.addColumns(columns)
+	return s
+}
+
+func (s *Set) addColumns(columns []plan.Column) {
 	for i := range columns {
 		s.Add(columns[i].ID)
 	}
-	return s
 }
 
 // Outputs is the set of a node's output columns.
@@ -79,6 +125,10 @@ func (s *Set) addOutputs(node plan.Node) {
 	switch n := node.(type) {
 	case *plan.Filter:
 		s.addOutputs(n.Input)
+	case *plan.Sort:
+		s.addOutputs(n.Input)
+	case *plan.Limit:
+		s.addOutputs(n.Input)
 	case *plan.Join:
 		if GivesLeft(n.Kind) {
 			s.addOutputs(n.Left)
@@ -89,11 +139,9 @@ func (s *Set) addOutputs(node plan.Node) {
 		if n.Kind == plan.MarkJoin {
 			s.Add(n.Mark.ID)
 		}
-	case *plan.Aggregate:
+	case *plan.Aggregate, *plan.Window:
 		Listed(n, func(column *plan.Column) { s.Add(column.ID) })
 	default:
-		for _, column := range node.Output() {
-			s.Add(column.ID)
-		}
+		s.addColumns(node.Output())
 	}
 }

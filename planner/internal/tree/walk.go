@@ -18,8 +18,16 @@ func Inputs(node plan.Node) iter.Seq[*plan.Node] {
 	}
 }
 
+// Input is the first input of a node that has one.
+func Input(node plan.Node) plan.Node {
+	var few [2]*plan.Node
+	return *inputs(node, few[:0])[0]
+}
+
 func inputs(node plan.Node, room []*plan.Node) []*plan.Node {
 	switch n := node.(type) {
+	case *plan.Scan:
+		return nil
 	case *plan.Project:
 		return append(room, &n.Input)
 	case *plan.Filter:
