@@ -13,6 +13,7 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -106,9 +107,9 @@ func (m *expressionMaker) expression(t types.Type, depth int) *expr.Expr {
 	case 2:
 		return expr.Apply([]string{"negate", "abs"}[m.IntN(2)], t, operand())
 	case 3:
-		return tree.Coalesce(operand(), operand())
+		return build.Coalesce(operand(), operand())
 	case 4:
-		return &expr.Expr{Op: expr.Case, Type: t, Args: []*expr.Expr{tree.Test("lt", operand(), operand()), operand(), operand()}}
+		return &expr.Expr{Op: expr.Case, Type: t, Args: []*expr.Expr{build.Test("lt", operand(), operand()), operand(), operand()}}
 	}
 	return expr.Apply(binary[m.IntN(len(binary))], t, operand(), operand())
 }
@@ -134,7 +135,7 @@ func TestProofsHoldForEveryValue(t *testing.T) {
 		m := &expressionMaker{Rand: rand.New(rand.NewPCG(seed, 0))}
 		e := m.expression(exactTypes[m.IntN(len(exactTypes))], 1+m.IntN(2))
 		if m.IntN(4) == 0 {
-			e = tree.Test([]string{"eq", "ne", "lt", "le", "gt", "ge"}[m.IntN(6)], e, m.column(e.Type))
+			e = build.Test([]string{"eq", "ne", "lt", "le", "gt", "ge"}[m.IntN(6)], e, m.column(e.Type))
 		}
 		analysed := facts.New(facts.Proofs).Of(e, m.known)
 		if e.CanFail() && !analysed.CanFail() {

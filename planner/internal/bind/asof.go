@@ -8,9 +8,10 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // asOf is the condition of an ASOF JOIN: equal keys, and one inequality.
@@ -20,20 +21,25 @@ type asOf struct {
 	compare       string          // of the left moment with the right
 }
 
-var mirrored = map[string]string{"eq": "eq", "same": "same", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+func mirrored(compare string) string {
+	if compare == "same" {
+		return compare
+	}
+	return tree.Mirrored(compare)
+}
 
 func asOfCondition(left, right plan.Node, on *expr.Expr) (asOf, bool) {
 	only := func(side, other plan.Node, v *expr.Expr) bool {
-		return tree.Provides(side, expr.Columns(v)) && !tree.Provides(other, expr.Columns(v))
+		return tree.Outputs(side).Touches(v) && !tree.Outputs(other).Touches(v)
 	}
 	var c asOf
 	for _, term := range expr.Conjuncts(on) {
-		if mirrored[term.Func] == "" {
+		if mirrored(term.Func) == "" || term.Is("ne") {
 			return c, false
 		}
 		compare, x, y := term.Func, term.Args[0], term.Args[1]
 		if only(right, left, x) {
-			compare, x, y = mirrored[compare], y, x
+			compare, x, y = mirrored(compare), y, x
 		}
 		if !only(left, right, x) || !only(right, left, y) {
 			return c, false
@@ -79,7 +85,7 @@ func (e *env) joinAsOf(node *ast.Join, left, right relation) relation {
 // row before it. It gives the values of the left side's columns and then of the right's.
 func (e *env) asOfJoin(node *ast.Join, left, right relation, on *expr.Expr) (plan.Node, []*expr.Expr) {
 	c, ok := asOfCondition(left.node, right.node, on)
-	if e.at(node); !ok || tree.Provides(left.node, tree.Free(right.node)) {
+	if e.at(node); !ok || tree.Free(right.node).Meets(tree.Outputs(left.node)) {
 		e.Fail(sqlerr.Type, "an ASOF JOIN takes equalities and exactly one inequality between two independent sides")
 		return left.node, slices.Concat(left.values(), right.values())
 	}
@@ -98,13 +104,13 @@ func (e *env) asOfJoin(node *ast.Join, left, right relation, on *expr.Expr) (pla
 
 	var calls window.Set
 	over := &window.Over{Builder: e.Builder, Add: func(call window.Call, result types.Type) *expr.Expr { return calls.Add(e.ids, call, result) }}
-	over.Spec = window.Spec{Partition: keys, Frame: window.Running, Order: []tree.Key{
+	over.Spec = window.Spec{Partition: keys, Frame: window.Running, Order: []compose.Key{
 		{Expr: moment, Descending: c.compare[0] == 'l', NullsFirst: true},
 		{Expr: isRight, Descending: c.compare[1] == 'e'},
 	}}
 	number := over.Function("row_number", nil)
 	// Rows that tie may be numbered in any order, so the second pass goes by their numbers.
-	over.Order = []tree.Key{{Expr: number}}
+	over.Order = []compose.Key{{Expr: number}}
 	reach := e.Call("-", number, over.Add(window.Call{Spec: over.Spec, Func: plan.Max, Args: []*expr.Expr{build.When(isRight, number)}}, types.BigInt))
 	matches := build.Each(values[len(left.columns):], func(v *expr.Expr) *expr.Expr { return over.Function("lag", []*expr.Expr{v, reach}) })
 	keep := build.Not(isRight)

@@ -2,7 +2,7 @@
 // its type, and lowers SQL onto the few operators of package plan.
 //
 // This package follows the clauses of a query. Its sub-packages know nothing of syntax: coerce has the
-// type rules; scalar, aggregate and window have the tables of functions; tree copies and finishes plans.
+// type rules; scalar, aggregate and window have the tables of functions; compose puts plans together.
 //
 // A subquery becomes a join whose right side simply reads the outer columns; the optimiser removes
 // that dependence. Binding keeps its first error and goes on with harmless stand-ins, so that only
@@ -19,8 +19,8 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/statement"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
 	"github.com/gsql/gsql/planner/internal/bind/window"
 )
 
@@ -93,7 +93,7 @@ func (b *binder) finish(r relation) *plan.Query {
 	if b.Failed() {
 		return nil
 	}
-	query := tree.Finish(b.ids, b.project(r), r.names(), b.context.SettleOrder)
+	query := compose.Finish(b.ids, b.project(r), r.names(), b.context.SettleOrder)
 	query.ReadsClock = b.ReadsClock
 	return query
 }

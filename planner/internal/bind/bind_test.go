@@ -16,7 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 	"github.com/gsql/gsql/parser"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/build"
 	checks "github.com/gsql/gsql/planner/internal/tree"
 )
 

@@ -8,11 +8,11 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 func (e *env) call(node *ast.Call) *expr.Expr {
@@ -177,10 +177,10 @@ func (e *env) aggregateParts(node *ast.Call) aggregate.Call {
 	return call
 }
 
-func (e *env) sortKeys(items []ast.OrderItem) []tree.Key {
-	return build.Each(items, func(key ast.OrderItem) tree.Key { return e.sortKey(key, e.grouped(e.expression(key.Expr))) })
+func (e *env) sortKeys(items []ast.OrderItem) []compose.Key {
+	return build.Each(items, func(key ast.OrderItem) compose.Key { return e.sortKey(key, e.grouped(e.expression(key.Expr))) })
 }
 
-func (b *binder) sortKey(written ast.OrderItem, bound *expr.Expr) tree.Key {
-	return tree.Key{Expr: b.Key(bound), Descending: written.Descending, NullsFirst: written.Nulls == ast.NullsFirst}
+func (b *binder) sortKey(written ast.OrderItem, bound *expr.Expr) compose.Key {
+	return compose.Key{Expr: b.Key(bound), Descending: written.Descending, NullsFirst: written.Nulls == ast.NullsFirst}
 }

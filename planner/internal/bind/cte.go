@@ -6,7 +6,8 @@ import (
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // cte is one entry of a WITH clause, and leads to those that it can see.
@@ -26,8 +27,8 @@ func (c *cte) find(name string) *cte {
 
 func (b *binder) readCTE(site ast.Node, c *cte) relation {
 	c.read = true
-	plan.Walk(c.rows.node, func(plan.Node) { b.spend(site, 1) })
-	return c.rows.movedTo(tree.Copy(b.ids, c.rows.node))
+	tree.Each(c.rows.node, func(plan.Node) { b.spend(site, 1) })
+	return c.rows.movedTo(compose.Copy(b.ids, c.rows.node))
 }
 
 func (e *env) withCTE(name string, rows relation) *env {
@@ -53,7 +54,7 @@ func (e *env) with(node ast.With) *env {
 			rows = e.query(entry.Query)
 		}
 		rows = e.computed(e.renamed(rows, entry))
-		rows.node = tree.Template(e.ids, name, rows.node)
+		rows.node = compose.Template(e.ids, name, rows.node)
 		e = e.withCTE(name, rows)
 	}
 	return e

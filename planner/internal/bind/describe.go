@@ -11,9 +11,9 @@ import (
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // textRows is constant rows of VARCHAR columns, in which an empty text is NULL.
@@ -96,10 +96,10 @@ func (e *env) summarize(node *ast.Summarize) relation {
 	if e.at(node).Failed() {
 		return standIn()
 	}
-	input := tree.Template(e.ids, "summarized", e.project(rows))
+	input := compose.Template(e.ids, "summarized", e.project(rows))
 	return e.concatenate(build.Each(input.Output(), func(c plan.Column) relation {
 		summary := e.summarizeColumn(input, c)
-		return summary.movedTo(tree.Copy(e.ids, e.project(summary)))
+		return summary.movedTo(compose.Copy(e.ids, e.project(summary)))
 	}))
 }
 

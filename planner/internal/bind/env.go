@@ -9,9 +9,9 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // env is what an expression can see and do where it stands. Each clause works on its own copy.

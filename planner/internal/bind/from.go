@@ -9,8 +9,8 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 func (e *env) table(node ast.Table) relation {

@@ -7,9 +7,10 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 var joinKinds = map[ast.JoinKind]plan.JoinKind{
@@ -67,21 +68,21 @@ func (b *binder) checkTableNames(site ast.Node, left, right relation) {
 // joinOn joins on a condition, which may be nil and may hold subqueries.
 func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Expr) plan.Node {
 	if condition == nil {
-		return tree.Join(kind, left.node, right.node, nil)
+		return compose.Join(kind, left.node, right.node, nil)
 	}
 	clause := e.over(slices.Concat(left.columns, right.columns), "a join's condition")
 	clause.hoists, clause.stage.sided = false, kind != plan.InnerJoin
 	on := clause.condition(condition)
 	if len(clause.stage.steps) == 0 {
-		return tree.Join(kind, left.node, right.node, on)
+		return compose.Join(kind, left.node, right.node, on)
 	}
 	if kind == plan.InnerJoin {
 		clause.stage.filter(on)
-		return clause.stage.apply(tree.Join(kind, left.node, right.node, nil))
+		return clause.stage.apply(compose.Join(kind, left.node, right.node, nil))
 	}
 	// A subquery joins the side that it reads. One that reads both makes the right side depend on the left.
 	for _, next := range clause.stage.steps {
-		readsLeft, readsRight := tree.Provides(left.node, next.reads), tree.Provides(right.node, next.reads)
+		readsLeft, readsRight := next.reads.Meets(tree.Outputs(left.node)), next.reads.Meets(tree.Outputs(right.node))
 		if readsLeft && readsRight && (kind == plan.RightJoin || kind == plan.FullJoin) {
 			e.at(condition).Fail(sqlerr.Unsupported, "a subquery that reads both sides of a RIGHT or FULL JOIN is not supported")
 		}
@@ -91,7 +92,7 @@ func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Exp
 			left.node = next.apply(left.node)
 		}
 	}
-	return tree.Join(kind, left.node, right.node, on)
+	return compose.Join(kind, left.node, right.node, on)
 }
 
 // joinUsing shows each shared column once, in its place on the left.
@@ -126,7 +127,7 @@ func (e *env) joinUsing(node *ast.Join, kind plan.JoinKind, left, right relation
 		leftColumns[i].merged, rightColumns[j].merged = true, true
 		leftColumns = slices.Insert(leftColumns, i, shared)
 	}
-	return relation{tree.Join(kind, left.node, right.node, build.And(terms...)), slices.Concat(leftColumns, rightColumns)}
+	return relation{compose.Join(kind, left.node, right.node, build.And(terms...)), slices.Concat(leftColumns, rightColumns)}
 }
 
 func (b *binder) usingColumn(name ast.Ident, columns []column, side string) int {

@@ -10,9 +10,9 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 var frameUnits = map[ast.FrameUnit]plan.FrameUnit{ast.Rows: plan.RowsFrame, ast.Range: plan.RangeFrame, ast.Groups: plan.GroupsFrame}

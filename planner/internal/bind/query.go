@@ -11,9 +11,9 @@ import (
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // query binds a whole query in an environment that has no scope of its own.
@@ -80,11 +80,11 @@ func (e *env) orderedByOutput(rows relation, orderBy []ast.OrderItem) relation {
 }
 
 // orderKeys binds ORDER BY. A key that is not ALL or a position goes to bind.
-func (e *env) orderKeys(orderBy []ast.OrderItem, output relation, bind func(ast.Expr) *expr.Expr) []tree.Key {
-	var keys []tree.Key
+func (e *env) orderKeys(orderBy []ast.OrderItem, output relation, bind func(ast.Expr) *expr.Expr) []compose.Key {
+	var keys []compose.Key
 	for _, key := range orderBy {
 		if _, all := key.Expr.(*ast.Star); all {
-			keys = append(keys, build.Each(output.values(), func(v *expr.Expr) tree.Key { return e.sortKey(key, v) })...)
+			keys = append(keys, build.Each(output.values(), func(v *expr.Expr) compose.Key { return e.sortKey(key, v) })...)
 		} else if i, ok := e.ordinal(key.Expr, len(output.columns), "ORDER BY"); ok {
 			keys = append(keys, e.sortKey(key, output.columns[i].value))
 		} else if literal, ok := key.Expr.(*ast.Literal); ok {
@@ -111,12 +111,12 @@ func (b *binder) ordinal(key ast.Expr, count int, clause string) (int, bool) {
 }
 
 // sorted computes only the keys below the Sort.
-func (b *binder) sorted(rows relation, keys []tree.Key) relation {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key tree.Key) bool { return key.Expr.Op == expr.Constant })
+func (b *binder) sorted(rows relation, keys []compose.Key) relation {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key compose.Key) bool { return key.Expr.Op == expr.Constant })
 	if len(keys) == 0 {
 		return rows
 	}
-	below := tree.Extend(b.ids, rows.node)
+	below := compose.Extend(b.ids, rows.node)
 	sort := &plan.Sort{Keys: below.SortKeys(keys)}
 	sort.Input = below.Node()
 	computed := build.Refs(below.Columns)
@@ -160,7 +160,7 @@ func (e *env) values(node *ast.Values, targets []schema.Column) relation {
 	}
 	union := &plan.Union{Columns: columns}
 	for i, row := range data {
-		union.Arms = append(union.Arms, tree.Project(e.ids, stages[i].apply(tree.OneRow()), row, nil))
+		union.Arms = append(union.Arms, compose.Project(e.ids, stages[i].apply(compose.OneRow()), row, nil))
 	}
 	return rows.movedTo(union)
 }

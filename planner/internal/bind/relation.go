@@ -11,9 +11,9 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // relation is a plan and the columns that SQL sees in it. These are expressions over the plan's
@@ -35,7 +35,7 @@ type column struct {
 
 // standIn takes the place of a relation that did not bind.
 func standIn() relation {
-	return relation{tree.OneRow(), []column{{value: build.Null(types.Null)}}}
+	return relation{compose.OneRow(), []column{{value: build.Null(types.Null)}}}
 }
 
 // relationOf shows a node's output under its own names.
@@ -73,7 +73,7 @@ func (r relation) movedTo(node plan.Node) relation {
 
 // project computes exactly the relation's columns.
 func (b *binder) project(r relation) plan.Node {
-	return tree.Project(b.ids, r.node, build.Each(r.values(), coerce.Settled), r.names())
+	return compose.Project(b.ids, r.node, build.Each(r.values(), coerce.Settled), r.names())
 }
 
 // computed is the relation with its columns computed, as they must be before a join can make them NULL.

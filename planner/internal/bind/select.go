@@ -10,11 +10,12 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // item is one column of a select list, with stars expanded. It has either a node or a value.
@@ -40,7 +41,7 @@ func (e *env) item(items []item, index int) *expr.Expr {
 
 // selection binds a SELECT with the ORDER BY that follows it, which can see its input.
 func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
-	from := relation{node: tree.OneRow()}
+	from := relation{node: compose.OneRow()}
 	if node.From != nil {
 		from = e.table(node.From)
 	}
@@ -151,15 +152,15 @@ func (e *env) qualify(node ast.Expr) {
 
 // selectDistinct groups where it can. DISTINCT ON, and a sort key that is not selected, need the
 // first row of each group instead.
-func (b *binder) selectDistinct(output relation, on []*expr.Expr, keys []tree.Key) (relation, []tree.Key) {
+func (b *binder) selectDistinct(output relation, on []*expr.Expr, keys []compose.Key) (relation, []compose.Key) {
 	if on == nil {
 		on = output.values()
 		unique := b.distinct(output)
-		above := build.Each(keys, func(key tree.Key) tree.Key {
+		above := build.Each(keys, func(key compose.Key) compose.Key {
 			key.Expr = build.Replace(key.Expr, on, unique.values())
 			return key
 		})
-		if !tree.Provides(output.node, expr.Columns(tree.KeyExprs(above)...)) {
+		if !tree.Outputs(output.node).Meets(tree.Reads(compose.KeyExprs(above)...)) {
 			return unique, above
 		}
 	}

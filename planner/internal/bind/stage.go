@@ -7,9 +7,10 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // stage collects the operators that expressions need below them: joins for subqueries, windows and
@@ -28,7 +29,7 @@ type stage struct {
 
 // step is an operator that adds columns to its input, or a filter.
 type step struct {
-	reads, defines []expr.ColumnID
+	reads, defines tree.Set
 	filters        bool
 	apply          func(input plan.Node) plan.Node
 
@@ -52,12 +53,11 @@ func (s *stage) filter(predicate *expr.Expr) {
 
 // join adds a subquery's plan. The mark is for a MarkJoin.
 func (s *stage) join(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
-	added := &step{reads: slices.Concat(tree.Free(right), expr.Columns(on)), defines: []expr.ColumnID{mark.ID}}
-	for _, c := range right.Output() {
-		added.defines = append(added.defines, c.ID)
-	}
+	added := &step{reads: tree.Free(right), defines: tree.Outputs(right)}
+	added.reads.AddReads(on)
+	added.defines.Add(mark.ID)
 	added.apply = func(input plan.Node) plan.Node {
-		join := tree.Join(kind, input, right, on)
+		join := compose.Join(kind, input, right, on)
 		join.Mark = mark
 		return join
 	}
@@ -65,15 +65,15 @@ func (s *stage) join(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark pl
 }
 
 func (s *stage) define(c plan.Column, v *expr.Expr) {
-	s.steps = append(s.steps, &step{defines: []expr.ColumnID{c.ID}, apply: func(input plan.Node) plan.Node {
-		return tree.Define(input, []plan.Column{c}, []*expr.Expr{v})
+	s.steps = append(s.steps, &step{defines: tree.SetOf([]plan.Column{c}), apply: func(input plan.Node) plan.Node {
+		return tree.Extend(input, []plan.Column{c}, []*expr.Expr{v})
 	}})
 }
 
 // after is the number of steps that must come before one that reads these columns.
-func (s *stage) after(reads []expr.ColumnID) int {
+func (s *stage) after(reads tree.Set) int {
 	for i, earlier := range slices.Backward(s.steps) {
-		if earlier.filters || slices.ContainsFunc(earlier.defines, func(id expr.ColumnID) bool { return slices.Contains(reads, id) }) {
+		if earlier.filters || earlier.defines.Meets(reads) {
 			return i + 1
 		}
 	}
@@ -91,7 +91,7 @@ func (s *stage) window(ids *plan.ColumnIDs, call window.Call, result types.Type)
 	}
 	shared := s.steps[at]
 	v := shared.windows.Add(ids, call, result)
-	shared.defines = append(shared.defines, v.Column)
+	shared.defines.Add(v.Column)
 	return v
 }
 
@@ -110,14 +110,14 @@ func (u *unnesting) add(ids *plan.ColumnIDs, list *expr.Expr) *expr.Expr {
 }
 
 func (u *unnesting) apply(ids *plan.ColumnIDs, input plan.Node) plan.Node {
-	below := tree.Extend(ids, input)
+	below := compose.Extend(ids, input)
 	lists := build.Each(u.lists, below.Column)
 	return &plan.Unnest{Input: below.Node(), Lists: lists, Elements: u.elements}
 }
 
 // unnest gives each element of a list. It moves side by side with other unnests, unless it reads theirs.
 func (s *stage) unnest(ids *plan.ColumnIDs, list *expr.Expr) *expr.Expr {
-	later := s.steps[s.after(expr.Columns(list)):]
+	later := s.steps[s.after(tree.Reads(list)):]
 	var shared *step
 	if i := slices.IndexFunc(later, func(candidate *step) bool { return candidate.unnest != nil }); i >= 0 {
 		shared = later[i]
@@ -127,7 +127,7 @@ func (s *stage) unnest(ids *plan.ColumnIDs, list *expr.Expr) *expr.Expr {
 		s.steps = append(s.steps, shared)
 	}
 	element := shared.unnest.add(ids, list)
-	shared.defines = append(shared.defines, element.Column)
+	shared.defines.Add(element.Column)
 	return element
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/statement"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 func (b *binder) statement(parsed ast.Statement) statement.Statement {

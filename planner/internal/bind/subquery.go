@@ -9,8 +9,9 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
-	"github.com/gsql/gsql/planner/internal/bind/build"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 func isSubquery(node ast.Expr) bool {
@@ -39,7 +40,7 @@ func (e *env) subquery(node ast.Expr) *expr.Expr {
 
 func (e *env) joinSubquery(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
 	if e.needed != nil && !e.stage.sided && !e.needed.Volatile() && !e.Failed() {
-		on = tree.Guard(right, on, e.grouped(e.needed))
+		on = compose.Guard(right, on, e.grouped(e.needed))
 	}
 	e.stage.join(kind, right, on, mark)
 }
@@ -73,7 +74,7 @@ func (e *env) scalarSubquery(node *ast.Subquery) *expr.Expr {
 		})
 		return result
 	}
-	if tree.Unique(rows.node, nil) {
+	if tree.IsKey(rows.node, tree.Set{}) {
 		e.joinSubquery(plan.LeftJoin, rows.node, nil, plan.Column{})
 		return result
 	}
@@ -95,15 +96,13 @@ type anyTest struct {
 	negated bool
 }
 
-var opposites = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
-
 func quantifiedTest(node ast.Expr) (anyTest, bool) {
 	switch node := node.(type) {
 	case *ast.InQuery:
 		return anyTest{node, node.Operand, "eq", node.Query, node.Not}, true
 	case *ast.Quantified:
 		if node.All {
-			return anyTest{node, node.Operand, opposites[comparisons[node.Op]], node.Query, true}, true
+			return anyTest{node, node.Operand, tree.Opposite(comparisons[node.Op]), node.Query, true}, true
 		}
 		return anyTest{node, node.Operand, comparisons[node.Op], node.Query, false}, true
 	}
@@ -125,8 +124,8 @@ func (e *env) quantified(test anyTest, onlyTrue bool) *expr.Expr {
 	case test.compare != "eq":
 		found, unknown = e.compareWithExtremes(test.compare, left[0], rows)
 	case needsUnknown:
-		rows = tree.Template(e.ids, "subquery", rows)
-		found, unknown = e.equalsAny(left, tree.Copy(e.ids, rows)), e.mightEqual(left, rows)
+		rows = compose.Template(e.ids, "subquery", rows)
+		found, unknown = e.equalsAny(left, compose.Copy(e.ids, rows)), e.mightEqual(left, rows)
 	default:
 		found = e.equalsAny(left, rows)
 	}
@@ -152,7 +151,7 @@ func (e *env) comparedSides(test anyTest) ([]*expr.Expr, plan.Node) {
 	case len(left) != len(right):
 		e.Fail(sqlerr.Type, "the subquery has %d columns, but is compared with %d", len(right), len(left))
 		return nil, nil
-	case opposites[test.compare] == "" || len(left) > 1 && test.compare != "eq":
+	case tree.Opposite(test.compare) == "" || len(left) > 1 && test.compare != "eq":
 		e.Fail(sqlerr.Unsupported, "this comparison with ANY or ALL is not supported")
 		return nil, nil
 	}
@@ -184,7 +183,7 @@ func (e *env) meetsNull(x, y *expr.Expr, of func(string, ...*expr.Expr) *expr.Ex
 // mightEqual is whether some row would equal left but for NULLs. It is never NULL.
 func (e *env) mightEqual(left []*expr.Expr, template plan.Node) (unknown *expr.Expr) {
 	if len(left) == 1 {
-		rows := tree.Copy(e.ids, template)
+		rows := compose.Copy(e.ids, template)
 		e.summary(rows, func(of func(string, ...*expr.Expr) *expr.Expr) {
 			unknown = e.meetsNull(left[0], rows.Output()[0].Ref(), of)
 		})
@@ -194,12 +193,12 @@ func (e *env) mightEqual(left []*expr.Expr, template plan.Node) (unknown *expr.E
 	// right, and a key that all right rows share picks them on the left.
 	hasNull := func(values []*expr.Expr) *expr.Expr { return build.Or(build.Each(values, build.IsNull)...) }
 	compatible := func(x, y *expr.Expr) *expr.Expr { return build.Coalesce(build.Test("eq", x, y), build.Bool(true)) }
-	rows := tree.Copy(e.ids, template)
+	rows := compose.Copy(e.ids, template)
 	rows = &plan.Filter{Input: rows, Predicate: hasNull(build.Refs(rows.Output()))}
 	onRight := e.exists(rows, pairwise(left, rows, compatible))
 
 	always := e.ids.New("", types.Boolean)
-	rows = tree.Define(tree.Copy(e.ids, template), []plan.Column{always}, []*expr.Expr{build.Bool(true)})
+	rows = tree.Extend(compose.Copy(e.ids, template), []plan.Column{always}, []*expr.Expr{build.Bool(true)})
 	return build.Or(onRight, e.exists(rows, build.And(build.Test("eq", hasNull(left), always.Ref()), pairwise(left, rows, compatible))))
 }
 

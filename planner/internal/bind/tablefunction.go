@@ -12,10 +12,10 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // fileReaders are the table functions that read files, with the format of each.
@@ -55,7 +55,7 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 	case call.Name == "range" || call.Name == "generate_series":
 		return e.series(node)
 	case call.Name == "unnest":
-		return e.unnestTable(node, relation{node: tree.OneRow()})
+		return e.unnestTable(node, relation{node: compose.OneRow()})
 	}
 	for _, reader := range fileReaders {
 		if slices.Contains(strings.Fields(reader.names), call.Name) {
@@ -78,7 +78,7 @@ func (e *env) withOrdinality(node *ast.TableFunction) relation {
 		list := clause.list(call.Args[0])
 		rows.columns = []column{{name: call.Name, value: clause.stage.unnest(e.ids, list)}}
 		number = clause.stage.unnest(e.ids, e.subscripts(e.Call("length", list)))
-		rows.node = clause.stage.apply(tree.OneRow())
+		rows.node = clause.stage.apply(compose.OneRow())
 	} else {
 		rows = e.tableFunction(&ast.TableFunction{At: node.At, Call: call})
 		rows.node, number = window.Number(e.ids, rows.node, nil, nil)
@@ -112,7 +112,7 @@ func (e *env) series(node *ast.TableFunction) relation {
 	series := e.at(node.Call).Series(node.Call.Name, args)
 	if series.List != nil {
 		element := clause.stage.unnest(e.ids, series.List)
-		return e.computed(e.singleColumn(node, clause.stage.apply(tree.OneRow()), series.Value(element)))
+		return e.computed(e.singleColumn(node, clause.stage.apply(compose.OneRow()), series.Value(element)))
 	}
 	counter := &plan.Range{Column: e.ids.New(node.Call.Name, types.BigInt), Start: series.Start, Step: series.Step, Count: series.Count}
 	rows := e.singleColumn(node, counter, series.Value(counter.Column.Ref()))

@@ -10,9 +10,10 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/statement"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // target finds the table that a statement changes, or records an error and returns nil.
@@ -60,7 +61,7 @@ func (e *env) insert(node *ast.Insert) statement.Statement {
 		return nil
 	}
 	if node.Query == nil {
-		return e.appended(node, table, nil, relation{node: tree.OneRow()})
+		return e.appended(node, table, nil, relation{node: compose.OneRow()})
 	}
 	query, targets := node.Query, e.filled(table, node.Columns)
 	if list, ok := query.Body.(*ast.Values); ok && !node.ByName && len(query.OrderBy) == 0 && len(list.Rows[0]) == len(targets) {
@@ -101,7 +102,7 @@ func (e *env) copyFrom(node *ast.CopyFrom) statement.Statement {
 // rewrite is a table that UPDATE or DELETE reads whole.
 type rewrite struct {
 	relation
-	order []tree.Key // restores the table's order after a join
+	order []compose.Key // restores the table's order after a join
 }
 
 func (b *binder) rewriteOf(node ast.Node, name *ast.TableName, table *schema.Relation, joined bool) rewrite {
@@ -114,7 +115,7 @@ func (b *binder) rewriteOf(node ast.Node, name *ast.TableName, table *schema.Rel
 	if joined {
 		var number *expr.Expr
 		rows.node, number = window.Number(b.ids, rows.node, nil, nil)
-		rows.order = []tree.Key{{Expr: number}}
+		rows.order = []compose.Key{{Expr: number}}
 	}
 	return rows
 }
@@ -150,8 +151,8 @@ func (e *env) update(node *ast.Update) statement.Statement {
 	case node.From != nil:
 		// A row with several matches takes one of them.
 		from, matched := e.table(node.From), e.ids.New("matched", types.Boolean)
-		from.node = tree.Define(from.node, []plan.Column{matched}, []*expr.Expr{build.Bool(true)})
-		rows.node = window.First(e.ids, e.joinOn(plan.LeftJoin, rows.relation, from, node.Where), tree.KeyExprs(rows.order), nil)
+		from.node = tree.Extend(from.node, []plan.Column{matched}, []*expr.Expr{build.Bool(true)})
+		rows.node = window.First(e.ids, e.joinOn(plan.LeftJoin, rows.relation, from, node.Where), compose.KeyExprs(rows.order), nil)
 		clause.scope = slices.Concat(rows.columns, from.columns)
 		clause.stage.define(changed, build.NotNull(matched.Ref()))
 	case node.Where != nil:

@@ -9,6 +9,7 @@ package decorrelate
 import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -43,7 +44,7 @@ type decorrelator struct {
 // outerColumns lists the columns of a join's left side that its right side reads.
 func outerColumns(n *plan.Join) []plan.Column {
 	var used tree.Set
-	plan.Walk(n.Right, used.AddUses)
+	tree.Each(n.Right, used.AddUses)
 	var outer []plan.Column
 	for _, column := range n.Left.Output() {
 		if used.Has(column.ID) && plan.Position(outer, column.ID) < 0 {
@@ -92,16 +93,16 @@ func (d *decorrelator) join(n *plan.Join) plan.Node {
 
 // withOneRow rewrites a join whose right side always has one row as an inner join and a test.
 func (d *decorrelator) withOneRow(n *plan.Join) plan.Node {
-	matches := tree.Bool(true)
+	matches := build.Bool(true)
 	if n.Residual != nil {
-		matches = tree.Coalesce(n.Residual, tree.Bool(false))
+		matches = build.Coalesce(n.Residual, build.Bool(false))
 	}
 	pairs := d.inner(&plan.Join{Left: n.Left, Right: n.Right, Dependent: true})
 	switch n.Kind {
 	case plan.SemiJoin:
 		return tree.Where(pairs, expr.Conjuncts(n.Residual)...)
 	case plan.AntiJoin:
-		return tree.Where(pairs, tree.Test("not", matches))
+		return tree.Where(pairs, build.Test("not", matches))
 	case plan.MarkJoin:
 		return tree.Extend(pairs, []plan.Column{n.Mark}, []*expr.Expr{matches})
 	}
@@ -157,7 +158,7 @@ func (d *decorrelator) countingNone(join *plan.Join, aggregate *plan.Aggregate) 
 		if call.Func == plan.Count || call.Func == plan.CountRows {
 			padded := d.ids.New(call.Result.Name, call.Result.Type)
 			aggregate.Calls[i].Result = padded
-			counts, exprs = append(counts, call.Result), append(exprs, tree.Coalesce(padded.Ref(), tree.BigInt(0)))
+			counts, exprs = append(counts, call.Result), append(exprs, build.Coalesce(padded.Ref(), build.BigInt(0)))
 		}
 	}
 	return tree.Extend(join, counts, exprs)
@@ -167,7 +168,7 @@ func (d *decorrelator) countingNone(join *plan.Join, aggregate *plan.Aggregate) 
 func same(a, b []plan.Column) *expr.Expr {
 	terms := make([]*expr.Expr, len(a))
 	for i := range a {
-		terms[i] = tree.Test("same", a[i].Ref(), b[i].Ref())
+		terms[i] = build.Test("same", a[i].Ref(), b[i].Ref())
 	}
 	return expr.All(terms...)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -35,7 +36,7 @@ func (d *decorrelator) unnester(n *plan.Join) *unnester {
 	intervals := slices.ContainsFunc(u.outer, func(column plan.Column) bool { return tree.HoldsInterval(column.Type) })
 	if intervals || tree.Volatile(n.Right) {
 		u.anyValues = false
-		if selfContained(n.Left) {
+		if tree.SelfContained(n.Left) {
 			var number plan.Column
 			n.Left, number = d.numbered(n.Left, nil, nil)
 			u.outer = append(u.outer, number)
@@ -61,31 +62,7 @@ func (d *decorrelator) numbered(input plan.Node, partition []plan.Column, order 
 }
 
 func idsOf(columns []plan.Column) []expr.ColumnID {
-	ids := make([]expr.ColumnID, len(columns))
-	for i, column := range columns {
-		ids[i] = column.ID
-	}
-	return ids
-}
-
-// selfContained reports whether a subplan reads nothing from an enclosing query or recursion.
-func selfContained(root plan.Node) bool {
-	recursions := map[int]bool{}
-	return !tree.Any(root, func(node plan.Node) bool {
-		switch n := node.(type) {
-		case *plan.Recursive:
-			recursions[n.ID] = true
-		case *plan.WorkingScan:
-			return !recursions[n.ID]
-		}
-		var scope tree.Set
-		for input := range tree.Inputs(node) {
-			for id := range tree.Outputs(*input).All() {
-				scope.Add(id)
-			}
-		}
-		return tree.AnyExpr(node, func(e *expr.Expr) bool { return !scope.Covers(e) })
-	})
+	return build.Each(columns, func(column plan.Column) expr.ColumnID { return column.ID })
 }
 
 // fresh defines a stand-in for each outer column.
@@ -100,15 +77,12 @@ func (u *unnester) fresh() []plan.Column {
 // domain is one row for each distinct value of the outer columns.
 func (u *unnester) domain() unnested {
 	left := u.join.Left
-	if u.shared == nil && selfContained(left) {
+	if u.shared == nil && tree.SelfContained(left) {
 		columns := left.Output()
 		body, renaming := tree.Duplicate(left, u.ids)
 		u.shared = &plan.CTE{Name: fmt.Sprint("outer", len(u.ctes)+1), Root: tree.Select(body, renaming.Columns(columns))}
 		u.ctes = append(u.ctes, u.shared)
-		scan := &plan.CTEScan{CTE: u.shared, Columns: slices.Clone(columns)}
-		for i := range columns {
-			scan.Ordinals = append(scan.Ordinals, i)
-		}
+		scan := tree.Reader(u.shared, columns)
 		u.join.Left, left = scan, scan
 	}
 	if tree.Volatile(left) {
@@ -116,7 +90,7 @@ func (u *unnester) domain() unnested {
 	}
 	rows, renaming := tree.Duplicate(left, u.ids)
 	bound := u.fresh()
-	distinct := &plan.Aggregate{Input: rows, Keys: tree.Refs(renaming.Columns(u.outer)), Groups: slices.Clone(bound)}
+	distinct := &plan.Aggregate{Input: rows, Keys: build.Refs(renaming.Columns(u.outer)), Groups: slices.Clone(bound)}
 	return unnested{node: distinct, bound: bound}
 }
 
@@ -140,7 +114,7 @@ func (u *unnester) equated(n *plan.Filter) (unnested, bool) {
 			continue
 		}
 		if standIns[at] = key.Right; !key.NullsEqual {
-			rest = append(rest, tree.Test("not", tree.Test("is_null", key.Right)))
+			rest = append(rest, build.NotNull(key.Right))
 		}
 	}
 	if slices.Contains(standIns, nil) {

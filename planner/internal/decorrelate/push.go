@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -31,7 +32,7 @@ func (u *unnester) correlated(root plan.Node) bool {
 
 // bind makes a node read stand-ins for the outer columns.
 func (u *unnester) bind(node plan.Node, bound []plan.Column) {
-	standIns := tree.Refs(bound)
+	standIns := build.Refs(bound)
 	tree.Exprs(node, func(e **expr.Expr) { *e = tree.Substitute(*e, u.outer, standIns) })
 }
 
@@ -110,7 +111,7 @@ func (r unnested) carried(input plan.Node, given []plan.Column) []plan.Column {
 // repeated gives an uncorrelated node's rows for each value of the domain.
 func (u *unnester) repeated(node plan.Node, ordered bool) unnested {
 	result := u.domain()
-	if ordered && tree.Ordered(node) {
+	if ordered && tree.Ordered(node) && !tree.IsKey(node, tree.Set{}) {
 		var number plan.Column
 		node, number = u.numbered(node, nil, nil)
 		result.order = []plan.SortKey{{Column: number.ID}}
@@ -152,7 +153,7 @@ func (u *unnester) union(n *plan.Union, ordered bool) unnested {
 		below := u.push(arm, true)
 		numbered, number := u.numbered(below.node, below.bound, below.order)
 		project := tree.Select(numbered, slices.Concat(columns, below.bound, []plan.Column{number}))
-		project.Columns, project.Exprs = append(project.Columns, u.ids.New("arm", types.BigInt)), append(project.Exprs, tree.BigInt(int64(i)))
+		project.Columns, project.Exprs = append(project.Columns, u.ids.New("arm", types.BigInt)), append(project.Exprs, build.BigInt(int64(i)))
 		n.Arms[i] = project
 	}
 	number, arm := u.ids.New("row_number", types.BigInt), u.ids.New("arm", types.BigInt)
@@ -172,7 +173,7 @@ func (u *unnester) groups(n *plan.Aggregate) unnested {
 	for i := range bound {
 		bound[i].Name = below.bound[i].Name
 	}
-	n.Keys, n.Groups = slices.Concat(n.Keys, tree.Refs(below.bound)), slices.Concat(n.Groups, bound)
+	n.Keys, n.Groups = slices.Concat(n.Keys, build.Refs(below.bound)), slices.Concat(n.Groups, bound)
 	return unnested{node: n, bound: bound}
 }
 
@@ -199,10 +200,10 @@ func (u *unnester) limit(input unnested, count, offset int64) unnested {
 	}
 	var terms []*expr.Expr
 	if offset > 0 {
-		terms = append(terms, tree.Test("gt", number.Ref(), tree.BigInt(offset)))
+		terms = append(terms, build.Test("gt", number.Ref(), build.BigInt(offset)))
 	}
 	if count != plan.NoLimit && count <= math.MaxInt64-offset {
-		terms = append(terms, tree.Test("le", number.Ref(), tree.BigInt(offset+count)))
+		terms = append(terms, build.Test("le", number.Ref(), build.BigInt(offset+count)))
 	}
 	return unnested{node: tree.Where(window, terms...), bound: input.bound, order: []plan.SortKey{{Column: number.ID}}}
 }
@@ -231,7 +232,7 @@ func (u *unnester) pair(n *plan.Join) unnested {
 	if n.Kind == plan.FullJoin {
 		either := make([]*expr.Expr, len(u.outer))
 		for i := range either {
-			either[i] = tree.Coalesce(left.bound[i].Ref(), right.bound[i].Ref())
+			either[i] = build.Coalesce(left.bound[i].Ref(), right.bound[i].Ref())
 		}
 		result.bound = u.fresh()
 		result.node = tree.Extend(n, result.bound, either)

@@ -96,8 +96,6 @@ func anyOperand(e *expr.Expr) {
 	e.Facts.NotNull = slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Facts.NotNull })
 }
 
-func exact(t types.Type) bool { return t.IsInteger() || t.ID == types.DecimalID }
-
 func instant(t types.Type) bool { return t.ID == types.TimestampID || t.ID == types.TimestampTZID }
 
 // cast bounds a conversion, and reports whether it always succeeds.
@@ -108,7 +106,7 @@ func cast(e *expr.Expr) bool {
 	}
 	r := rangeOf(e.Args[0])
 	switch {
-	case (exact(from) || from.ID == types.BooleanID) && exact(to):
+	case (tree.IsExact(from) || from.ID == types.BooleanID) && tree.IsExact(to):
 		if to.Scale < from.Scale {
 			return setRange(&e.Facts, to, divideRounding(r, int128.Pow10(int(from.Scale-to.Scale))))
 		}

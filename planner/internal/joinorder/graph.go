@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -106,7 +107,7 @@ func (g *graph) keepOneMemberEach(c *class) {
 			kept = append(kept, m)
 		} else {
 			oneIn, _ := m.key.Meet(kept[at].key)
-			g.tests = append(g.tests, &test{term: tree.Test(c.compare, kept[at].expr, m.expr), relations: []int{m.relation}, share: 1 / oneIn})
+			g.tests = append(g.tests, &test{term: build.Test(c.compare, kept[at].expr, m.expr), relations: []int{m.relation}, share: 1 / oneIn})
 		}
 	}
 	c.members = kept
@@ -193,7 +194,7 @@ func (g *graph) build(s *step) plan.Node {
 	var terms []*expr.Expr
 	for _, c := range g.classes {
 		if left, right := g.spokesman(c, s.probe.in), g.spokesman(c, s.build.in); left != nil && right != nil {
-			terms = append(terms, tree.Test(c.compare, left.expr, right.expr))
+			terms = append(terms, build.Test(c.compare, left.expr, right.expr))
 		}
 	}
 	join.Residual = expr.All(append(terms, g.takeTests(s.in)...)...)

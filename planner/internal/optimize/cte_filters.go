@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -21,11 +22,11 @@ func filterCTEs(o *optimizer) {
 			case *plan.Filter:
 				if scan, ok := n.Input.(*plan.CTEScan); ok && scan.CTE == cte {
 					test := o.implied(n.Predicate, tree.SetOf(scan.Columns))
-					wanted = append(wanted, tree.Substitute(test, scan.Columns, tree.Refs(pick(cte.Root.Output(), scan.Ordinals))))
+					wanted = append(wanted, tree.Substitute(test, scan.Columns, build.Refs(pick(cte.Root.Output(), scan.Ordinals))))
 				}
 			}
 		})
-		if len(wanted) == readers && tree.Cost(tree.AnyOf(wanted...)) <= costliestTerm {
+		if len(wanted) == readers && tree.Cost(build.Or(wanted...)) <= costliestTerm {
 			cte.Root = pusher{o, false}.anchored(cte.Root, expr.Conjuncts(connect(expr.Or, wanted)))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -21,7 +22,7 @@ func inlineCTEs(o *optimizer) {
 			return node
 		}
 		body, _ := tree.Duplicate(scan.CTE.Root, o.query.Columns)
-		return &plan.Project{Input: body, Columns: scan.Columns, Exprs: tree.Refs(pick(body.Output(), scan.Ordinals))}
+		return &plan.Project{Input: body, Columns: scan.Columns, Exprs: build.Refs(pick(body.Output(), scan.Ordinals))}
 	})
 	o.query.CTEs = slices.DeleteFunc(o.query.CTEs, func(cte *plan.CTE) bool { return inlined[cte] })
 }
@@ -34,7 +35,7 @@ func cteReaders(q *plan.Query) (readers map[*plan.CTE]int, repeated map[*plan.CT
 		case *plan.CTEScan:
 			readers[n.CTE]++
 		case *plan.Recursive:
-			plan.Walk(n.Step, func(node plan.Node) {
+			tree.Each(n.Step, func(node plan.Node) {
 				if scan, ok := node.(*plan.CTEScan); ok {
 					repeated[scan.CTE] = true
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -80,7 +81,7 @@ func (o *optimizer) splittable(call plan.AggregateCall, own tree.Set, known fact
 	if !own.Covers(arg) || !strict.Touches(arg) || arg.CanFail() || arg.Volatile() {
 		return false
 	}
-	if call.Func == plan.Sum && isExact(arg.Type) {
+	if call.Func == plan.Sum && tree.IsExact(arg.Type) {
 		// A partial sum must not overflow where the whole would not.
 		least, greatest := arg.Facts.Range(arg.Type)
 		return least.IsInt64() && greatest.IsInt64()
@@ -116,7 +117,7 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 	complete := o.identifies(other, grouped)
 	result := &plan.Project{Input: join, Columns: late.Output(), Exprs: slices.Clone(late.Keys)}
 	if !complete {
-		result.Input, result.Exprs = late, tree.Refs(late.Groups)
+		result.Input, result.Exprs = late, build.Refs(late.Groups)
 	}
 	for i, call := range late.Calls {
 		whole := call.Result
@@ -128,7 +129,7 @@ func (o *optimizer) splitAggregate(late *plan.Aggregate, join *plan.Join, side *
 			if call.Func == plan.CountRows {
 				padded = 1
 			}
-			total = tree.Coalesce(total, tree.BigInt(padded))
+			total = build.Coalesce(total, build.BigInt(padded))
 			combine, combined = plan.Sum, types.HugeInt
 		}
 		if !complete {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -61,7 +62,7 @@ func decidable(e *expr.Expr) bool { return e.Op == expr.Coalesce || facts.Decida
 // decide rewrites e by its analysed copy, whose claims hold only in this place and so are not kept.
 func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 	if outcome, decided := facts.Decided(analysed); decided && !analysed.CanFail() {
-		return tree.Bool(outcome)
+		return build.Bool(outcome)
 	}
 	if e.Op == expr.Coalesce && analysed.Args[0].Facts.NotNull {
 		return o.decide(e.Args[0], analysed.Args[0])
@@ -89,7 +90,7 @@ func (o *optimizer) withoutNullsEqual(condition *expr.Expr, scope facts.Known) *
 	terms := expr.Conjuncts(condition)
 	for i, term := range terms {
 		if term.Is("same") && (o.analyse().Of(term.Args[0], scope).Facts.NotNull || o.analyse().Of(term.Args[1], scope).Facts.NotNull) {
-			terms[i] = tree.Test("eq", term.Args...)
+			terms[i] = build.Test("eq", term.Args...)
 		}
 	}
 	return expr.All(terms...)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -43,7 +44,7 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 		for i, arm := range n.Arms {
 			var own []*expr.Expr
 			for _, term := range below {
-				own = append(own, tree.Substitute(term, n.Columns, tree.Refs(arm.Output())))
+				own = append(own, tree.Substitute(term, n.Columns, build.Refs(arm.Output())))
 			}
 			n.Arms[i] = p.anchored(arm, own)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -80,7 +81,7 @@ func filteredMark(n *plan.Join, terms []*expr.Expr) (plan.Node, []*expr.Expr) {
 			continue
 		}
 		project := tree.Select(n, n.Output())
-		project.Columns, project.Exprs = append(project.Columns, n.Mark), append(project.Exprs, tree.Bool(n.Kind == plan.SemiJoin))
+		project.Columns, project.Exprs = append(project.Columns, n.Mark), append(project.Exprs, build.Bool(n.Kind == plan.SemiJoin))
 		return project, slices.Concat(terms[:i], terms[i+1:])
 	}
 	return nil, nil

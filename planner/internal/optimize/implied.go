@@ -3,6 +3,7 @@ package optimize
 import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -45,5 +46,5 @@ func (o *optimizer) implied(e *expr.Expr, columns tree.Set) *expr.Expr {
 	if columns.Covers(e) && o.movable(e) {
 		return e
 	}
-	return tree.Bool(true)
+	return build.Bool(true)
 }

@@ -3,7 +3,7 @@ package optimize
 import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -52,5 +52,5 @@ func (o *optimizer) residual(terms []*expr.Expr) *expr.Expr {
 	if len(safe) == 0 || len(fallible) == 0 {
 		return expr.All(terms...)
 	}
-	return &expr.Expr{Op: expr.Case, Type: types.Boolean, Args: []*expr.Expr{expr.All(safe...), expr.All(fallible...), tree.Bool(false)}}
+	return build.Case(expr.All(safe...), expr.All(fallible...), build.Bool(false))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -73,7 +74,7 @@ func (o *optimizer) fetchLate(aggregate *plan.Aggregate, scan *plan.Scan, unique
 		}
 	}
 	aggregate.Groups, aggregate.Keys = groups, keys
-	join := &plan.Join{Left: again, Right: aggregate, Residual: tree.Test("eq", renaming.Expr(unique), uniqueGroup.Ref())}
+	join := &plan.Join{Left: again, Right: aggregate, Residual: build.Test("eq", renaming.Expr(unique), uniqueGroup.Ref())}
 	result := tree.Extend(join, fetched, sources)
 	o.analysis.Tree(result)
 	return result

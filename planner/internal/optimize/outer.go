@@ -5,7 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -89,13 +89,5 @@ func keepOnlyUnmatched(filter *plan.Filter) {
 		return
 	}
 	join.Kind = plan.AntiJoin
-	filter.Input = tree.Extend(join, padded, nulls(padded))
-}
-
-func nulls(columns []plan.Column) []*expr.Expr {
-	exprs := make([]*expr.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = expr.Const(value.Null(column.Type))
-	}
-	return exprs
+	filter.Input = tree.Extend(join, padded, build.Each(padded, func(column plan.Column) *expr.Expr { return build.Null(column.Type) }))
 }

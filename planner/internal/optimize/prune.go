@@ -139,7 +139,7 @@ func (p *pruner) join(n *plan.Join, needed tree.Set) plan.Node {
 	below.AddUses(n)
 	n.Right = p.only(p.node(n.Right, below), below)
 	if n.Dependent {
-		plan.Walk(n.Right, below.AddUses)
+		tree.Each(n.Right, below.AddUses)
 	}
 	n.Left = p.only(p.node(n.Left, below), below)
 	return n

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -63,7 +64,7 @@ func (o *optimizer) reduce(side plan.Node, column *expr.Expr, partner plan.Node,
 	values, renaming := tree.Duplicate(best, o.query.Columns)
 	aggregate.Input = &plan.Join{
 		Kind: plan.SemiJoin, Left: aggregate.Input, Right: values,
-		Residual: tree.Test("eq", key, expr.Ref(renaming.Of(bestColumn), key.Type)),
+		Residual: build.Test("eq", key, expr.Ref(renaming.Of(bestColumn), key.Type)),
 	}
 	analysis.Tree(aggregate)
 }
@@ -121,7 +122,7 @@ func supersets(node plan.Node, id expr.ColumnID, visit func(plan.Node, expr.Colu
 }
 
 func scannedRows(root plan.Node) (rows float64) {
-	plan.Walk(root, func(node plan.Node) {
+	tree.Each(root, func(node plan.Node) {
 		if len(node.Inputs()) == 0 {
 			rows += node.About().Rows
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -39,7 +40,7 @@ func (o *optimizer) relaxed(predicate *expr.Expr) (copies []*expr.Expr) {
 		candidates := []*expr.Expr{forgiving}
 		if operands := term.Args[0].Type; operands.IsInteger() || operands.ID == types.DateID {
 			for _, wide := range []types.Type{types.BigInt, types.HugeInt} {
-				candidates = append(candidates, tree.Test(term.Func, widen(forgiving.Args[0], wide), widen(forgiving.Args[1], wide)))
+				candidates = append(candidates, build.Test(term.Func, widen(forgiving.Args[0], wide), widen(forgiving.Args[1], wide)))
 			}
 		}
 		if at := slices.IndexFunc(candidates, o.safe); at >= 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -122,5 +123,5 @@ func simplifyLike(e *expr.Expr) *expr.Expr {
 	case anyStart:
 		name = "ends_with"
 	}
-	return tree.Test(name, e.Args[0], expr.Const(value.Varchar(inner)))
+	return build.Test(name, e.Args[0], expr.Const(value.Varchar(inner)))
 }

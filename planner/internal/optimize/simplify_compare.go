@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -15,7 +16,7 @@ import (
 // which is the form that statistics, hints and narrow storage serve.
 func simplifyComparison(e *expr.Expr) *expr.Expr {
 	if isConstant(e.Args[0]) && !isConstant(e.Args[1]) {
-		e = tree.Test(tree.Mirrored(e.Func), e.Args[1], e.Args[0])
+		e = build.Test(tree.Mirrored(e.Func), e.Args[1], e.Args[0])
 	}
 	if !tree.ComparesToConstant(e) {
 		return e
@@ -35,11 +36,11 @@ func simplifyComparison(e *expr.Expr) *expr.Expr {
 	case !ok:
 		return e
 	case exact:
-		return simplifyComparison(tree.Test(e.Func, operand.Args[0], floor))
+		return simplifyComparison(build.Test(e.Func, operand.Args[0], floor))
 	case e.Func == "lt" || e.Func == "le":
-		return simplifyComparison(tree.Test("le", operand.Args[0], floor))
+		return simplifyComparison(build.Test("le", operand.Args[0], floor))
 	case e.Func == "gt" || e.Func == "ge":
-		return simplifyComparison(tree.Test("gt", operand.Args[0], floor))
+		return simplifyComparison(build.Test("gt", operand.Args[0], floor))
 	}
 	return e
 }
@@ -54,7 +55,7 @@ func beforeCast(cast *expr.Expr, v value.Value) (floor *expr.Expr, exact, ok boo
 	switch {
 	case from.ID == types.DateID && to.ID == types.TimestampID:
 		scale = int128.From(types.MicrosPerDay)
-	case isExact(from) && isExact(to) && !cast.Checked():
+	case tree.IsExact(from) && tree.IsExact(to) && !cast.Checked():
 		scale = int128.Pow10(int(to.Scale - from.Scale))
 	default:
 		return nil, false, false
@@ -67,8 +68,6 @@ func beforeCast(cast *expr.Expr, v value.Value) (floor *expr.Expr, exact, ok boo
 	return expr.Const(value.Value{Type: from, Int: quotient}), remainder == int128.Int{}, !quotient.Less(least) && !greatest.Less(quotient)
 }
 
-func isExact(t types.Type) bool { return t.IsInteger() || t.ID == types.DecimalID }
-
 func compareYear(e *expr.Expr) *expr.Expr {
 	const farthest = 100_000
 	date, year := e.Args[0].Args[0], e.Args[1].Value.Int.Int64()
@@ -76,7 +75,7 @@ func compareYear(e *expr.Expr) *expr.Expr {
 		return e
 	}
 	against := func(compare string, year int64) *expr.Expr {
-		return tree.Test(compare, date, expr.Const(value.Int(types.Date, civil.Days(year, 1, 1))))
+		return build.Test(compare, date, expr.Const(value.Int(types.Date, civil.Days(year, 1, 1))))
 	}
 	switch e.Func {
 	case "eq":
@@ -93,7 +92,7 @@ func compareYear(e *expr.Expr) *expr.Expr {
 
 func simplifyIn(e *expr.Expr) *expr.Expr {
 	if len(e.Args) == 2 {
-		return simplifyComparison(tree.Test("eq", e.Args...))
+		return simplifyComparison(build.Test("eq", e.Args...))
 	}
 	var items []*expr.Expr
 	for _, item := range e.Args[1:] {

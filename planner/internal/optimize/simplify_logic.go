@@ -5,11 +5,9 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
-
-// Floats have a total order, so even with NaN each comparison has an exact opposite.
-var opposite = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 
 // negate is NOT e, pushed as far down as it goes.
 func negate(e *expr.Expr) *expr.Expr {
@@ -17,11 +15,11 @@ func negate(e *expr.Expr) *expr.Expr {
 	case isNull(e):
 		return e
 	case isConstant(e):
-		return tree.Bool(!e.Value.IsTrue())
+		return build.Bool(!e.Value.IsTrue())
 	case e.Is("not"):
 		return e.Args[0]
-	case opposite[e.Func] != "":
-		return tree.Test(opposite[e.Func], e.Args...)
+	case tree.Opposite(e.Func) != "":
+		return build.Test(tree.Opposite(e.Func), e.Args...)
 	case e.Op == expr.And || e.Op == expr.Or:
 		terms := make([]*expr.Expr, len(e.Args))
 		for i, term := range e.Args {
@@ -29,7 +27,7 @@ func negate(e *expr.Expr) *expr.Expr {
 		}
 		return connect(expr.And+expr.Or-e.Op, terms)
 	}
-	return tree.Test("not", e)
+	return build.Test("not", e)
 }
 
 // connect is the AND or the OR of simplified terms.
@@ -55,7 +53,7 @@ func connect(op expr.Op, terms []*expr.Expr) *expr.Expr {
 	}
 	switch {
 	case len(flat) == 0:
-		return tree.Bool(!settling)
+		return build.Bool(!settling)
 	case op == expr.And:
 		return expr.All(flat...)
 	}
@@ -93,7 +91,7 @@ func factor(alternatives []*expr.Expr) *expr.Expr {
 		common = slices.DeleteFunc(common, func(term *expr.Expr) bool { return !tree.Contains(terms, term) })
 	}
 	if len(common) == 0 {
-		return tree.AnyOf(alternatives...)
+		return build.Or(alternatives...)
 	}
 	rests := make([]*expr.Expr, len(alternatives))
 	for i, alternative := range alternatives {

@@ -5,18 +5,8 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
 )
-
-// Refs reads each column.
-func Refs(columns []plan.Column) []*expr.Expr {
-	exprs := make([]*expr.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column.Ref()
-	}
-	return exprs
-}
 
 // Substitute puts in place of each of columns its expression.
 func Substitute(e *expr.Expr, columns []plan.Column, exprs []*expr.Expr) *expr.Expr {
@@ -32,14 +22,18 @@ func Substitute(e *expr.Expr, columns []plan.Column, exprs []*expr.Expr) *expr.E
 
 // Select is a Project that only passes columns through.
 func Select(input plan.Node, columns []plan.Column) *plan.Project {
-	return &plan.Project{Input: input, Columns: slices.Clone(columns), Exprs: Refs(columns)}
+	return &plan.Project{Input: input, Columns: slices.Clone(columns), Exprs: build.Refs(columns)}
 }
 
 // Extend is input with those of columns that it lacks, computed by exprs.
 func Extend(input plan.Node, columns []plan.Column, exprs []*expr.Expr) plan.Node {
-	project := Select(input, input.Output())
+	if len(columns) == 0 {
+		return input
+	}
+	project, present := Select(input, input.Output()), Outputs(input)
 	for i, column := range columns {
-		if plan.Position(project.Columns, column.ID) < 0 {
+		if !present.Has(column.ID) {
+			present.Add(column.ID)
 			project.Columns, project.Exprs = append(project.Columns, column), append(project.Exprs, exprs[i])
 		}
 	}
@@ -54,10 +48,11 @@ func Where(input plan.Node, terms ...*expr.Expr) plan.Node {
 	return &plan.Filter{Input: input, Predicate: expr.All(terms...)}
 }
 
-// BigInt is a BIGINT constant.
-func BigInt(v int64) *expr.Expr { return expr.Const(value.Int(types.BigInt, v)) }
-
-// Coalesce is a, or b where that is NULL.
-func Coalesce(a, b *expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Coalesce, Type: a.Type, Args: []*expr.Expr{a, b}}
+// Reader reads all of a CTE's rows under those columns.
+func Reader(cte *plan.CTE, columns []plan.Column) *plan.CTEScan {
+	scan := &plan.CTEScan{CTE: cte, Columns: slices.Clone(columns), Ordinals: make([]int, len(columns))}
+	for i := range scan.Ordinals {
+		scan.Ordinals[i] = i
+	}
+	return scan
 }

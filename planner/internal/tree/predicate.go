@@ -6,8 +6,7 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Mirrored names the comparison that takes its operands the other way round, and is empty for any other function.
@@ -27,24 +26,11 @@ func Mirrored(compare string) string {
 	return ""
 }
 
-// Test calls a function that gives a BOOLEAN.
-func Test(name string, args ...*expr.Expr) *expr.Expr {
-	return expr.Apply(name, types.Boolean, args...)
-}
+// Opposite names the comparison that is TRUE where this one is FALSE, and is empty for any other
+// function. Floats have a total order, so even with NaN each has an exact opposite.
+func Opposite(compare string) string { return opposites[compare] }
 
-// Bool is a BOOLEAN constant.
-func Bool(v bool) *expr.Expr { return expr.Const(value.Bool(v)) }
-
-// AnyOf is the OR of terms.
-func AnyOf(terms ...*expr.Expr) *expr.Expr {
-	switch len(terms) {
-	case 0:
-		return Bool(false)
-	case 1:
-		return terms[0]
-	}
-	return &expr.Expr{Op: expr.Or, Type: types.Boolean, Args: terms}
-}
+var opposites = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 
 // ComparesToConstant reports whether e compares its first operand with a constant that is not NULL.
 func ComparesToConstant(e *expr.Expr) bool {
@@ -58,7 +44,7 @@ func EquatesColumns(e *expr.Expr) bool {
 
 // Contains reports whether one of exprs has the structure of e.
 func Contains(exprs []*expr.Expr, e *expr.Expr) bool {
-	return slices.ContainsFunc(exprs, func(other *expr.Expr) bool { return expr.Equal(other, e) })
+	return build.Index(exprs, e) >= 0
 }
 
 // Condition lists all that a join tests, keys included, as the terms of an AND.
@@ -74,7 +60,7 @@ func Condition(join *plan.Join) []*expr.Expr {
 }
 
 // Equality is the test that a key stands for.
-func Equality(key plan.JoinKey) *expr.Expr { return Test(Comparison(key), key.Left, key.Right) }
+func Equality(key plan.JoinKey) *expr.Expr { return build.Test(Comparison(key), key.Left, key.Right) }
 
 // Comparison names the function by which a key's sides are compared.
 func Comparison(key plan.JoinKey) string {

@@ -8,7 +8,8 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-// IsKey reports whether the plan's shape proves that no two of the node's rows agree in all those columns.
+// IsKey reports whether the plan's shape proves that no two of the node's rows agree in all those
+// columns. With no columns, it reports whether there is at most one row.
 func IsKey(node plan.Node, columns Set) bool {
 	switch n := node.(type) {
 	case *plan.Aggregate:
@@ -23,12 +24,18 @@ func IsKey(node plan.Node, columns Set) bool {
 		return IsKey(n.Input, sources)
 	case *plan.Values:
 		return len(n.Data) <= 1
+	case *plan.Range:
+		return columns.Has(n.Column.ID)
 	case *plan.Limit:
-		return n.Count == 1 || IsKey(n.Input, columns)
-	case *plan.Filter, *plan.Sort, *plan.Window:
+		return n.Count == 0 || n.Count == 1 || IsKey(n.Input, columns)
+	case *plan.Filter, *plan.Sort:
 		return IsKey(Input(n), columns)
+	case *plan.Window:
+		numbered := slices.ContainsFunc(n.Calls, func(call plan.WindowCall) bool { return call.Func == plan.RowNumber && columns.Has(call.Result.ID) })
+		return numbered && !slices.ContainsFunc(n.Partition, func(id expr.ColumnID) bool { return !columns.Has(id) }) || IsKey(n.Input, columns)
 	case *plan.Join:
-		return !GivesRight(n.Kind) && IsKey(n.Left, columns) || !GivesLeft(n.Kind) && IsKey(n.Right, columns)
+		// A padded row of a full join can agree with one of the other side.
+		return n.Kind != plan.FullJoin && (!GivesRight(n.Kind) || IsKey(n.Right, columns)) && (!GivesLeft(n.Kind) || IsKey(n.Left, columns))
 	}
 	return false
 }
@@ -42,7 +49,7 @@ func Ordered(node plan.Node) bool {
 		case *plan.Sort:
 			return false
 		case *plan.Aggregate, *plan.Join, *plan.Recursive, *plan.WorkingScan:
-			return true
+			return !IsKey(n, Set{})
 		case *plan.CTEScan:
 			again := checked[n.CTE]
 			checked[n.CTE] = true
@@ -78,7 +85,46 @@ func OneRow(node plan.Node) bool {
 	return false
 }
 
+// Defined is the columns that the nodes of a subplan make.
+func Defined(root plan.Node) (defined Set) {
+	Each(root, func(node plan.Node) { Listed(node, func(column *plan.Column) { defined.Add(column.ID) }) })
+	return defined
+}
+
+// Free is the columns of enclosing queries that a subplan reads.
+func Free(root plan.Node) (free Set) {
+	var read Set
+	Each(root, func(node plan.Node) { Exprs(node, func(e **expr.Expr) { read.AddReads(*e) }) })
+	if read.Empty() {
+		return free
+	}
+	defined := Defined(root)
+	for id := range read.All() {
+		if !defined.Has(id) {
+			free.Add(id)
+		}
+	}
+	return free
+}
+
+// SelfContained reports whether a subplan reads nothing from an enclosing query or recursion.
+func SelfContained(root plan.Node) bool {
+	var recursions []int
+	return Free(root).Empty() && !Any(root, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Recursive:
+			recursions = append(recursions, n.ID)
+		case *plan.WorkingScan:
+			return !slices.Contains(recursions, n.ID)
+		}
+		return false
+	})
+}
+
 // HoldsInterval reports a type whose equal values can be told apart, as 1 month and 30 days can.
 func HoldsInterval(t types.Type) bool {
 	return t.ID == types.IntervalID || slices.ContainsFunc(t.Fields, func(field types.Field) bool { return HoldsInterval(field.Type) })
 }
+
+// IsExact reports integers and decimals.
+func IsExact(t types.Type) bool { return t.IsInteger() || t.ID == types.DecimalID }

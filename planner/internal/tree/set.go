@@ -58,6 +58,9 @@ func (s *Set) word(at int) uint64 {
 	return 0
 }
 
+// Empty reports whether the set has no column.
+func (s Set) Empty() bool { return !s.Meets(s) }
+
 // Meets reports whether two sets share a column.
 func (s Set) Meets(other Set) bool {
 	for at := range inlineWords + len(s.rest) {
@@ -103,14 +106,24 @@ func (s Set) All() iter.Seq[expr.ColumnID] {
 // SetOf collects columns.
 func SetOf(columns []plan.Column) Set {
 	var s Set
-	s.addColumns(columns)
+	s.AddColumns(columns)
 	return s
 }
 
-func (s *Set) addColumns(columns []plan.Column) {
+// AddColumns puts in each of columns.
+func (s *Set) AddColumns(columns []plan.Column) {
 	for i := range columns {
 		s.Add(columns[i].ID)
 	}
+}
+
+// Reads is the set of columns that expressions read. Any of them may be nil.
+func Reads(exprs ...*expr.Expr) Set {
+	var s Set
+	for _, e := range exprs {
+		s.AddReads(e)
+	}
+	return s
 }
 
 // Outputs is the set of a node's output columns.
@@ -142,6 +155,6 @@ func (s *Set) addOutputs(node plan.Node) {
 	case *plan.Aggregate, *plan.Window:
 		Listed(n, func(column *plan.Column) { s.Add(column.ID) })
 	default:
-		s.addColumns(node.Output())
+		s.AddColumns(node.Output())
 	}
 }

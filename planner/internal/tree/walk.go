@@ -44,14 +44,18 @@ func inputs(node plan.Node, room []*plan.Node) []*plan.Node {
 	return node.Inputs()
 }
 
+// Each is plan.Walk, without its allocations.
+func Each(node plan.Node, visit func(plan.Node)) {
+	visit(node)
+	for input := range Inputs(node) {
+		Each(*input, visit)
+	}
+}
+
 // Walk visits every node of a query, parents first, and its CTEs before its root.
 func Walk(q *plan.Query, visit func(plan.Node)) {
-	visitAll := func(node plan.Node) bool {
-		visit(node)
-		return false
-	}
 	for _, cte := range q.CTEs {
-		Any(cte.Root, visitAll)
+		Each(cte.Root, visit)
 	}
-	Any(q.Root, visitAll)
+	Each(q.Root, visit)
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // bitwise aggregates each bit of an integer on its own, as a 0 or a 1, and puts the bits together again.

@@ -7,11 +7,11 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Call is a call of an aggregate function, with its parts bound.
@@ -20,7 +20,7 @@ type Call struct {
 	Args     []*expr.Expr
 	Distinct bool
 	Filter   *expr.Expr // may be nil
-	OrderBy  []tree.Key
+	OrderBy  []compose.Key
 
 	// WithinGroup says that OrderBy's key is the first argument.
 	WithinGroup bool
@@ -31,7 +31,7 @@ type use struct {
 	*scalar.Builder
 	name       string
 	filter     *expr.Expr
-	order      []tree.Key
+	order      []compose.Key
 	descending bool // of WITHIN GROUP
 	distinct   expr.ColumnID
 
@@ -99,14 +99,14 @@ func (u *use) top(c Call, args operands, greatest bool) *expr.Expr {
 	all := u.lower(Call{
 		Name: "list", Args: operands{x}, Distinct: c.Distinct,
 		Filter:  build.And(c.Filter, build.NotNull(coerce.Settled(x)), build.NotNull(coerce.Settled(by))),
-		OrderBy: slices.Concat([]tree.Key{{Expr: u.Key(by), Descending: greatest}}, c.OrderBy),
+		OrderBy: slices.Concat([]compose.Key{{Expr: u.Key(by), Descending: greatest}}, c.OrderBy),
 	})
 	return u.Call("list_slice", all, build.BigInt(1), n)
 }
 
 // countDistinct serves a frame whose start moves, so that rows also leave it.
 func (u *use) countDistinct(x *expr.Expr) *expr.Expr {
-	spec := window.Spec{Order: []tree.Key{{Expr: u.Key(x)}}, Frame: window.Running}
+	spec := window.Spec{Order: []compose.Key{{Expr: u.Key(x)}}, Frame: window.Running}
 	rank := u.rank(window.Call{Spec: spec, Func: plan.DenseRank}, types.BigInt)
 	return u.core(plan.CountDistinct, types.BigInt, build.When(build.NotNull(x), rank))
 }

@@ -5,9 +5,10 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/planner/internal/bind/build"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // twoLevels groups by the keys and the one DISTINCT argument, and then by the keys. Any other calls
@@ -27,13 +28,13 @@ func (g *Group) twoLevels(input plan.Node, keys []*expr.Expr, groups []plan.Colu
 	argument, inner := g.distincts[0], g.fresh(groups)
 	first := g.operator(input, slices.Concat(keys, []*expr.Expr{argument.value}), slices.Concat(inner, []plan.Column{argument.column}), partials)
 	finals, values := g.merge(partials)
-	return tree.Define(g.operator(first, build.Refs(inner), groups, slices.Concat(distinct, finals)), merged, values)
+	return tree.Extend(g.operator(first, build.Refs(inner), groups, slices.Concat(distinct, finals)), merged, values)
 }
 
 // branches feeds one Aggregate with a Union of the plain rows and the distinct values of each
 // DISTINCT argument. Each branch has NULL in the columns of the others, which aggregates ignore.
 func (g *Group) branches(input plan.Node, keys []*expr.Expr, groups []plan.Column) plan.Node {
-	input = tree.Template(g.ids, "rows", input)
+	input = compose.Template(g.ids, "rows", input)
 	union := &plan.Union{Columns: g.fresh(groups)}
 	for _, argument := range g.distincts {
 		union.Columns = append(union.Columns, argument.column)
@@ -61,7 +62,7 @@ func (g *Group) branches(input plan.Node, keys []*expr.Expr, groups []plan.Colum
 		row := build.Each(union.Columns, func(column plan.Column) *expr.Expr { return build.Null(column.Type) })
 		copy(row, keys)
 		copy(row[at:], values)
-		union.Arms = append(union.Arms, tree.Copy(g.ids, tree.Project(g.ids, node, row, nil)))
+		union.Arms = append(union.Arms, compose.Copy(g.ids, compose.Project(g.ids, node, row, nil)))
 	}
 	if len(plainArgs) > 0 {
 		branch(input, keys, firstPlain, plainArgs)
@@ -81,7 +82,7 @@ func (g *Group) maskRepeats(input plan.Node, partition []*expr.Expr) plan.Node {
 	for _, argument := range g.distincts {
 		numbered, number := window.Number(g.ids, input, slices.Concat(partition, []*expr.Expr{g.b.Key(argument.value)}), nil)
 		masked := build.When(build.Test("eq", number, build.BigInt(1)), argument.value)
-		input = tree.Define(numbered, []plan.Column{argument.column}, []*expr.Expr{masked})
+		input = tree.Extend(numbered, []plan.Column{argument.column}, []*expr.Expr{masked})
 	}
 	return input
 }

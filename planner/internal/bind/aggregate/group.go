@@ -10,11 +10,11 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Group collects the keys and calls of one GROUP BY, and then builds its operators.
@@ -35,7 +35,7 @@ type Group struct {
 // call is a call of a core aggregate.
 type call struct {
 	plan.AggregateCall
-	order    []tree.Key
+	order    []compose.Key
 	distinct expr.ColumnID // the DISTINCT argument that Args read, if any
 }
 
@@ -111,7 +111,7 @@ func (m marker) in(set []int) *expr.Expr {
 func (g *Group) add(c call, result types.Type) *expr.Expr {
 	i := slices.IndexFunc(g.calls, func(other call) bool {
 		return c.Func == other.Func && c.distinct == other.distinct && slices.EqualFunc(c.Args, other.Args, expr.Equal) &&
-			expr.Equal(c.Filter, other.Filter) && tree.SameKeys(c.order, other.order)
+			expr.Equal(c.Filter, other.Filter) && compose.SameKeys(c.order, other.order)
 	})
 	if i < 0 {
 		c.Result = g.ids.New(c.Func, result)
@@ -135,7 +135,7 @@ func (g *Group) Build(input plan.Node) plan.Node {
 	case g.sets != nil:
 		return g.buildSets(input)
 	case len(g.keys)+len(g.calls) == 0:
-		return tree.OneRow()
+		return compose.OneRow()
 	}
 	return g.buildOne(input, g.keys, g.groups)
 }
@@ -158,7 +158,7 @@ func (g *Group) buildOne(input plan.Node, keys []*expr.Expr, groups []plan.Colum
 // operator is one Aggregate. Equal intervals can differ in form, so they group by their length, and
 // one of them stands for the group.
 func (g *Group) operator(input plan.Node, keys []*expr.Expr, groups []plan.Column, calls []call) plan.Node {
-	node, below := &plan.Aggregate{}, tree.Extend(g.ids, input)
+	node, below := &plan.Aggregate{}, compose.Extend(g.ids, input)
 	for i, key := range keys {
 		group := groups[i]
 		if key.Type.ID == types.IntervalID {
@@ -220,7 +220,7 @@ func (g *Group) buildSets(input plan.Node) plan.Node {
 	if rollsUp {
 		input, keys = g.operator(input, g.keys, g.groups, g.calls), build.Refs(g.groups)
 	}
-	input = tree.Template(g.ids, "groups", input)
+	input = compose.Template(g.ids, "groups", input)
 
 	union := &plan.Union{Columns: slices.Concat(g.groups, results(g.calls), build.Each(g.markers, func(m marker) plan.Column { return m.column }))}
 	for _, set := range g.sets {
@@ -229,7 +229,7 @@ func (g *Group) buildSets(input plan.Node) plan.Node {
 		node, values := input, build.Refs(results(g.calls))
 		switch {
 		case len(set)+len(g.calls) == 0:
-			node = tree.OneRow()
+			node = compose.OneRow()
 		case !rollsUp:
 			node = g.buildOne(input, setKeys, groups)
 		case len(set) < len(keys):
@@ -243,7 +243,7 @@ func (g *Group) buildSets(input plan.Node) plan.Node {
 			row[key] = groups[i].Ref()
 		}
 		row = slices.Concat(row, values, build.Each(g.markers, func(m marker) *expr.Expr { return m.in(set) }))
-		union.Arms = append(union.Arms, tree.Copy(g.ids, tree.Project(g.ids, node, row, nil)))
+		union.Arms = append(union.Arms, compose.Copy(g.ids, compose.Project(g.ids, node, row, nil)))
 	}
 	return union
 }

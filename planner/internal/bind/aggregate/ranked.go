@@ -9,15 +9,15 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/window"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // pick is the value of x at one end of each group, in an order that the call's own continues. Every
 // row of the group gets that value from the Window, so any aggregate can pass it on.
-func (u *use) pick(which string, x *expr.Expr, ignoreNulls bool, order ...tree.Key) *expr.Expr {
+func (u *use) pick(which string, x *expr.Expr, ignoreNulls bool, order ...compose.Key) *expr.Expr {
 	spec := window.Spec{Order: slices.Concat(order, u.order), Frame: window.Whole}
 	picked := u.rank(window.Call{Spec: spec, Func: which, Args: operands{x}, IgnoreNulls: ignoreNulls}, x.Type)
 	if u.over != nil {
@@ -29,7 +29,7 @@ func (u *use) pick(which string, x *expr.Expr, ignoreNulls bool, order ...tree.K
 func end(which string) lowering {
 	return func(u *use, a operands) *expr.Expr {
 		if u.filter != nil {
-			return u.pick(which, a[0], false, tree.Key{Expr: build.IsTrue(u.filter), Descending: which == plan.FirstValue})
+			return u.pick(which, a[0], false, compose.Key{Expr: build.IsTrue(u.filter), Descending: which == plan.FirstValue})
 		}
 		return u.pick(which, a[0], false)
 	}
@@ -46,7 +46,7 @@ func extreme(greatest, ignoreNulls bool) lowering {
 	return func(u *use, a operands) *expr.Expr {
 		x, by := a[0], u.Key(a[1])
 		if u.over == nil || u.over.Frame == window.Whole {
-			return u.pick(plan.FirstValue, build.When(build.NotNull(by), x), ignoreNulls, tree.Key{Expr: by, Descending: greatest})
+			return u.pick(plan.FirstValue, build.When(build.NotNull(by), x), ignoreNulls, compose.Key{Expr: by, Descending: greatest})
 		}
 		// A moving frame cannot be sorted again, but structs compare by their first field.
 		counts := build.NotNull(by)
@@ -62,7 +62,7 @@ func extreme(greatest, ignoreNulls bool) lowering {
 }
 
 func mode(u *use, a operands) *expr.Expr {
-	return u.pick(plan.FirstValue, a[0], false, tree.Key{Expr: u.frequency(a[0]), Descending: true})
+	return u.pick(plan.FirstValue, a[0], false, compose.Key{Expr: u.frequency(a[0]), Descending: true})
 }
 
 // frequency is how often each row's value occurs in its group; 0 for NULL.
@@ -116,7 +116,7 @@ func (u *use) quantile(x *expr.Expr, fraction float64, continuous bool) *expr.Ex
 		return u.movingQuantile(x, fraction, continuous)
 	}
 	// The rows at the wanted ranks are found by sorting, which every device can do.
-	spec := window.Spec{Order: []tree.Key{{Expr: x, Descending: math.Signbit(fraction)}}, Frame: window.Whole}
+	spec := window.Spec{Order: []compose.Key{{Expr: x, Descending: math.Signbit(fraction)}}, Frame: window.Whole}
 	number := u.rank(window.Call{Spec: spec.With(window.Running), Func: plan.RowNumber}, types.BigInt)
 	total := u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}}, types.BigInt)
 	ranked := func(rank *expr.Expr) *expr.Expr {

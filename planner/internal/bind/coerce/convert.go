@@ -6,7 +6,7 @@ import (
 	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Castable reports whether CAST can convert between two types.

@@ -7,8 +7,8 @@ import (
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 func mathFunctions() []*definition {

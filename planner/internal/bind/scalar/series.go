@@ -9,8 +9,8 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // longestSeries caps a list that is computed while binding.

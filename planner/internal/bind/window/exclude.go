@@ -7,7 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Exclusion is what a frame leaves out around the current row.

@@ -8,10 +8,10 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Bound is one end of a frame as it was written. Offset is set for Preceding and Following.
@@ -51,7 +51,7 @@ func (s *Spec) orderBy(number *expr.Expr) {
 	if !s.numbered {
 		s.written, s.numbered = s.Order, true
 	}
-	s.Order = []tree.Key{{Expr: number}}
+	s.Order = []compose.Key{{Expr: number}}
 }
 
 func (s *Spec) setBounds(b *scalar.Builder, unit plan.FrameUnit, start, end Bound) {
@@ -142,7 +142,7 @@ func (s *Spec) unifyEdges(b *scalar.Builder) {
 	key.Expr = s.wideKey(b)
 	unified := b.Unify("a RANGE frame", key.Expr, cmp.Or(s.startEdge, key.Expr), cmp.Or(s.endEdge, key.Expr))
 	key.Expr = unified[0]
-	s.Order = []tree.Key{key}
+	s.Order = []compose.Key{key}
 	if s.startEdge != nil {
 		s.startEdge = unified[1]
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // Over is the window of one call in a query.

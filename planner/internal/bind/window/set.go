@@ -8,21 +8,22 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/planner/internal/bind/build"
-	"github.com/gsql/gsql/planner/internal/bind/tree"
+	"github.com/gsql/gsql/planner/internal/bind/compose"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // Spec is a partitioning, an order and a frame.
 type Spec struct {
 	Partition []*expr.Expr
-	Order     []tree.Key
+	Order     []compose.Key
 	Frame     plan.Frame
 
 	startEdge, endEdge *expr.Expr // of a RANGE frame with offsets
 
 	// Where Order has given way to a number for the frame's sake, written still says which rows are peers.
 	numbered bool
-	written  []tree.Key
+	written  []compose.Key
 }
 
 // The frames that need no offsets.
@@ -43,7 +44,7 @@ func (s Spec) sharesSort(other Spec) bool {
 	lacks := func(in []*expr.Expr) func(*expr.Expr) bool {
 		return func(e *expr.Expr) bool { return build.Index(in, e) < 0 }
 	}
-	return tree.SameKeys(s.Order, other.Order) &&
+	return compose.SameKeys(s.Order, other.Order) &&
 		!slices.ContainsFunc(s.Partition, lacks(other.Partition)) && !slices.ContainsFunc(other.Partition, lacks(s.Partition))
 }
 
@@ -59,9 +60,9 @@ type Call struct {
 	result plan.Column
 }
 
-// Reads lists the columns that the call needs.
-func (c Call) Reads() []expr.ColumnID {
-	return expr.Columns(slices.Concat(c.Partition, tree.KeyExprs(c.Order), c.Args, []*expr.Expr{c.startEdge, c.endEdge})...)
+// Reads is the columns that the call needs.
+func (c Call) Reads() tree.Set {
+	return tree.Reads(slices.Concat(c.Partition, compose.KeyExprs(c.Order), c.Args, []*expr.Expr{c.startEdge, c.endEdge})...)
 }
 
 func (c Call) equal(other Call) bool {
@@ -100,7 +101,7 @@ func (s *Set) Apply(ids *plan.ColumnIDs, input plan.Node) plan.Node {
 		var now, later []Call
 		for _, call := range pending {
 			reads := call.Reads()
-			waits := slices.ContainsFunc(pending, func(other Call) bool { return slices.Contains(reads, other.result.ID) })
+			waits := slices.ContainsFunc(pending, func(other Call) bool { return reads.Has(other.result.ID) })
 			if call.sharesSort(pending[0].Spec) && !waits {
 				now = append(now, call)
 			} else {
@@ -113,7 +114,7 @@ func (s *Set) Apply(ids *plan.ColumnIDs, input plan.Node) plan.Node {
 }
 
 func operator(ids *plan.ColumnIDs, input plan.Node, calls []Call) plan.Node {
-	below := tree.Extend(ids, input)
+	below := compose.Extend(ids, input)
 	node := &plan.Window{Kept: input.Output(), Order: below.SortKeys(calls[0].Order)}
 	for _, key := range calls[0].Partition {
 		if key.Op == expr.Constant {
@@ -140,14 +141,14 @@ func operator(ids *plan.ColumnIDs, input plan.Node, calls []Call) plan.Node {
 }
 
 // Number adds a column that numbers the rows of each partition from 1.
-func Number(ids *plan.ColumnIDs, input plan.Node, partition []*expr.Expr, order []tree.Key) (plan.Node, *expr.Expr) {
+func Number(ids *plan.ColumnIDs, input plan.Node, partition []*expr.Expr, order []compose.Key) (plan.Node, *expr.Expr) {
 	var set Set
 	number := set.Add(ids, Call{Spec: Spec{Partition: partition, Order: order, Frame: Running}, Func: plan.RowNumber}, types.BigInt)
 	return set.Apply(ids, input), number
 }
 
 // First keeps the first row of each partition.
-func First(ids *plan.ColumnIDs, input plan.Node, partition []*expr.Expr, order []tree.Key) plan.Node {
+func First(ids *plan.ColumnIDs, input plan.Node, partition []*expr.Expr, order []compose.Key) plan.Node {
 	numbered, number := Number(ids, input, partition, order)
 	return &plan.Filter{Input: numbered, Predicate: build.Test("eq", number, build.BigInt(1))}
 }

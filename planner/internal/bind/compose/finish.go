@@ -1,13 +1,13 @@
-package tree
+package compose
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/planner/internal/bind/build"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // Finish makes a query of a plan: it lists the CTEs that are read, breaks ties where an input has no
@@ -17,28 +17,39 @@ func Finish(ids *plan.ColumnIDs, root plan.Node, names []string, settleOrder boo
 	query := &plan.Query{Root: root, Names: names, Columns: ids}
 	listCTEs(query, root)
 
-	ties := tieBreaker{settleOrder: settleOrder, used: map[expr.ColumnID]bool{}, orders: orders{}}
-	ties.useColumns(root.Output())
+	ties := tieBreaker{settleOrder: settleOrder, used: tree.Outputs(root)}
 	ties.visit(root, false)
 	for _, cte := range slices.Backward(query.CTEs) {
 		ties.visit(cte.Root, false)
 	}
-	query.Ordered = orders{}.of(root)
+	query.Ordered = tree.Ordered(root)
 
-	inexact := approximation{}
-	for _, cte := range query.CTEs {
-		inexact.visit(cte.Root)
+	var inexact approximation
+	traits := calledTraits(query)
+	if traits&function.Approximate != 0 {
+		for _, place := range tree.Roots(query) {
+			inexact.visit(*place)
+		}
 	}
-	inexact.visit(root)
-	query.Approximate = build.Each(root.Output(), func(column plan.Column) bool { return inexact[column.ID] })
-	query.Walk(func(node plan.Node) {
-		query.Volatile = query.Volatile || slices.ContainsFunc(expressions(node), (*expr.Expr).Volatile)
-	})
+	query.Approximate = build.Each(root.Output(), func(column plan.Column) bool { return inexact.Has(column.ID) })
+	query.Volatile = traits&function.Volatile != 0
 	return query
 }
 
+// calledTraits unites the traits of all the functions that a query calls.
+func calledTraits(query *plan.Query) (traits function.Trait) {
+	note := func(e *expr.Expr) bool {
+		if e.Op == expr.Call {
+			traits |= function.Lookup(e.Func).Traits
+		}
+		return false
+	}
+	tree.Walk(query, func(node plan.Node) { tree.Exprs(node, func(e **expr.Expr) { (*e).Any(note) }) })
+	return traits
+}
+
 func listCTEs(query *plan.Query, root plan.Node) {
-	plan.Walk(root, func(node plan.Node) {
+	tree.Each(root, func(node plan.Node) {
 		if scan, ok := node.(*plan.CTEScan); ok && !slices.Contains(query.CTEs, scan.CTE) {
 			listCTEs(query, scan.CTE.Root)
 			query.CTEs = append(query.CTEs, scan.CTE)
@@ -46,51 +57,28 @@ func listCTEs(query *plan.Query, root plan.Node) {
 	})
 }
 
-// orders remembers whether each node's rows have an order.
-type orders map[plan.Node]bool
-
-func (o orders) of(node plan.Node) bool {
-	ordered, known := o[node]
-	if known {
-		return ordered
-	}
-	switch node := node.(type) {
-	case *plan.Sort:
-		ordered = true
-	case *plan.Aggregate, *plan.Join, *plan.Recursive, *plan.WorkingScan:
-		ordered = Unique(node, nil)
-	case *plan.CTEScan:
-		ordered = o.of(node.CTE.Root)
-	default:
-		ordered = !slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return !o.of(*input) })
-	}
-	o[node] = ordered
-	return ordered
-}
-
 // tieBreaker goes down a plan, so at each node used holds the columns that the query uses above it.
 type tieBreaker struct {
 	settleOrder bool
-	used        map[expr.ColumnID]bool
-	orders      orders
+	used        tree.Set
 }
 
 func (t *tieBreaker) use(ids ...expr.ColumnID) {
 	for _, id := range ids {
-		t.used[id] = true
+		t.used.Add(id)
 	}
 }
 
-func (t *tieBreaker) useColumns(columns []plan.Column) {
-	for _, column := range columns {
-		t.use(column.ID)
+func (t *tieBreaker) useReads(exprs ...*expr.Expr) {
+	for _, e := range exprs {
+		t.used.AddReads(e)
 	}
 }
 
 // pass uses each of sources whose column at the same position is used.
 func (t *tieBreaker) pass(columns, sources []plan.Column) {
 	for i, column := range columns {
-		if t.used[column.ID] {
+		if t.used.Has(column.ID) {
 			t.use(sources[i].ID)
 		}
 	}
@@ -105,8 +93,8 @@ func (t *tieBreaker) visit(node plan.Node, correlated bool) {
 	switch node := node.(type) {
 	case *plan.Project:
 		for i, column := range node.Columns {
-			if t.used[column.ID] {
-				t.use(expr.Columns(node.Exprs[i])...)
+			if t.used.Has(column.ID) {
+				t.used.AddReads(node.Exprs[i])
 			}
 		}
 	case *plan.Sort:
@@ -127,26 +115,28 @@ func (t *tieBreaker) visit(node plan.Node, correlated bool) {
 	case *plan.Unnest:
 		t.use(node.Lists...)
 	case *plan.Recursive:
-		t.useColumns(slices.Concat(node.Seed.Output(), node.Step.Output()))
+		t.used.AddColumns(slices.Concat(node.Seed.Output(), node.Step.Output()))
 	case *plan.Join:
-		t.use(expr.Columns(node.Residual)...)
+		t.used.AddReads(node.Residual)
 		t.visit(node.Right, correlated || node.Dependent)
 		t.visit(node.Left, correlated)
 		return
 	default:
-		t.use(expr.Columns(expressions(node)...)...)
+		t.used.AddUses(node)
 	}
-	for _, input := range node.Inputs() {
+	for input := range tree.Inputs(node) {
 		t.visit(*input, correlated)
 	}
 }
 
 func (t *tieBreaker) aggregate(node *plan.Aggregate) {
-	t.use(expr.Columns(node.Keys...)...)
+	t.useReads(node.Keys...)
 	sensitive := false
 	for _, call := range node.Calls {
-		if t.used[call.Result.ID] {
-			t.use(slices.Concat(expr.Columns(call.Args...), expr.Columns(call.Filter), keyColumns(call.OrderBy))...)
+		if t.used.Has(call.Result.ID) {
+			t.useReads(call.Args...)
+			t.useReads(call.Filter)
+			t.use(keyColumns(call.OrderBy)...)
 			sensitive = sensitive || call.SeesOrder()
 		}
 	}
@@ -159,7 +149,7 @@ func (t *tieBreaker) window(node *plan.Window, correlated bool) {
 	keys := slices.Concat(node.Partition, keyColumns(node.Order))
 	sensitive := false
 	for _, call := range node.Calls {
-		if t.used[call.Result.ID] {
+		if t.used.Has(call.Result.ID) {
 			t.use(slices.Concat(keys, call.Args)...)
 			sensitive = sensitive || call.SeesTies()
 		}
@@ -170,19 +160,25 @@ func (t *tieBreaker) window(node *plan.Window, correlated bool) {
 }
 
 // tieBreak lists the used columns that can tell apart rows of an unordered input that agree in keys.
-func (t *tieBreaker) tieBreak(input plan.Node, keys []expr.ColumnID, correlated bool) []plan.SortKey {
-	if !correlated && t.orders.of(input) {
+func (t *tieBreaker) tieBreak(input plan.Node, keys []expr.ColumnID, correlated bool) (extra []plan.SortKey) {
+	if !correlated && tree.Ordered(input) {
 		return nil
 	}
-	var extra []plan.SortKey
-	for _, column := range input.Output() {
-		if t.used[column.ID] && !slices.Contains(keys, column.ID) {
-			keys, extra = append(keys, column.ID), append(extra, plan.SortKey{Column: column.ID})
-		}
+	var compared tree.Set
+	for _, id := range keys {
+		compared.Add(id)
 	}
-	given := len(keys) - len(extra)
-	needed := sort.Search(len(extra), func(count int) bool { return Unique(input, keys[:given+count]) })
-	return extra[:needed]
+	for _, column := range input.Output() {
+		if !t.used.Has(column.ID) || compared.Has(column.ID) {
+			continue
+		}
+		if tree.IsKey(input, compared) {
+			break
+		}
+		compared.Add(column.ID)
+		extra = append(extra, plan.SortKey{Column: column.ID})
+	}
+	return extra
 }
 
 func (t *tieBreaker) settle(input *plan.Node) {
@@ -195,24 +191,30 @@ func (t *tieBreaker) settle(input *plan.Node) {
 }
 
 // approximation marks the columns that derive from a function on which devices may differ slightly.
-type approximation map[expr.ColumnID]bool
+type approximation struct{ tree.Set }
 
-func (a approximation) derive(column plan.Column, from ...*expr.Expr) {
+func (a *approximation) markIf(inexact bool, column plan.Column) {
+	if inexact {
+		a.Add(column.ID)
+	}
+}
+
+func (a *approximation) derive(column plan.Column, from ...*expr.Expr) {
 	for _, e := range from {
-		a[column.ID] = a[column.ID] || e.Any(func(node *expr.Expr) bool {
-			return a[node.Column] || node.Op == expr.Call && function.Lookup(node.Func).Has(function.Approximate)
-		})
+		a.markIf(a.Touches(e) || e.Any(func(node *expr.Expr) bool {
+			return node.Op == expr.Call && function.Lookup(node.Func).Has(function.Approximate)
+		}), column)
 	}
 }
 
-func (a approximation) pass(columns, sources []plan.Column) {
+func (a *approximation) pass(columns, sources []plan.Column) {
 	for i, column := range columns {
-		a[column.ID] = a[column.ID] || a[sources[i].ID]
+		a.markIf(a.Has(sources[i].ID), column)
 	}
 }
 
-func (a approximation) visit(node plan.Node) {
-	for _, input := range node.Inputs() {
+func (a *approximation) visit(node plan.Node) {
+	for input := range tree.Inputs(node) {
 		a.visit(*input)
 	}
 	switch node := node.(type) {
@@ -229,16 +231,16 @@ func (a approximation) visit(node plan.Node) {
 		}
 	case *plan.Window:
 		for _, call := range node.Calls {
-			a[call.Result.ID] = slices.ContainsFunc(call.Args, func(id expr.ColumnID) bool { return a[id] })
+			a.markIf(slices.ContainsFunc(call.Args, a.Has), call.Result)
 		}
 	case *plan.Unnest:
 		for i, element := range node.Elements {
-			a[element.ID] = a[node.Lists[i]]
+			a.markIf(a.Has(node.Lists[i]), element)
 		}
 	case *plan.CTEScan:
 		a.pass(node.Columns, node.CTE.Root.Output())
 	case *plan.Union, *plan.Recursive:
-		for _, input := range node.Inputs() {
+		for input := range tree.Inputs(node) {
 			a.pass(node.Output(), (*input).Output())
 		}
 	}

@@ -58,9 +58,12 @@ func And(terms ...*expr.Expr) *expr.Expr {
 	return expr.All(slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return term == nil })...)
 }
 
-// Or is the OR of one term or more.
+// Or is the OR of terms.
 func Or(terms ...*expr.Expr) *expr.Expr {
-	if len(terms) == 1 {
+	switch len(terms) {
+	case 0:
+		return Bool(false)
+	case 1:
 		return terms[0]
 	}
 	return &expr.Expr{Op: expr.Or, Type: types.Boolean, Args: terms}

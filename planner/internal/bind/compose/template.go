@@ -1,0 +1,22 @@
+package compose
+
+import (
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// Template lets a plan be read several times. The result has the plan's own columns and must not be
+// used as it is: build on it, and Copy what was built for each use. The plan runs once, as a CTE,
+// unless it depends on an outer row or on a round of a recursion.
+func Template(ids *plan.ColumnIDs, name string, root plan.Node) plan.Node {
+	if !tree.SelfContained(root) {
+		return root
+	}
+	return tree.Reader(&plan.CTE{Name: name, Root: Copy(ids, root)}, root.Output())
+}
+
+// Copy is the same plan with new IDs for the columns that it defines.
+func Copy(ids *plan.ColumnIDs, root plan.Node) plan.Node {
+	duplicate, _ := tree.Duplicate(root, ids)
+	return duplicate
+}
