@@ -43,9 +43,17 @@ func (e *Expr) Rewrite(replace func(*Expr) *Expr) *Expr {
 	if e == nil {
 		return nil
 	}
+	if len(e.Args) > 0 {
+		e = e.WithEach(func(_ int, arg *Expr) *Expr { return arg.Rewrite(replace) })
+	}
+	return replace(e)
+}
+
+// WithEach is e with each operand replaced. It is a copy only if one changes.
+func (e *Expr) WithEach(replace func(position int, arg *Expr) *Expr) *Expr {
 	rebuilt := e
 	for i, arg := range e.Args {
-		if changed := arg.Rewrite(replace); changed != arg {
+		if changed := replace(i, arg); changed != arg {
 			if rebuilt == e {
 				clone := *e
 				clone.Args = slices.Clone(e.Args)
@@ -54,7 +62,7 @@ func (e *Expr) Rewrite(replace func(*Expr) *Expr) *Expr {
 			rebuilt.Args[i] = changed
 		}
 	}
-	return replace(rebuilt)
+	return rebuilt
 }
 
 // Equal reports whether two expressions have the same structure.

@@ -46,15 +46,31 @@ type Join struct {
 
 // Output implements Node.
 func (n *Join) Output() []Column {
-	switch n.Kind {
-	case SemiJoin, AntiJoin:
-		return n.Left.Output()
-	case RightSemiJoin, RightAntiJoin:
-		return n.Right.Output()
-	case MarkJoin:
-		return slices.Concat(n.Left.Output(), []Column{n.Mark})
+	// A chain of joins is gathered whole, or each would copy the columns of all those below it.
+	var few [16][]Column
+	parts := appendOutputs(few[:0], n)
+	if len(parts) == 1 {
+		return parts[0]
 	}
-	return slices.Concat(n.Left.Output(), n.Right.Output())
+	return slices.Concat(parts...)
+}
+
+func appendOutputs(parts [][]Column, node Node) [][]Column {
+	switch n := node.(type) {
+	case *Filter:
+		return appendOutputs(parts, n.Input)
+	case *Join:
+		switch n.Kind {
+		case SemiJoin, AntiJoin:
+			return appendOutputs(parts, n.Left)
+		case RightSemiJoin, RightAntiJoin:
+			return appendOutputs(parts, n.Right)
+		case MarkJoin:
+			return append(appendOutputs(parts, n.Left), []Column{n.Mark})
+		}
+		return appendOutputs(appendOutputs(parts, n.Left), n.Right)
+	}
+	return append(parts, node.Output())
 }
 
 // Inputs implements Node.

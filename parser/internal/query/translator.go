@@ -13,9 +13,12 @@ import (
 	"github.com/gsql/gsql/parser/internal/tokens"
 )
 
+// A query mostly runs to the statement's end, where there may be many short parts of the other kinds.
+const fewWords, mostWords = 32, 4096
+
 // Query consumes a query. Like Expr and From, it leaves any error in the cursor.
 func Query(c *tokens.Cursor) *ast.Query {
-	t := newTranslator(c)
+	t := newTranslator(c, min(c.Left()*5/4+4, mostWords))
 	t.query()
 	defer t.checkAllLowered()
 	return t.lowerQuery(t.parse())
@@ -23,7 +26,7 @@ func Query(c *tokens.Cursor) *ast.Query {
 
 // With consumes a WITH clause on its own.
 func With(c *tokens.Cursor) ast.With {
-	t, q := newTranslator(c), &ast.Query{At: c.At()}
+	t, q := newTranslator(c, fewWords), &ast.Query{At: c.At()}
 	t.note(q)
 	t.with(&q.With)
 	t.note(&selectNote{Select: &ast.Select{}})
@@ -40,7 +43,7 @@ func Expr(c *tokens.Cursor) ast.Expr { return exprAbove(c, 0) }
 func DefaultValue(c *tokens.Cursor) ast.Expr { return exprAbove(c, levelIs) }
 
 func exprAbove(c *tokens.Cursor, floor level) ast.Expr {
-	t := newTranslator(c)
+	t := newTranslator(c, fewWords)
 	t.write("select")
 	t.exprAbove(floor)
 	defer t.checkAllLowered()
@@ -49,7 +52,7 @@ func exprAbove(c *tokens.Cursor, floor level) ast.Expr {
 
 // From consumes what may follow FROM.
 func From(c *tokens.Cursor) ast.Table {
-	t := newTranslator(c)
+	t := newTranslator(c, fewWords)
 	t.write("select * from")
 	t.from()
 	defer t.checkAllLowered()
@@ -68,8 +71,9 @@ type translator struct {
 // origin maps a word of the rewritten text to the token that was read last before it.
 type origin struct{ offset, token int32 }
 
-func newTranslator(c *tokens.Cursor) *translator {
-	return &translator{Cursor: c, text: make([]byte, 0, 256), origins: make([]origin, 0, 64), notes: make([]any, 0, 32)}
+// newTranslator makes room for about that many words.
+func newTranslator(c *tokens.Cursor, words int) *translator {
+	return &translator{Cursor: c, text: make([]byte, 0, 4*words), origins: make([]origin, 0, words), notes: make([]any, 0, words*2/3)}
 }
 
 func (t *translator) write(word string) {

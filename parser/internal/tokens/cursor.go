@@ -87,6 +87,9 @@ func (c *Cursor) Ascend() { c.depth-- }
 // Index is the cursor's place, for Seek and Source.
 func (c *Cursor) Index() int { return c.index }
 
+// Left is the number of tokens not yet consumed.
+func (c *Cursor) Left() int { return c.end - c.index }
+
 // Seek moves to a place.
 func (c *Cursor) Seek(index int) { c.index = index }
 

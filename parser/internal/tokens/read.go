@@ -18,33 +18,33 @@ const (
 
 // Token is one token of a statement.
 type Token struct {
-	Kind lexer.Kind
-	Pos  sqlerr.Pos
-	Key  string // a word in lower case, or a symbol; empty for any other kind
-	Text string // a name's or a string's value; a number without its underscores
+	Kind     lexer.Kind
+	reserved bool
+	Pos      sqlerr.Pos
+	Key      string // a word in lower case, or a symbol; empty for any other kind
+	Text     string // a name's or a string's value; a number without its underscores
 	// Link is the distance from an opening bracket to the one that closes it, or a parameter's number.
 	Link int
 }
 
 // IsName reports a quoted name, or a word that is not reserved.
 func (t *Token) IsName() bool {
-	return t.Kind == lexer.QuotedName || t.Kind == lexer.Word && !lexer.IsReserved(t.Key)
+	return t.Kind == lexer.QuotedName || t.Kind == lexer.Word && !t.reserved
 }
 
 // IsLabel reports a quoted name or any word, which is enough after AS or a dot.
 func (t *Token) IsLabel() bool { return t.Kind == lexer.QuotedName || t.Kind == lexer.Word }
 
-var closers = map[string]string{"(": ")", "[": "]", "{": "}"}
-
 type reader struct {
 	Cursor
 	open       []int // the brackets not yet closed
 	parameters int
+	lowered    strings.Builder // holds the keys of the words that have capitals
 }
 
 // ReadStatement reads from offset to the next semicolon, and returns the offset after it.
 func ReadStatement(source string, offset int) (cursor *Cursor, next int, err error) {
-	r := &reader{Cursor: Cursor{source: source, tokens: make([]Token, 0, min((len(source)-offset)/3+2, 128))}}
+	r := &reader{Cursor: Cursor{source: source, tokens: make([]Token, 0, likelyTokens(source[offset:]))}}
 	raw := lexer.Next(source, offset)
 	for ; raw.Kind != lexer.End && source[raw.Start] != ';' && r.err == nil; raw = lexer.Next(source, raw.End) {
 		switch {
@@ -66,12 +66,56 @@ func ReadStatement(source string, offset int) (cursor *Cursor, next int, err err
 	return &r.Cursor, raw.End, r.Err()
 }
 
+// likelyTokens guesses how many tokens the first statement has, from where words and symbols begin.
+func likelyTokens(source string) int {
+	const farthest = 1 << 14
+	count, inWord := 1, false
+	for _, c := range []byte(source[:min(len(source), farthest)]) {
+		if c == ';' {
+			break
+		}
+		letter := c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c >= utf8.RuneSelf
+		if c > ' ' && (!letter || !inWord) {
+			count++
+		}
+		inWord = letter
+	}
+	return count
+}
+
+// lower is strings.ToLower, with one buffer for all of a statement's words.
+func (r *reader) lower(word string) string {
+	capitals := false
+	for _, c := range []byte(word) {
+		if c >= utf8.RuneSelf {
+			return strings.ToLower(word)
+		}
+		capitals = capitals || c-'A' < 26
+	}
+	if !capitals {
+		return word
+	}
+	const room = 128
+	if r.lowered.Cap()-r.lowered.Len() < len(word) {
+		r.lowered.Reset()
+		r.lowered.Grow(max(room, len(word)))
+	}
+	for _, c := range []byte(word) {
+		if c-'A' < 26 {
+			c |= 0x20
+		}
+		r.lowered.WriteByte(c)
+	}
+	return r.lowered.String()[r.lowered.Len()-len(word):]
+}
+
 func (r *reader) add(raw lexer.Token) {
 	text := r.source[raw.Start:raw.End]
 	token := Token{Kind: raw.Kind, Pos: sqlerr.Pos(raw.Start + 1), Text: text}
 	switch raw.Kind {
 	case lexer.Word:
-		token.Key = strings.ToLower(text)
+		token.Key = r.lower(text)
+		token.reserved = lexer.IsReserved(token.Key)
 	case lexer.Symbol:
 		token.Key = text
 		r.matchBracket(token)
@@ -119,7 +163,7 @@ func (r *reader) matchBracket(token Token) {
 		}
 	case ")", "]", "}":
 		last := len(r.open) - 1
-		if last < 0 || closers[r.tokens[r.open[last]].Key] != token.Key {
+		if last < 0 || strings.Index("([{", r.tokens[r.open[last]].Key) != strings.Index(")]}", token.Key) {
 			r.failNear(token.Pos, token.Key, "")
 			return
 		}

@@ -55,7 +55,7 @@ func (b *binder) schemaColumns() relation {
 	names := strings.Fields("table_catalog table_schema table_name column_name ordinal_position column_default is_nullable data_type")
 	rows := b.textRows(names, cells)
 	position := &rows.columns[slices.Index(names, "ordinal_position")]
-	position.value = b.Cast(position.value, types.Integer)
+	position.value = b.Cast(position.read(), types.Integer)
 	return b.computed(rows)
 }
 

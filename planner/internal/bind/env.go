@@ -33,8 +33,26 @@ type env struct {
 
 	// hoists says that random() may be computed once for each row, ahead of the expression.
 	hoists bool
-	// needed, if set, is TRUE for the rows that reach this branch of a CASE, a coalesce or an OR.
-	needed *expr.Expr
+	// needed, if set, says which rows reach this branch of a CASE, a coalesce or an OR.
+	needed *need
+}
+
+// need is one of the conditions that a row must meet to reach an expression. Only a subquery asks.
+type need struct {
+	outer *need
+	test  func() *expr.Expr
+	built *expr.Expr
+}
+
+// condition is TRUE for the rows that meet them all.
+func (n *need) condition() *expr.Expr {
+	if n == nil {
+		return nil
+	}
+	if n.built == nil {
+		n.built = build.When(n.outer.condition(), n.test())
+	}
+	return n.built
 }
 
 // inner is the environment in which a query or a table nested here starts.
@@ -51,19 +69,16 @@ func (e *env) in(clause string) *env {
 	return &changed
 }
 
-// branch is the environment of an expression that only the rows with a TRUE condition reach.
-func (e *env) branch(condition *expr.Expr) *env {
+// branch is the environment of an expression that only the rows for which a test is TRUE reach.
+func (e *env) branch(test func() *expr.Expr) *env {
 	changed := *e
-	changed.needed = condition
-	if e.needed != nil {
-		changed.needed = build.When(e.needed, condition)
-	}
+	changed.needed = &need{outer: e.needed, test: test}
 	return &changed
 }
 
-// otherwise is that of one which only the other rows reach.
+// otherwise is that of one which only the rows without a TRUE condition reach.
 func (e *env) otherwise(condition *expr.Expr) *env {
-	return e.branch(build.Not(build.IsTrue(condition)))
+	return e.branch(func() *expr.Expr { return build.Not(build.IsTrue(condition)) })
 }
 
 // column resolves a dotted name, from the innermost query outwards.
@@ -126,7 +141,7 @@ func (e *env) findColumn(name *ast.Column) (*expr.Expr, []string) {
 
 // meansOuterTable reports whether a.b is a column of an outer table a. Only a struct column a hides it.
 func (e *env) meansOuterTable(parts []string) bool {
-	if len(parts) < 2 || slices.ContainsFunc(e.scope, func(c column) bool { return c.is("", parts[0]) && c.value.Type.ID == types.StructID }) {
+	if len(parts) < 2 || slices.ContainsFunc(e.scope, func(c column) bool { return c.is("", parts[0]) && c.read().Type.ID == types.StructID }) {
 		return false
 	}
 	for level := e.outer; level != nil; level = level.outer {
@@ -137,14 +152,15 @@ func (e *env) meansOuterTable(parts []string) bool {
 	return false
 }
 
-func (c column) is(table, name string) bool {
-	named := strings.EqualFold(c.name, name) || strings.EqualFold(c.otherName, name)
+func (c *column) is(table, name string) bool {
+	named := sameName(c.name, name) || c.otherName != "" && sameName(c.otherName, name)
 	return named && (table == "" && !c.merged || table != "" && strings.EqualFold(c.table, table))
 }
 
 func (e *env) match(site ast.Node, table, name string) *expr.Expr {
 	var found *column
-	for i, c := range e.scope {
+	for i := range e.scope {
+		c := &e.scope[i]
 		if !c.is(table, name) {
 			continue
 		}
@@ -155,17 +171,22 @@ func (e *env) match(site ast.Node, table, name string) *expr.Expr {
 			}
 			return e.at(site).FailHint(hint, sqlerr.Name, "column %q is ambiguous", name)
 		}
-		found = &e.scope[i]
+		found = c
 	}
 	if found == nil {
 		return nil
 	}
-	return e.placed(found.value, site)
+	return e.placed(found, site)
 }
 
-// placed gives the columns in an expression the position at which the user named them.
-func (e *env) placed(v *expr.Expr, site ast.Node) *expr.Expr {
-	return v.Rewrite(func(node *expr.Expr) *expr.Expr {
+// placed reads a column, at the position where the user named it.
+func (e *env) placed(c *column, site ast.Node) *expr.Expr {
+	if c.value == nil {
+		ref := c.stored.Ref()
+		ref.Pos = e.position(site)
+		return ref
+	}
+	return c.value.Rewrite(func(node *expr.Expr) *expr.Expr {
 		if node.Op != expr.Column {
 			return node
 		}
@@ -177,7 +198,7 @@ func (e *env) placed(v *expr.Expr, site ast.Node) *expr.Expr {
 
 func (e *env) findAlias(name string) int {
 	for i, candidate := range slices.Backward(e.aliases) {
-		if candidate.aliased && strings.EqualFold(candidate.name, name) {
+		if candidate.aliased && sameName(candidate.name, name) {
 			return i
 		}
 	}
@@ -185,8 +206,13 @@ func (e *env) findAlias(name string) int {
 }
 
 // ofTable holds the columns of one table in scope.
-func (e *env) ofTable(table string) relation {
-	return relation{columns: slices.DeleteFunc(slices.Clone(e.scope), func(c column) bool { return !strings.EqualFold(c.table, table) })}
+func (e *env) ofTable(table string) (r relation) {
+	for i := range e.scope {
+		if sameName(e.scope[i].table, table) {
+			r.columns = append(r.columns, e.scope[i])
+		}
+	}
+	return r
 }
 
 // sees reports whether a name may resolve at this level, without binding it.

@@ -41,8 +41,10 @@ func (e *env) expression(node ast.Expr) *expr.Expr {
 }
 
 func (b *binder) size(v *expr.Expr) int {
-	if len(v.Args) == 0 {
-		return 1
+	const few = 32 // counting these again costs less than remembering them
+	counted := 0
+	if !v.Any(func(*expr.Expr) bool { counted++; return counted > few }) {
+		return counted
 	}
 	size, known := b.sizes[v]
 	if !known {
@@ -62,7 +64,7 @@ func (e *env) apply(site ast.Node, name string, nodes ...ast.Expr) *expr.Expr {
 	args := make([]*expr.Expr, len(nodes))
 	for i, node := range nodes {
 		if args[i] = e.expression(node); name == "coalesce" || name == "ifnull" {
-			e = e.branch(build.IsNull(coerce.Settled(args[i])))
+			e = e.branch(func() *expr.Expr { return build.IsNull(coerce.Settled(args[i])) })
 		}
 	}
 	return e.at(site).Call(name, args...)
@@ -177,12 +179,22 @@ func (e *env) condition(node ast.Expr) *expr.Expr {
 	return e.boolean(node)
 }
 
+// logical binds an OR, or a whole chain of ANDs.
 func (e *env) logical(node *ast.Binary, bind func(*env, ast.Expr) *expr.Expr) *expr.Expr {
-	left := bind(e, node.Left)
-	if node.Op == ast.And {
-		return build.And(left, bind(e, node.Right))
+	if node.Op == ast.Or {
+		left := bind(e, node.Left)
+		return build.Or(left, bind(e.otherwise(left), node.Right))
 	}
-	return build.Or(left, bind(e.otherwise(left), node.Right))
+	operands := append(e.appendTerms(make([]ast.Expr, 0, 8), node.Left), node.Right)
+	return expr.All(build.Each(operands, func(operand ast.Expr) *expr.Expr { return bind(e, operand) })...)
+}
+
+// appendTerms takes a chain of ANDs apart. Above GROUP BY it stays as written, since a part may be a key.
+func (e *env) appendTerms(operands []ast.Expr, node ast.Expr) []ast.Expr {
+	if chain, ok := node.(*ast.Binary); ok && chain.Op == ast.And && e.grouping == nil {
+		return append(e.appendTerms(operands, chain.Left), chain.Right)
+	}
+	return append(operands, node)
 }
 
 func (e *env) binary(node *ast.Binary) *expr.Expr {
@@ -214,7 +226,7 @@ func (e *env) caseOf(node *ast.Case) *expr.Expr {
 			other := e.expression(when.Condition)
 			test = e.at(when.Condition).Compare("eq", operand, other)
 		}
-		args = append(args, test, e.branch(test).expression(when.Result))
+		args = append(args, test, e.branch(func() *expr.Expr { return test }).expression(when.Result))
 		e = e.otherwise(test)
 	}
 	args = append(args, e.optional(node.Else, build.Null(types.Null)))

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (e *env) table(node ast.Table) relation {
 
 // isDefaultSchema reports whether qualifiers name the one schema that there is, as DuckDB calls it.
 func isDefaultSchema(qualifiers []string) bool {
-	return slices.Contains([]string{"", "main", "memory", "memory.main", "temp", "temp.main"}, strings.ToLower(strings.Join(qualifiers, ".")))
+	return len(qualifiers) == 0 || slices.Contains([]string{"main", "memory", "memory.main", "temp", "temp.main"}, strings.ToLower(strings.Join(qualifiers, ".")))
 }
 
 // localName is the name of a table or a view without its schema.
@@ -50,6 +51,11 @@ func (e *env) namedTable(node *ast.TableName) relation {
 	if found := e.ctes.find(name); found != nil && len(node.Qualifiers) == 0 {
 		return e.aliased(e.readCTE(node, found), node.Alias, name)
 	}
+	if isDefaultSchema(node.Qualifiers) {
+		if found := e.context.Catalog.Lookup(name); found != nil {
+			return e.catalogued(node, found)
+		}
+	}
 	dotted := strings.Join(slices.Concat(node.Qualifiers, []string{name}), ".")
 	switch strings.ToLower(dotted) {
 	case "information_schema.tables":
@@ -57,18 +63,26 @@ func (e *env) namedTable(node *ast.TableName) relation {
 	case "information_schema.columns":
 		return e.aliased(e.schemaColumns(), node.Alias, name)
 	}
-	stored := isDefaultSchema(node.Qualifiers) && e.context.Catalog.Lookup(name) != nil
-	if !stored && slices.Contains(fileExtensions, strings.ToLower(path.Ext(dotted))) {
+	if slices.Contains(fileExtensions, strings.ToLower(path.Ext(dotted))) {
 		return e.file(node, dotted, node.Alias)
 	}
-	found := e.lookup(node.Name)
-	switch {
-	case found == nil:
-		return standIn()
-	case found.IsView():
-		return e.aliased(e.view(node, found), node.Alias, name)
+	e.lookup(node.Name) // for its error
+	return standIn()
+}
+
+func (e *env) catalogued(node *ast.TableName, found *schema.Relation) relation {
+	if found.IsView() {
+		return e.aliased(e.view(node, found), node.Alias, node.Name.Name)
 	}
-	return e.aliased(e.scan(found.Table), node.Alias, name)
+	rows := e.scan(found.Table)
+	if len(node.Alias.Columns) > 0 {
+		return e.aliased(rows, node.Alias, node.Name.Name)
+	}
+	// A table's names are unique already.
+	for i := range rows.columns {
+		rows.columns[i].table = cmp.Or(node.Alias.Name.Name, node.Name.Name)
+	}
+	return rows
 }
 
 // lookup finds a table or a view, or records an error and returns nil.

@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
 	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 const mostGroupingSets = 4096
@@ -16,8 +17,8 @@ const mostGroupingSets = 4096
 // grouping is a GROUP BY, as the clauses above it see it.
 type grouping struct {
 	*aggregate.Group
-	rows   *env                     // for the arguments of aggregates
-	inputs map[expr.ColumnID]string // the columns of FROM, by which nothing above may be computed
+	rows   *env     // for the arguments of aggregates
+	inputs tree.Set // the columns of FROM, by which nothing above may be computed
 
 	// byText holds the keys that may not bind to the same expression a second time.
 	byText map[string]*expr.Expr
@@ -41,17 +42,27 @@ func (e *env) grouped(v *expr.Expr) *expr.Expr {
 	}
 	v = e.grouping.Over(v)
 	if loose := e.grouping.ungrouped(v); loose != nil {
-		name := e.grouping.inputs[loose.Column]
+		name := e.grouping.nameOf(loose.Column)
 		return e.At(loose.Pos).FailHint(fmt.Sprintf("Add it to GROUP BY, or use any_value(%s) if any of its values will do.", name),
 			sqlerr.Type, "column %q must be in GROUP BY or in an aggregate", name)
 	}
 	return v
 }
 
+// nameOf is the name of the last column of FROM that reads one of the inputs.
+func (g *grouping) nameOf(id expr.ColumnID) string {
+	for _, c := range slices.Backward(g.rows.scope) {
+		if tree.Reads(c.read()).Has(id) {
+			return c.name
+		}
+	}
+	return ""
+}
+
 // ungrouped finds a column of FROM in an expression, or returns nil.
 func (g *grouping) ungrouped(v *expr.Expr) (loose *expr.Expr) {
 	v.Any(func(node *expr.Expr) bool {
-		if _, ok := g.inputs[node.Column]; ok {
+		if g.inputs.Has(node.Column) {
 			loose = node
 		}
 		return loose != nil
@@ -82,11 +93,13 @@ func (e *env) isOwnAggregate(node ast.Expr) bool {
 func (e *env) groupBy(node *ast.Select) *grouping {
 	g := &grouping{
 		Group: aggregate.New(e.Builder, e.ids), rows: e,
-		inputs: map[expr.ColumnID]string{}, byText: map[string]*expr.Expr{}, constantItems: map[int]*expr.Expr{},
+		byText: map[string]*expr.Expr{}, constantItems: map[int]*expr.Expr{},
 	}
-	for _, c := range e.scope {
-		for _, id := range expr.Columns(c.value) {
-			g.inputs[id] = c.name
+	for i := range e.scope {
+		if c := &e.scope[i]; c.value == nil {
+			g.inputs.Add(c.stored.ID)
+		} else {
+			g.inputs.AddReads(c.value)
 		}
 	}
 	if node.GroupByAll {
@@ -218,7 +231,9 @@ func (g *grouping) product(site ast.Node, left, right [][]int) [][]int {
 	var sets [][]int
 	for _, x := range left {
 		for _, y := range right {
-			sets = append(sets, slices.Compact(slices.Sorted(slices.Values(slices.Concat(x, y)))))
+			set := slices.Concat(x, y)
+			slices.Sort(set)
+			sets = append(sets, slices.Compact(set))
 		}
 	}
 	return sets

@@ -42,7 +42,7 @@ func (e *env) joinTo(node *ast.Join, kind plan.JoinKind, left, right relation) r
 	if node.Natural || len(node.Using) > 0 {
 		joined = e.joinUsing(node, kind, left, right)
 	} else {
-		joined = relation{e.joinOn(kind, left, right, node.On), slices.Concat(left.columns, right.columns)}
+		joined = e.joinOn(kind, left, right, node.On)
 	}
 	if join, ok := joined.node.(*plan.Join); ok && join.Dependent && (kind == plan.RightJoin || kind == plan.FullJoin) {
 		e.at(node).Fail(sqlerr.Type, "the right side of a %s JOIN cannot read its left side", node.Kind)
@@ -55,8 +55,14 @@ func (e *env) joinTo(node *ast.Join, kind plan.JoinKind, left, right relation) r
 
 // checkTableNames refuses a name on both sides only if a column could not be told apart by it.
 func (b *binder) checkTableNames(site ast.Node, left, right relation) {
-	for _, c := range right.columns {
-		if c.table != "" && c.otherName == "" && slices.ContainsFunc(left.columns, func(other column) bool { return other.is(c.table, c.name) }) {
+	table, onLeft := "", false
+	for i := range right.columns {
+		c := &right.columns[i]
+		if c.table != table {
+			table = c.table
+			onLeft = slices.ContainsFunc(left.columns, func(other column) bool { return sameName(other.table, table) })
+		}
+		if onLeft && c.table != "" && c.otherName == "" && slices.ContainsFunc(left.columns, func(other column) bool { return other.is(c.table, c.name) }) {
 			if _, named := site.(*ast.TableName); named {
 				b.at(site).FailHint("Give one of them an alias.", sqlerr.Name, "table %q appears twice in FROM", c.table)
 			}
@@ -66,19 +72,20 @@ func (b *binder) checkTableNames(site ast.Node, left, right relation) {
 }
 
 // joinOn joins on a condition, which may be nil and may hold subqueries.
-func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Expr) plan.Node {
+func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Expr) relation {
+	columns := append(left.columns, right.columns...) // a relation is joined once, so its spare room is free
 	if condition == nil {
-		return compose.Join(kind, left.node, right.node, nil)
+		return relation{compose.Join(kind, left.node, right.node, nil), columns}
 	}
-	clause := e.over(slices.Concat(left.columns, right.columns), "a join's condition")
+	clause := e.over(columns, "a join's condition")
 	clause.hoists, clause.stage.sided = false, kind != plan.InnerJoin
 	on := clause.condition(condition)
 	if len(clause.stage.steps) == 0 {
-		return compose.Join(kind, left.node, right.node, on)
+		return relation{compose.Join(kind, left.node, right.node, on), columns}
 	}
 	if kind == plan.InnerJoin {
 		clause.stage.filter(on)
-		return clause.stage.apply(compose.Join(kind, left.node, right.node, nil))
+		return relation{clause.stage.apply(compose.Join(kind, left.node, right.node, nil)), columns}
 	}
 	// A subquery joins the side that it reads. One that reads both makes the right side depend on the left.
 	for _, next := range clause.stage.steps {
@@ -92,7 +99,7 @@ func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Exp
 			left.node = next.apply(left.node)
 		}
 	}
-	return compose.Join(kind, left.node, right.node, on)
+	return relation{compose.Join(kind, left.node, right.node, on), columns}
 }
 
 // joinUsing shows each shared column once, in its place on the left.
@@ -115,7 +122,7 @@ func (e *env) joinUsing(node *ast.Join, kind plan.JoinKind, left, right relation
 		if e.Failed() {
 			return standIn()
 		}
-		x, y := leftColumns[i].value, rightColumns[j].value
+		x, y := leftColumns[i].read(), rightColumns[j].read()
 		terms = append(terms, e.at(name).Compare("eq", x, y))
 		shared := column{name: leftColumns[i].name, value: x}
 		switch kind {

@@ -71,7 +71,7 @@ func (e *env) orderedByOutput(rows relation, orderBy []ast.OrderItem) relation {
 	clause := e.over(rows.columns, "ORDER BY")
 	keys := clause.orderKeys(orderBy, rows, func(key ast.Expr) *expr.Expr {
 		if i := indexOfName(rows.names(), ast.ColumnName(key)); i >= 0 {
-			return rows.columns[i].value
+			return rows.columns[i].read()
 		}
 		return clause.expression(key)
 	})
@@ -86,7 +86,7 @@ func (e *env) orderKeys(orderBy []ast.OrderItem, output relation, bind func(ast.
 		if _, all := key.Expr.(*ast.Star); all {
 			keys = append(keys, build.Each(output.values(), func(v *expr.Expr) compose.Key { return e.sortKey(key, v) })...)
 		} else if i, ok := e.ordinal(key.Expr, len(output.columns), "ORDER BY"); ok {
-			keys = append(keys, e.sortKey(key, output.columns[i].value))
+			keys = append(keys, e.sortKey(key, output.columns[i].read()))
 		} else if literal, ok := key.Expr.(*ast.Literal); ok {
 			e.at(literal).FailHint("A column's name takes double quotes or none.", sqlerr.Type, "ORDER BY a constant has no effect")
 		} else {

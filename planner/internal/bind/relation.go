@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/ast"
 	"github.com/gsql/gsql/internal/expr"
@@ -27,10 +28,20 @@ type relation struct {
 type column struct {
 	table, name string
 	otherName   string // a second name by which it can be reached, if any
-	value       *expr.Expr
+
+	// read gives value, or else a reference to stored. Most columns of a wide table are never read.
+	value  *expr.Expr
+	stored *plan.Column
 
 	// merged marks the two sides of a USING column, which only a qualified name reaches.
 	merged bool
+}
+
+func (c *column) read() *expr.Expr {
+	if c.value != nil {
+		return c.value
+	}
+	return c.stored.Ref()
 }
 
 // standIn takes the place of a relation that did not bind.
@@ -40,7 +51,12 @@ func standIn() relation {
 
 // relationOf shows a node's output under its own names.
 func relationOf(node plan.Node) relation {
-	return relation{node, build.Each(node.Output(), func(c plan.Column) column { return column{name: c.Name, value: c.Ref()} })}
+	output := node.Output()
+	columns := make([]column, len(output))
+	for i := range output {
+		columns[i].name, columns[i].stored = output[i].Name, &output[i]
+	}
+	return relation{node, columns}
 }
 
 func (r relation) names() []string {
@@ -48,7 +64,7 @@ func (r relation) names() []string {
 }
 
 func (r relation) values() []*expr.Expr {
-	return build.Each(r.columns, func(c column) *expr.Expr { return c.value })
+	return build.Each(r.columns, func(c column) *expr.Expr { return c.read() })
 }
 
 // with is the same names for other values over another plan.
@@ -62,13 +78,13 @@ func (r relation) with(node plan.Node, values []*expr.Expr) relation {
 
 // movedTo is the relation over a node whose output holds its values. Bare NULLs stay as they are.
 func (r relation) movedTo(node plan.Node) relation {
-	values := build.Refs(node.Output())
-	for i, c := range r.columns {
-		if c.value.Type.ID == types.NullID {
-			values[i] = c.value
+	output, moved := node.Output(), relation{node, slices.Clone(r.columns)}
+	for i := range moved.columns {
+		if c := &moved.columns[i]; c.value == nil || c.value.Type.ID != types.NullID {
+			c.value, c.stored = nil, &output[i]
 		}
 	}
-	return r.with(node, values)
+	return moved
 }
 
 // project computes exactly the relation's columns.
@@ -98,6 +114,14 @@ func (b *binder) aliased(r relation, alias ast.Alias, otherwise string) relation
 
 // uniqueNames renames repeats as a, a_1, a_2.
 func uniqueNames(names []string) []string {
+	const few = 24 // comparing each pair then costs less than a map
+	repeated := len(names) > few
+	for i := 0; i < len(names) && !repeated; i++ {
+		repeated = indexOfName(names[:i], names[i]) >= 0
+	}
+	if !repeated {
+		return names
+	}
 	repeats := map[string]int{}
 	return build.Each(names, func(name string) string {
 		unique, key := name, strings.ToLower(name)
@@ -111,5 +135,14 @@ func uniqueNames(names []string) []string {
 }
 
 func indexOfName(names []string, name string) int {
-	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+	return slices.IndexFunc(names, func(other string) bool { return sameName(other, name) })
+}
+
+// sameName compares in any case. Names that differ mostly do so in their last letter.
+func sameName(a, b string) bool {
+	if a == "" || b == "" {
+		return a == b
+	}
+	x, y := a[len(a)-1], b[len(b)-1]
+	return (x|0x20 == y|0x20 || x|y >= utf8.RuneSelf) && strings.EqualFold(a, b)
 }

@@ -34,9 +34,11 @@ func (e *env) item(items []item, index int) *expr.Expr {
 	if e.grouping != nil && e.grouping.constantItems[index] != nil {
 		return e.grouping.constantItems[index]
 	}
-	earlier := *e
-	earlier.aliases, earlier.needed = items[:index], nil
-	return e.stage.items.get(items[index].node, func() *expr.Expr { return earlier.expression(items[index].node) })
+	return e.stage.items.get(items[index].node, func() *expr.Expr {
+		earlier := *e
+		earlier.aliases, earlier.needed = items[:index], nil
+		return earlier.expression(items[index].node)
+	})
 }
 
 // selection binds a SELECT with the ORDER BY that follows it, which can see its input.
@@ -71,7 +73,7 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 	named := func(clause string) func(ast.Expr) *expr.Expr {
 		return func(key ast.Expr) *expr.Expr {
 			if i := above.outputNamed(key); i >= 0 {
-				return output.columns[firstColumns[i]].value
+				return output.columns[firstColumns[i]].read()
 			}
 			return above.grouped(above.in(clause).expression(key))
 		}
@@ -82,7 +84,7 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 	keys := above.orderKeys(orderBy, output, named("ORDER BY"))
 	distinctOn := build.Each(node.DistinctOn, func(key ast.Expr) *expr.Expr {
 		if i, ok := e.ordinal(key, len(output.columns), "DISTINCT ON"); ok {
-			return output.columns[i].value
+			return output.columns[i].read()
 		}
 		return named("DISTINCT ON")(key)
 	})
@@ -105,6 +107,7 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 
 // selectList also gives the position of each item's first column, since unnest makes several of a struct.
 func (e *env) selectList(items []item) (output relation, firstColumns []int) {
+	output.columns, firstColumns = make([]column, 0, len(items)), make([]int, 0, len(items))
 	for i, selected := range items {
 		firstColumns = append(firstColumns, len(output.columns))
 		if call, ok := selected.node.(*ast.Call); ok && call.Name == "unnest" && len(call.Args) == 1 && len(call.Named) == 0 && e.grouping.keyWrittenAs(call) == nil {
@@ -169,7 +172,7 @@ func (b *binder) selectDistinct(output relation, on []*expr.Expr, keys []compose
 }
 
 func (e *env) items(written []ast.SelectItem) []item {
-	var items []item
+	items := make([]item, 0, len(written))
 	for _, selected := range written {
 		if star, ok := selected.Expr.(*ast.Star); ok {
 			items = append(items, e.expand(star)...)
@@ -190,7 +193,7 @@ func (e *env) items(written []ast.SelectItem) []item {
 // declaredName is a plain column's name in the case in which its table has it.
 func (e *env) declaredName(name string, node ast.Expr) string {
 	if _, plain := node.(*ast.Column); plain {
-		if i := slices.IndexFunc(e.scope, func(c column) bool { return strings.EqualFold(c.name, name) }); i >= 0 {
+		if i := slices.IndexFunc(e.scope, func(c column) bool { return sameName(c.name, name) }); i >= 0 {
 			return e.scope[i].name
 		}
 	}
@@ -212,7 +215,7 @@ func (e *env) expand(star *ast.Star) []item {
 			unknown(excluded, name, "EXCLUDE")
 		}
 	}
-	items := build.Each(columns, func(c column) item { return item{name: c.name, value: e.placed(c.value, star)} })
+	items := build.Each(columns, func(c column) item { return item{name: c.name, value: e.placed(&c, star)} })
 	for _, replacement := range star.Replace {
 		name := replacement.Alias.Name
 		if i := indexOfName(relation{columns: columns}.names(), name); i >= 0 {

@@ -80,9 +80,9 @@ func (b *binder) alignByName(site ast.Node, arms []relation) []relation {
 
 func (b *binder) unifyArms(site ast.Node, arms []relation) []relation {
 	for i := range arms[0].columns {
-		t := b.columnType(site, i, build.Each(arms, func(arm relation) *expr.Expr { return arm.columns[i].value }))
+		t := b.columnType(site, i, build.Each(arms, func(arm relation) *expr.Expr { return arm.columns[i].read() }))
 		for _, arm := range arms {
-			arm.columns[i].value = b.Cast(arm.columns[i].value, t)
+			arm.columns[i].value = b.Cast(arm.columns[i].read(), t)
 		}
 	}
 	return arms
@@ -110,9 +110,9 @@ func (b *binder) concatenate(arms []relation) relation {
 func (b *binder) groupByAll(rows relation) (*aggregate.Group, []*expr.Expr) {
 	group := aggregate.New(b.Builder, b.ids)
 	return group, build.Each(rows.columns, func(c column) *expr.Expr {
-		key := group.Value(group.Key(c.value, c.name))
-		if c.value.Type.ID == types.NullID {
-			return c.value
+		key := group.Value(group.Key(c.read(), c.name))
+		if c.read().Type.ID == types.NullID {
+			return c.read()
 		}
 		return key
 	})
@@ -139,7 +139,7 @@ func (b *binder) intersectOrExcept(node *ast.SetOperation, arms []relation) rela
 	}
 	both := b.concatenate(arms)
 	last := len(both.columns) - 1
-	isRight := []*expr.Expr{both.columns[last].value}
+	isRight := []*expr.Expr{both.columns[last].read()}
 	group, values := b.groupByAll(relation{columns: both.columns[:last]})
 	keep := group.Call(aggregate.Call{Name: "max", Args: isRight})
 	if node.Op == ast.Except {

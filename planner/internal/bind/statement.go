@@ -79,7 +79,7 @@ func (b *binder) create(name ast.Name, orReplace, ifNotExists bool) *statement.C
 }
 
 func declaredColumns(rows relation) []schema.Column {
-	return build.Each(rows.columns, func(c column) schema.Column { return schema.Column{Name: c.name, Type: coerce.Settle(c.value.Type)} })
+	return build.Each(rows.columns, func(c column) schema.Column { return schema.Column{Name: c.name, Type: coerce.Settle(c.read().Type)} })
 }
 
 func (e *env) createTable(node *ast.CreateTable) statement.Statement {

@@ -39,8 +39,8 @@ func (e *env) subquery(node ast.Expr) *expr.Expr {
 }
 
 func (e *env) joinSubquery(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
-	if e.needed != nil && !e.stage.sided && !e.needed.Volatile() && !e.Failed() {
-		on = compose.Guard(right, on, e.grouped(e.needed))
+	if needed := e.needed.condition(); needed != nil && !e.stage.sided && !needed.Volatile() && !e.Failed() {
+		on = compose.Guard(right, on, e.grouped(needed))
 	}
 	e.stage.join(kind, right, on, mark)
 }
@@ -67,7 +67,7 @@ func (e *env) scalarSubquery(node *ast.Subquery) *expr.Expr {
 		return e.at(node).Fail(sqlerr.Type, "a subquery used as a value must have one column, not %d", len(rows.columns))
 	}
 	rows = e.computed(rows)
-	result := rows.columns[0].value
+	result := rows.columns[0].read()
 	if node.Array {
 		e.summary(rows.node, func(of func(string, ...*expr.Expr) *expr.Expr) {
 			result = e.at(node).Call("coalesce", of("list", result), e.Call("list_value"))

@@ -116,7 +116,7 @@ func (e *env) series(node *ast.TableFunction) relation {
 	}
 	counter := &plan.Range{Column: e.ids.New(node.Call.Name, types.BigInt), Start: series.Start, Step: series.Step, Count: series.Count}
 	rows := e.singleColumn(node, counter, series.Value(counter.Column.Ref()))
-	if rows.columns[0].value.Op == expr.Column {
+	if rows.columns[0].read().Op == expr.Column {
 		return rows
 	}
 	return e.computed(rows)

@@ -82,7 +82,7 @@ func (b *binder) appended(site ast.Node, table *schema.Relation, targets []schem
 	}
 	whole := build.Each(table.Columns, func(declared schema.Column) column {
 		if i := slices.IndexFunc(targets, func(target schema.Column) bool { return target.Name == declared.Name }); i >= 0 {
-			return column{name: declared.Name, value: b.at(site).Cast(rows.columns[i].value, declared.Type)}
+			return column{name: declared.Name, value: b.at(site).Cast(rows.columns[i].read(), declared.Type)}
 		}
 		return column{name: declared.Name, value: b.defaultOf(site, declared)}
 	})
@@ -128,7 +128,7 @@ func (e *env) delete(node *ast.Delete) statement.Statement {
 	rows := e.rewriteOf(node, node.Table, table, node.Using != nil)
 	switch {
 	case node.Using != nil:
-		rows.node = e.joinOn(plan.AntiJoin, rows.relation, e.table(node.Using), node.Where)
+		rows.node = e.joinOn(plan.AntiJoin, rows.relation, e.table(node.Using), node.Where).node
 	case node.Where != nil:
 		clause := e.over(rows.columns, "WHERE")
 		clause.stage.filter(build.Not(build.IsTrue(clause.condition(node.Where))))
@@ -152,7 +152,7 @@ func (e *env) update(node *ast.Update) statement.Statement {
 		// A row with several matches takes one of them.
 		from, matched := e.table(node.From), e.ids.New("matched", types.Boolean)
 		from.node = tree.Extend(from.node, []plan.Column{matched}, []*expr.Expr{build.Bool(true)})
-		rows.node = window.First(e.ids, e.joinOn(plan.LeftJoin, rows.relation, from, node.Where), compose.KeyExprs(rows.order), nil)
+		rows.node = window.First(e.ids, e.joinOn(plan.LeftJoin, rows.relation, from, node.Where).node, compose.KeyExprs(rows.order), nil)
 		clause.scope = slices.Concat(rows.columns, from.columns)
 		clause.stage.define(changed, build.NotNull(matched.Ref()))
 	case node.Where != nil:
@@ -167,7 +167,7 @@ func (e *env) update(node *ast.Update) statement.Statement {
 	}
 	columns := append(slices.Clone(rows.columns), column{name: changed.Name, value: changed.Ref()})
 	for i, ordinal := range ordinals {
-		columns[ordinal].value = build.Case(changed.Ref(), clause.assigned(node.Set[i].Value, table.Columns[ordinal]), columns[ordinal].value)
+		columns[ordinal].value = build.Case(changed.Ref(), clause.assigned(node.Set[i].Value, table.Columns[ordinal]), columns[ordinal].read())
 	}
 	return &statement.Update{Table: table.Name, Query: e.finish(e.sorted(relation{clause.stage.apply(rows.node), columns}, rows.order))}
 }

@@ -104,7 +104,17 @@ func Field(e *expr.Expr, index int) *expr.Expr {
 }
 
 // Refs reads each column.
-func Refs(columns []plan.Column) []*expr.Expr { return Each(columns, plan.Column.Ref) }
+func Refs(columns []plan.Column) []*expr.Expr {
+	if columns == nil {
+		return nil
+	}
+	nodes, refs := make([]expr.Expr, len(columns)), make([]*expr.Expr, len(columns))
+	for i := range columns {
+		refs[i] = &nodes[i]
+		refs[i].Op, refs[i].Type, refs[i].Column = expr.Column, columns[i].Type, columns[i].ID
+	}
+	return refs
+}
 
 // Each maps a list.
 func Each[From, To any](list []From, convert func(From) To) []To {
@@ -131,12 +141,7 @@ func Replace(e *expr.Expr, from, to []*expr.Expr) *expr.Expr {
 	if i := Index(from, e); i >= 0 {
 		return to[i]
 	}
-	if len(e.Args) == 0 {
-		return e
-	}
-	clone := *e
-	clone.Args = Each(e.Args, func(arg *expr.Expr) *expr.Expr { return Replace(arg, from, to) })
-	return &clone
+	return e.WithEach(func(_ int, arg *expr.Expr) *expr.Expr { return Replace(arg, from, to) })
 }
 
 // IsConstant reports whether e has the same value for every row.

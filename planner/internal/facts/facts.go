@@ -6,8 +6,6 @@
 package facts
 
 import (
-	"slices"
-
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/planner/internal/tree"
@@ -47,7 +45,18 @@ type origin struct {
 // Annotate fills in the Info of every node, and replaces each expression by a copy that has its
 // Facts and Safe. No expression may move afterwards.
 func Annotate(q *plan.Query) {
-	a := New(annotated)
+	a, nodes, roots := New(annotated), 0, 0
+	count := func(*expr.Expr) bool {
+		nodes++
+		return false
+	}
+	tree.Walk(q, func(node plan.Node) {
+		tree.Exprs(node, func(e **expr.Expr) {
+			roots++
+			(*e).Any(count)
+		})
+	})
+	a.lasting = slabs{make([]expr.Expr, 0, nodes), make([]*expr.Expr, 0, nodes-roots)}
 	a.Query(q)
 	a.Release()
 }
@@ -80,27 +89,22 @@ func (a *Analysis) Safe(e *expr.Expr) bool {
 }
 
 // Of is a copy of e in which each node has its Facts and Safe. It lasts until a node is next analysed.
-func (a *Analysis) Of(e *expr.Expr, scope Known) *expr.Expr { return a.copyOf(e, scope, false) }
+func (a *Analysis) Of(e *expr.Expr, scope Known) *expr.Expr { return a.copyOf(e, scope, &a.slabs) }
 
-func (a *Analysis) copyOf(e *expr.Expr, scope Known, lasting bool) *expr.Expr {
-	var clone *expr.Expr
-	var args []*expr.Expr
-	if lasting {
-		clone, args = new(expr.Expr), slices.Clone(e.Args)
-	} else {
-		clone, args = &take(&a.exprs, 1)[0], take(&a.args, len(e.Args))
-	}
-	*clone = *e
+func (a *Analysis) copyOf(e *expr.Expr, scope Known, into *slabs) *expr.Expr {
+	// Half of an Expr is the value, which only a constant has.
+	clone := &take(&into.exprs, 1)[0]
+	clone.Op, clone.Safe, clone.Column, clone.Func, clone.Type, clone.Pos = e.Op, e.Safe, e.Column, e.Func, e.Type, e.Pos
 	switch e.Op {
 	case expr.Column:
-		clone.Facts = scope.Of(e.Column)
+		clone.Args, clone.Facts = nil, scope.Of(e.Column)
 	case expr.Constant:
-		clone.Facts = ofConstant(&e.Value)
+		clone.Args, clone.Value, clone.Facts = nil, e.Value, ofConstant(&e.Value)
 	default:
+		clone.Args = take(&into.args, len(e.Args))
 		for i, arg := range e.Args {
-			args[i] = a.copyOf(arg, scope, lasting)
+			clone.Args[i] = a.copyOf(arg, scope, into)
 		}
-		clone.Args = args
 		if derive(clone); a.depth >= Estimates {
 			estimateDistinct(clone)
 		}
@@ -110,11 +114,11 @@ func (a *Analysis) copyOf(e *expr.Expr, scope Known, lasting bool) *expr.Expr {
 
 // expr analyses the expression that a node holds in that place.
 func (a *Analysis) expr(place **expr.Expr, scope Known) *expr.Expr {
-	analysed := a.copyOf(*place, scope, a.depth == annotated)
-	if a.depth == annotated {
-		*place = analysed
+	if a.depth < annotated {
+		return a.Of(*place, scope)
 	}
-	return analysed
+	*place = a.copyOf(*place, scope, &a.lasting)
+	return *place
 }
 
 // origin is nil for a column that was not analysed.

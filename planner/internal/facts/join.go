@@ -90,7 +90,7 @@ func (a *Analysis) terms(n *plan.Join, both Known) []*expr.Expr {
 		key := &n.Keys[i]
 		equality, sides := &take(&a.exprs, 1)[0], take(&a.args, 2)
 		sides[0], sides[1] = a.expr(&key.Left, both), a.expr(&key.Right, both)
-		*equality = expr.Expr{Op: expr.Call, Type: types.Boolean, Func: tree.Comparison(*key), Args: sides}
+		equality.Op, equality.Type, equality.Func, equality.Args = expr.Call, types.Boolean, tree.Comparison(*key), sides
 		terms = append(terms, equality)
 	}
 	return append(terms, residual...)

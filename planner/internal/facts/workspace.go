@@ -12,9 +12,15 @@ import (
 var idle = sync.Pool{New: func() any { return &Analysis{nodes: map[*plan.Info]Known{}} }}
 
 type workspace struct {
-	exprs   []expr.Expr
-	args    []*expr.Expr
+	slabs         // used again for each node
+	lasting slabs // become part of the plan
 	columns []ColumnFacts
+}
+
+// slabs is room for expressions and their lists of operands.
+type slabs struct {
+	exprs []expr.Expr
+	args  []*expr.Expr
 }
 
 // New starts an analysis of no node yet.
@@ -31,7 +37,7 @@ func (a *Analysis) Release() {
 	}
 	clear(a.nodes)
 	clear(a.origins)
-	a.origins, a.columns = a.origins[:0], a.columns[:0]
+	a.origins, a.columns, a.lasting = a.origins[:0], a.columns[:0], slabs{}
 	a.forgetExprs()
 	idle.Put(a)
 }

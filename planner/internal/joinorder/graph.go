@@ -53,31 +53,35 @@ func newGraph(analysis *facts.Analysis, relations []plan.Node, terms []*expr.Exp
 	if len(terms) == 0 {
 		return g
 	}
-	owner, scope := map[expr.ColumnID]int{}, analysis.Scope(relations...)
-	for i, relation := range relations {
-		for id := range tree.Outputs(relation).All() {
-			owner[id] = i
-		}
+	outputs, scope := build.Each(relations, tree.Outputs), analysis.Scope(relations...)
+	ownerOf := func(id expr.ColumnID) int {
+		return max(0, slices.IndexFunc(outputs, func(given tree.Set) bool { return given.Has(id) }))
 	}
-	owners := func(e *expr.Expr) (read []int) {
-		for _, id := range expr.Columns(e) {
-			if !slices.Contains(read, owner[id]) {
-				read = append(read, owner[id])
+	// owners appends the relations that e reads.
+	owners := func(read []int, e *expr.Expr) []int {
+		e.Any(func(node *expr.Expr) bool {
+			if node.Op == expr.Column {
+				if owner := ownerOf(node.Column); !slices.Contains(read, owner) {
+					read = append(read, owner)
+				}
 			}
-		}
+			return false
+		})
 		return read
 	}
-	memberOf := func(e *expr.Expr) member {
-		at := owners(e)[0]
+	memberOf := func(at int, e *expr.Expr) member {
 		return member{at, e, analysis.KeyOf(analysis.Of(e, scope), relations[at].About().Rows)}
 	}
 	for _, term := range terms {
-		read := owners(term)
-		if (term.Is("eq") || term.Is("same")) && len(read) == 2 && len(owners(term.Args[0])) == 1 && len(owners(term.Args[1])) == 1 {
-			g.equate(term.Func, memberOf(term.Args[0]), memberOf(term.Args[1]))
-		} else {
-			g.tests = append(g.tests, &test{term: term, relations: read, share: analysis.PairShare(analysis.Of(term, scope))})
+		if term.Is("eq") || term.Is("same") {
+			var few [2][2]int
+			a, b := owners(few[0][:0], term.Args[0]), owners(few[1][:0], term.Args[1])
+			if len(a) == 1 && len(b) == 1 && a[0] != b[0] {
+				g.equate(term.Func, memberOf(a[0], term.Args[0]), memberOf(b[0], term.Args[1]))
+				continue
+			}
 		}
+		g.tests = append(g.tests, &test{term: term, relations: owners(nil, term), share: analysis.PairShare(analysis.Of(term, scope))})
 	}
 	for _, c := range g.classes {
 		g.keepOneMemberEach(c)
@@ -101,7 +105,7 @@ func (g *graph) equate(compare string, a, b member) {
 
 // keepOneMemberEach makes a plain test of the equality of two members in one relation.
 func (g *graph) keepOneMemberEach(c *class) {
-	var kept []member
+	kept := c.members[:0]
 	for _, m := range c.members {
 		if at := slices.IndexFunc(kept, func(other member) bool { return other.relation == m.relation }); at < 0 {
 			kept = append(kept, m)
@@ -114,28 +118,39 @@ func (g *graph) keepOneMemberEach(c *class) {
 }
 
 func (g *graph) findOverlaps() {
+	if len(g.classes) < 2 {
+		return
+	}
+	var own, others []facts.Key
 	for later := range g.relations {
-		own, others := make([][]facts.Key, later), make([][]facts.Key, later)
-		for _, c := range g.classes {
-			at := slices.IndexFunc(c.members, func(m member) bool { return m.relation == later })
-			for _, m := range c.members {
-				if at >= 0 && m.relation < later {
-					own[m.relation], others[m.relation] = append(own[m.relation], c.members[at].key), append(others[m.relation], m.key)
+		linked := slices.DeleteFunc(slices.Clone(g.classes), func(c *class) bool { return c.memberIn(later) == nil })
+		for earlier := 0; earlier < later && len(linked) > 1; earlier++ {
+			own, others = own[:0], others[:0]
+			for _, c := range linked {
+				if other := c.memberIn(earlier); other != nil {
+					own, others = append(own, c.memberIn(later).key), append(others, other.key)
 				}
 			}
-		}
-		for earlier, keys := range own {
-			if len(keys) < 2 {
+			if len(own) < 2 {
 				continue
 			}
 			independent := 1.0
-			for i, key := range keys {
-				oneIn, _ := key.Meet(others[earlier][i])
+			for i, key := range own {
+				oneIn, _ := key.Meet(others[i])
 				independent *= oneIn
 			}
-			g.overlaps[later] = append(g.overlaps[later], overlap{earlier, independent / facts.Composite(keys, others[earlier])})
+			g.overlaps[later] = append(g.overlaps[later], overlap{earlier, independent / facts.Composite(own, others)})
 		}
 	}
+}
+
+func (c *class) memberIn(relation int) *member {
+	for i := range c.members {
+		if c.members[i].relation == relation {
+			return &c.members[i]
+		}
+	}
+	return nil
 }
 
 // rows estimates the join of the relations that are in. It does not depend on their order.

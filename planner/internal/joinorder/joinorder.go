@@ -107,7 +107,7 @@ var lateness = map[plan.JoinKind]int{plan.SemiJoin: 0, plan.AntiJoin: 0, plan.Ma
 // serves reports whether a node has the columns that a rider reads from its left side.
 func serves(node plan.Node, rider *plan.Join) bool {
 	own, available := tree.Outputs(rider.Right), tree.Outputs(node)
-	return !slices.ContainsFunc(expr.Columns(rider.Residual), func(id expr.ColumnID) bool { return !own.Has(id) && !available.Has(id) })
+	return !rider.Residual.Any(func(e *expr.Expr) bool { return e.Op == expr.Column && !own.Has(e.Column) && !available.Has(e.Column) })
 }
 
 // filtersEarly applies a selective semi join to the one relation that it tests.

@@ -67,19 +67,10 @@ func (o *optimizer) decide(e, analysed *expr.Expr) *expr.Expr {
 	if e.Op == expr.Coalesce && analysed.Args[0].Facts.NotNull {
 		return o.decide(e.Args[0], analysed.Args[0])
 	}
-	var args []*expr.Expr
-	for i, arg := range e.Args {
-		if decided := o.decide(arg, analysed.Args[i]); decided != arg {
-			if args == nil {
-				args = slices.Clone(e.Args)
-			}
-			args[i] = decided
-		}
+	if decided := e.WithEach(func(i int, arg *expr.Expr) *expr.Expr { return o.decide(arg, analysed.Args[i]) }); decided != e {
+		return o.simplifyNode(decided)
 	}
-	if args == nil {
-		return e
-	}
-	return o.simplifyNode(withArgs(e, args))
+	return e
 }
 
 // withoutNullsEqual makes = of IS NOT DISTINCT FROM where one side is never NULL, since to a join NULL is as good as FALSE.

@@ -36,6 +36,9 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 	var below []*expr.Expr
 	switch n := node.(type) {
 	case *plan.Filter:
+		if len(terms) == 0 && is[*plan.Scan](n.Input) && plainTerms(n.Predicate) {
+			return n
+		}
 		return p.push(n.Input, addNew(expr.Conjuncts(n.Predicate), terms...))
 	case *plan.Join:
 		return p.join(n, terms)
@@ -72,6 +75,14 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 		*input = p.push(*input, below)
 	}
 	return where(node, terms)
+}
+
+// plainTerms reports a predicate that pushing it again would only rebuild.
+func plainTerms(predicate *expr.Expr) bool {
+	if predicate.Op != expr.And {
+		return !isConstant(predicate)
+	}
+	return !slices.ContainsFunc(predicate.Args, func(term *expr.Expr) bool { return term.Op == expr.And || isConstant(term) })
 }
 
 // anchored pushes into a Project that must stay on top.
@@ -118,7 +129,10 @@ func (p pusher) divide(terms []*expr.Expr, columns []plan.Column, exprs []*expr.
 
 // where filters a node by terms, of which some may be constants.
 func where(node plan.Node, terms []*expr.Expr) plan.Node {
-	var tested []*expr.Expr
+	if len(terms) == 0 {
+		return node
+	}
+	tested := make([]*expr.Expr, 0, len(terms))
 	for _, term := range terms {
 		if !isConstant(term) {
 			tested = addNew(tested, term)

@@ -39,6 +39,9 @@ func testsOf(node plan.Node, id expr.ColumnID) []*expr.Expr {
 	switch n := node.(type) {
 	case *plan.Filter:
 		tests := testsOf(n.Input, id)
+		if !tree.Reads(n.Predicate).Has(id) {
+			return tests
+		}
 		for _, term := range expr.Conjuncts(n.Predicate) {
 			if (term.Op == expr.In || tree.ComparesToConstant(term) && !term.Is("ne")) && term.Args[0].Op == expr.Column && term.Args[0].Column == id {
 				tests = append(tests, term)

@@ -11,6 +11,8 @@
 package optimize
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -164,6 +166,7 @@ func (o *optimizer) movable(e *expr.Expr) bool { return !e.Volatile() && o.safe(
 
 // addNew appends the terms that are not there yet.
 func addNew(terms []*expr.Expr, more ...*expr.Expr) []*expr.Expr {
+	terms = slices.Grow(terms, len(more))
 	for _, term := range more {
 		if !tree.Contains(terms, term) || term.Volatile() {
 			terms = append(terms, term)

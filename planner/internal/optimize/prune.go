@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -12,10 +13,13 @@ import (
 func prune(o *optimizer) { (&pruner{}).query(o.query) }
 
 // narrow prunes, and also drops spent columns before each operator that would copy them.
-func narrow(o *optimizer) { (&pruner{narrow: true}).query(o.query) }
+func narrow(o *optimizer) {
+	(&pruner{narrow: true, refs: map[expr.ColumnID]*expr.Expr{}}).query(o.query)
+}
 
 type pruner struct {
 	narrow  bool
+	refs    map[expr.ColumnID]*expr.Expr
 	readers map[*plan.CTE][]*plan.CTEScan
 }
 
@@ -74,7 +78,8 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 	var below tree.Set
 	switch n := node.(type) {
 	case *plan.Scan:
-		if kept := positionsOf(n.Columns, needed); len(kept) < len(n.Columns) {
+		if !needed.Includes(tree.SetOf(n.Columns)) {
+			kept := positionsOf(n.Columns, needed)
 			n.Columns, n.Ordinals = pick(n.Columns, kept), pick(n.Ordinals, kept)
 		}
 	case *plan.CTEScan:
@@ -101,7 +106,8 @@ func (p *pruner) node(node plan.Node, needed tree.Set) plan.Node {
 		n.Seed, n.Step = p.node(n.Seed, tree.Outputs(n.Seed)), p.node(n.Step, tree.Outputs(n.Step))
 		return n
 	case *plan.Project:
-		if kept := positionsOf(n.Columns, needed); len(kept) < len(n.Columns) {
+		if !needed.Includes(tree.SetOf(n.Columns)) {
+			kept := positionsOf(n.Columns, needed)
 			n.Columns, n.Exprs = pick(n.Columns, kept), pick(n.Exprs, kept)
 		}
 	case *plan.Aggregate:
@@ -161,12 +167,18 @@ func keepsEachLeftRowOnce(n *plan.Join) bool {
 }
 
 func (p *pruner) only(node plan.Node, needed tree.Set) plan.Node {
-	if !p.narrow {
+	if !p.narrow || needed.Includes(tree.Outputs(node)) {
 		return node
 	}
 	columns := node.Output()
-	if kept := positionsOf(columns, needed); len(kept) < len(columns) {
-		return tree.Select(node, pick(columns, kept))
+	columns = pick(columns, positionsOf(columns, needed))
+	return &plan.Project{Input: node, Columns: columns, Exprs: build.Each(columns, p.ref)}
+}
+
+// ref reads a column. One that passes several joins is read above each.
+func (p *pruner) ref(column plan.Column) *expr.Expr {
+	if p.refs[column.ID] == nil {
+		p.refs[column.ID] = column.Ref()
 	}
-	return node
+	return p.refs[column.ID]
 }

@@ -21,7 +21,9 @@ func relaxTerms(o *optimizer) {
 				n.Input = o.filtered(join, o.relaxed(n.Predicate))
 			}
 		case *plan.Join:
-			n.Residual = expr.All(addNew(expr.Conjuncts(n.Residual), o.relaxed(n.Residual)...)...)
+			if copies := o.relaxed(n.Residual); copies != nil {
+				n.Residual = expr.All(addNew(expr.Conjuncts(n.Residual), copies...)...)
+			}
 		}
 	})
 }

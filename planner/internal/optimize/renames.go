@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/planner/internal/tree"
@@ -39,24 +41,32 @@ func (r renamer) node(node plan.Node, anchored bool) plan.Node {
 	return node
 }
 
+func (r renamer) rename(from, to expr.ColumnID) {
+	if from != to {
+		r.renaming[from] = to
+	}
+}
+
 func (r renamer) project(n *plan.Project, anchored bool) plan.Node {
+	if !anchored && !slices.ContainsFunc(n.Exprs, func(e *expr.Expr) bool { return e.Op != expr.Column }) {
+		for i, e := range n.Exprs {
+			r.rename(n.Columns[i].ID, e.Column)
+		}
+		return n.Input
+	}
 	columns, exprs := make([]plan.Column, 0, len(n.Columns)), make([]*expr.Expr, 0, len(n.Columns))
-	computes := false
 	for i, e := range n.Exprs {
 		column := n.Columns[i]
 		switch {
 		case e.Op != expr.Column:
-			computes = true
 		case plan.Position(columns, e.Column) < 0:
-			r.renaming[column.ID], column.ID = e.Column, e.Column
+			r.rename(column.ID, e.Column)
+			column.ID = e.Column
 		case !anchored:
-			r.renaming[column.ID] = e.Column
+			r.rename(column.ID, e.Column)
 			continue
 		}
 		columns, exprs = append(columns, column), append(exprs, e)
-	}
-	if !computes && !anchored {
-		return n.Input
 	}
 	n.Columns, n.Exprs = columns, exprs
 	return n

@@ -34,7 +34,7 @@ func negate(e *expr.Expr) *expr.Expr {
 func connect(op expr.Op, terms []*expr.Expr) *expr.Expr {
 	const longestCompared = 64 // finding repeats takes quadratic time
 	settling := op == expr.Or
-	var flat []*expr.Expr
+	flat := make([]*expr.Expr, 0, len(terms))
 	for i, term := range terms {
 		parts := terms[i : i+1]
 		switch {

@@ -71,6 +71,16 @@ func (s Set) Meets(other Set) bool {
 	return false
 }
 
+// Includes reports whether every column of another set is in this one.
+func (s Set) Includes(other Set) bool {
+	for at := range inlineWords + len(other.rest) {
+		if other.word(at)&^s.word(at) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Covers reports whether e reads no column outside the set.
 func (s Set) Covers(e *expr.Expr) bool { return e == nil || !s.reads(e, false) }
 

@@ -24,7 +24,8 @@ type Group struct {
 
 	keys   []*expr.Expr
 	groups []plan.Column
-	sets   [][]int // positions in keys; nil for one set of them all
+	values []*expr.Expr // read the groups
+	sets   [][]int      // positions in keys; nil for one set of them all
 
 	calls     []call
 	distincts []named    // the DISTINCT arguments; calls read their columns
@@ -60,14 +61,15 @@ func (g *Group) Key(e *expr.Expr, name string) int {
 		return i
 	}
 	g.keys, g.groups = append(g.keys, e), append(g.groups, g.ids.New(name, e.Type))
+	g.values = append(g.values, g.groups[len(g.groups)-1].Ref())
 	return len(g.keys) - 1
 }
 
 // Value is the output for the key at a position.
-func (g *Group) Value(position int) *expr.Expr { return g.groups[position].Ref() }
+func (g *Group) Value(position int) *expr.Expr { return g.values[position] }
 
 // Over rewrites an expression to read the keys' outputs wherever it computes a key.
-func (g *Group) Over(e *expr.Expr) *expr.Expr { return build.Replace(e, g.keys, build.Refs(g.groups)) }
+func (g *Group) Over(e *expr.Expr) *expr.Expr { return build.Replace(e, g.keys, g.values) }
 
 // SetSets gives the grouping sets, as positions of keys. It comes after every Key and before any call.
 func (g *Group) SetSets(sets [][]int) {
@@ -158,7 +160,7 @@ func (g *Group) buildOne(input plan.Node, keys []*expr.Expr, groups []plan.Colum
 // operator is one Aggregate. Equal intervals can differ in form, so they group by their length, and
 // one of them stands for the group.
 func (g *Group) operator(input plan.Node, keys []*expr.Expr, groups []plan.Column, calls []call) plan.Node {
-	node, below := &plan.Aggregate{}, compose.Extend(g.ids, input)
+	node, below := &plan.Aggregate{Calls: make([]plan.AggregateCall, 0, len(calls))}, compose.Extend(g.ids, input)
 	for i, key := range keys {
 		group := groups[i]
 		if key.Type.ID == types.IntervalID {

@@ -139,4 +139,9 @@ func Settle(t types.Type) types.Type {
 }
 
 // Settled is e with a type that an executor can hold.
-func Settled(e *expr.Expr) *expr.Expr { return To(e, Settle(e.Type)) }
+func Settled(e *expr.Expr) *expr.Expr {
+	if e.Type.ID != types.NullID && !e.Type.IsNested() {
+		return Fixed(e)
+	}
+	return To(e, Settle(e.Type))
+}

@@ -20,9 +20,7 @@ func Guard(root plan.Node, on, needed *expr.Expr) *expr.Expr {
 		case e.Checked():
 			return build.When(needed, e)
 		}
-		clone := *e
-		clone.Args = build.Each(e.Args, guarded)
-		return &clone
+		return e.WithEach(func(_ int, arg *expr.Expr) *expr.Expr { return guarded(arg) })
 	}
 	tree.Each(root, func(node plan.Node) {
 		tree.Exprs(node, func(e **expr.Expr) { *e = guarded(*e) })

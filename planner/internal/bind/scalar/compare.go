@@ -34,11 +34,9 @@ func isRow(e *expr.Expr) bool { return e.Is("struct_pack") && e.Type.Fields[0].N
 // text that is not a literal read as the type beside it.
 func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
 	deciding := exprs
-	if equality {
-		typed := slices.DeleteFunc(slices.Clone(exprs), func(e *expr.Expr) bool {
-			return e.Type.ID == types.VarcharID || e.Type.ID == types.NullID
-		})
-		if len(typed) > 0 {
+	untyped := func(e *expr.Expr) bool { return e.Type.ID == types.VarcharID || e.Type.ID == types.NullID }
+	if equality && slices.ContainsFunc(exprs, untyped) {
+		if typed := slices.DeleteFunc(slices.Clone(exprs), untyped); len(typed) > 0 {
 			deciding = typed
 		}
 	}

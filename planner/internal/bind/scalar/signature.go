@@ -33,10 +33,14 @@ const (
 	impossible = 1 << 20
 )
 
-// parameters gives the parameter of each of count arguments, or false if the count is wrong.
-func (s Signature) parameters(count int) ([]string, bool) {
+// parameters appends the parameter of each of count arguments, and reports whether the count is right.
+func (s Signature) parameters(names []string, count int) ([]string, bool) {
 	spelled, repeats := strings.CutSuffix(string(s), "...")
-	names := strings.Fields(spelled)
+	for spelled != "" {
+		var name string
+		name, spelled, _ = strings.Cut(spelled, " ")
+		names = append(names, name)
+	}
 	for repeats && len(names) < count {
 		names = append(names, names[len(names)-1])
 	}
@@ -69,9 +73,10 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 	if slices.Contains(signatures, "number number") && len(args) == 2 {
 		args = operands{b.asNumber(args[0], args[1]), b.asNumber(args[1], args[0])}
 	}
+	var few [4]string
 	best, least := -1, impossible
 	for i, signature := range signatures {
-		if parameters, ok := signature.parameters(len(args)); ok {
+		if parameters, ok := signature.parameters(few[:0], len(args)); ok {
 			total := 0
 			for j, arg := range args {
 				total += cost(arg, parameters[j])
@@ -80,6 +85,9 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 				best, least = i, total
 			}
 		}
+		if least == exact {
+			break
+		}
 	}
 	if best < 0 {
 		given := build.Each(args, func(arg *expr.Expr) string { return arg.Type.String() })
@@ -87,7 +95,7 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 		b.FailHint("It takes "+strings.Join(forms, ", ")+".", sqlerr.Type, "%s does not take (%s)", name, strings.Join(given, ", "))
 		return -1, nil
 	}
-	parameters, _ := signatures[best].parameters(len(args))
+	parameters, _ := signatures[best].parameters(few[:0], len(args))
 	converted := slices.Clone(args)
 	for i, arg := range args {
 		to, concrete := parameterTypes[parameters[i]]

@@ -1,7 +1,6 @@
 package window
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -48,12 +47,18 @@ var definitions = []definition{
 	{"nth_value", "The value in the frame's nth row", []scalar.Signature{"any bigint"}, pick(plan.NthValue)},
 }
 
-func lookup(name string) int {
-	return slices.IndexFunc(definitions, func(d definition) bool { return slices.Contains(strings.Fields(d.names), name) })
-}
+var byName = func() map[string]*definition {
+	index := map[string]*definition{}
+	for i := range definitions {
+		for name := range strings.FieldsSeq(definitions[i].names) {
+			index[name] = &definitions[i]
+		}
+	}
+	return index
+}()
 
 // Exists reports whether there is a window function of that name. Aggregates are not among them.
-func Exists(name string) bool { return lookup(name) >= 0 }
+func Exists(name string) bool { return byName[name] != nil }
 
 // Entries lists the window functions.
 func Entries() []scalar.Entry {
@@ -64,7 +69,7 @@ func Entries() []scalar.Entry {
 
 // Function calls a window function that Exists.
 func (o *Over) Function(name string, args []*expr.Expr) *expr.Expr {
-	d := definitions[lookup(name)]
+	d := byName[name]
 	_, args = o.Resolve(name, d.signatures, args)
 	if o.IgnoreNulls && !strings.HasPrefix(string(d.signatures[0]), "any") {
 		o.Fail(sqlerr.Type, "%s does not take IGNORE NULLS", name)
