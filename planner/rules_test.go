@@ -12,6 +12,8 @@ import (
 
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/settings"
+	"github.com/gsql/gsql/internal/statement"
+	"github.com/gsql/gsql/parser"
 	"github.com/gsql/gsql/planner/internal/explain"
 	"github.com/gsql/gsql/planner/internal/optimize"
 	"github.com/gsql/gsql/planner/internal/tree"
@@ -124,20 +126,30 @@ func TestChainsThatDoubleDoNotTakeExponentialTime(t *testing.T) {
 	}
 }
 
+// BenchmarkPlan measures binding, optimising, analysing and placing.
 func BenchmarkPlan(b *testing.B) {
-	for name, sql := range map[string]string{
-		"small": "SELECT city, count(*) FROM stores WHERE store_id > 10 GROUP BY city ORDER BY city LIMIT 5",
-		"joins": `SELECT city, brand, sum(price * units) FROM sales, buyers, products, stores
-			WHERE buyer = buyer_id AND product = product_id AND store = store_id AND age < 30 AND size = 5 GROUP BY ALL ORDER BY 3`,
+	for _, query := range [][2]string{
+		{"small", "SELECT city, count(*) FROM stores WHERE store_id > 10 GROUP BY city ORDER BY city LIMIT 5"},
+		{"joins", `SELECT city, brand, sum(price * units) FROM sales, buyers, products, stores
+			WHERE buyer = buyer_id AND product = product_id AND store = store_id AND age < 30 AND size = 5 GROUP BY ALL ORDER BY 3`},
+		{"subquery", `SELECT name, brand, price FROM sales, buyers, products
+			WHERE buyer = buyer_id AND product = product_id AND size = 5 AND age < 30
+			AND price = (SELECT min(price) FROM sales, stores WHERE product = product_id AND store = store_id AND city = 'Oslo')
+			ORDER BY price DESC, name LIMIT 100`},
 	} {
-		b.Run(name, func(b *testing.B) {
-			query := bound(b, sql)
+		b.Run(query[0], func(b *testing.B) {
+			statements, err := parser.Parse(query[1])
+			if err != nil {
+				b.Fatal(err)
+			}
+			context := statement.Context{Catalog: newShop(), Evaluator: evaluator}
 			b.ReportAllocs()
 			for b.Loop() {
-				fresh, _ := tree.CopyQuery(query)
-				ids := *query.Columns
-				fresh.Columns = &ids
-				if _, err := Plan(fresh, on(settings.Auto, nil)); err != nil {
+				bound, err := Bind(statements[0], context)
+				if err == nil {
+					_, err = Plan(bound.Plan(), on(settings.Auto, nil))
+				}
+				if err != nil {
 					b.Fatal(err)
 				}
 			}
