@@ -26,6 +26,9 @@ const (
 	// latencyRuns multiplies -runs for queries that take microseconds.
 	latencyRuns = 100
 
+	// autoRuns does so where times of under a millisecond are compared with each other.
+	autoRuns = 10
+
 	duckDBLimitFactor = 10
 )
 
@@ -90,11 +93,13 @@ func (r *suiteRun) job(state report.State) worker.Job {
 	if state == report.Parquet {
 		job.Format = ""
 	}
-	if r.Kind == "latency" && !r.Trace {
-		job.Runs *= latencyRuns
-	}
-	if r.Trace {
+	switch {
+	case r.Trace:
 		job.Env = []string{"GSQL_TRACE=1"}
+	case r.Kind == "latency":
+		job.Runs *= latencyRuns
+	case r.Kind == "auto":
+		job.Runs *= autoRuns
 	}
 	return job
 }

@@ -14,8 +14,8 @@ import (
 const (
 	startCost     = 450e6 // loading the driver and NVRTC, and creating a context
 	compileCost   = 200e6 // the kernels of one pipeline, in part side by side
-	queryCost     = 150e3 // the last pipeline and its download, beyond what any query costs
-	pipelineCost  = 150e3 // launching one pipeline's kernels and waiting for them
+	queryCost     = 100e3 // the last pipeline and its download, beyond what any query costs
+	pipelineCost  = 50e3  // launching one pipeline's kernels and waiting for them
 	transferCost  = 30e3
 	byteCost      = 1.0 / 20 // across the bus, staging included
 	coresPerGPU   = 600      // how many cores a GPU is worth on large inputs
