@@ -11,14 +11,13 @@ import (
 )
 
 const (
-	// Results leave the device in pieces of up to this size, so that they stream. The copiers idle at
-	// each piece's start and end, so smaller ones would not fill the bus.
-	resultBytes = 384 << 20
+	// Results leave the device in pieces of up to this size, so that they stream.
+	resultBytes = 256 << 20
 
 	// The first piece is smaller, so that the reader soon has rows.
-	firstResultBytes = 64 << 20
+	firstResultBytes = 32 << 20
 
-	// Two pieces are held at once, and each may take one part in so many of the host's limit.
+	// Three pieces are held at once, and each may take one part in so many of the host's limit.
 	hostShare = 16
 
 	// Copying a dictionary of this size takes as long as spelling its strings out on the device.
@@ -38,18 +37,26 @@ func (w *walker) download(q *device.Queue, n *plan.Transfer, emit emitter) error
 		rowBytes := rows.Size()/int64(rows.Rows) + 1
 		most := w.resultRows(rowBytes)
 		end, size := 0, min(most, int(firstResultBytes/rowBytes)+1)
-		return w.overlapped(q, func(scope *device.Queue) (*batch.Batch, bool, error) {
+		return w.overlapped(q, twoAhead, func() loader {
+			if end == rows.Rows {
+				return nil
+			}
 			start := end
 			end, size = min(start+size, rows.Rows), most
-			host, err := scope.Download(rows.Slice(start, end), w.run.Memory)
-			if err != nil {
-				return nil, false, err
-			}
-			scope.Defer(host.Release)
-			w.clock.addMoved(n, host.Size())
-			return host, end < rows.Rows, nil
+			return w.fetching(n, rows.Slice(start, end))
 		}, emitting(emit))
 	})
+}
+
+func (w *walker) fetching(n plan.Node, rows *batch.Batch) loader {
+	return func(scope *device.Queue) (*batch.Batch, error) {
+		host, err := scope.Download(rows, w.run.Memory)
+		if err == nil {
+			scope.Defer(host.Release)
+			w.clock.addMoved(n, host.Size())
+		}
+		return host, err
+	}
 }
 
 // withoutLargeDictionaries spells out strings that are fewer than their dictionary's entries.

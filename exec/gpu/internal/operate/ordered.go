@@ -43,12 +43,13 @@ func (s *store) applyWhole(run operation, emit emitter) error {
 }
 
 func (w *walker) applyToParts(q *device.Queue, parts []*stored, run operation, emit emitter) error {
-	return w.overlapped(q, func(scope *device.Queue) (rows *batch.Batch, more bool, err error) {
-		if len(parts) > 0 {
-			rows, err = w.whole(scope, parts[0])
-			parts = parts[1:]
+	return w.overlapped(q, oneAhead, func() loader {
+		if len(parts) == 0 {
+			return nil
 		}
-		return rows, len(parts) > 0, err
+		part := parts[0]
+		parts = parts[1:]
+		return func(scope *device.Queue) (*batch.Batch, error) { return w.whole(scope, part) }
 	}, func(scope *device.Queue, rows *batch.Batch) error { return apply(scope, rows, run, emit) })
 }
 

@@ -23,12 +23,12 @@ const (
 // uploadHeld copies batches that stay in host memory meanwhile, a piece at a time.
 func (w *walker) uploadHeld(q *device.Queue, n plan.Node, batches []*batch.Batch, emit emitter) error {
 	left := &backlog{batches: batches}
-	return w.overlapped(q, func(scope *device.Queue) (*batch.Batch, bool, error) {
-		piece := left.take(w.pieceBytes())
-		if len(piece) == 0 {
-			return nil, false, nil
+	return w.overlapped(q, twoAhead, func() loader {
+		taken := left.take(w.pieceBytes())
+		if len(taken) == 0 {
+			return nil
 		}
-		return w.send(scope, n, piece), len(left.batches) > 0, nil
+		return func(scope *device.Queue) (*batch.Batch, error) { return w.send(scope, n, taken), nil }
 	}, emitting(emit))
 }
 
@@ -67,7 +67,7 @@ func (w *walker) upload(q *device.Queue, n plan.Node, input execution.Stream, em
 	defer input.Close()
 	u := &uploader{walker: w, node: n, input: input, target: firstUploadRows}
 	defer func() { batch.ReleaseAll(u.owned) }()
-	return w.overlapped(q, u.next, func(_ *device.Queue, rows *batch.Batch) error {
+	return w.overlapped(q, oneAhead, u.next, func(_ *device.Queue, rows *batch.Batch) error {
 		err := emit(rows)
 		u.unwanted.Store(err != nil)
 		return err
@@ -88,7 +88,14 @@ type uploader struct {
 	err     error // the input's, which comes after the rows before it
 }
 
-func (u *uploader) next(scope *device.Queue) (*batch.Batch, bool, error) {
+func (u *uploader) next() loader {
+	if u.ended && u.err == nil && len(u.waiting.batches) == 0 {
+		return nil
+	}
+	return u.load
+}
+
+func (u *uploader) load(scope *device.Queue) (*batch.Batch, error) {
 	held := &heldRows{scope: scope.Scope()}
 	defer held.clear()
 	for held.rows < u.target && held.weight < u.pieceBytes() && scope.Err() == nil {
@@ -107,11 +114,10 @@ func (u *uploader) next(scope *device.Queue) (*batch.Batch, bool, error) {
 		}
 	}
 	if held.rows == 0 {
-		return nil, false, u.err
+		return nil, u.err
 	}
 	u.target = min(4*u.target, mostUploadRows)
-	rows, err := held.take(scope, u.node.Output())
-	return rows, !u.ended || u.err != nil || len(u.waiting.batches) > 0, err
+	return held.take(scope, u.node.Output())
 }
 
 // read fills the backlog until it has that many rows or that weight.
