@@ -65,15 +65,16 @@ struct Wide {
     }
   }
 
-  // For the end of a column, past which nothing may be read.
+  // For the end of a column, past which nothing may be read. The last of the count values is repeated,
+  // so that testing the rest is as safe as testing it.
   __device__ __forceinline__ void load_first(const T* values, i32 count) {
     constexpr int UNIT = sizeof(T) < 4 ? sizeof(T) : 4;
 #pragma unroll
     for (int i = 0; i < WORDS; i++) words[i] = 0;
+    if (count <= 0) return;
 #pragma unroll
     for (int byte = 0; byte < BYTES; byte += UNIT) {
-      if (byte / (int)sizeof(T) >= count) break;
-      const u8* at = (const u8*)values + byte;
+      const u8* at = (const u8*)(values + min(byte / (int)sizeof(T), count - 1)) + byte % sizeof(T);
       const u32 unit = UNIT == 4 ? *(const u32*)at : UNIT == 2 ? *(const u16*)at : *at;
       words[byte / 4] |= unit << (byte % 4 * 8);
     }
@@ -82,9 +83,12 @@ struct Wide {
   __device__ __forceinline__ T at(int item) const { return from_words<T>(words, item); }
 };
 
-// The validity bits of a thread's rows, which never straddle a byte.
+// A bit for each of the 8 rows from base on that exists. The first must.
+__device__ __forceinline__ u32 existing_from(i32 base, i32 rows) { return 0xffu >> (8 - min(rows - base, 8)); }
+
+// The validity bits of a thread's rows, which never straddle a byte. Rows past the end are NULL.
 __device__ __forceinline__ u32 validity_from(const u8* validity, i32 base, i32 rows) {
-  return base < rows ? (u32)__ldg(validity + (base >> 3)) >> (base & 7) : 0;
+  return base < rows ? (u32)__ldg(validity + (base >> 3)) >> (base & 7) & existing_from(base, rows) : 0;
 }
 
 // A warp's rows that passed the first tests. They wait here until they fill the warp, so that the

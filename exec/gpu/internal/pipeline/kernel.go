@@ -139,7 +139,11 @@ func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop,
 		tiles = fmt.Sprintf("TicketedTiles<%d> tiles(%s)", loop.RowsPerThread, k.Pointer("u64", ticket))
 	}
 	k.Line("for (%s; tiles.within(%s); tiles.advance()) {", tiles, loop.Rows)
-	row := p.openThreadRows(k, chosen, loop)
+	k.Line("const i32 base = tiles.base();")
+	row := p.newRow(k, "row")
+	row.openThreadRows(chosen, loop)
+	row.Open("if (row < %s)", loop.Rows)
+	k.BeginRow()
 	p.writeStages(row, chosen.screens, sink)
 	sink.EndTile(k, loop)
 	k.Line("}")
@@ -150,12 +154,20 @@ func (p *Pipeline) writeQueuedLoop(k *codegen.Kernel, chosen shape, loop Loop, s
 	k.Line("RowQueue<%d> queue(queued_rows);", loop.RowsPerThread)
 	k.Line("for (Tiles<%d> tiles(%s); tiles.within(%s); tiles.advance()) {", loop.RowsPerThread, loop.first, loop.Rows)
 	k.Line("u32 survivors = 0;")
-	head := p.openThreadRows(k, chosen, loop)
+	k.Line("const i32 base = tiles.base();")
+	k.Line("if (base < %s) {", loop.Rows)
+	// These screens have no effect and read only the wide loads, so they may test rows past the end.
+	// That spares a branch for each row, which would be a third of a simple filter's instructions.
+	head := p.newRow(k, "row")
+	head.openThreadRows(chosen, loop)
+	k.BeginRow()
 	for _, screen := range chosen.screens[:chosen.queued] {
 		head.Require(screen)
 	}
 	k.Line("survivors |= 1u << item;")
 	head.closeBlocks()
+	k.Line("survivors &= existing_from(base, %s);", loop.Rows)
+	k.Line("}")
 
 	k.Line("queue.push(base, survivors);")
 	k.Line("while (queue.ready(tiles.is_last(%s))) {", loop.Rows)
@@ -171,16 +183,11 @@ func (p *Pipeline) writeQueuedLoop(k *codegen.Kernel, chosen shape, loop Loop, s
 }
 
 // openThreadRows loads the wide columns and opens the unrolled loop over a thread's rows.
-func (p *Pipeline) openThreadRows(k *codegen.Kernel, chosen shape, loop Loop) *Row {
-	k.Line("const i32 base = tiles.base();")
-	row := p.newRow(k, "row")
-	row.loaded = p.writeWideLoads(k, chosen.wide, loop)
-	k.Line("#pragma unroll")
-	row.Open("for (int item = 0; item < %d; item++)", loop.RowsPerThread)
-	k.Line("const i32 row = base + item;")
-	row.Open("if (row < %s)", loop.Rows)
-	k.BeginRow()
-	return row
+func (r *Row) openThreadRows(chosen shape, loop Loop) {
+	r.loaded = r.pipeline.writeWideLoads(r.Kernel, chosen.wide, loop)
+	r.Kernel.Line("#pragma unroll")
+	r.Open("for (int item = 0; item < %d; item++)", loop.RowsPerThread)
+	r.Kernel.Line("const i32 row = base + item;")
 }
 
 func (p *Pipeline) writeStages(row *Row, screens []*Screen, sink Sink) {
