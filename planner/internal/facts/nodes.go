@@ -21,9 +21,10 @@ func (a *Analysis) Node(node plan.Node) {
 	a.forgetExprs()
 	info := node.About()
 	info.Rows, info.MaxRows, info.Facts = 0, 0, nil
-	a.nodes[info] = a.describe(node, info)
+	known := a.describe(node, info)
+	a.nodes[info] = known
 	if a.depth == annotated && info.Facts == nil {
-		info.Facts = a.nodes[info].published()
+		info.Facts = known.published()
 	}
 	info.Rows = max(1, min(info.Rows, mostRows))
 	if info.MaxRows > 0 {

@@ -19,6 +19,7 @@ type graph struct {
 	classes   []*class
 	tests     []*test
 	overlaps  [][]overlap // by relation, with earlier ones
+	spare     []step
 }
 
 // class is expressions, each of one relation, that are all equal.

@@ -61,14 +61,29 @@ func (g *graph) linkOf(a, b *step) link {
 	return unlinked
 }
 
+// newStep has no relation in it. Steps are allocated several at a time.
+func (g *graph) newStep() *step {
+	if count := len(g.relations); len(g.spare) == 0 {
+		g.spare = make([]step, 2*count)
+		in := make([]bool, len(g.spare)*count)
+		for i := range g.spare {
+			g.spare[i].in = in[i*count:][:count]
+		}
+	}
+	made := &g.spare[0]
+	g.spare = g.spare[1:]
+	return made
+}
+
 // merge joins two steps, building the smaller.
 func (g *graph) merge(a, b *step, by link) *step {
 	if a.rows < b.rows {
 		a, b = b, a
 	}
-	joined := &step{probe: a, build: b, in: slices.Clone(a.in)}
-	for i, in := range b.in {
-		joined.in[i] = joined.in[i] || in
+	joined := g.newStep()
+	joined.probe, joined.build = a, b
+	for i := range joined.in {
+		joined.in[i] = a.in[i] || b.in[i]
 	}
 	joined.rows = g.rows(joined.in)
 	joined.cost = a.cost + b.cost + joinCost(a.rows, b.rows, joined.rows, by)
@@ -77,9 +92,10 @@ func (g *graph) merge(a, b *step, by link) *step {
 
 // search finds a cheap tree. Cross products come last, between parts that nothing links.
 func (g *graph) search() *step {
-	var loose, parts []*step
+	var parts []*step
+	loose := make([]*step, 0, len(g.relations))
 	for i := range g.relations {
-		leaf := &step{in: make([]bool, len(g.relations))}
+		leaf := g.newStep()
 		leaf.in[i] = true
 		leaf.rows = g.rows(leaf.in)
 		loose = append(loose, leaf)

@@ -17,6 +17,11 @@ func tightenJoins(o *optimizer) {
 	}
 }
 
+func isOuterJoin(node plan.Node) bool {
+	join, ok := node.(*plan.Join)
+	return ok && (tree.PadsLeft(join.Kind) || tree.PadsRight(join.Kind))
+}
+
 // tighten is told of columns in which a NULL dooms a row.
 func tighten(node plan.Node, rejected tree.Set) {
 	var below tree.Set
