@@ -103,6 +103,10 @@ func (e *Env) RangeRows() int { return (e.TaskRows() + 63) &^ 63 }
 
 // fork runs work, which must not panic, that many times at once.
 func fork(count int, work func(slot int)) {
+	if count <= 1 {
+		work(0)
+		return
+	}
 	var group sync.WaitGroup
 	for slot := 1; slot < count; slot++ {
 		group.Go(func() { work(slot) })

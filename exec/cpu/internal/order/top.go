@@ -61,24 +61,44 @@ type top struct {
 }
 
 func (t *top) push(in *batch.Batch, sel []int32) error {
+	// A few rows give a bound that spares most of the first batch from being sorted.
+	sample := 8*int(t.node.Limit) + 32
+	if t.bound != nil || t.buffer.Rows > 0 || flow.Count(in, sel) < 4*sample {
+		return t.offer(in, sel)
+	}
+	if sel == nil {
+		sel = column.All(in.Rows)
+	}
+	if err := t.keep(in.Slice(0, int(sel[sample-1])+1), sel[:sample]); err != nil {
+		return err
+	}
+	if err := t.cut(); err != nil {
+		return err
+	}
+	return t.offer(in, sel[sample:])
+}
+
+// offer keeps the rows that come before any bound.
+func (t *top) offer(in *batch.Batch, sel []int32) error {
 	t.scratch.Reset()
 	if t.bound != nil {
 		if sel = t.beforeBound(in, sel); len(sel) == 0 {
 			return nil
 		}
 	}
+	if err := t.keep(in, sel); err != nil || t.buffer.Rows < 2*int(t.node.Limit)+t.env.VectorRows/8 {
+		return err
+	}
+	return t.cut()
+}
+
+func (t *top) keep(in *batch.Batch, sel []int32) error {
 	morsels := batch.Temporary[int64](&t.scratch, in.Rows)
 	for i := range morsels {
 		morsels[i] = t.morsel
 	}
 	numbered := append(slices.Clip(in.Columns), column.Of(&t.scratch, types.BigInt, types.Int64, morsels))
-	if err := t.buffer.Push(&batch.Batch{Rows: in.Rows, Columns: numbered}, sel); err != nil {
-		return err
-	}
-	if t.buffer.Rows < 2*int(t.node.Limit)+t.env.VectorRows/8 {
-		return nil
-	}
-	return t.cut()
+	return t.buffer.Push(&batch.Batch{Rows: in.Rows, Columns: numbered}, sel)
 }
 
 // cut keeps the first Limit rows, and makes the last of them the bound.
