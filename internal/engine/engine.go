@@ -34,8 +34,9 @@ type Engine struct {
 	running   sync.WaitGroup
 	closeOnce sync.Once
 
-	mutex  sync.Mutex // guards config, and orders running.Add before Close waits
+	mutex  sync.Mutex // guards these, and orders running.Add before Close waits
 	config config
+	tasks  map[*task]context.CancelCauseFunc // those in progress
 }
 
 var errClosed = errors.New("the engine is closed")
@@ -43,7 +44,7 @@ var errClosed = errors.New("the engine is closed")
 // Open starts no goroutine and touches no GPU.
 func Open(options []Option) (_ *Engine, err error) {
 	defer sqlerr.Recover(&err)
-	e := &Engine{config: config{settings: settings.Default()}, cpu: cpu.New(), evaluator: cpu.Evaluator()}
+	e := &Engine{config: config{settings: settings.Default()}, tasks: map[*task]context.CancelCauseFunc{}, cpu: cpu.New(), evaluator: cpu.Evaluator()}
 	if err := e.config.apply(options, false); err != nil {
 		return nil, err
 	}
@@ -66,6 +67,9 @@ func (e *Engine) Close() (err error) {
 	e.closeOnce.Do(func() {
 		e.mutex.Lock()
 		e.end()
+		for _, cancel := range e.tasks {
+			cancel(errClosed)
+		}
 		e.mutex.Unlock()
 		e.running.Wait()
 		e.catalog.Close()
@@ -106,18 +110,25 @@ type task struct {
 
 // begin waits until the statement may write to target, which is empty for one that only reads.
 func (e *Engine) begin(ctx context.Context, target string, options []Option) (*task, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
 	e.mutex.Lock()
 	if e.lifetime.Err() != nil {
 		e.mutex.Unlock()
+		cancel(nil)
 		return nil, sqlerr.New(sqlerr.Usage, "%w", errClosed)
 	}
 	e.running.Add(1)
-	t := &task{Engine: e, config: e.config}
+	t := &task{Engine: e, ctx: ctx, config: e.config, cleanups: make([]func(), 0, 4)}
+	e.tasks[t] = cancel
 	e.mutex.Unlock()
 
-	ctx, cancel := context.WithCancelCause(ctx)
-	unwatch := context.AfterFunc(e.lifetime, func() { cancel(errClosed) })
-	t.ctx, t.cleanups = ctx, []func(){e.running.Done, func() { cancel(nil) }, func() { unwatch() }}
+	t.onFinish(func() {
+		e.mutex.Lock()
+		delete(e.tasks, t)
+		e.mutex.Unlock()
+		cancel(nil)
+		e.running.Done()
+	})
 	if err := t.openSnapshot(target, options); err != nil {
 		err = t.explainFailure(err)
 		t.finish()

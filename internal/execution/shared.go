@@ -9,7 +9,20 @@ import (
 )
 
 type sharedResults struct {
-	byCTE sync.Map // *plan.CTE to *sharedResult
+	mutex sync.Mutex
+	byCTE map[*plan.CTE]*sharedResult
+}
+
+func (s *sharedResults) of(cte *plan.CTE) *sharedResult {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.byCTE == nil {
+		s.byCTE = map[*plan.CTE]*sharedResult{}
+	}
+	if s.byCTE[cte] == nil {
+		s.byCTE[cte] = &sharedResult{}
+	}
+	return s.byCTE[cte]
 }
 
 type sharedResult struct {
@@ -22,8 +35,7 @@ type sharedResult struct {
 // Share computes a CTE's rows the first time they are asked for, in the form that the executor of its
 // root prefers. The caller borrows them until the run is closed.
 func Share[T any](r *Run, cte *plan.CTE, compute func() (T, error), release func(T)) (T, error) {
-	entry, _ := r.shared.byCTE.LoadOrStore(cte, &sharedResult{})
-	result := entry.(*sharedResult)
+	result := r.shared.of(cte)
 	result.once.Do(func() {
 		defer sqlerr.Recover(&result.err)
 		rows, err := compute()
@@ -45,10 +57,10 @@ func (r *Run) Shared(cte *plan.CTE) ([]*batch.Batch, error) {
 
 // Close frees the CTEs' rows. Every stream must be closed first.
 func (r *Run) Close() {
-	for _, entry := range r.shared.byCTE.Range {
-		if release := entry.(*sharedResult).release; release != nil {
-			release()
+	for _, result := range r.shared.byCTE {
+		if result.release != nil {
+			result.release()
 		}
 	}
-	r.shared.byCTE.Clear()
+	r.shared.byCTE = nil
 }
