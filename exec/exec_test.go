@@ -1,6 +1,7 @@
 package exec_test
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -67,6 +68,11 @@ func (f failing) Next() (*batch.Batch, error) {
 	return nil, f.err
 }
 
+// unusedEvaluator serves plans that have no expression.
+type unusedEvaluator struct{ plan.Evaluator }
+
+func (e unusedEvaluator) Within(context.Context) plan.Evaluator { return e }
+
 func chain(device plan.Device) []plan.Node {
 	var ids plan.ColumnIDs
 	info := plan.Info{Device: device}
@@ -82,7 +88,7 @@ func runBoth(t *testing.T, query plan.Query, chosen settings.Settings, gpu, cpu 
 	query.Root = &plan.Transfer{Input: placed[2]}
 	pool := mem.NewPool(1 << 30)
 	stream, report := exec.Start(t.Context(), &query, exec.Options{
-		Settings: chosen, Memory: pool, CPU: cpu, GPU: gpu,
+		Settings: chosen, Memory: pool, Evaluator: unusedEvaluator{}, CPU: cpu, GPU: gpu,
 		OnCPU: func(*plan.Query) (*plan.Query, map[plan.Node]plan.Node) {
 			return &plan.Query{Root: twins[2]}, map[plan.Node]plan.Node{placed[0]: twins[0], placed[1]: twins[1], placed[2]: twins[2]}
 		},
