@@ -44,9 +44,10 @@ func (d *described) ranged(name string, t types.Type, low, high, nulls int64) *d
 	})
 }
 
+// table has a unique key, which ascends in all tables but one.
 func table(name, key string, rows int64) *described {
 	d := (&described{name: name, rows: rows}).ranged(key, types.BigInt, 1, rows, 0)
-	d.stats[0].Unique = true
+	d.stats[0].Unique, d.stats[0].Ascending = true, name != "buyers"
 	return d
 }
 

@@ -42,6 +42,10 @@ type Join struct {
 	// Dependent says that Right reads Left's columns, as a correlated subquery does. The optimiser
 	// removes every such join, so no executor sees one.
 	Dependent bool
+
+	// Subquery says that the join stands for a subquery in an expression, and so gives each left row once.
+	// SQL keeps their order, which the binder restores with a Sort wherever it can be seen.
+	Subquery bool
 }
 
 // Output implements Node.

@@ -55,6 +55,9 @@ type Sort struct {
 
 	// Limit, if above 0, makes this a top-N: only that many first rows come out.
 	Limit int64
+
+	// Restores says that the sort is no ORDER BY: it undoes what a subquery's join does to the order.
+	Restores bool
 }
 
 // Output implements Node.

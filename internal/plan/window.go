@@ -90,6 +90,10 @@ type Window struct {
 
 	// Kept are the input columns that come out, before the calls' results.
 	Kept []Column
+
+	// Ordinal says that the one call numbers the rows only so that their order can be restored. Gaps
+	// would do no harm, so a filter may move below.
+	Ordinal bool
 }
 
 // Output implements Node.

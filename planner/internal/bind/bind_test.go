@@ -30,6 +30,8 @@ func (t emptyTable) Schema() []types.Field { return t.fields }
 
 func (emptyTable) Rows() (int64, bool) { return 0, true }
 
+func (emptyTable) Stats(int) plan.Stats { return plan.Stats{} }
+
 type testCatalog []*schema.Relation
 
 func (c testCatalog) Relations() []*schema.Relation { return c }
@@ -199,9 +201,11 @@ func TestShapes(t *testing.T) {
 		"SELECT city, count(DISTINCT day), count(*) FROM trips GROUP BY city":                         "Aggregate Aggregate Scan",
 		"SELECT count(DISTINCT day), sum(miles) FROM trips":                                           "Scan Aggregate Union CTEScan Aggregate CTEScan",
 		"SELECT city, sum(fare) FROM trips GROUP BY ROLLUP (city)":                                    "Aggregate Scan Union Aggregate CTEScan CTEScan",
-		"SELECT id FROM trips WHERE city IN (SELECT city FROM cities)":                                "Filter Join Scan Scan",
-		"SELECT id FROM trips WHERE city NOT IN (SELECT city FROM cities)":                            "Scan Filter Join Join Scan CTEScan Aggregate CTEScan",
-		"SELECT (SELECT max(people) FROM cities c WHERE c.city = t.city) FROM trips t":                "DependentJoin Scan Aggregate Filter Scan",
+		"SELECT id FROM trips WHERE city IN (SELECT city FROM cities)":                                "Filter Sort Join Window Scan Scan",
+		"SELECT count(*) FROM trips WHERE city IN (SELECT city FROM cities)":                          "Aggregate Filter Join Scan Scan",
+		"SELECT id FROM trips WHERE city IN (SELECT city FROM cities) ORDER BY fare":                  "Sort+row_number Filter Join Window Scan Scan",
+		"SELECT id FROM trips WHERE city NOT IN (SELECT city FROM cities)":                            "Scan Filter Sort Join Join Window Scan CTEScan Aggregate CTEScan",
+		"SELECT (SELECT max(people) FROM cities c WHERE c.city = t.city) FROM trips t":                "Sort DependentJoin Window Scan Aggregate Filter Scan",
 		"WITH unread AS (FROM cities), c AS (FROM trips) FROM c, c d":                                 "Scan Join CTEScan CTEScan",
 	} {
 		if got := outline(mustBind(t, sql, testContext())); got != want {

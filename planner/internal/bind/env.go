@@ -11,7 +11,6 @@ import (
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/build"
 )
 
 // env is what an expression can see and do where it stands. Each clause works on its own copy.
@@ -33,26 +32,8 @@ type env struct {
 
 	// hoists says that random() may be computed once for each row, ahead of the expression.
 	hoists bool
-	// needed, if set, says which rows reach this branch of a CASE, a coalesce or an OR.
+	// needed, if set, says which rows need this operand of a CASE, a coalesce, an AND or an OR.
 	needed *need
-}
-
-// need is one of the conditions that a row must meet to reach an expression. Only a subquery asks.
-type need struct {
-	outer *need
-	test  func() *expr.Expr
-	built *expr.Expr
-}
-
-// condition is TRUE for the rows that meet them all.
-func (n *need) condition() *expr.Expr {
-	if n == nil {
-		return nil
-	}
-	if n.built == nil {
-		n.built = build.When(n.outer.condition(), n.test())
-	}
-	return n.built
 }
 
 // inner is the environment in which a query or a table nested here starts.
@@ -67,18 +48,6 @@ func (e *env) in(clause string) *env {
 	changed := *e
 	changed.clause = clause
 	return &changed
-}
-
-// branch is the environment of an expression that only the rows for which a test is TRUE reach.
-func (e *env) branch(test func() *expr.Expr) *env {
-	changed := *e
-	changed.needed = &need{outer: e.needed, test: test}
-	return &changed
-}
-
-// otherwise is that of one which only the rows without a TRUE condition reach.
-func (e *env) otherwise(condition *expr.Expr) *env {
-	return e.branch(func() *expr.Expr { return build.Not(build.IsTrue(condition)) })
 }
 
 // column resolves a dotted name, from the innermost query outwards.

@@ -164,7 +164,7 @@ func (e *env) condition(node ast.Expr) *expr.Expr {
 	switch node := node.(type) {
 	case *ast.Binary:
 		if node.Op == ast.And || node.Op == ast.Or {
-			return e.logical(node, (*env).condition)
+			return e.logical(node, trueAlone)
 		}
 	case *ast.Unary:
 		if test, ok := quantifiedTest(node.Operand); ok && node.Op == ast.Not {
@@ -179,28 +179,10 @@ func (e *env) condition(node ast.Expr) *expr.Expr {
 	return e.boolean(node)
 }
 
-// logical binds an OR, or a whole chain of ANDs.
-func (e *env) logical(node *ast.Binary, bind func(*env, ast.Expr) *expr.Expr) *expr.Expr {
-	if node.Op == ast.Or {
-		left := bind(e, node.Left)
-		return build.Or(left, bind(e.otherwise(left), node.Right))
-	}
-	operands := append(e.appendTerms(make([]ast.Expr, 0, 8), node.Left), node.Right)
-	return expr.All(build.Each(operands, func(operand ast.Expr) *expr.Expr { return bind(e, operand) })...)
-}
-
-// appendTerms takes a chain of ANDs apart. Above GROUP BY it stays as written, since a part may be a key.
-func (e *env) appendTerms(operands []ast.Expr, node ast.Expr) []ast.Expr {
-	if chain, ok := node.(*ast.Binary); ok && chain.Op == ast.And && e.grouping == nil {
-		return append(e.appendTerms(operands, chain.Left), chain.Right)
-	}
-	return append(operands, node)
-}
-
 func (e *env) binary(node *ast.Binary) *expr.Expr {
 	switch {
 	case node.Op == ast.And || node.Op == ast.Or:
-		return e.logical(node, (*env).boolean)
+		return e.logical(node, threeValued)
 	case node.Op == ast.Distinct || comparisons[node.Op] != "":
 		left, right := e.expression(node.Left), e.expression(node.Right)
 		return negatedIf(node.Op == ast.Distinct, e.at(node).Compare(cmp.Or(comparisons[node.Op], "same"), left, right))

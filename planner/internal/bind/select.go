@@ -54,7 +54,7 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 	}
 	rows.aliases, rows.windows = items, node.Windows
 	if node.Where != nil {
-		rows.stage.filter(rows.condition(node.Where))
+		rows.filter(node.Where)
 	}
 
 	above := rows.in("SELECT")
@@ -64,7 +64,7 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 		above.grouping, above.stage = keys.groupBy(node), &stage{}
 	}
 	if node.Having != nil {
-		above.stage.filter(above.grouped(above.in("HAVING").condition(node.Having)))
+		above.in("HAVING").filter(node.Having)
 	}
 	above.allowsWindows, above.allowsUnnests = true, true
 	output, firstColumns := above.selectList(items)

@@ -31,6 +31,7 @@ type stage struct {
 type step struct {
 	reads, defines tree.Set
 	filters        bool
+	guarded        bool // a subquery that must be kept from the rows that do not need it
 	apply          func(input plan.Node) plan.Node
 
 	// Windows and unnests are shared by later calls.
@@ -51,17 +52,24 @@ func (s *stage) filter(predicate *expr.Expr) {
 	}})
 }
 
-// join adds a subquery's plan. The mark is for a MarkJoin.
-func (s *stage) join(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
-	added := &step{reads: tree.Free(right), defines: tree.Outputs(right)}
-	added.reads.AddReads(on)
-	added.defines.Add(mark.ID)
-	added.apply = func(input plan.Node) plan.Node {
-		join := compose.Join(kind, input, right, on)
-		join.Mark = mark
-		return join
+// join adds a subquery. One that cannot fail on the outer rows goes ahead of those that can, which
+// its result may then spare some rows.
+func (s *stage) join(added *step) {
+	at := len(s.steps)
+	for at > 0 && !added.guarded && s.steps[at-1].guarded && !s.steps[at-1].defines.Meets(added.reads) {
+		at--
 	}
-	s.steps = append(s.steps, added)
+	s.steps = slices.Insert(s.steps, at, added)
+}
+
+// definedFrom is the columns that a step and those after it define.
+func (s *stage) definedFrom(first *step) (columns tree.Set) {
+	for _, later := range s.steps[slices.Index(s.steps, first):] {
+		for id := range later.defines.All() {
+			columns.Add(id)
+		}
+	}
+	return columns
 }
 
 func (s *stage) define(c plan.Column, v *expr.Expr) {

@@ -39,10 +39,22 @@ func (e *env) subquery(node ast.Expr) *expr.Expr {
 }
 
 func (e *env) joinSubquery(kind plan.JoinKind, right plan.Node, on *expr.Expr, mark plan.Column) {
-	if needed := e.needed.condition(); needed != nil && !e.stage.sided && !needed.Volatile() && !e.Failed() {
-		on = compose.Guard(right, on, e.grouped(needed))
+	s := e.stage
+	added := &step{reads: tree.Free(right), defines: tree.Outputs(right)}
+	added.reads.AddReads(on)
+	if kind == plan.MarkJoin {
+		added.defines.Add(mark.ID)
 	}
-	e.stage.join(kind, right, on, mark)
+	added.guarded = e.needed != nil && !s.sided && !e.Failed() && compose.NeedsGuard(right, on)
+	added.apply = func(left plan.Node) plan.Node {
+		if added.guarded && !e.Failed() {
+			left, on = e.guard(left, right, on, s.definedFrom(added))
+		}
+		join := compose.Join(kind, left, right, on)
+		join.Mark, join.Subquery = mark, true
+		return join
+	}
+	s.join(added)
 }
 
 // exists is whether some row of right meets a condition, which may be nil.

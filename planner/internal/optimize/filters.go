@@ -67,7 +67,7 @@ func (p pusher) push(node plan.Node, terms []*expr.Expr) plan.Node {
 		below, terms = p.divide(terms, n.Input.Output(), nil, false)
 	case *plan.Window:
 		whole := slices.DeleteFunc(slices.Clone(n.Kept), func(column plan.Column) bool {
-			return !slices.Contains(n.Partition, column.ID) || tree.HoldsInterval(column.Type)
+			return !n.Ordinal && (!slices.Contains(n.Partition, column.ID) || tree.HoldsInterval(column.Type))
 		})
 		below, terms = p.divide(terms, whole, nil, false)
 	}

@@ -77,6 +77,7 @@ var rules = []rule{
 	{name: "reduce aggregates", apply: reduceAggregates, when: is[*plan.Join], estimates: true},
 	{name: "order joins", apply: orderJoins, when: is[*plan.Join], analysed: true},
 	{name: "drop tie-breaks", apply: dropTieBreaks, when: hasTieBreak, analysed: true},
+	{name: "drop restoring", apply: dropRestoring, when: restores, analysed: true},
 	{name: "fetch keys late", apply: fetchKeysLate, when: is[*plan.Join], analysed: true},
 	{name: "aggregate early", apply: aggregateEarly, when: is[*plan.Join], analysed: true},
 	{name: "extract keys", apply: extractKeys, when: is[*plan.Join], required: true, analysed: true},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/planner/internal/facts"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -25,6 +26,27 @@ func dropTieBreaks(o *optimizer) {
 			n.TieBreak = o.neededTies(n.Input, compared, n.Order, n.TieBreak)
 		}
 	})
+}
+
+// dropRestoring removes the sorts that restore the order of at most one row.
+func dropRestoring(o *optimizer) {
+	o.rewrite(func(node plan.Node) plan.Node {
+		if !restores(node) {
+			return node
+		}
+		input := tree.Input(node)
+		if slices.ContainsFunc(o.known(input), func(known facts.ColumnFacts) bool {
+			return known.Unique && known.NotNull && known.Bounded && known.Min == known.Max
+		}) || input.About().MaxRows == 1 {
+			return input
+		}
+		return node
+	})
+}
+
+func restores(node plan.Node) bool {
+	sort, ok := node.(*plan.Sort)
+	return ok && sort.Restores
 }
 
 func hasTieBreak(node plan.Node) bool {

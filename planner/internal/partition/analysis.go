@@ -99,7 +99,7 @@ func (a *analysis) node(node plan.Node, s scope) rows {
 		return a.node(n.Input, s)
 	case *plan.Sort:
 		result := a.node(n.Input, s)
-		result.sorted = true
+		result.sorted = result.sorted || !n.Restores
 		return result
 	case *plan.Limit:
 		if a.node(n.Input, s.everyRow()).spread {
@@ -178,6 +178,9 @@ func (a *analysis) aggregate(n *plan.Aggregate, s scope) rows {
 }
 
 func (a *analysis) window(n *plan.Window, s scope) rows {
+	if n.Ordinal {
+		return a.node(n.Input, s)
+	}
 	input, best := a.node(n.Input, s.everyRow()), unrelated
 	for _, column := range n.Input.Output() {
 		if slices.Contains(n.Partition, column.ID) {

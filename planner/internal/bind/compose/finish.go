@@ -10,12 +10,14 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// Finish makes a query of a plan: it lists the CTEs that are read, breaks ties where an input has no
-// order, and says what verification may expect. With settleOrder it also sorts the input of each
-// operator whose answer SQL would leave open.
+// Finish makes a query of a plan: it lists the CTEs that are read, restores the order that subqueries
+// lose, breaks ties where an input has no order, and says what verification may expect. With
+// settleOrder it also sorts the input of each operator whose answer SQL would leave open.
 func Finish(ids *plan.ColumnIDs, root plan.Node, names []string, settleOrder bool) *plan.Query {
 	query := &plan.Query{Root: root, Names: names, Columns: ids}
 	listCTEs(query, root)
+	keepOrders(query)
+	root = query.Root
 
 	ties := tieBreaker{settleOrder: settleOrder, used: tree.Outputs(root)}
 	ties.visit(root, false)
@@ -98,8 +100,9 @@ func (t *tieBreaker) visit(node plan.Node, correlated bool) {
 			}
 		}
 	case *plan.Sort:
-		t.use(keyColumns(node.Keys)...)
-		node.TieBreak = t.tieBreak(node.Input, keyColumns(node.Keys), correlated)
+		if t.used.AddUses(node); node.TieBreak == nil && !node.Restores {
+			node.TieBreak = t.tieBreak(node.Input, keyColumns(node.Keys), correlated)
+		}
 	case *plan.Limit:
 		t.settle(&node.Input)
 	case *plan.Aggregate:

@@ -7,6 +7,15 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
+// NeedsGuard reports whether a subquery, or its join's condition, can fail on an outer value.
+func NeedsGuard(root plan.Node, on *expr.Expr) bool {
+	defined := tree.Defined(root)
+	risky := func(e *expr.Expr) bool {
+		return e.Any(func(node *expr.Expr) bool { return len(node.Args) > 0 && !defined.Covers(node) && node.Checked() })
+	}
+	return risky(on) || tree.Any(root, func(node plan.Node) bool { return tree.AnyExpr(node, risky) })
+}
+
 // Guard keeps a subquery from failing on the outer rows that do not need its value. It is joined to
 // all of them, so each operation that can fail on an outer value is made only where needed is TRUE.
 // The plan is changed in place; the join's condition, which may be nil, is returned.
