@@ -31,6 +31,8 @@ type Column struct {
 type Key struct {
 	Ordinals []int
 	Primary  bool
+
+	ZerosEqual bool // -0.0 repeats 0.0, as signed_zero said when the table was made
 }
 
 // IsView reports whether the definition is of a view.
@@ -76,6 +78,9 @@ type Files struct {
 	// Into is the columns that COPY FROM fills. Text is read as those types. The source of another
 	// format keeps its own types, so the caller casts by position where they differ.
 	Into []types.Field
+
+	// TempDirectory takes what comes through a pipe, if that is too much to keep in memory.
+	TempDirectory string
 
 	// ParseType reads the type names in the options columns and types.
 	ParseType func(name string) (types.Type, error)

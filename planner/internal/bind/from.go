@@ -128,7 +128,7 @@ func (b *binder) read(site ast.Node, files schema.Files) relation {
 	if b.Failed() {
 		return standIn()
 	}
-	files.ParseType = b.context.ParseType
+	files.ParseType, files.TempDirectory = b.context.ParseType, b.context.Settings.TempDirectory
 	source, err := b.context.Catalog.Read(files)
 	if err != nil {
 		b.at(site).Adopt(err)

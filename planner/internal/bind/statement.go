@@ -111,7 +111,7 @@ func (e *env) createTable(node *ast.CreateTable) statement.Statement {
 		if key.Primary && slices.ContainsFunc(definition.Keys, func(earlier schema.Key) bool { return earlier.Primary }) {
 			e.at(key).Fail(sqlerr.Type, "a table can have only one PRIMARY KEY")
 		}
-		definition.Keys = append(definition.Keys, schema.Key{Ordinals: e.ordinals(definition, key.Columns), Primary: key.Primary})
+		definition.Keys = append(definition.Keys, schema.Key{Ordinals: e.ordinals(definition, key.Columns), Primary: key.Primary, ZerosEqual: e.ZerosEqual})
 	}
 	return created
 }
