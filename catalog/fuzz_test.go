@@ -2,9 +2,18 @@ package catalog_test
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/batch"
@@ -12,13 +21,20 @@ import (
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
 )
 
 // survive reads any bytes as a format: rows or a clear error, within a small limit and with no leak.
 func survive(t *testing.T, given options, data []byte) error {
+	return surviveAt(t, "-", given, data)
+}
+
+func surviveAt(t *testing.T, path string, given options, data []byte) error {
 	f := newFixture(t, catalog.Options{Stdin: bytes.NewReader(data)})
-	f.pool.SetLimit(8 << 20)
-	source, err := f.snapshot("").Read(named("-", given))
+	if f.pool.SetLimit(8 << 20); path != "-" {
+		f.put(path, string(data))
+	}
+	source, err := f.snapshot("").Read(named(path, given))
 	if err == nil {
 		request := plan.ScanRequest{Memory: f.pool}
 		for ordinal := range source.Schema() {
@@ -89,6 +105,72 @@ func fuzz(f *testing.F, format string, seeds ...string) {
 func FuzzCSV(f *testing.F) {
 	fuzz(f, "csv", "Title;;\r\n\r\na;b;c\r\n1.234,5;\"x\"\"\";1/2/24 3:04 PM\r\n;;\r\n;;\r\n", "sep=|\n31 Jan 2024|10:30|\"\\\"\"")
 }
-func FuzzJSON(f *testing.F)    { fuzz(f, "json", `[{"a":[{"b":"2024-01-01"}],"c":-1e5},{"a":"\u00e9"}]`) }
-func FuzzParquet(f *testing.F) { fuzz(f, "parquet") }
-func FuzzArrow(f *testing.F)   { fuzz(f, "arrows") }
+func FuzzJSON(f *testing.F) { fuzz(f, "json", `[{"a":[{"b":"2024-01-01"}],"c":-1e5},{"a":"\u00e9"}]`) }
+
+func FuzzCSVWithOptions(f *testing.F) {
+	yes := value.Bool(true)
+	choices := []options{
+		{"delim": str("::"), "comment": str("#"), "null_padding": yes},
+		{"quote": str(""), "nullstr": str("NA"), "skip_empty_rows": yes},
+		{"escape": str(`\`), "skip": value.Int(types.Integer, 1), "decimal_separator": str(",")},
+		{"dateformat": str("%d %b %y"), "encoding": str("shift_jis"), "thousands": str(" ")},
+	}
+	for choice := range choices {
+		f.Add(uint8(choice), []byte("# note\na::b,c\n\"1,5\"::NA,31 Jan 24\n\"\\\"\"::1 000,\n,\n"))
+	}
+	f.Fuzz(func(t *testing.T, choice uint8, data []byte) { _ = survive(t, choices[int(choice)%len(choices)], data) })
+}
+
+// Other writers' small files, where they are at hand, bring the encodings that gsql does not write.
+func FuzzParquet(f *testing.F) {
+	paths, _ := filepath.Glob("../../shared/data/parquet/*.parquet")
+	var seeds []string
+	for _, path := range paths {
+		if data, err := os.ReadFile(path); err == nil && len(data) < 4<<10 {
+			seeds = append(seeds, string(data))
+		}
+	}
+	fuzz(f, "parquet", seeds...)
+}
+
+func FuzzArrow(f *testing.F) { fuzz(f, "arrows", foreignStreams(f)...) }
+
+// A file is read by its footer, which a pipe's reader never looks at.
+func FuzzArrowFile(f *testing.F) {
+	for _, compression := range []string{"none", "lz4", "zstd"} {
+		f.Add(specimen(f, options{"format": str("arrow"), "compression": str(compression)}))
+	}
+	path := filepath.Join(f.TempDir(), "fuzzed.arrow")
+	f.Fuzz(func(t *testing.T, data []byte) { _ = surviveAt(t, path, nil, data) })
+}
+
+// foreignStreams have one column each, of a type that gsql reads but does not write.
+func foreignStreams(t testing.TB) (streams []string) {
+	const texts, lists = `["a", null, "a string too long to lie in a view"]`, `[[1, 2], null, [3, null]]`
+	number := arrow.PrimitiveTypes.Uint16
+	for of, values := range map[arrow.DataType]string{
+		&arrow.DictionaryType{IndexType: number, ValueType: arrow.BinaryTypes.String}: texts,
+		arrow.BinaryTypes.StringView:      texts,
+		arrow.BinaryTypes.LargeString:     texts,
+		arrow.FixedSizeListOf(2, number):  lists,
+		arrow.ListViewOf(number):          lists,
+		arrow.LargeListOf(number):         lists,
+		arrow.MapOf(number, number):       `[[{"key": 1, "value": 2}], null]`,
+		arrow.FixedWidthTypes.Timestamp_s: `[1, null]`,
+		arrow.FixedWidthTypes.Float16:     `[1, null]`,
+		arrow.Null:                        `[null]`,
+	} {
+		column, _, err := array.FromJSON(memory.DefaultAllocator, of, strings.NewReader(values))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var stream strings.Builder
+		described := arrow.NewSchema([]arrow.Field{{Name: "a", Type: of, Nullable: true}}, nil)
+		writer := ipc.NewWriter(&stream, ipc.WithSchema(described))
+		if err := errors.Join(writer.Write(array.NewRecordBatch(described, []arrow.Array{column}, int64(column.Len()))), writer.Close()); err != nil {
+			t.Fatal(err)
+		}
+		streams = append(streams, stream.String())
+	}
+	return streams
+}

@@ -274,3 +274,16 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 		t.Errorf("counted %d and logged %d", count, logged)
 	}
 }
+
+func TestKeysHoldAfterALargeFailedInsert(t *testing.T) {
+	const rows = 150_000
+	f := newFixture(t, catalog.Options{})
+	definition := define("t", types.BigInt, types.BigInt)
+	definition.Keys = []schema.Key{{Ordinals: []int{0}}, {Ordinals: []int{1}}}
+	f.check(f.create(definition, rowsOf(bigints(-1), bigints(-1))))
+	many := sequence(rows, func(i int) int64 { return int64(i) })
+	f.wantError(f.insert("t", rowsOf(many, many), rowsOf(bigints(rows), bigints(-1))), sqlerr.Constraint, "b: -1")
+	f.check(f.insert("t", rowsOf(bigints(7), bigints(7))))
+	f.wantError(f.insert("t", rowsOf(bigints(-1), bigints(8))), sqlerr.Constraint, "a: -1")
+	f.wantError(f.insert("t", rowsOf(bigints(8), bigints(7))), sqlerr.Constraint, "b: 7")
+}

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
 
@@ -15,7 +17,7 @@ const wildcards = "*?["
 
 // Find lists, by name, the files that a path means: itself, those under it if it is a folder, or
 // those that it matches as a glob, in which ** is any depth of folders. It finds one at least.
-func (s *System) Find(path string) ([]*File, error) {
+func (s *System) Find(ctx context.Context, path string) ([]*File, error) {
 	if s.stdin != nil && (path == "/dev/stdin" || path == "-") {
 		return []*File{{Path: path, stream: s.stdin}}, nil
 	}
@@ -25,10 +27,10 @@ func (s *System) Find(path string) ([]*File, error) {
 	case err == nil && !found.info.IsDir():
 		return []*File{found}, nil
 	case err == nil:
-		files, err = s.match(path, []string{"**", "[^_]*"}) // leaves out markers such as _SUCCESS
+		files, err = s.match(ctx, path, []string{"**", "[^_]*"}) // leaves out markers such as _SUCCESS
 	case wild >= 0:
 		start := strings.LastIndex(filepath.ToSlash(path[:wild]), "/") + 1
-		files, err = s.match(path[:start], strings.Split(filepath.ToSlash(path[start:]), "/"))
+		files, err = s.match(ctx, path[:start], strings.Split(filepath.ToSlash(path[start:]), "/"))
 	}
 	if err != nil {
 		return nil, Failure("read", path, err)
@@ -51,7 +53,7 @@ func (s *System) stat(path string) (*File, error) {
 
 // match finds the files under a folder whose remaining path matches the patterns. As in a shell,
 // a wildcard skips hidden names, and ** does not follow links.
-func (s *System) match(path string, patterns []string) ([]*File, error) {
+func (s *System) match(ctx context.Context, path string, patterns []string) ([]*File, error) {
 	entries, err := s.list(path)
 	if err != nil {
 		return nil, err
@@ -63,11 +65,14 @@ func (s *System) match(path string, patterns []string) ([]*File, error) {
 		if len(rest) == 0 {
 			rest = []string{"*"}
 		}
-		if files, err = s.match(path, rest); err != nil {
+		if files, err = s.match(ctx, path, rest); err != nil {
 			return nil, err
 		}
 	}
 	for _, entry := range entries {
+		if err := parallel.Canceled(ctx); err != nil {
+			return nil, err
+		}
 		matches, err := filepath.Match(patterns[0], entry.Name())
 		if err != nil {
 			return nil, err
@@ -76,9 +81,9 @@ func (s *System) match(path string, patterns []string) ([]*File, error) {
 		switch inner := filepath.Join(path, entry.Name()); {
 		case !matches || entry.Name()[0] == '.' && patterns[0][0] != '.':
 		case !deep:
-			more, err = s.matched(inner, patterns[1:])
+			more, err = s.matched(ctx, inner, patterns[1:])
 		case entry.IsDir():
-			more, err = s.match(inner, patterns)
+			more, err = s.match(ctx, inner, patterns)
 		}
 		if err != nil {
 			return nil, Failure("read", filepath.Join(path, entry.Name()), err)
@@ -88,13 +93,13 @@ func (s *System) match(path string, patterns []string) ([]*File, error) {
 	return files, nil
 }
 
-func (s *System) matched(path string, rest []string) ([]*File, error) {
+func (s *System) matched(ctx context.Context, path string, rest []string) ([]*File, error) {
 	found, err := s.stat(path)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(rest) > 0 && found.info.IsDir():
-		return s.match(path, rest)
+		return s.match(ctx, path, rest)
 	case len(rest) == 0 && found.info.Mode().IsRegular():
 		return []*File{found}, nil
 	}

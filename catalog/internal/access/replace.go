@@ -2,6 +2,7 @@ package access
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -15,13 +16,13 @@ const maxLinks = 40
 
 // Replace gives a file the contents that produce writes. They go to a temporary file that is then
 // renamed, so a failure leaves the old contents, or no file. A pipe or a device is written directly.
-func (s *System) Replace(path string, produce func(io.Writer) error) error {
+func (s *System) Replace(ctx context.Context, path string, produce func(io.Writer) error) error {
 	write := func(to io.Writer) error { return produce(hookedWriter{to, s.Hooks}) }
 	within, name, err := s.locate(path)
 	if err == nil && name == "/dev/stdout" { // opened again, it would have a position of its own
-		err = buffered(os.Stdout, write)
+		err = buffered(pipeWriter{ctx, os.Stdout}, write)
 	} else if err == nil {
-		err = replace(within, name, write)
+		err = replace(ctx, within, name, write)
 	}
 	return Failure("write", path, err)
 }
@@ -48,7 +49,7 @@ func (w hookedWriter) Write(data []byte) (int, error) {
 	return w.to.Write(data)
 }
 
-func replace(within folder, name string, write func(io.Writer) error) error {
+func replace(ctx context.Context, within folder, name string, write func(io.Writer) error) error {
 	old, err := within.Stat(name)
 	exists := err == nil
 	if !exists && !errors.Is(err, os.ErrNotExist) {
@@ -56,12 +57,12 @@ func replace(within folder, name string, write func(io.Writer) error) error {
 	}
 	if exists {
 		// Opening it also refuses a read-only file, which a rename would not.
-		target, err := within.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+		target, err := open(ctx, within, name, os.O_WRONLY|os.O_APPEND)
 		if err != nil {
 			return err
 		}
 		if !old.Mode().IsRegular() || name == "/dev/stderr" {
-			return closeAfter(target, buffered(target, write))
+			return closeAfter(target, buffered(pipeWriter{ctx, target}, write))
 		}
 		if err := target.Close(); err != nil {
 			return err

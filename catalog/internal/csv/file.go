@@ -79,7 +79,8 @@ func (f *file) inspect(ctx context.Context, resources parallel.Resources) error 
 		return err
 	}
 	// A delimiter that ends every line leaves a last column with no name and no values.
-	if last := f.width - 1; last > 0 && f.columns == nil && len(f.names) <= last && len(header) == f.width && header[last] == nil && f.evidence[last] == (cells.Evidence{}) {
+	if last := f.width - 1; last > 0 && f.columns == nil && len(f.names) <= last && len(header) == f.width && header[last] == nil &&
+		f.fields[last].Type.ID == types.NullID && f.evidence[last] == (cells.Evidence{}) {
 		f.fields, f.evidence = f.fields[:last], f.evidence[:last]
 	}
 	return nil

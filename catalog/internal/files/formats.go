@@ -76,7 +76,7 @@ func Write(ctx context.Context, resources parallel.Resources, system *access.Sys
 		return 0, err
 	}
 	counted := &countingStream{Stream: rows}
-	err = system.Replace(path, func(to io.Writer) error { return write(ctx, resources, to, counted) })
+	err = system.Replace(ctx, path, func(to io.Writer) error { return write(ctx, resources, to, counted) })
 	if err != nil {
 		return 0, err
 	}

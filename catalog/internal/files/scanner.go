@@ -2,8 +2,8 @@ package files
 
 import (
 	"context"
+	"sync/atomic"
 
-	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
@@ -18,8 +18,21 @@ type scanner struct {
 	source  *Source
 	request plan.ScanRequest
 	left    []*member // the first is being read, if current is set
-	current plan.Scanner
-	started []plan.Scanner // their parts may run until Close
+	current *opened
+	started []*opened
+}
+
+// opened is one file's scanner, which may hold a descriptor. It is closed as soon as it has no users.
+type opened struct {
+	plan.Scanner
+	users atomic.Int64 // its parts that have not ended, and one more until the last is handed out
+}
+
+func (o *opened) leave() {
+	if o.users.Add(-1) == 0 {
+		o.Close()
+		o.Scanner = nil
+	}
 }
 
 func (s *scanner) Next(ctx context.Context) (plan.Part, error) {
@@ -31,17 +44,20 @@ func (s *scanner) Next(ctx context.Context) (plan.Part, error) {
 		if s.current == nil {
 			started, err := s.start(file)
 			if err != nil {
-				return nil, access.Failure("read", file.Path, err)
+				return nil, failure(ctx, file, err)
 			}
-			s.current, s.started = started, append(s.started, started)
+			s.current = &opened{Scanner: started}
+			s.current.users.Store(1)
+			s.started = append(s.started, s.current)
 		}
 		part, err := s.current.Next(ctx)
 		if err != nil {
-			return nil, access.Failure("read", file.Path, err)
+			return nil, failure(ctx, file, err)
 		}
 		if part != nil {
-			return s.complete(file, part), nil
+			return s.complete(file, s.current, part), nil
 		}
+		s.current.leave()
 		s.left, s.current = s.left[1:], nil
 	}
 	return nil, nil
@@ -49,7 +65,9 @@ func (s *scanner) Next(ctx context.Context) (plan.Part, error) {
 
 func (s *scanner) Close() {
 	for _, each := range s.started {
-		each.Close()
+		if each.Scanner != nil {
+			each.Close()
+		}
 	}
 	s.started = nil
 }
@@ -73,8 +91,10 @@ func (s *scanner) start(file *member) (plan.Scanner, error) {
 }
 
 // complete gives a file's batches the source's columns.
-func (s *scanner) complete(file *member, part plan.Part) plan.Part {
+func (s *scanner) complete(file *member, from *opened, part plan.Part) plan.Part {
+	from.users.Add(1)
 	return func(ctx context.Context, emit func(*batch.Batch) error) error {
+		defer from.leave()
 		var emitted error // not the file's fault, so it is returned as it is
 		err := part(ctx, func(own *batch.Batch) error {
 			if emitted = parallel.Canceled(ctx); emitted == nil {
@@ -85,7 +105,7 @@ func (s *scanner) complete(file *member, part plan.Part) plan.Part {
 		if emitted != nil {
 			return emitted
 		}
-		return access.Failure("read", file.Path, err)
+		return failure(ctx, file, err)
 	}
 }
 

@@ -3,6 +3,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 		}
 	}()
 	defer sqlerr.Recover(&err)
-	if err := s.find(system, named.Paths); err != nil {
+	if err := s.find(ctx, system, named); err != nil {
 		return nil, err
 	}
 	options := format.NewOptions(named)
@@ -76,16 +77,18 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 	return s, nil
 }
 
-func (s *Source) find(system *access.System, paths []string) error {
+func (s *Source) find(ctx context.Context, system *access.System, named schema.Files) error {
+	paths := named.Paths
 	if len(paths) == 0 {
 		return sqlerr.New(sqlerr.Usage, "the list of files is empty")
 	}
 	for _, path := range paths {
-		found, err := system.Find(path)
+		found, err := system.Find(ctx, path)
 		if err != nil {
 			return err
 		}
 		for _, file := range found {
+			file.TempDirectory = named.TempDirectory
 			s.members = append(s.members, &member{File: file, ordinals: map[int]int{}, constants: map[int]value.Value{}})
 		}
 	}
@@ -101,12 +104,20 @@ func (s *Source) inspect(ctx context.Context, resources parallel.Resources, read
 	err := parallel.Each(ctx, resources.Threads, len(all), func(i int) (err error) {
 		all[i], err = read(ctx, share, s.members[i].File)
 		s.members[i].contents = all[i]
-		return access.Failure("read", s.members[i].Path, err)
+		return failure(ctx, s.members[i], err)
 	})
 	if shared, ok := all[0].(format.Shared); ok && err == nil {
 		shared.Share(all)
 	}
 	return err
+}
+
+// failure words an error in reading a file. A library may have taken a cancellation for damage.
+func failure(ctx context.Context, file *member, err error) error {
+	if err == nil {
+		return nil
+	}
+	return cmp.Or(parallel.Canceled(ctx), access.Failure("read", file.Path, err))
 }
 
 // unite works out the source's columns from those of its files.

@@ -36,6 +36,7 @@ const (
 // file implements format.File.
 type file struct {
 	source *access.File
+	stream io.Reader // nil unless the source is a pipe
 	fields []types.Field
 	rows   int64
 	piped  atomic.Pointer[records] // until a scan takes it
@@ -80,8 +81,13 @@ func (b *bounded) Reallocate(size int, old []byte) []byte {
 
 // NewReader reads the options of read_arrow, of which there are none.
 func NewReader(*format.Options) format.Reader {
-	return func(_ context.Context, resources parallel.Resources, source *access.File) (format.File, error) {
+	return func(ctx context.Context, resources parallel.Resources, source *access.File) (_ format.File, err error) {
 		f := &file{source: source, rows: unknownRows}
+		if source.IsStream() {
+			if f.stream, err = source.Stream(ctx); err != nil {
+				return nil, err
+			}
+		}
 		all, err := f.open(resources.Pool)
 		if err != nil {
 			return nil, err
@@ -106,15 +112,12 @@ func (f *file) open(pool *mem.Pool) (_ *records, err error) {
 		}
 	}()
 	defer guard(&err)
-	var input io.Reader
-	limit := pool.Limit()
-	if f.source.IsStream() {
-		input, err = f.source.Stream()
-	} else if all.opened, err = f.source.Open(); err == nil {
+	input, limit := f.stream, pool.Limit()
+	if input == nil {
+		if all.opened, err = f.source.Open(); err != nil {
+			return nil, err
+		}
 		input, limit = all.opened, all.opened.Size()
-	}
-	if err != nil {
-		return nil, err
 	}
 	buffered := bufio.NewReader(input)
 	options := []ipc.Option{ipc.WithAllocator(&bounded{pool: pool}), ipc.WithBodySizeLimit(limit)}

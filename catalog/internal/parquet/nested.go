@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
@@ -17,12 +18,13 @@ type shredded struct {
 
 // assembly builds a nested column from its leaves.
 type assembly struct {
+	ctx    context.Context
 	pool   *mem.Pool
 	leaves map[*node]*shredded
 }
 
 func (g groupReader) readNested(ctx context.Context, root *node) (*batch.Vector, error) {
-	a := assembly{pool: g.pool, leaves: map[*node]*shredded{}}
+	a := assembly{ctx: ctx, pool: g.pool, leaves: map[*node]*shredded{}}
 	defer func() {
 		for _, each := range a.leaves {
 			each.definitions.Release()
@@ -30,15 +32,15 @@ func (g groupReader) readNested(ctx context.Context, root *node) (*batch.Vector,
 			each.values.Release()
 		}
 	}()
-	if err := a.load(ctx, g, root); err != nil {
+	if err := a.load(g, root); err != nil {
 		return nil, err
 	}
 	return a.build(root, levels{}, int(g.group.rows))
 }
 
-func (a assembly) load(ctx context.Context, g groupReader, n *node) error {
+func (a assembly) load(g groupReader, n *node) error {
 	for _, child := range n.children {
-		if err := a.load(ctx, g, child); err != nil {
+		if err := a.load(g, child); err != nil {
 			return err
 		}
 	}
@@ -48,7 +50,7 @@ func (a assembly) load(ctx context.Context, g groupReader, n *node) error {
 	reader := g.leaf(n)
 	defer reader.close()
 	a.leaves[n] = &shredded{}
-	return a.leaves[n].read(ctx, reader)
+	return a.leaves[n].read(a.ctx, reader)
 }
 
 func (s *shredded) read(ctx context.Context, r *leafReader) (err error) {
@@ -149,6 +151,9 @@ func (a assembly) outline(result *batch.Vector, n *node, within levels, leaf *sh
 	}
 	row, items, inside, repetitions := 0, int64(0), n.repeated(), leaf.repetitions.Bytes()
 	for i, definition := range leaf.definitions.Bytes() {
+		if i%rowsBetweenPolls == 0 && a.ctx.Err() != nil {
+			return parallel.Canceled(a.ctx)
+		}
 		if within.starts(definition, repetitions[i]) {
 			if row == result.Len {
 				return errLevels

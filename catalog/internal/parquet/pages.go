@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
@@ -63,6 +64,9 @@ func (r *pageReader) release() {
 func (r *pageReader) next(ctx context.Context) (page, error) {
 	for {
 		r.release()
+		if err := parallel.Canceled(ctx); err != nil {
+			return page{}, err
+		}
 		header, err := r.readHeader(ctx)
 		if err != nil {
 			return page{}, err

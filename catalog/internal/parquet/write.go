@@ -18,7 +18,8 @@ import (
 
 const (
 	defaultGroupRows = 122880
-	maxGroupBytes    = 64 << 20 // a row group ends early once its batches hold this much
+	maxGroupBytes    = 64 << 20 // a row group ends early once its batches hold this much, or an eighth of memory_limit
+	rowsBetweenPolls = 1 << 14
 	noID             = -1
 )
 
@@ -44,6 +45,7 @@ func NewWriter(options *format.Options, _ string, fields []types.Field) format.W
 			return err
 		}
 		w := &writer{threads: resources.Threads, file: file, sink: sink, fields: fields, groupRows: groupRows}
+		w.groupBytes = min(maxGroupBytes, resources.Pool.Limit()/8)
 		defer func() { batch.ReleaseAll(w.pending) }()
 		return w.write(ctx, rows)
 	}
@@ -63,11 +65,12 @@ func (w *firstError) Write(data []byte) (int, error) {
 }
 
 type writer struct {
-	threads   int
-	file      *library.Writer
-	sink      *firstError
-	fields    []types.Field
-	groupRows int
+	threads    int
+	file       *library.Writer
+	sink       *firstError
+	fields     []types.Field
+	groupRows  int
+	groupBytes int64
 
 	pending      []*batch.Batch
 	pendingRows  int
@@ -99,13 +102,13 @@ func (w *writer) write(ctx context.Context, rows execution.Stream) error {
 func (w *writer) add(ctx context.Context, rows *batch.Batch) error {
 	defer rows.Release()
 	for start := 0; start < rows.Rows; {
-		end := min(rows.Rows, start+w.groupRows-w.pendingRows)
+		end := min(rows.Rows, start+w.groupRows-w.pendingRows, start+rowsBetweenPolls)
 		piece := rows.Slice(start, end).Retain()
 		w.pending, w.pendingRows, start = append(w.pending, piece), w.pendingRows+piece.Rows, end
 		for _, column := range piece.Columns {
 			w.pendingBytes += usedBytes(column)
 		}
-		if w.pendingRows == w.groupRows || w.pendingBytes >= maxGroupBytes {
+		if w.pendingRows == w.groupRows || w.pendingBytes >= w.groupBytes {
 			if err := w.flush(ctx); err != nil {
 				return err
 			}
@@ -115,11 +118,17 @@ func (w *writer) add(ctx context.Context, rows *batch.Batch) error {
 }
 
 // usedBytes is roughly what a vector's own rows take, without the rest of any buffer that it shares.
-func usedBytes(v *batch.Vector) int64 {
-	if v.Storage == types.Bytes || v.Storage == types.Items {
-		return v.Positions()[v.Len] - v.Positions()[0] + 8*int64(v.Len)
+func usedBytes(v *batch.Vector) (bytes int64) {
+	switch v.Storage {
+	case types.Bytes:
+		return 8*int64(v.Len) + v.Positions()[v.Len] - v.Positions()[0]
+	case types.Items:
+		return 8*int64(v.Len) + usedBytes(v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len])))
 	}
-	return int64(v.Len * v.Storage.Width())
+	for _, field := range v.Children {
+		bytes += usedBytes(field)
+	}
+	return bytes + int64(v.Len*v.Storage.Width())
 }
 
 // flush writes a row group, whose columns are encoded side by side.
@@ -138,6 +147,9 @@ func (w *writer) flush(ctx context.Context) error {
 	err = parallel.Each(ctx, w.threads, len(w.fields), func(i int) error {
 		var s shredder
 		for _, each := range w.pending {
+			if err := parallel.Canceled(ctx); err != nil {
+				return err
+			}
 			if err := s.column(group, firstLeaves[i], each.Columns[i]); err != nil {
 				return err
 			}

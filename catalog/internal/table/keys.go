@@ -28,7 +28,7 @@ type keyIndex struct {
 }
 
 // takeIndexes checks the keys of the rows that t has beyond previous, and if all is well, takes
-// previous's indexes over. Otherwise they are left as they were.
+// previous's indexes over. Otherwise they are left as they were, or empty.
 func (t *Table) takeIndexes(ctx context.Context, pool *mem.Pool, previous *Table) error {
 	if len(t.definition.Keys) == 0 {
 		return nil
@@ -65,9 +65,9 @@ func (x *keyIndex) reserve(ctx context.Context, pool *mem.Pool, rows locator, in
 	}
 	larger := keyIndex{key: x.key, slots: slots}
 	if err = larger.insert(ctx, rows, 0, indexed); err == nil {
-		x.slots, slots = slots, x.slots
+		x.slots, larger.slots = larger.slots, x.slots
 	}
-	slots.Release()
+	larger.slots.Release()
 	return err
 }
 
@@ -100,8 +100,14 @@ func (x *keyIndex) insert(ctx context.Context, rows locator, start, end int64) e
 	return nil
 }
 
-// remove undoes the latest inserts. Going backwards restores each probe sequence exactly.
+// remove undoes the latest inserts. Going backwards restores each probe sequence exactly. That cannot be
+// canceled, so after many it drops the index, and the next write builds it again.
 func (x *keyIndex) remove(rows locator, start, end int64) {
+	if end-start > chunkRows {
+		x.slots.Release()
+		x.slots = mem.Span{}
+		return
+	}
 	slots := mem.View[uint64](x.slots)
 	mask := uint64(len(slots) - 1)
 	for number := end - 1; number >= start; number-- {
@@ -128,11 +134,30 @@ func (x *keyIndex) hash(chunk *batch.Batch, row int) (hash uint64, complete bool
 func (x *keyIndex) equal(chunk *batch.Batch, row int, rows locator, number int64) bool {
 	otherChunk, otherRow := rows.find(number)
 	for _, ordinal := range x.key.Ordinals {
-		if value.Compare(chunk.Columns[ordinal].Value(row), otherChunk.Columns[ordinal].Value(otherRow)) != 0 {
+		a, b := chunk.Columns[ordinal].Value(row), otherChunk.Columns[ordinal].Value(otherRow)
+		if x.key.ZerosEqual {
+			dropZeroSigns(&a)
+			dropZeroSigns(&b)
+		}
+		if value.Compare(a, b) != 0 {
 			return false
 		}
 	}
 	return true
+}
+
+func dropZeroSigns(v *value.Value) {
+	v.Float = unsignedZero(v.Float)
+	for i := range v.Children {
+		dropZeroSigns(&v.Children[i])
+	}
+}
+
+func unsignedZero(x float64) float64 {
+	if x == 0 {
+		return 0
+	}
+	return x
 }
 
 func (x *keyIndex) violation(definition *schema.Definition, chunk *batch.Batch, row int) error {

@@ -70,7 +70,7 @@ func hashWide(x int128.Int) uint64 {
 	return mix(x.Lo ^ mix(uint64(x.Hi)))
 }
 
-// hashRow gives equal values equal hashes, whatever their encodings.
+// hashRow gives equal values equal hashes, whatever their encodings, and both zeros one hash.
 func hashRow(v *batch.Vector, row int) uint64 {
 	if v.IsNull(row) {
 		return 0
@@ -83,9 +83,9 @@ func hashRow(v *batch.Vector, row int) uint64 {
 	case types.Int128:
 		return hashWide(batch.Values[int128.Int](v)[row])
 	case types.Float32:
-		return mix(uint64(value.FloatOrder(float64(batch.Values[float32](v)[row]))))
+		return mix(uint64(value.FloatOrder(unsignedZero(float64(batch.Values[float32](v)[row])))))
 	case types.Float64:
-		return mix(uint64(value.FloatOrder(batch.Values[float64](v)[row])))
+		return mix(uint64(value.FloatOrder(unsignedZero(batch.Values[float64](v)[row]))))
 	case types.Months:
 		return hashWide(batch.Values[types.IntervalValue](v)[row].Length())
 	case types.Items:

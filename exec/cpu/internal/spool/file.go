@@ -3,8 +3,6 @@
 package spool
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -12,7 +10,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/tempfile"
 )
 
 // File is a temporary file of batches with the same columns. It is made at the first write, and is gone
@@ -80,7 +78,7 @@ func (f *File) dictionary(column int) *batch.Vector {
 
 // write appends bytes, and returns where they start.
 func (f *File) write(bytes []byte) (offset int64, err error) {
-	f.create.Do(func() { f.handle, f.failure = createTemporary(f.env.TempDirectory) })
+	f.create.Do(func() { f.handle, f.failure = tempfile.Create(f.env.TempDirectory) })
 	size := int64(len(bytes))
 	offset = f.size.Add(size) - size
 	if err = f.failure; err == nil {
@@ -93,22 +91,10 @@ func (f *File) write(bytes []byte) (offset int64, err error) {
 	if f.env.Profile.Detailed {
 		f.env.Profile.Of(f.node).SpilledBytes.Add(size)
 	}
-	return offset, f.explain("write", err)
+	return offset, tempfile.Failure("write", f.env.TempDirectory, err)
 }
 
 func (f *File) read(into []byte, offset int64) error {
 	_, err := f.handle.ReadAt(into, offset)
-	return f.explain("read", err)
-}
-
-func (f *File) explain(action string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if named, ok := errors.AsType[*fs.PathError](err); ok {
-		err = named.Err
-	}
-	failed := sqlerr.New(sqlerr.File, "the query needs more than memory_limit, and cannot %s a temporary file in %s: %w", action, f.env.TempDirectory, err)
-	failed.Hint = "Choose a folder with room by SET temp_directory, or raise memory_limit."
-	return failed
+	return tempfile.Failure("read", f.env.TempDirectory, err)
 }

@@ -1,4 +1,4 @@
-package spool
+package tempfile
 
 import (
 	"crypto/rand"
@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// createTemporary makes a file that the system deletes with its handle, so that even a kill leaves nothing.
-func createTemporary(directory string) (*os.File, error) {
+// Create makes a file that the system deletes with its handle, so that even a kill leaves nothing.
+func Create(directory string) (*os.File, error) {
 	const flags = os.O_RDWR | os.O_CREATE | os.O_EXCL | windows.O_FILE_FLAG_DELETE_ON_CLOSE
 	return os.OpenFile(filepath.Join(directory, "gsql-spill-"+rand.Text()), flags, 0o600)
 }

@@ -1,14 +1,14 @@
 //go:build unix
 
-package spool
+package tempfile
 
 import (
 	"errors"
 	"os"
 )
 
-// createTemporary makes a private file and removes its name, so that even a kill leaves nothing.
-func createTemporary(directory string) (*os.File, error) {
+// Create makes a private file and removes its name, so that even a kill leaves nothing.
+func Create(directory string) (*os.File, error) {
 	file, err := os.CreateTemp(directory, "gsql-spill-")
 	if err != nil {
 		return nil, err

@@ -1,0 +1,69 @@
+package access
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+
+	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// await runs a call that may wait for ever on the other end of a pipe. No portable way interrupts one,
+// so a cancellation leaves it behind, and its result then goes to discard, if that is set.
+func await[T any](ctx context.Context, call func() (T, error), discard func(T)) (none T, _ error) {
+	if err := parallel.Canceled(ctx); err != nil {
+		return none, err
+	}
+	var result T
+	var err error
+	taken := make(chan struct{})
+	go func() {
+		defer func() {
+			select {
+			case taken <- struct{}{}:
+			case <-ctx.Done():
+				if discard != nil && err == nil {
+					discard(result)
+				}
+			}
+		}()
+		defer sqlerr.Recover(&err)
+		result, err = call()
+	}()
+	select {
+	case <-taken:
+		return result, err
+	case <-ctx.Done():
+		return none, parallel.Canceled(ctx)
+	}
+}
+
+// open opens what may be a named pipe, which waits until its other end is opened too.
+func open(ctx context.Context, within folder, name string, flag int) (*os.File, error) {
+	return await(ctx, func() (*os.File, error) { return within.OpenFile(name, flag, 0) }, func(late *os.File) { _ = late.Close() })
+}
+
+// pipeReader reads through a buffer of its own, which a read that is left behind may go on to fill.
+type pipeReader struct {
+	ctx    context.Context
+	from   io.Reader
+	buffer [64 << 10]byte
+}
+
+func (r *pipeReader) Read(into []byte) (int, error) {
+	own := r.buffer[:min(len(into), len(r.buffer))]
+	count, err := await(r.ctx, func() (int, error) { return r.from.Read(own) }, nil)
+	return copy(into, own[:count]), err
+}
+
+type pipeWriter struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (w pipeWriter) Write(data []byte) (int, error) {
+	own := bytes.Clone(data)
+	return await(w.ctx, func() (int, error) { return w.to.Write(own) }, nil)
+}
