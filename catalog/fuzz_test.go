@@ -174,3 +174,34 @@ func foreignStreams(t testing.TB) (streams []string) {
 	}
 	return streams
 }
+
+// The library allocates by some counts in a record, where a wrong one would end the process.
+func TestArrowRecordsThatClaimHugeCounts(t *testing.T) {
+	notes := arrow.NewMetadata([]string{"a"}, []string{"b"})
+	column, _, err := array.FromJSON(memory.DefaultAllocator, arrow.BinaryTypes.StringView, strings.NewReader(`["a string too long to lie in a view"]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	described := arrow.NewSchema([]arrow.Field{{Name: "a", Type: column.DataType()}}, nil)
+	var file bytes.Buffer
+	writer, err := ipc.NewFileWriter(&file, ipc.WithSchema(described))
+	if err == nil {
+		err = errors.Join(writer.Write(array.NewRecordBatchWithMetadata(described, []arrow.Array{column}, 1, notes)), writer.Close())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"-", filepath.Join(t.TempDir(), "damaged")} {
+		given := options{"format": str("arrow")}
+		if err := surviveAt(t, path, given, file.Bytes()); err != nil {
+			t.Fatal(err)
+		}
+		for at := 3; at < file.Len(); at += 4 { // the top of each count of 32 bits
+			for _, above := range []int{0, 1} { // or just past it, in one of 64
+				damaged := bytes.Clone(file.Bytes())
+				damaged[min(at+above, file.Len()-1)] = 0x7f
+				_ = surviveAt(t, path, given, damaged)
+			}
+		}
+	}
+}

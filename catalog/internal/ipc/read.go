@@ -133,7 +133,8 @@ func (f *file) open(pool *mem.Pool) (_ *records, err error) {
 }
 
 func (r *records) fromFile(options []ipc.Option) error {
-	if err := checkFooter(r.opened.SectionReader); err != nil {
+	blocks, err := checkFooter(r.opened.SectionReader)
+	if err != nil {
 		return err
 	}
 	reader, err := ipc.NewFileReader(r.opened, options...)
@@ -146,15 +147,20 @@ func (r *records) fromFile(options []ipc.Option) error {
 		if taken++; position >= reader.NumRecords() {
 			return nil, nil
 		}
-		return func() (arrow.RecordBatch, error) { return reader.RecordBatchAt(position) }, nil
+		return func() (arrow.RecordBatch, error) {
+			if err := checkBlock(r.opened.SectionReader, blocks[position*blockBytes:]); err != nil {
+				return nil, err
+			}
+			return reader.RecordBatchAt(position)
+		}, nil
 	}
 	return nil
 }
 
 func (r *records) fromStream(input *bufio.Reader, options []ipc.Option) error {
-	checked, err := checkStream(input)
-	if err != nil {
-		return err
+	checked := &checkedStream{input: input}
+	if checked.nextMessage() != nil {
+		return errNotArrow
 	}
 	reader, err := ipc.NewReader(checked, options...)
 	if err != nil {
