@@ -46,6 +46,11 @@ func TestParquetSamplesReadAsInDuckDB(t *testing.T) {
 }
 
 func TestParquetSkipsRowGroups(t *testing.T) {
+	// It has the rows below, and a range for the group with the NaN, as Arrow's libraries write it.
+	usual, err := filepath.Abs("testdata/ranges-without-nan.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
 	f := inFolder(t)
 	var doubles []value.Value
 	for _, x := range []float64{1, math.NaN(), math.Copysign(0, -1), 2, 5, 6} {
@@ -64,6 +69,10 @@ func TestParquetSkipsRowGroups(t *testing.T) {
 		{plan.Hint{Ordinal: 1, Compare: "eq", Value: value.Double(5.5)}, "5|6"},
 		{plan.Hint{Ordinal: 2, Compare: "gt", Value: str("z")}, "3|4"},
 	} {
+		f.want(named(usual, nil), "a BIGINT: "+c.want+";...", c.hint)
+		if c.hint.Ordinal == 1 && !strings.HasPrefix(c.want, "1|2") { // gsql gives that group no range, so that no reader skips it
+			c.want = "1|2|" + c.want
+		}
 		f.want(named("t.parquet", nil), "a BIGINT: "+c.want+";...", c.hint)
 	}
 }

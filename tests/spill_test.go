@@ -21,6 +21,8 @@ import (
 var spillingProbes = slices.Concat(holdingProbes, []probe{
 	{"distinct aggregates", "SELECT g, count(DISTINCT s), sum(DISTINCT k) FROM t GROUP BY g", false},
 	{"lists", "SELECT k, list(s), string_agg(s, ',' ORDER BY i DESC) FROM t GROUP BY k", false},
+	{"top of long values", "SELECT i, repeat(s || k, 40) AS x FROM t WHERE i < 8000 ORDER BY x DESC LIMIT 500", true},
+	{"extremes of long values", "SELECT i % 6000, max(repeat(s, 40)) FROM t WHERE i < 9000 GROUP BY 1", false},
 	{"nested rows", "SELECT [i, k], {'s': s, 'l': [s, NULL]} FROM t ORDER BY s", true},
 	{"shared CTE", "WITH c AS MATERIALIZED (SELECT i, f, s, s || s AS d FROM t) SELECT max(d), sum(f), sum(i) FROM c UNION ALL SELECT min(s), min(f), count(*) FROM c", true},
 	{"one long partition", `SELECT i, rank() OVER w, dense_rank() OVER w, sum(f) OVER w, max(s) OVER w, lag(s, 3) OVER w, ntile(7) OVER w,
@@ -52,6 +54,11 @@ func TestOperatorsSpillBeyondTheMemoryLimit(t *testing.T) {
 	}) {
 		t.Errorf("the plan does not say that the sort spilled:\n%s", plan)
 	}
+}
+
+func TestLongValuesAreHandedOnInSmallBatches(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithMemoryLimit(4<<20))
+	r.prepare("COPY (SELECT repeat(i::varchar, 300) FROM range(20000) r(i)) TO '%s' (FORMAT parquet)", filepath.Join(t.TempDir(), "long"))
 }
 
 func TestGoldenWhileSpilling(t *testing.T) {

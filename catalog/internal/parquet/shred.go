@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	library "github.com/apache/arrow-go/v18/parquet/file"
@@ -21,6 +22,7 @@ type shredder struct {
 	present                  []int32 // the leaf's rows that have a value
 	strings                  []parquet.ByteArray
 	scratch                  batch.Scratch
+	withNaN                  []bool // by leaf
 }
 
 func (s *shredder) column(group library.BufferedRowGroupWriter, firstLeaf int, v *batch.Vector) error {
@@ -32,7 +34,7 @@ func (s *shredder) column(group library.BufferedRowGroupWriter, firstLeaf int, v
 		}
 		target, err := group.Column(firstLeaf + i)
 		if err == nil {
-			err = s.write(target, path[len(path)-1])
+			err = s.write(target, firstLeaf+i, path[len(path)-1])
 		}
 		if err != nil {
 			return err
@@ -75,7 +77,7 @@ func (s *shredder) shred(path []*batch.Vector, row int, definition, repetition, 
 	s.definitions, s.repetitions = append(s.definitions, definition), append(s.repetitions, repetition)
 }
 
-func (s *shredder) write(target library.ColumnChunkWriter, leaf *batch.Vector) error {
+func (s *shredder) write(target library.ColumnChunkWriter, number int, leaf *batch.Vector) error {
 	values, err := batch.Gather(&s.scratch, leaf, s.present)
 	if err != nil {
 		return err
@@ -88,8 +90,10 @@ func (s *shredder) write(target library.ColumnChunkWriter, leaf *batch.Vector) e
 	case *library.Int64ColumnChunkWriter:
 		_, err = typed.WriteBatch(resized[int64](s, values, types.Int64), s.definitions, s.repetitions)
 	case *library.Float32ColumnChunkWriter:
+		s.withNaN[number] = s.withNaN[number] || hasNaN(batch.Values[float32](values))
 		_, err = typed.WriteBatch(batch.Values[float32](values), s.definitions, s.repetitions)
 	case *library.Float64ColumnChunkWriter:
+		s.withNaN[number] = s.withNaN[number] || hasNaN(batch.Values[float64](values))
 		_, err = typed.WriteBatch(batch.Values[float64](values), s.definitions, s.repetitions)
 	case *library.ByteArrayColumnChunkWriter:
 		_, err = typed.WriteBatch(s.byteArrays(values), s.definitions, s.repetitions)
@@ -100,6 +104,10 @@ func (s *shredder) write(target library.ColumnChunkWriter, leaf *batch.Vector) e
 		}
 	}
 	return err
+}
+
+func hasNaN[T float32 | float64](values []T) bool {
+	return slices.ContainsFunc(values, func(x T) bool { return math.IsNaN(float64(x)) })
 }
 
 func resized[T any](s *shredder, v *batch.Vector, form types.Physical) []T {

@@ -75,6 +75,8 @@ type writer struct {
 	pending      []*batch.Batch
 	pendingRows  int
 	pendingBytes int64
+
+	withNaN [][]bool // by row group and leaf
 }
 
 func (w *writer) write(ctx context.Context, rows execution.Stream) error {
@@ -93,10 +95,30 @@ func (w *writer) write(ctx context.Context, rows execution.Stream) error {
 	if err := w.flush(ctx); err != nil {
 		return err
 	}
+	if err := w.dropRangesWithNaN(); err != nil {
+		return err
+	}
 	if err := w.file.Close(); err != nil {
 		return err
 	}
 	return w.sink.err
+}
+
+// dropRangesWithNaN takes the least and greatest value out of the footer where they leave out a NaN.
+// The format allows that, but readers such as DuckDB then skip rows that a filter should keep.
+func (w *writer) dropRangesWithNaN() error {
+	footer, err := w.file.FileMetadata() // which shares its row groups with the writer
+	if err != nil {
+		return err
+	}
+	for number, group := range footer.RowGroups {
+		for leaf, column := range group.Columns {
+			if stats := column.MetaData.Statistics; stats != nil && w.withNaN[number][leaf] {
+				stats.Min, stats.Max, stats.MinValue, stats.MaxValue = nil, nil, nil, nil
+			}
+		}
+	}
+	return nil
 }
 
 func (w *writer) add(ctx context.Context, rows *batch.Batch) error {
@@ -144,8 +166,10 @@ func (w *writer) flush(ctx context.Context) error {
 	for i := 1; i < len(w.fields); i++ {
 		firstLeaves[i] = firstLeaves[i-1] + countLeaves(w.fields[i-1].Type)
 	}
+	withNaN := make([]bool, group.NumColumns())
+	w.withNaN = append(w.withNaN, withNaN)
 	err = parallel.Each(ctx, w.threads, len(w.fields), func(i int) error {
-		var s shredder
+		s := shredder{withNaN: withNaN}
 		for _, each := range w.pending {
 			if err := parallel.Canceled(ctx); err != nil {
 				return err

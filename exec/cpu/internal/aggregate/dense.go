@@ -13,8 +13,11 @@ import (
 // denseLimit keeps each worker's states small beside its share of the rows and of memory.
 func (a *Aggregation) denseLimit() uint64 {
 	const always, cached, mostBytes = 256, 1 << 18, 96 << 20
-	threads := float64(a.env.Threads)
-	room := min(mostBytes, float64(a.env.Memory.Limit())/(8*threads)) / float64(a.groupBytes()+8)
+	threads, groupBytes := float64(a.env.Threads), a.groupBytes()+8
+	if a.keepsText {
+		groupBytes += 4 << 10 // these states never spill, so they allow for long values
+	}
+	room := min(mostBytes, float64(a.env.Memory.Limit())/(8*threads)) / float64(groupBytes)
 	share := a.node.Input.About().Rows / threads
 	return uint64(max(always, min(max(share, min(4*share, cached)), room)))
 }

@@ -158,6 +158,15 @@ func (s *textExtremes) extend(size int) error {
 	return s.plain.extend(size)
 }
 
+// valueBytes is roughly what the values take, beside the cells.
+func (s *textExtremes) valueBytes() int {
+	if s.t.IsNested() {
+		const decodedPerByte = 12
+		return decodedPerByte * len(s.arena.Values)
+	}
+	return s.arena.Bytes()
+}
+
 func (s *textExtremes) best(group int32) []byte {
 	cell := s.cells.Values[group]
 	return s.arena.Values[cell.start : cell.start+cell.size]

@@ -26,6 +26,7 @@ type layout struct {
 	outputs   []output
 	countRows int  // the slot that counts a group's rows, or absent
 	overflows bool // some sum might
+	keepsText bool // some state holds a value of any length for each group
 	ordered   bool // some state depends on the input's order
 }
 
@@ -150,6 +151,7 @@ func (l *layout) extreme(function string, input int) int {
 	case arg.Type.Physical().Width() > 0:
 		s.make = func(memory *mem.Pool) state { return &wideExtremes{plain[wideExtreme]{memory: memory}, of} }
 	default:
+		l.keepsText = true
 		s.make = func(memory *mem.Pool) state {
 			return &textExtremes{plain: plain[textExtreme]{memory: memory}, extremeOf: of}
 		}

@@ -107,6 +107,11 @@ func (t *table) bytes() int {
 	if t.keys != nil {
 		size += t.keys.Bytes()
 	}
+	for _, each := range t.states.slots {
+		if texts, ok := each.(*textExtremes); ok {
+			size += texts.valueBytes()
+		}
+	}
 	return size
 }
 

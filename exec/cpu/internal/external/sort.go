@@ -34,36 +34,26 @@ type sorting struct {
 func (s sorting) flow(input *flow.Flow, kept []plan.Column) *flow.Flow {
 	return flow.Deferred(kept, func(ctx context.Context) (*flow.Flow, error) {
 		if s.isSmallTop(input.Columns) {
-			return order.Flow(s.env, s.node, input, kept), nil
+			return s.top(ctx, input, kept)
 		}
 		rows, err := spool.Collect(ctx, s.env, s.owner, input, sortOverhead)
 		if err != nil {
 			return nil, err
 		}
-		if rows.Fits(sortOverhead) {
-			return s.inMemory(s.node, rows.Drain(), kept), nil
-		}
-		runs, err := s.runs(ctx, rows)
-		if err != nil {
-			return nil, err
-		}
-		return s.merge(runs, kept), nil
+		return s.sorted(ctx, rows, kept)
 	})
 }
 
-// isSmallTop reports whether each worker has room for its candidates, which are twice the limit.
-func (s sorting) isSmallTop(columns []plan.Column) bool {
-	if s.node.Limit == 0 || s.node.Limit > order.LargestTop {
-		return false
+// sorted takes over the rows.
+func (s sorting) sorted(ctx context.Context, rows *spool.Rows, kept []plan.Column) (*flow.Flow, error) {
+	if rows.Fits(sortOverhead) {
+		return s.inMemory(s.node, rows.Drain(), kept), nil
 	}
-	const guessedWidth = 64
-	count, width := 2*s.node.Limit*int64(s.env.Threads), 0
-	for _, each := range columns {
-		if width += each.Type.Physical().Width(); each.Type.Physical().Width() == 0 {
-			width += guessedWidth
-		}
+	runs, err := s.runs(ctx, rows)
+	if err != nil {
+		return nil, err
 	}
-	return sortOverhead.Load(count, count*int64(width), spool.Free(s.env, 0)) <= 1
+	return s.merge(runs, kept), nil
 }
 
 func (s sorting) inMemory(node *plan.Sort, input *flow.Flow, kept []plan.Column) *flow.Flow {

@@ -71,6 +71,13 @@ func contentBytes(v *batch.Vector) (size int) {
 	return size + v.Len*v.Storage.Width()
 }
 
+func batchBytes(rows *batch.Batch) (size int) {
+	for _, v := range rows.Columns {
+		size += contentBytes(v)
+	}
+	return size
+}
+
 // Take hands the rows over to the caller, and leaves the buffer empty.
 func (b *Buffer) Take() *batch.Batch {
 	taken := &batch.Batch{Rows: b.Rows, Columns: make([]*batch.Vector, len(b.builders))}
@@ -100,16 +107,17 @@ func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) 
 		buffer.Expect(min(buffer.Rows+buffer.Rows/16, e.OutputRows))
 		return deliver(buffer.Take())
 	}
+	push := func(in *batch.Batch, sel []int32) error {
+		if err := buffer.Push(in, sel); err != nil {
+			return err
+		}
+		if buffer.Rows+e.VectorRows > e.OutputRows || buffer.Bytes >= e.OutputBytes {
+			return flush()
+		}
+		return nil
+	}
 	return Sink{
-		Push: func(in *batch.Batch, sel []int32) error {
-			if err := buffer.Push(in, sel); err != nil {
-				return err
-			}
-			if buffer.Rows+e.VectorRows > e.OutputRows || buffer.Bytes >= e.OutputBytes {
-				return flush()
-			}
-			return nil
-		},
+		Push: func(in *batch.Batch, sel []int32) error { return e.pushWithinSize(push, in, sel) },
 		Keep: func(in *batch.Batch) error {
 			if err := flush(); err != nil {
 				return err
@@ -118,6 +126,23 @@ func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) 
 		},
 		End: func(err error) error { return cmp.Or(flush(), err) },
 	}
+}
+
+// pushWithinSize cuts up a vector of long values, which alone could be many times OutputBytes.
+func (e *Env) pushWithinSize(push Push, in *batch.Batch, sel []int32) (err error) {
+	count, size := Count(in, sel), batchBytes(in)
+	if size <= e.OutputBytes {
+		return push(in, sel)
+	}
+	step := max(in.Rows*e.OutputBytes/size, 1)
+	for start := 0; start < count && err == nil; start += step {
+		if end := min(start+step, count); sel == nil {
+			err = push(in.Slice(start, end), nil)
+		} else {
+			err = push(in, sel[start:end])
+		}
+	}
+	return err
 }
 
 // Collect runs a flow for node, and returns its rows in order. The caller owns the batches.

@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
@@ -14,9 +15,16 @@ import (
 // LargestTop is the greatest limit for which a sort holds only candidates, and not its whole input.
 const LargestTop = 1 << 22
 
-// candidates runs the input and keeps a superset of its first Limit rows. An extra column holds each
-// row's morsel, by which a stable sort restores the input's order.
-func candidates(ctx context.Context, env *flow.Env, node *plan.Sort, input *flow.Flow) (*batch.Batch, error) {
+// Overflow takes candidates once a worker holds more than Bytes of them.
+type Overflow struct {
+	Bytes   int
+	NewSink func() flow.Sink
+}
+
+// Candidates runs the input and keeps a superset of its first Limit rows. An extra column holds each
+// row's morsel, by which a stable sort restores the input's order. If any went to the overflow, which may
+// be nil, all do, and the result is nil.
+func Candidates(ctx context.Context, env *flow.Env, node *plan.Sort, input *flow.Flow, overflow *Overflow) (*batch.Batch, error) {
 	columns := append(flow.Types(input.Columns), types.BigInt)
 	var tops []*top
 	var pieces []*batch.Batch
@@ -32,11 +40,17 @@ func candidates(ctx context.Context, env *flow.Env, node *plan.Sort, input *flow
 			ctx: ctx, env: env.Serial(), node: node, columns: input.Columns, by: slices.Concat(node.Keys, node.TieBreak),
 			buffer: flow.NewBuffer(env.Memory, columns),
 		}
+		if t.room = math.MaxInt; overflow != nil {
+			t.room, t.overflow = overflow.Bytes, overflow.NewSink().Push
+		}
 		tops = append(tops, t)
 		return flow.Sink{Push: t.push, Begin: func(morsel int64) { t.morsel = morsel }}, nil
 	})
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(tops, func(t *top) bool { return t.overflowed }) {
+		return nil, env.Parallel(ctx, len(tops), func(_, i int) error { return tops[i].handOver() })
 	}
 	for _, each := range tops {
 		pieces = append(pieces, each.buffer.Take())
@@ -58,6 +72,10 @@ type top struct {
 	buffer  *flow.Buffer
 	bound   *batch.Batch // one row: Limit rows seen so far do not come after it
 	scratch batch.Scratch
+
+	room       int // bytes
+	overflow   flow.Push
+	overflowed bool
 }
 
 func (t *top) push(in *batch.Batch, sel []int32) error {
@@ -86,10 +104,21 @@ func (t *top) offer(in *batch.Batch, sel []int32) error {
 			return nil
 		}
 	}
-	if err := t.keep(in, sel); err != nil || t.buffer.Rows < 2*int(t.node.Limit)+t.env.VectorRows/8 {
+	if err := t.keep(in, sel); err != nil {
 		return err
 	}
-	return t.cut()
+	if t.buffer.Rows < 2*int(t.node.Limit)+t.env.VectorRows/8 && t.buffer.Bytes <= t.room {
+		return nil
+	}
+	if t.buffer.Rows > int(t.node.Limit) {
+		if err := t.cut(); err != nil {
+			return err
+		}
+	}
+	if t.buffer.Bytes > t.room/2 {
+		return t.handOver()
+	}
+	return nil
 }
 
 func (t *top) keep(in *batch.Batch, sel []int32) error {
@@ -99,6 +128,19 @@ func (t *top) keep(in *batch.Batch, sel []int32) error {
 	}
 	numbered := append(slices.Clip(in.Columns), column.Of(&t.scratch, types.BigInt, types.Int64, morsels))
 	return t.buffer.Push(&batch.Batch{Rows: in.Rows, Columns: numbered}, sel)
+}
+
+// handOver gives the candidates to the overflow. The bound still holds, since they are not lost.
+func (t *top) handOver() (err error) {
+	rows := t.buffer.Take()
+	defer rows.Release()
+	t.overflowed = true
+	for start := 0; start < rows.Rows && err == nil; start += t.env.VectorRows {
+		if err = flow.Poll(t.ctx); err == nil {
+			err = t.overflow(rows.Slice(start, min(start+t.env.VectorRows, rows.Rows)), nil)
+		}
+	}
+	return err
 }
 
 // cut keeps the first Limit rows, and makes the last of them the bound.
