@@ -200,3 +200,12 @@ func TestCSVIsWrittenExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestCSVKeepsTotalsUnitsAndNamelessColumns(t *testing.T) {
+	f := inFolder(t)
+	f.put("t.csv", "item,weight\n,kg\npear,1.5\nTotal,1.5\n")
+	f.want(named("t.csv", nil), "item VARCHAR: NULL|pear|Total; weight VARCHAR: kg|1.5|1.5")
+	f.put("t.csv", "a,\n1,x\n")
+	typed := value.Value{Type: types.Struct(types.Field{Name: "column1", Type: types.Varchar}), Children: []value.Value{str("VARCHAR")}}
+	f.want(named("t.csv", options{"types": typed}), "a BIGINT: 1; column1 VARCHAR: x")
+}
