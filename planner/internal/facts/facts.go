@@ -42,8 +42,8 @@ type origin struct {
 	strays    float64 // the share that may lie beyond any bound
 }
 
-// Annotate fills in the Info of every node, and replaces each expression by a copy that has its
-// Facts and Safe. No expression may move afterwards.
+// Annotate fills in the Info of every node, and replaces each expression outside a Values by a copy
+// that has its Facts and Safe. No expression may move afterwards.
 func Annotate(q *plan.Query) {
 	a, nodes, roots := New(annotated), 0, 0
 	count := func(*expr.Expr) bool {
@@ -51,6 +51,9 @@ func Annotate(q *plan.Query) {
 		return false
 	}
 	tree.Walk(q, func(node plan.Node) {
+		if _, constant := node.(*plan.Values); constant {
+			return
+		}
 		tree.Exprs(node, func(e **expr.Expr) {
 			roots++
 			(*e).Any(count)

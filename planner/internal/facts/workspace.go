@@ -32,7 +32,8 @@ func New(depth Depth) *Analysis {
 
 // Release ends an analysis, which may be nil. No Known that it gave may be read again.
 func (a *Analysis) Release() {
-	if a == nil {
+	const mostKept = 1024 // a larger map would be slow to clear for every small query after it
+	if a == nil || len(a.nodes) > mostKept {
 		return
 	}
 	clear(a.nodes)
