@@ -128,3 +128,28 @@ func checkGroupSchedules(s *session) {
 		s.Errorf("the strategy is %q", strategy)
 	}
 }
+
+// A sum of large values takes four cells a slot, so past a thousand slots or so it fits shared memory
+// only a range of them at a time.
+func TestGroupsTakeSharedMemoryARangeAtATime(t *testing.T) {
+	t.Parallel()
+	s := openSession(t, device, &driver.Hooks{Adjust: littleSharedMemory})
+	const rows, large = 100_000, 1 << 55
+	s.do("CREATE TABLE t AS SELECT i, %d + i AS v FROM range(%d) r(i)", large, rows)
+	for groups, strategy := range map[int]string{1000: "shared memory", 2001: "in 2 passes", 3001: "in 3 passes", 3101: "global memory"} {
+		counts, excess := make([]int, groups), make([]int, groups)
+		for i := range rows {
+			counts[i%groups]++
+			excess[i%groups] += i
+		}
+		want := make([]string, groups)
+		for k := range want {
+			want[k] = tabbed(k, counts[k], excess[k])
+		}
+		query := fmt.Sprintf("SELECT i %% %d AS k, count(*), sum(v) - count(*) * %d::HUGEINT FROM t GROUP BY k", groups, large)
+		s.expectInAnyOrder(query, want)
+		if plan := strings.Join(s.rows("EXPLAIN ANALYZE "+query), "\n"); !strings.Contains(plan, strategy+"\n") {
+			t.Errorf("%d groups were not aggregated %s:\n%s", groups, strategy, plan)
+		}
+	}
+}

@@ -15,7 +15,11 @@ const (
 	copiesBudget = 24 << 10
 
 	// Reading the input again pays only while a pass takes this many words out of the global table.
+	// One is enough where a pass does no look-ups.
 	leastWordsPerPass = 3
+
+	// More ranges of slots than this would cost more than the global table's atomics.
+	mostRanges = 4
 
 	// Shared memory must be cleared and merged by each block, which this many rows a slot repay.
 	leastRowsPerSlot = 32
@@ -30,7 +34,7 @@ const (
 	reservedPerBlock         = 1024 // by the driver
 )
 
-// pass is one run of the input, which updates some of the accumulators.
+// pass is one run of the input, which updates some of the accumulators of some of the slots.
 type pass struct {
 	*table
 	accumulators []*accumulator
@@ -39,6 +43,8 @@ type pass struct {
 	// neighbouring slots lie in different banks.
 	shared         bool
 	planes, copies int
+	first, slots   int  // the range that a shared pass serves
+	later          bool // than another pass
 
 	// hot says that a global pass keeps its most frequent slots in shared memory.
 	hot bool
@@ -49,25 +55,43 @@ func (t *table) planPasses(q *device.Queue) []*pass {
 	if t.grouping.slots > 1 && t.input.Expected() < leastRowsPerSlot*float64(t.grouping.slots) || len(t.state.accumulators) == 0 {
 		return global
 	}
-	room := (q.Info().SharedMemory - largestBlock*pipeline.QueueBytesPerThread) / (4 * (t.grouping.slots + 1))
-	passes := []*pass{{table: t, shared: true}}
-	for _, each := range t.state.accumulators {
-		planes := each.planes()
-		if planes > room {
-			return global
+	var fewest []*pass
+	for ranges := 1; ranges <= mostRanges && (fewest == nil || ranges < len(fewest)); ranges++ {
+		if passes := t.sharedPasses(q, ranges); passes != nil && (fewest == nil || len(passes) < len(fewest)) {
+			fewest = passes
 		}
-		if passes[len(passes)-1].planes+planes > room {
-			passes = append(passes, &pass{table: t, shared: true})
-		}
-		last := passes[len(passes)-1]
-		last.accumulators, last.planes = append(last.accumulators, each), last.planes+planes
 	}
-	if len(passes) > 1 && t.state.size < leastWordsPerPass*len(passes) {
+	wordsPerPass := leastWordsPerPass
+	if !t.grouping.hashed() && t.input.IsPlain() {
+		wordsPerPass = 1
+	}
+	if fewest == nil || len(fewest) > 1 && t.state.size < wordsPerPass*len(fewest) {
 		return global
 	}
+	return fewest
+}
+
+// sharedPasses cuts the slots into that many ranges, and their accumulators into as few sets as then
+// fit shared memory. It returns nil if one accumulator alone does not.
+func (t *table) sharedPasses(q *device.Queue, ranges int) (passes []*pass) {
+	slots := (t.grouping.slots + ranges - 1) / ranges
+	room := (q.Info().SharedMemory - largestBlock*pipeline.QueueBytesPerThread) / (4 * (slots + 1))
+	for first := 0; first < t.grouping.slots; first += slots {
+		var last *pass
+		for _, each := range t.state.accumulators {
+			planes := each.planes()
+			if planes > room {
+				return nil
+			}
+			if last == nil || last.planes+planes > room {
+				last = &pass{table: t, shared: true, first: first, slots: min(slots, t.grouping.slots-first), later: len(passes) > 0}
+				passes = append(passes, last)
+			}
+			last.accumulators, last.planes = append(last.accumulators, each), last.planes+planes
+		}
+	}
 	for _, each := range passes {
-		budget := min(copiesBudget, 4*room*t.grouping.slots)
-		for each.copies = mostCopies; each.copies > 1 && each.sharedBytes() > budget; {
+		for each.copies = mostCopies; each.copies > 1 && each.sharedBytes() > min(copiesBudget, 4*room*slots); {
 			each.copies /= 2
 		}
 	}
@@ -95,7 +119,7 @@ func (a *accumulator) planes() (total int) {
 }
 
 // planeLength is even, so that two planes can hold aligned 64-bit words.
-func (p *pass) planeLength() int { return (p.grouping.slots*p.copies + 1) &^ 1 }
+func (p *pass) planeLength() int { return (p.slots*p.copies + 1) &^ 1 }
 
 func (p *pass) sharedBytes() int { return 4 * p.planes * p.planeLength() }
 

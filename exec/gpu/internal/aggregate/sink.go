@@ -55,7 +55,7 @@ func newSink(q *device.Queue, p *pass) *sink {
 	}
 	// A launch that is repeated must start from what the earlier passes did. Only shared passes
 	// come in numbers, and their table is small.
-	if len(p.accumulators) > 0 && p.accumulators[0] != p.state.accumulators[0] {
+	if p.later {
 		s.before = q.Alloc(p.words.Len())
 		q.Copy(s.before, p.words)
 	}
@@ -129,6 +129,10 @@ func (s *sink) Consume(row *pipeline.Row) {
 		return
 	}
 	k.Line("const GlobalSlot global_slot{%s};", s.slotWords(slot))
+	if s.shared && s.slots < s.grouping.slots {
+		slot = fmt.Sprintf("(%s - %s)", slot, k.Param("i32", uint64(s.first)))
+		row.Open("if ((u32)%s < %s)", slot, k.Param("u32", uint64(s.slots)))
+	}
 	if s.shared {
 		k.Line("const SharedSlot shared_slot = shared_slots.at(%s);", slot)
 	}
@@ -171,7 +175,7 @@ func (s *sink) End(k *codegen.Kernel) {
 		return
 	}
 	k.Line("shared_slots.merge(shared_words, %d, %s, %s, %d);", len(described),
-		k.Param("i32", uint64(s.grouping.slots)), s.wordsParam, s.state.stride())
+		k.Param("i32", uint64(s.slots)), s.slotWords(k.Param("i32", uint64(s.first))), s.state.stride())
 }
 
 // updater writes one statement that updates a word of an accumulator, wherever that word lies.

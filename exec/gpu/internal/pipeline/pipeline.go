@@ -159,6 +159,17 @@ func (p *Pipeline) Expected() float64 {
 	return min(rows, p.maxRows)
 }
 
+// IsPlain reports whether nearly every source row reaches the sink, and without a look-up, so that
+// running the pipeline costs little more than reading its source.
+func (p *Pipeline) IsPlain() bool {
+	for _, from := range p.origins {
+		if from.side != nil {
+			return false
+		}
+	}
+	return p.Expected() >= plainKeeps*float64(p.rows)
+}
+
 // Env is what a kernel of this pipeline needs to run on that queue.
 func (p *Pipeline) Env(q *device.Queue) codegen.Env {
 	return codegen.Env{Queue: q, Evaluator: p.evaluator}

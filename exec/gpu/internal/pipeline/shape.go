@@ -13,6 +13,9 @@ const (
 	// Below this share of survivors, it pays to queue them and run the rest on full warps.
 	queueBelow = 0.3
 
+	// From this share of survivors on, the rows that are dropped add little to the cost of the rest.
+	plainKeeps = 0.7
+
 	// A column is loaded for all rows once this share of its memory sectors would be touched anyway.
 	worthLoadingAll = 0.6
 	sectorBytes     = 32
