@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsql/gsql/tests/bench/internal/baseline"
 	"github.com/gsql/gsql/tests/bench/internal/report"
@@ -142,19 +143,40 @@ func (r *suiteRun) firstRuns(ctx context.Context) error {
 	}
 	for _, query := range r.Queries {
 		for _, device := range r.gsqlDevices() {
-			cache, err := os.MkdirTemp("", "gsql-kernels")
-			if err != nil {
-				return err
-			}
 			job := r.job(report.First)
-			job.Env, job.Columns = append(job.Env, "GSQL_CACHE_DIR="+cache), mentioned(columns, query.SQL)
-			job.Tasks = []worker.Task{{Query: query, Device: device, State: report.First}}
-			_, err = worker.Run(ctx, job, r.check)
-			if err := errors.Join(err, os.RemoveAll(cache)); err != nil {
+			job.Columns, job.Tasks = mentioned(columns, query.SQL), []worker.Task{{Query: query, Device: device, State: report.First}}
+			if err := r.repeatAfresh(ctx, job); err != nil {
 				return err
 			}
 		}
 	}
+	return nil
+}
+
+// repeatAfresh repeats a first run within the budget, which here includes starting and loading.
+func (r *suiteRun) repeatAfresh(ctx context.Context, job worker.Job) error {
+	var latest report.Measurement
+	var seconds []float64
+	for start := time.Now(); len(seconds) == 0 || len(seconds) < job.Runs && time.Since(start) < job.Budget; {
+		cache, err := os.MkdirTemp("", "gsql-kernels")
+		if err != nil {
+			return err
+		}
+		fresh := job
+		fresh.Env = append(slices.Clip(job.Env), "GSQL_CACHE_DIR="+cache)
+		latest = report.Measurement{}
+		_, err = worker.Run(ctx, fresh, func(task worker.Task, outcome worker.Outcome) { latest = r.checked(task, outcome) })
+		if err := errors.Join(err, os.RemoveAll(cache)); err != nil {
+			return err
+		}
+		if len(latest.Seconds) == 0 {
+			r.record(latest)
+			return nil
+		}
+		seconds = append(seconds, latest.Seconds...)
+	}
+	latest.Seconds = seconds
+	r.record(latest)
 	return nil
 }
 
@@ -241,10 +263,6 @@ func (r *suiteRun) runGSQL(ctx context.Context, job worker.Job) error {
 		r.record(r.loading(load, job.Format, "cpu"))
 	}
 	return err
-}
-
-func (r *suiteRun) check(task worker.Task, outcome worker.Outcome) {
-	r.record(r.checked(task, outcome))
 }
 
 // checked withholds the times unless every run gave a right answer.

@@ -1,4 +1,4 @@
-// Times NVIDIA CUB's sort, selection and segmented scan on uniform random data.
+// Times NVIDIA CUB's sort, selection and segmented scan on uniform random data, and plain copies.
 // The argument is the number of rows. Each line of output is a name and one run's seconds.
 #include <cstdint>
 #include <cstdio>
@@ -83,8 +83,16 @@ int main(int, char** arguments) {
   measure("scan_by_key", [&](void* scratch, size_t& bytes) {
     return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, segments, wide, wide_out, rows);
   });
-  measure("copy_64_bit_values", [&](void* scratch, size_t& bytes) {
-    bytes = 1;
-    return scratch ? cudaMemcpyAsync(wide_out, wide, rows * sizeof(uint64_t), cudaMemcpyDeviceToDevice) : cudaSuccess;
-  });
+  const size_t copied = rows * sizeof(uint64_t);
+  const auto measure_copy = [&](const char* name, void* to, const void* from) {
+    measure(name, [&](void* scratch, size_t& bytes) {
+      bytes = 1;
+      return scratch ? cudaMemcpyAsync(to, from, copied, cudaMemcpyDefault) : cudaSuccess;
+    });
+  };
+  void* pinned;
+  check(cudaMallocHost(&pinned, copied));
+  measure_copy("copy_64_bit_values", wide_out, wide);
+  measure_copy("download_64_bit_values", pinned, wide);
+  measure_copy("upload_64_bit_values", wide_out, pinned);
 }
