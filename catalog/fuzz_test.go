@@ -148,24 +148,33 @@ func FuzzArrowFile(f *testing.F) {
 func foreignStreams(t testing.TB) (streams []string) {
 	const texts, lists = `["a", null, "a string too long to lie in a view"]`, `[[1, 2], null, [3, null]]`
 	number := arrow.PrimitiveTypes.Uint16
-	for of, values := range map[arrow.DataType]string{
-		&arrow.DictionaryType{IndexType: number, ValueType: arrow.BinaryTypes.String}: texts,
-		arrow.BinaryTypes.StringView:      texts,
-		arrow.BinaryTypes.LargeString:     texts,
-		arrow.FixedSizeListOf(2, number):  lists,
-		arrow.ListViewOf(number):          lists,
-		arrow.LargeListOf(number):         lists,
-		arrow.MapOf(number, number):       `[[{"key": 1, "value": 2}], null]`,
-		arrow.FixedWidthTypes.Timestamp_s: `[1, null]`,
-		arrow.FixedWidthTypes.Float16:     `[1, null]`,
-		arrow.Null:                        `[null]`,
-	} {
+	parse := func(of arrow.DataType, values string) arrow.Array {
 		column, _, err := array.FromJSON(memory.DefaultAllocator, of, strings.NewReader(values))
 		if err != nil {
 			t.Fatal(err)
 		}
+		return column
+	}
+	codedViews := &arrow.DictionaryType{IndexType: number, ValueType: arrow.BinaryTypes.StringView}
+	columns := []arrow.Array{array.NewDictionaryArray(codedViews, parse(number, "[2, 0]"), parse(codedViews.ValueType, texts))}
+	for of, values := range map[arrow.DataType]string{
+		&arrow.DictionaryType{IndexType: number, ValueType: arrow.BinaryTypes.String}: texts,
+		arrow.ListOf(arrow.BinaryTypes.StringView):                                    "[" + texts + "]",
+		arrow.BinaryTypes.StringView:                                                  texts,
+		arrow.BinaryTypes.LargeString:                                                 texts,
+		arrow.FixedSizeListOf(2, number):                                              lists,
+		arrow.ListViewOf(number):                                                      lists,
+		arrow.LargeListOf(number):                                                     lists,
+		arrow.MapOf(number, number):                                                   `[[{"key": 1, "value": 2}], null]`,
+		arrow.FixedWidthTypes.Timestamp_s:                                             `[1, null]`,
+		arrow.FixedWidthTypes.Float16:                                                 `[1, null]`,
+		arrow.Null:                                                                    `[null]`,
+	} {
+		columns = append(columns, parse(of, values))
+	}
+	for _, column := range columns {
 		var stream strings.Builder
-		described := arrow.NewSchema([]arrow.Field{{Name: "a", Type: of, Nullable: true}}, nil)
+		described := arrow.NewSchema([]arrow.Field{{Name: "a", Type: column.DataType(), Nullable: true}}, nil)
 		writer := ipc.NewWriter(&stream, ipc.WithSchema(described))
 		if err := errors.Join(writer.Write(array.NewRecordBatch(described, []arrow.Array{column}, int64(column.Len()))), writer.Close()); err != nil {
 			t.Fatal(err)
@@ -173,6 +182,14 @@ func foreignStreams(t testing.TB) (streams []string) {
 		streams = append(streams, stream.String())
 	}
 	return streams
+}
+
+func TestArrowTypesOfOtherWriters(t *testing.T) {
+	for _, stream := range foreignStreams(t) {
+		if err := survive(t, options{"format": str("arrows")}, []byte(stream)); err != nil {
+			t.Error(err)
+		}
+	}
 }
 
 // The library allocates by some counts in a record, where a wrong one would end the process.

@@ -24,6 +24,7 @@ const (
 	messageHeader      = 8
 	messageBodyLength  = 10
 	messageMetadata    = 12
+	dictionaryID       = 4 // in a dictionary, and in a field's encoding
 	dictionaryRecord   = 6
 	recordBufferCounts = 12
 	footerSchema       = 6
@@ -31,25 +32,28 @@ const (
 	footerRecords      = 10
 	schemaFields       = 6
 	schemaMetadata     = 8
+	fieldKind          = 8
+	fieldDictionary    = 12
 	fieldChildren      = 14
 	fieldMetadata      = 16
 
 	blockBytes = 24 // an entry of the footer's lists, which starts with its message's position
 )
 
-// The kinds of message, other than a record.
+// Some kinds of message and of field.
 const (
-	schemaMessage = iota + 1
-	dictionaryMessage
+	schemaMessage, dictionaryMessage = 1, 2
+	binaryViewField, stringViewField = 23, 24
 )
 
 var errNotArrow = errors.New("it is cut short, corrupt, or not in one of Arrow's IPC formats")
 
 // checkedStream passes a stream on, each message only once it has been checked. It never reads ahead.
 type checkedStream struct {
-	input io.Reader
-	head  bytes.Buffer // what is unread of the message, up to its body
-	body  int64        // what is unread of that
+	input  io.Reader
+	schema *outline     // nil before the first message
+	head   bytes.Buffer // what is unread of the message, up to its body
+	body   int64        // what is unread of that
 }
 
 func (s *checkedStream) Read(into []byte) (count int, err error) {
@@ -83,8 +87,7 @@ func (s *checkedStream) nextMessage() error {
 	if _, err := io.CopyN(&s.head, s.input, int64(length)); err != nil {
 		return errNotArrow
 	}
-	s.body, err = checkMessage(s.head.Bytes()[prefix:])
-	return err
+	return s.check(s.head.Bytes()[prefix:])
 }
 
 func rootOf(data []byte) flatbuffers.Table {
@@ -108,82 +111,116 @@ func entriesOf(table flatbuffers.Table, slot flatbuffers.VOffsetT, size int) []b
 	return slices.Clip(table.Bytes)[table.Vector(offset):][:table.VectorLen(offset)*size]
 }
 
-func checkMessage(data []byte) (bodyBytes int64, err error) {
+func (s *checkedStream) check(data []byte) (err error) {
 	root := rootOf(data)
 	entriesOf(root, messageMetadata, 4) // they must lie within the message
-	record, found := childOf(root, messageHeader)
-	kind := root.GetByteSlot(messageKind, 0)
-	if found && kind == dictionaryMessage {
-		record, found = childOf(record, dictionaryRecord)
+	header, found := childOf(root, messageHeader)
+	s.body = root.GetInt64Slot(messageBodyLength, 0)
+	switch kind := root.GetByteSlot(messageKind, 0); {
+	case !found || s.body < 0 || s.schema == nil && kind != schemaMessage:
+		return errNotArrow
+	case kind == schemaMessage:
+		s.schema, err = checkSchema(data, messageHeader)
+		return err
+	case kind == dictionaryMessage:
+		record, found := childOf(header, dictionaryRecord)
+		if !found {
+			return errNotArrow
+		}
+		return checkRecord(record, s.schema.dictionaryViews[header.GetInt64Slot(dictionaryID, 0)])
 	}
-	if kind == schemaMessage {
-		err = checkSchema(data, messageHeader)
-	} else if found {
-		for count := range slices.Chunk(entriesOf(record, recordBufferCounts, 8), 8) {
-			found = found && binary.LittleEndian.Uint64(count) < uint64(len(data))
+	return checkRecord(header, s.schema.views)
+}
+
+func checkRecord(record flatbuffers.Table, views int) error {
+	counts := entriesOf(record, recordBufferCounts, 8)
+	for count := range slices.Chunk(counts, 8) {
+		if binary.LittleEndian.Uint64(count) > uint64(len(record.Bytes)) {
+			return errNotArrow
 		}
 	}
-	if bodyBytes = root.GetInt64Slot(messageBodyLength, 0); !found || bodyBytes < 0 {
-		return 0, errNotArrow
+	if len(counts) < 8*views {
+		return errNotArrow
 	}
-	return bodyBytes, err
+	return nil
 }
 
 // checkFooter checks a file's schema and dictionaries, and returns the blocks of its records.
-func checkFooter(file *io.SectionReader) (records []byte, err error) {
+func checkFooter(file *io.SectionReader) (schema *outline, records []byte, err error) {
 	var tail [10]byte
 	if _, err := file.ReadAt(tail[:], file.Size()-10); err != nil || string(tail[4:]) != fileMagic[:6] {
-		return nil, errNotArrow
+		return nil, nil, errNotArrow
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[:]))
 	if length > min(file.Size()-10, maxMessageBytes) {
-		return nil, errNotArrow
+		return nil, nil, errNotArrow
 	}
 	footer := make([]byte, length)
 	if _, err := file.ReadAt(footer, file.Size()-10-length); err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if schema, err = checkSchema(footer, footerSchema); err != nil {
+		return nil, nil, err
 	}
 	for block := range slices.Chunk(entriesOf(rootOf(footer), footerDictionaries, blockBytes), blockBytes) {
-		if err := checkBlock(file, block); err != nil {
-			return nil, err
+		if err := schema.checkBlock(file, block); err != nil {
+			return nil, nil, err
 		}
 	}
-	return entriesOf(rootOf(footer), footerRecords, blockBytes), checkSchema(footer, footerSchema)
+	return schema, entriesOf(rootOf(footer), footerRecords, blockBytes), nil
 }
 
-func checkBlock(file *io.SectionReader, block []byte) error {
-	message := checkedStream{input: io.NewSectionReader(file, int64(binary.LittleEndian.Uint64(block)), file.Size())}
+func (o *outline) checkBlock(file *io.SectionReader, block []byte) error {
+	message := checkedStream{schema: o, input: io.NewSectionReader(file, int64(binary.LittleEndian.Uint64(block)), file.Size())}
 	if message.nextMessage() != nil {
 		return errNotArrow
 	}
 	return nil
 }
 
-func checkSchema(data []byte, slot flatbuffers.VOffsetT) error {
-	schema, found := childOf(rootOf(data), slot)
-	room := len(data) / 4 // every entry of a vector takes that much
-	if !found || !fits(schema, schemaFields, schemaMetadata, 0, &room) {
-		return errNotArrow
-	}
-	return nil
+// outline is what checking a message needs of the schema: how many columns are views. A record gives a
+// count of buffers for each of those, which the library reads whether it is there or not.
+type outline struct {
+	views           int
+	dictionaryViews map[int64]int // by the dictionary's ID
+	room            int           // for more entries of vectors
 }
 
-func fits(table flatbuffers.Table, children, metadata flatbuffers.VOffsetT, depth int, room *int) bool {
+func checkSchema(data []byte, slot flatbuffers.VOffsetT) (*outline, error) {
+	schema, found := childOf(rootOf(data), slot)
+	o := &outline{dictionaryViews: map[int64]int{}, room: len(data) / 4} // every entry takes that much
+	if !found || !o.fits(schema, schemaFields, schemaMetadata, 0, &o.views) {
+		return nil, errNotArrow
+	}
+	return o, nil
+}
+
+// fits walks the fields under a table, and adds those that are views to a count.
+func (o *outline) fits(table flatbuffers.Table, children, metadata flatbuffers.VOffsetT, depth int, views *int) bool {
 	if offset := flatbuffers.UOffsetT(table.Offset(metadata)); offset != 0 {
-		*room -= table.VectorLen(offset)
+		o.room -= table.VectorLen(offset)
 	}
 	offset := flatbuffers.UOffsetT(table.Offset(children))
 	if offset == 0 {
-		return *room >= 0
+		return o.room >= 0
 	}
 	count := table.VectorLen(offset)
-	if *room -= count; *room < 0 || depth > format.MaxDepth {
+	if o.room -= count; o.room < 0 || depth > format.MaxDepth {
 		return false
 	}
 	for i := range flatbuffers.UOffsetT(count) {
-		child := flatbuffers.Table{Bytes: table.Bytes, Pos: table.Indirect(table.Vector(offset) + 4*i)}
-		if !fits(child, fieldChildren, fieldMetadata, depth+1, room) {
+		child, own := flatbuffers.Table{Bytes: table.Bytes, Pos: table.Indirect(table.Vector(offset) + 4*i)}, 0
+		if kind := child.GetByteSlot(fieldKind, 0); kind == binaryViewField || kind == stringViewField {
+			own++
+		}
+		if !o.fits(child, fieldChildren, fieldMetadata, depth+1, &own) {
 			return false
+		}
+		if encoding, coded := childOf(child, fieldDictionary); coded {
+			id := encoding.GetInt64Slot(dictionaryID, 0)
+			o.dictionaryViews[id] = max(o.dictionaryViews[id], own)
+		} else {
+			*views += own
 		}
 	}
 	return true

@@ -133,7 +133,7 @@ func (f *file) open(pool *mem.Pool) (_ *records, err error) {
 }
 
 func (r *records) fromFile(options []ipc.Option) error {
-	blocks, err := checkFooter(r.opened.SectionReader)
+	schema, blocks, err := checkFooter(r.opened.SectionReader)
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (r *records) fromFile(options []ipc.Option) error {
 			return nil, nil
 		}
 		return func() (arrow.RecordBatch, error) {
-			if err := checkBlock(r.opened.SectionReader, blocks[position*blockBytes:]); err != nil {
+			if err := schema.checkBlock(r.opened.SectionReader, blocks[position*blockBytes:]); err != nil {
 				return nil, err
 			}
 			return reader.RecordBatchAt(position)
