@@ -97,8 +97,11 @@ func (p *piece) cutThrough(w *workspace, s []byte) (rest []byte, ok bool) {
 		_, rest, ok = bytes.Cut(s, p.literal)
 		return rest, ok
 	}
-	for ; len(s) > 0 && !ok && !w.stopsAfter(len(p.literal)); s = s[skipChars(s, 1):] {
-		rest, ok = p.cutPrefix(s)
+	const triesAtOnce = 64
+	for len(s) > 0 && !ok && !w.stopsAfter(triesAtOnce*len(p.literal)) {
+		for stop := max(len(s)-triesAtOnce, 0); len(s) > stop && !ok; s = s[skipChars(s, 1):] {
+			rest, ok = p.cutPrefix(s)
+		}
 	}
 	return rest, ok
 }

@@ -52,10 +52,11 @@ func measure(apply func(a, b []byte) int64) kernel {
 	return func(c *call) {
 		a, b, out := c.textArg(0), c.textArg(1), c.outInts()
 		for _, row := range c.live() {
-			if c.stopsAfter(stepsPerRow) {
+			s := a.at(row)
+			if c.stopsAfter(len(s)) {
 				return
 			}
-			out[row] = apply(a.at(row), b.at(row))
+			out[row] = apply(s, b.at(row))
 		}
 	}
 }
@@ -72,7 +73,9 @@ func strpos(s, needle []byte) int64 {
 func levenshtein() kernel {
 	var distances []int64
 	distance := func(c *call, a, b []byte) int64 {
-		distances = distances[:0]
+		if distances = distances[:0]; c.stopsAfter(len(b)) {
+			return 0
+		}
 		for j := range len(b) + 1 {
 			distances = append(distances, int64(j))
 		}

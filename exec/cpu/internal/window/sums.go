@@ -16,6 +16,9 @@ import (
 // slider follows a frame as it moves.
 type slider struct{ from, to int32 }
 
+// stride is how far each end of a frame moves between polls.
+const stride = 256
+
 // slide moves to another frame, and has change add (with sign 1) or remove (-1) the rows between.
 // Reset takes all rows out; if it is nil, change does that.
 func (s *slider) slide(ctx context.Context, from, to int32, reset func(), change func(start, end int32, sign int)) error {
@@ -27,13 +30,16 @@ func (s *slider) slide(ctx context.Context, from, to int32, reset func(), change
 		}
 		s.from, s.to = from, from
 	}
+	if uint32(from-s.from)|uint32(to-s.to) < stride {
+		s.step(from, to, change)
+		return nil
+	}
 	return s.reach(ctx, from, to, change)
 }
 
 // reach moves to a frame that overlaps or touches this one. Frames that jump about can take all of a
 // partition for each row, so it polls once a stride.
 func (s *slider) reach(ctx context.Context, from, to int32, change func(start, end int32, sign int)) error {
-	const stride = 256
 	for {
 		start, end := s.from+min(max(from-s.from, -stride), stride), s.to+min(max(to-s.to, -stride), stride)
 		if s.step(start, end, change); start == from && end == to {
