@@ -60,7 +60,7 @@ func TestCancellationOnTheCPU(t *testing.T) {
 	}
 }
 
-// A kernel cannot be stopped, so the slow simulator gets short ones by way of little memory.
+// Only a join stops inside a kernel, so the slow simulator gets short ones by way of little memory.
 func TestCancellationOnTheDevice(t *testing.T) {
 	needDevice(t)
 	r := newRig(t, gsql.WithDevice(device), gsql.WithoutFallback(), gsql.WithGPUMemoryLimit(scaled[int64](1<<20, 0)))
@@ -71,6 +71,30 @@ func TestCancellationOnTheDevice(t *testing.T) {
 		t.Run("all pairs", func(t *testing.T) { r.in(t).wantPromptCancellation(allPairs, time.Second) })
 	}
 	r.want(probe{sql: "SELECT i FROM range(5, 7) r(i)"}, []string{"5\n", "6\n"})
+}
+
+// Each of these is one launch that would take minutes or more.
+func TestCancellationInsideAJoinKernel(t *testing.T) {
+	needDevice(t)
+	r := newRig(t, gsql.WithDevice(device), gsql.WithoutFallback())
+	r.prepare("CREATE TABLE t AS SELECT i, i %% 2 AS k FROM range(%d) r(i)", scaled(30_000, 30_000_000))
+	const never = "(a.i * b.i) % 4 * 2 = (a.i + b.i) % 4 * 2 + 1"
+	for name, join := range map[string]string{
+		"no keys":   "t a JOIN t b ON " + never,
+		"heavy key": "t a JOIN t b ON a.k = b.k AND " + never,
+		"no match":  "t a WHERE NOT EXISTS (FROM t b WHERE " + never + ")",
+	} {
+		t.Run(name, func(t *testing.T) {
+			// The first try may be spent on compiling and uploading.
+			for _, after := range []time.Duration{scaled(500*time.Millisecond, time.Second), 100 * time.Millisecond} {
+				r.in(t).wantPromptCancellation("SELECT count(*) FROM "+join, after)
+			}
+			start := time.Now()
+			if r.in(t).want(probe{sql: "SELECT i FROM range(5, 7) r(i)"}, []string{"5\n", "6\n"}); time.Since(start) > 5*time.Second {
+				t.Errorf("the kernel ran on for %v", time.Since(start))
+			}
+		})
+	}
 }
 
 // Each insert adds rows that sum to zero in every group, so a part of one would show.

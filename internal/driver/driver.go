@@ -74,7 +74,8 @@ type Driver interface {
 	// Free waits for Compute first.
 	Free(address uint64)
 
-	// Pin returns host memory for Upload and Download, which lasts until Close.
+	// Pin returns host memory for Upload and Download, which lasts until Close. Kernels can read it
+	// too, slowly, at its own address.
 	Pin(bytes int) ([]byte, error)
 
 	Upload(on Stream, to uint64, pinned []byte) error

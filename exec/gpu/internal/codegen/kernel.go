@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"go/token"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,7 @@ type Kernel struct {
 	scratch   bool
 	sites     []site
 	raises    bool
+	stopWatch string // its declaration, if there is one
 
 	pool       []byte // constant data, uploaded in one piece
 	poolParams []int  // the params that hold an offset into pool until the launch
@@ -47,6 +49,9 @@ type Kernel struct {
 
 // maxDirectParams keeps Params within the 4 KiB that every driver can pass by value.
 const maxDirectParams = 500
+
+// stepsPerLook, for each multiprocessor, lets a thread look at the stop signal every few milliseconds.
+const stepsPerLook = 64
 
 // New starts a kernel.
 func New(env Env) *Kernel {
@@ -117,6 +122,18 @@ func (k *Kernel) Declare(format string, args ...any) {
 	k.declared = append(fmt.Appendf(k.declared, format, args...), '\n')
 }
 
+// GoesOn is a condition for loops of unbounded length, which turns false once the query is canceled.
+func (k *Kernel) GoesOn() string {
+	if k.stopWatch == "" {
+		k.Include("join.cuh")
+		address, number := k.env.Queue.StopSignal()
+		// A look crosses the bus, which all multiprocessors share.
+		stepMask := uint64(1)<<bits.Len(uint(stepsPerLook*k.env.Queue.Info().Multiprocessors)) - 1
+		k.stopWatch = fmt.Sprintf("StopWatch stop_watch{%s, %s, %s};\n", k.Param("const u64*", address), k.Param("u64", number), k.Param("u32", stepMask))
+	}
+	return "stop_watch.goes_on()"
+}
+
 // Lines is the size of the body so far.
 func (k *Kernel) Lines() int { return k.lines }
 
@@ -156,6 +173,7 @@ func (k *Kernel) source(threads int, prologue string) string {
 		text.WriteString(opening + "(Params p) {\n")
 	}
 	text.WriteString(prologue)
+	text.WriteString(k.stopWatch)
 	written := 0
 	if k.scratch {
 		for _, start := range k.rowStarts {

@@ -46,6 +46,7 @@ type Device struct {
 	memory  *allocator
 	modules *moduleCache
 	staging *staging
+	stops   stopBoard
 	trace   bool
 	lost    atomic.Pointer[error]
 }

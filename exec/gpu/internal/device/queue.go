@@ -37,6 +37,7 @@ type query struct {
 	err     atomic.Pointer[error]
 	serial  bool
 
+	stop     stopSignal
 	scouting scouting
 	dry      *dryRun // nil unless this is a scout
 
@@ -80,6 +81,7 @@ func (q *Queue) Close() {
 		q.downloaded.clear()
 		q.zeros.clear()
 		q.scouting.end()
+		q.stop.close()
 	}
 }
 

@@ -192,7 +192,11 @@ func (s *probe) walk(row *pipeline.Row, keys []codegen.Value, first string, befo
 	row.Within(func(inner *pipeline.Row) {
 		k := inner.Kernel
 		candidate := k.Name("candidate")
-		inner.Open("for (i32 %s = %s; %[1]s >= 0; %[1]s = %[3]s)", candidate, first, s.nextCandidate(k, candidate))
+		more := candidate + " >= 0"
+		if !s.unique() {
+			more += " && " + k.GoesOn()
+		}
+		inner.Open("for (i32 %s = %s; %s; %[1]s = %[4]s)", candidate, first, more, s.nextCandidate(k, candidate))
 		if s.dense == nil && len(keys) > 0 {
 			inner.Open("if (%s)", s.sameKeys(k, keys, candidate))
 		}

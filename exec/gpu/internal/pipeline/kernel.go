@@ -87,7 +87,7 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if launch.Threads == 0 {
 		launch.Threads = DefaultThreads
 	}
-	// A kernel cannot be cancelled, so a join that tries very many pairs takes several launches.
+	// Other queries wait for a kernel, so a join that tries very many pairs takes several launches.
 	step := p.rows
 	if launch.Ticket.Len() == 0 {
 		step = max(int(triesPerLaunch/p.tries)/leastRowsPerLaunch, 1) * leastRowsPerLaunch

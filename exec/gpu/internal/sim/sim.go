@@ -66,6 +66,8 @@ type simulator struct {
 	mutex     sync.Mutex
 	seed      uint64
 	schedules *rand.PCG
+
+	pinned sync.Map // addresses
 }
 
 // Open starts a simulator. It takes its seed and its compute capability from hooks.
@@ -154,9 +156,23 @@ func (s *simulator) Launch(function driver.Function, grid driver.Grid, params []
 	return nil
 }
 
-func (s *simulator) Pin(bytes int) ([]byte, error)              { return make([]byte, bytes), nil }
+// Pin takes from the arena, the only memory that kernels may touch.
+func (s *simulator) Pin(bytes int) ([]byte, error) {
+	address, err := s.Alloc(bytes)
+	if err != nil {
+		return nil, err
+	}
+	s.pinned.Store(address, true)
+	return s.view(address, bytes)
+}
+
 func (s *simulator) Record(driver.Stream) (driver.Fence, error) { return 1, nil }
 func (s *simulator) Await(driver.Fence) error                   { return nil }
 func (s *simulator) Follow(driver.Stream, driver.Fence) error   { return nil }
 func (s *simulator) Sync(driver.Stream) error                   { return nil }
-func (s *simulator) Close()                                     {}
+
+func (s *simulator) Close() {
+	for address := range s.pinned.Range {
+		s.Free(address.(uint64))
+	}
+}
