@@ -7,7 +7,6 @@ package operate
 
 import (
 	"errors"
-	"iter"
 	"runtime"
 	"sync/atomic"
 
@@ -42,34 +41,32 @@ const (
 
 var errClosed = errors.New("the stream was closed")
 
-// stream turns the walker's pushing into pulling, as a coroutine.
+// stream turns the walker's pushing into pulling: its goroutine and the reader take turns. With
+// iter.Pull it would be fatal to open a stream on a locked thread, and read or close it on another.
 type stream struct {
-	next func() (*batch.Batch, bool)
-	stop func()
-	err  error
+	walk    func(emitter) error
+	started bool
+	wanted  chan bool         // whether the reader wants another batch
+	given   chan *batch.Batch // closed once the walk has ended, and err is set
+	err     error
 }
 
 // Open returns a node's rows. Nothing runs before the first Next.
 func Open(run *execution.Run, on *device.Device, tables *resident.Cache, node plan.Node) execution.Stream {
-	s := &stream{}
-	s.next, s.stop = iter.Pull(func(yield func(*batch.Batch) bool) {
-		defer sqlerr.Recover(&s.err)
-		growStack()
+	return &stream{wanted: make(chan bool), given: make(chan *batch.Batch), walk: func(emit emitter) (err error) {
 		delivered := false
 		deliver := func(rows *batch.Batch) error {
-			if delivered = true; !yield(rows) {
-				return errClosed
-			}
-			return nil
+			delivered = true
+			return emit(rows)
 		}
 		// What operators need beside their input is hard to foresee, so they get less room until they fit.
 		for share := int64(firstShare); share <= lastShare; share *= firstShare {
-			if s.err = attempt(run, on, tables, node, share, deliver); delivered || !errors.Is(s.err, driver.ErrOutOfMemory) {
-				return
+			if err = attempt(run, on, tables, node, share, deliver); delivered || !errors.Is(err, driver.ErrOutOfMemory) {
+				break
 			}
 		}
-	})
-	return s
+		return err
+	}}
 }
 
 func attempt(run *execution.Run, on *device.Device, tables *resident.Cache, node plan.Node, share int64, emit emitter) error {
@@ -92,15 +89,52 @@ func newWalker(run *execution.Run, q *device.Queue, tables *resident.Cache, room
 	}
 }
 
-func (s *stream) Next() (*batch.Batch, error) {
-	rows, more := s.next()
-	if !more {
-		return nil, s.err
-	}
-	return rows.Retain(), nil
+func (s *stream) run() {
+	defer close(s.given)
+	defer sqlerr.Recover(&s.err)
+	growStack()
+	s.err = s.walk(func(rows *batch.Batch) error {
+		if s.given <- rows.Retain(); !<-s.wanted {
+			return errClosed
+		}
+		return nil
+	})
 }
 
-func (s *stream) Close() { s.stop() }
+// resume gives the walk its turn, and returns its next batch, or nil once it has ended.
+func (s *stream) resume(wanted bool) *batch.Batch {
+	select {
+	case s.wanted <- wanted:
+		return <-s.given
+	case <-s.given:
+		return nil
+	}
+}
+
+func (s *stream) Next() (*batch.Batch, error) {
+	var rows *batch.Batch
+	if s.started {
+		rows = s.resume(true)
+	} else {
+		s.started = true
+		go s.run()
+		rows = <-s.given
+	}
+	if rows == nil {
+		return nil, s.err
+	}
+	return rows, nil
+}
+
+func (s *stream) Close() {
+	for s.started {
+		unread := s.resume(false)
+		if unread == nil {
+			return
+		}
+		unread.Release()
+	}
+}
 
 // growStack makes the goroutine's stack large while that copies nothing. The walk is deep, and
 // doubling the stack step by step took a twentieth of a warm query's time.
