@@ -1,10 +1,16 @@
 package tests
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"runtime"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/driver"
 )
 
 // Programs with a GUI or C callbacks query from such a goroutine, and database/sql closes rows from another.
@@ -25,5 +31,47 @@ func TestRowsMayLeaveALockedThread(t *testing.T) {
 		if err := <-closed; err != nil {
 			s.Error(err)
 		}
+	})
+}
+
+// The first rows come at once, and the search for more would take hours.
+func TestStoppingDoesNotWaitForWhatIsReadAhead(t *testing.T) {
+	t.Parallel()
+	const numbers = "range(1000000000000) r(i)"
+	for name, query := range map[string]string{
+		"a limit on the device": "SELECT i FROM " + numbers + " WHERE i < 70000 OR regexp_matches(i::VARCHAR, 'x+y') LIMIT 2",
+		"closing on the device": "SELECT i // 2 FROM " + numbers + " WHERE i < 70000 OR regexp_matches(i::VARCHAR, 'x+y')",
+		"closing on the CPU":    "SELECT regexp_replace(i::VARCHAR, 'x+y', '') FROM " + numbers + " WHERE i * 3 % 3000000000000 < 210000",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := openSession(t, device, &driver.Hooks{Adjust: func(info *driver.Info) { info.Memory = 16 << 20 }})
+			ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
+			defer cancel()
+			rows, err := s.Query(ctx, query, gsql.WithDevice(device), gsql.WithThreads(2))
+			if err != nil {
+				t.Fatal(err)
+			}
+			var first any
+			if !rows.Next() || rows.Scan(&first) != nil || fmt.Sprint(first) != "0" {
+				t.Errorf("the first row is %v, with error %v", first, rows.Err())
+			}
+			if strings.Contains(query, "LIMIT") && (!rows.Next() || rows.Next()) {
+				t.Errorf("there are not two rows, with error %v", rows.Err())
+			}
+			if err := errors.Join(rows.Close(), ctx.Err()); err != nil {
+				t.Error(err)
+			}
+			if stats := rows.Stats(); stats.GPUOperators == 0 || stats.CPUOperators == 0 || stats.GPUFailure != "" {
+				t.Errorf("the query did not run on both devices: %+v", stats)
+			}
+		})
+	}
+}
+
+func TestStoppingOneReaderLeavesACTEWhole(t *testing.T) {
+	onBothDevices(t, func(s *session) {
+		s.expect(`WITH c AS MATERIALIZED (SELECT i FROM range(100000) r(i) WHERE NOT regexp_matches(i::VARCHAR, 'x+y'))
+			(FROM (SELECT i FROM range(70000) r(i) UNION ALL FROM c) WHERE NOT regexp_matches(i::VARCHAR, 'y+z') LIMIT 1)
+			UNION ALL SELECT count(*) FROM c`, []string{"0", "100000"}, gsql.WithThreads(2), gsql.WithSetting("fallback", "true"))
 	})
 }

@@ -2,6 +2,7 @@
 package execution
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gsql/gsql/internal/batch"
@@ -47,7 +48,21 @@ type Run struct {
 	Hooks     *driver.Hooks // nil outside tests
 
 	shared sharedResults
+	whole  *Run // nil unless Stoppable made this one
 }
+
+// Stoppable is the same run under a context of its own, which the caller must end with stop. Whoever
+// reads a stream ahead opens it here, since the batch that it waits for may be needless and hours away.
+func (r *Run) Stoppable() (part *Run, stop context.CancelFunc) {
+	ctx, stop := context.WithCancel(r.Context)
+	return &Run{
+		Context: ctx, Settings: r.Settings, Memory: r.Memory, Evaluator: r.Evaluator, Profile: r.Profile,
+		CPU: r.CPU, GPU: r.GPU, Hooks: r.Hooks, whole: r.Whole(),
+	}, stop
+}
+
+// Whole is the run that only the query's end stops. What several readers share is computed there.
+func (r *Run) Whole() *Run { return cmp.Or(r.whole, r) }
 
 // Open starts a node on the executor that it belongs to.
 func (r *Run) Open(node plan.Node) (Stream, error) {

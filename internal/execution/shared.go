@@ -35,7 +35,7 @@ type sharedResult struct {
 // Share computes a CTE's rows the first time they are asked for, in the form that the executor of its
 // root prefers. The caller borrows them until the run is closed.
 func Share[T any](r *Run, cte *plan.CTE, compute func() (T, error), release func(T)) (T, error) {
-	result := r.shared.of(cte)
+	result := r.Whole().shared.of(cte)
 	result.once.Do(func() {
 		defer sqlerr.Recover(&result.err)
 		rows, err := compute()
@@ -52,7 +52,7 @@ func Share[T any](r *Run, cte *plan.CTE, compute func() (T, error), release func
 
 // Shared is Share for batches on the device of the CTE's root.
 func (r *Run) Shared(cte *plan.CTE) ([]*batch.Batch, error) {
-	return Share(r, cte, func() ([]*batch.Batch, error) { return r.Collect(cte.Root) }, batch.ReleaseAll)
+	return Share(r, cte, func() ([]*batch.Batch, error) { return r.Whole().Collect(cte.Root) }, batch.ReleaseAll)
 }
 
 // Close frees the CTEs' rows. Every stream must be closed first.

@@ -18,7 +18,7 @@ func CTEScan(run *execution.Run, env *flow.Env, node *plan.CTEScan, assemble fun
 				return nil, err
 			}
 			// One reader may be stopped while others go on, so its own context will not do.
-			return spool.Collect(run.Context, env, node.CTE.Root, input, 0)
+			return spool.Collect(run.Whole().Context, env, node.CTE.Root, input, 0)
 		}, (*spool.Rows).Release)
 		if err != nil {
 			return nil, err

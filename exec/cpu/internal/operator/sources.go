@@ -126,11 +126,20 @@ func Range(env *flow.Env, node *plan.Range) *flow.Flow {
 // Foreign reads a node that another executor runs.
 func Foreign(run *execution.Run, node plan.Node) *flow.Flow {
 	return flow.From(nil, node.Output(), func(context.Context) (*flow.Source, error) {
-		stream, err := run.Open(node)
+		// It may be part of a CTE, so it stops with the context that it is read under, and not with run's.
+		part, stop := run.Whole().Stoppable()
+		stream, err := part.Open(node)
 		if err != nil {
+			stop()
 			return nil, err
 		}
-		return flow.Pulled(bound(node), func(context.Context) (*batch.Batch, error) { return stream.Next() }, stream.Close), nil
+		return flow.Pulled(bound(node), func(ctx context.Context) (*batch.Batch, error) {
+			defer context.AfterFunc(ctx, stop)()
+			return stream.Next()
+		}, func() {
+			stream.Close()
+			stop()
+		}), nil
 	})
 }
 

@@ -60,11 +60,7 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 		if q.Scouting() {
 			return device.ErrScouted
 		}
-		input, err := w.run.Open(n.Input)
-		if err != nil {
-			return err
-		}
-		return w.upload(q, n, input, emit)
+		return w.upload(q, n, emit)
 	case *plan.Limit:
 		return w.limit(q, n, emit)
 	case *plan.Union:

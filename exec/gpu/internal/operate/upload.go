@@ -1,8 +1,6 @@
 package operate
 
 import (
-	"sync/atomic"
-
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/resident"
 	"github.com/gsql/gsql/internal/batch"
@@ -62,14 +60,22 @@ func (b *backlog) take(room int64) (piece []*batch.Batch) {
 	return piece
 }
 
-// upload copies a node's rows from a host stream, which it closes.
-func (w *walker) upload(q *device.Queue, n plan.Node, input execution.Stream, emit emitter) error {
+// upload copies rows from a host stream.
+func (w *walker) upload(q *device.Queue, n *plan.Transfer, emit emitter) error {
+	reading, stop := w.run.Stoppable()
+	defer stop()
+	input, err := reading.Open(n.Input)
+	if err != nil {
+		return err
+	}
 	defer input.Close()
 	u := &uploader{walker: w, node: n, input: input, target: firstUploadRows}
 	defer func() { batch.ReleaseAll(u.owned) }()
 	return w.overlapped(q, oneAhead, u.next, func(_ *device.Queue, rows *batch.Batch) error {
 		err := emit(rows)
-		u.unwanted.Store(err != nil)
+		if err != nil {
+			stop() // or the next piece would be waited for
+		}
 		return err
 	})
 }
@@ -77,10 +83,9 @@ func (w *walker) upload(q *device.Queue, n plan.Node, input execution.Stream, em
 // uploader joins a stream's small batches on their way to the device.
 type uploader struct {
 	*walker
-	node     plan.Node
-	input    execution.Stream
-	target   int         // the rows of the next piece
-	unwanted atomic.Bool // the consumer has stopped
+	node   plan.Node
+	input  execution.Stream
+	target int // the rows of the next piece
 
 	owned   []*batch.Batch // what waiting borrows
 	waiting backlog
@@ -125,7 +130,7 @@ func (u *uploader) read(rows int, room int64) {
 	batch.ReleaseAll(u.owned)
 	u.owned = nil
 	defer u.clock.switchTo(u.clock.switchTo(nil))
-	for !u.ended && !u.unwanted.Load() {
+	for !u.ended {
 		var next *batch.Batch
 		if next, u.err = u.input.Next(); next == nil {
 			u.ended = true
