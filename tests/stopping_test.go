@@ -75,3 +75,32 @@ func TestStoppingOneReaderLeavesACTEWhole(t *testing.T) {
 			UNION ALL SELECT count(*) FROM c`, []string{"0", "100000"}, gsql.WithThreads(2), gsql.WithSetting("fallback", "true"))
 	})
 }
+
+// A float sum is only as wide as the rows that its first pass saw, so a probe that gives up must not
+// take that for a miss and let others through.
+func TestACanceledProbeAddsNoRows(t *testing.T) {
+	t.Parallel()
+	const last = "b.i * (a.i + 2) % 1000003 = 0" // true only of the last row that a probe tries
+	for name, query := range map[string]string{
+		"anti": "SELECT sum(x) FROM a WHERE NOT EXISTS (FROM b WHERE a.i >= 0 AND " + last + ")",
+		"left": "SELECT sum(CASE WHEN b.i IS NULL THEN x ELSE 1 END) FROM a LEFT JOIN b ON a.i >= 0 AND " + last,
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			s := openSession(t, device, &driver.Hooks{FirstLaunch: func(kernel string) {
+				if kernel == "group_rows" {
+					cancel()
+					time.Sleep(50 * time.Millisecond) // for the signal to be raised
+				}
+			}})
+			s.do("CREATE TABLE b AS FROM range(40000) r(i)")
+			s.do("CREATE TABLE a AS SELECT i - 1 AS i, CASE WHEN i = 0 THEN 1 ELSE 1e-300 END AS x FROM range(40) r(i)")
+			_, err := s.Exec(ctx, query, s.onDevice()...)
+			if !errors.Is(err, context.Canceled) {
+				t.Errorf("got %v, want a cancellation", err)
+			}
+			s.expect("SELECT count(*) FROM b WHERE i % 2 = 0", []string{"20000"})
+		})
+	}
+}

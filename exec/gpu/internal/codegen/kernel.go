@@ -134,6 +134,14 @@ func (k *Kernel) GoesOn() string {
 	return "stop_watch.goes_on()"
 }
 
+// GaveUp is the condition that GoesOn has turned false for this thread.
+func (k *Kernel) GaveUp() string {
+	if k.stopWatch == "" {
+		return never
+	}
+	return "stop_watch.stopped"
+}
+
 // Lines is the size of the body so far.
 func (k *Kernel) Lines() int { return k.lines }
 

@@ -210,6 +210,8 @@ func (s *probe) walk(row *pipeline.Row, keys []codegen.Value, first string, befo
 }
 
 // search gives the first match from there on, or -1. If exhaustive, it still tries the later pairs.
+// A search that gave up is no miss. Its row must be dropped, since a sink may have only as much room
+// as an earlier run of the pipeline showed that it needs.
 func (s *probe) search(row *pipeline.Row, keys []codegen.Value, from string, exhaustive bool) string {
 	k := row.Kernel
 	match := declare(k, "i32", "match", "-1")
@@ -226,6 +228,9 @@ func (s *probe) emitAnyMatch(row *pipeline.Row, keys []codegen.Value, first stri
 	// Which match comes first is a race, so stopping there would make errors one too.
 	match := s.search(row, keys, first, s.node.Residual.CanFail())
 	s.noteMatch(row.Kernel, match)
+	if !s.dropsMisses() && !s.unique() {
+		row.Open("if (!%s)", row.Kernel.GaveUp())
+	}
 	if s.node.Kind == plan.AntiJoin {
 		row.Open("if (%s < 0)", match)
 	} else if s.dropsMisses() {
@@ -240,6 +245,9 @@ func (s *probe) emitEachMatch(row *pipeline.Row, keys []codegen.Value, first str
 	row.Open("while (%s >= 0 || %s)", next, owed)
 	match := s.search(row, keys, next, false)
 	k.Line("if (%s < 0 && !%s) break;", match, owed)
+	if s.side.MayMiss {
+		k.Line("if (%s) break;", k.GaveUp())
+	}
 	k.Line("%s = false;", owed)
 	k.Line("%s = %s < 0 ? -1 : %s;", next, match, s.nextCandidate(k, match))
 	s.noteMatch(k, match)

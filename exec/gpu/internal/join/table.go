@@ -96,7 +96,11 @@ func (t *Table) buildOverSource(q *device.Queue, right *pipeline.Pipeline, keys 
 		q.KeepVector(vector)
 	}
 	t.rows = source
-	return true, t.buildDense(q, right, keys)
+	if err = t.buildDense(q, right, keys); err == nil && t.chain.Len() > 0 {
+		// If the query is canceled, a probe in right may give up and leave links unwritten. Nothing may follow those.
+		err = q.Sync()
+	}
+	return true, err
 }
 
 // store materialises the right input and its keys, and returns the pipeline that reads the keys back.
