@@ -58,6 +58,9 @@ struct Scratch {
 
   __device__ void begin_row() { used = kept; }
 
+  // False once one of this row's strings has found no room, and so stands as an empty one.
+  __device__ bool sufficed() const { return used <= size; }
+
   // Keeps the strings computed so far until the kernel ends, for the host to read.
   __device__ void keep() { kept = used; }
 

@@ -148,6 +148,15 @@ func (k *Kernel) Lines() int { return k.lines }
 // UsesScratch reports whether the kernel computes strings, so that Run may have to repeat it.
 func (k *Kernel) UsesScratch() bool { return k.scratch }
 
+// ScratchSufficed is the condition that the row's strings so far had room. Without it the row's values
+// are wrong, and must decide no address and have no effect that outlasts the launch.
+func (k *Kernel) ScratchSufficed() string {
+	if !k.scratch {
+		return always
+	}
+	return "scratch.sufficed()"
+}
+
 // BeginRow marks the start of a source row. Strings that the thread computed before it are lost.
 func (k *Kernel) BeginRow() { k.rowStarts = append(k.rowStarts, len(k.body)) }
 

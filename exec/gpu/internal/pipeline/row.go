@@ -47,7 +47,15 @@ func (r *Row) Exprs(exprs []*expr.Expr) []codegen.Value {
 func (r *Row) Needed(exprs []*expr.Expr) []codegen.Value {
 	values := r.Exprs(exprs)
 	r.raise(values)
+	r.requireScratch()
 	return values
+}
+
+// requireScratch drops a row whose strings found no room. The launch that follows will take it.
+func (r *Row) requireScratch() {
+	if r.Kernel.UsesScratch() {
+		r.Open("if (%s)", r.Kernel.ScratchSufficed())
+	}
 }
 
 // raise reports the values' failures and drops such a row, since a failed value may lie outside

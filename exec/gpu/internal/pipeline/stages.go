@@ -54,6 +54,7 @@ func (r *Row) Where(predicate *expr.Expr) {
 		}
 	}
 	r.requireFallible(fallible)
+	r.requireScratch()
 }
 
 // A term's failure counts only if no other term settles the row.

@@ -174,7 +174,8 @@ func (p *projection) writeStrings(exprs []*expr.Expr, results []*batch.Vector, s
 	k.Include("words.cuh")
 	for i, v := range k.Exprs(wanted, k.column) {
 		result := results[strings[i].place]
-		k.Line("if (live) copy_string(%s + %s[row], %s);", k.Pointer("u8", result.Values), k.Pointer("const i64", result.Offsets), v.Code)
+		k.Line("if (live && %s) copy_string(%s + %s[row], %s);",
+			k.ScratchSufficed(), k.Pointer("u8", result.Values), k.Pointer("const i64", result.Offsets), v.Code)
 	}
 	return k.run()
 }
