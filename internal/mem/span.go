@@ -48,10 +48,11 @@ func Device(address uint64, size int, free func()) Span {
 
 // View reads a host span as values of T.
 func View[T any](s Span) []T {
-	if s.host == nil {
+	var element T
+	// A pointer to less than one value is fatal in a program built with -race.
+	if s.host == nil || s.size < int(unsafe.Sizeof(element)) {
 		return nil
 	}
-	var element T
 	return unsafe.Slice((*T)(s.host), s.size/int(unsafe.Sizeof(element)))
 }
 
