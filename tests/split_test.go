@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -8,6 +9,9 @@ import (
 )
 
 const splitNote = "through host memory"
+
+// scannedRows finds the rows that a scan gave and those of its table, which a second try must not add to.
+var scannedRows = regexp.MustCompile(`Scan [^;\n]*\(rows (\d+), expected ~(\d+)`)
 
 // newCrampedRig has tables several times the size of its device's memory.
 func newCrampedRig(t *testing.T) *rig {
@@ -26,6 +30,11 @@ func TestGPUSplitsWhatDoesNotFit(t *testing.T) {
 			plan := r.analyze("CREATE OR REPLACE TABLE result AS " + q.sql)
 			if r.want(probe{sql: "FROM result", ordered: q.ordered}, r.onCPU(q), gsql.WithDevice(gsql.CPU)); strings.Contains(plan, "on the CPU") {
 				t.Errorf("it fell back:\n%s", plan)
+			}
+			for _, scanned := range scannedRows.FindAllStringSubmatch(plan, -1) {
+				if scanned[1] != scanned[2] {
+					t.Errorf("a scan of %s rows counts %s:\n%s", scanned[2], scanned[1], plan)
+				}
 			}
 			for _, note := range notes {
 				if !strings.Contains(plan, note) {

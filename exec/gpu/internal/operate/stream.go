@@ -64,6 +64,7 @@ func Open(run *execution.Run, on *device.Device, tables *resident.Cache, node pl
 			if err = attempt(run, on, tables, node, share, deliver); delivered || !errors.Is(err, driver.ErrOutOfMemory) {
 				break
 			}
+			plan.Walk(node, func(again plan.Node) { run.Profile.Of(again).Rows.Store(0) })
 		}
 		return err
 	}}
