@@ -134,9 +134,9 @@ func checkGroupSchedules(s *session) {
 func TestGroupsTakeSharedMemoryARangeAtATime(t *testing.T) {
 	t.Parallel()
 	s := openSession(t, device, &driver.Hooks{Adjust: littleSharedMemory})
-	const rows, large = 100_000, 1 << 55
+	const rows, large = 200_000, 1 << 55
 	s.do("CREATE TABLE t AS SELECT i, %d + i AS v FROM range(%d) r(i)", large, rows)
-	for groups, strategy := range map[int]string{1000: "shared memory", 2001: "in 2 passes", 3001: "in 3 passes", 3101: "global memory"} {
+	for groups, strategy := range map[int]string{1000: "shared memory", 2001: "in 2 passes", 6001: "in 6 passes", 6201: "global memory"} {
 		counts, excess := make([]int, groups), make([]int, groups)
 		for i := range rows {
 			counts[i%groups]++

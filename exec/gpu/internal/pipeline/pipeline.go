@@ -159,11 +159,11 @@ func (p *Pipeline) Expected() float64 {
 	return min(rows, p.maxRows)
 }
 
-// IsPlain reports whether nearly every source row reaches the sink, and without a look-up, so that
+// IsPlain reports whether nearly every source row reaches the sink, with no look-up or text, so that
 // running the pipeline costs little more than reading its source.
 func (p *Pipeline) IsPlain() bool {
 	for _, from := range p.origins {
-		if from.side != nil {
+		if from.side != nil || from.vector != nil && from.vector.Storage == types.Bytes {
 			return false
 		}
 	}
