@@ -27,8 +27,10 @@ var spillingProbes = slices.Concat(holdingProbes, []probe{
 	{"shared CTE", "WITH c AS MATERIALIZED (SELECT i, f, s, s || s AS d FROM t) SELECT max(d), sum(f), sum(i) FROM c UNION ALL SELECT min(s), min(f), count(*) FROM c", true},
 	{"one long partition", `SELECT i, rank() OVER w, dense_rank() OVER w, sum(f) OVER w, max(s) OVER w, lag(s, 3) OVER w, ntile(7) OVER w,
 		avg(i) OVER (w ROWS BETWEEN 5 PRECEDING AND 2 FOLLOWING) FROM t WINDOW w AS (ORDER BY k)`, true},
-	{"frames of any reach", `SELECT i, sum(f) OVER (ORDER BY g), min(s) OVER (w ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING),
-		median(i) OVER (w GROUPS 20 PRECEDING), count(DISTINCT g) OVER (w RANGE 9 PRECEDING) FROM t WINDOW w AS (ORDER BY k)`, true},
+	{"frame of many peers", "SELECT i, sum(f) OVER (ORDER BY g) FROM t", true},
+	{"frame to the end", "SELECT i, min(s) OVER (ORDER BY k ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM t", true},
+	{"frame of groups", "SELECT i, median(i) OVER (ORDER BY k GROUPS 20 PRECEDING) FROM t", true},
+	{"frame of a range", "SELECT i, count(DISTINCT g) OVER (ORDER BY k RANGE 9 PRECEDING) FROM t", true},
 	{"quantiles of one group", "SELECT quantile_cont(f, [0.5, 0.9]) FROM t", false},
 	{"operators in a row", `SELECT k, n, rank() OVER (PARTITION BY k % 1000 ORDER BY m, k) FROM
 		(SELECT t.k, count(*) AS n, max(t.s || u.s) AS m FROM t LEFT JOIN u USING (k) GROUP BY t.k) ORDER BY m, k`, true},

@@ -51,7 +51,8 @@ part_sanitizers() {
 }
 
 part_faults() {
-  check faults '^PASS' "${run_tests[@]}" . -test.skip 'Golden|SharedFiles|Generated|EveryKernel|Imports'
+  local other_parts='Golden|SharedFiles|Generated|EveryKernel' no_card='Imports|Spill|OnTheCPU|WithinABatch'
+  check faults '^PASS' "${run_tests[@]}" . -test.skip "$other_parts|$no_card"
 }
 
 part_golden() { check golden '^--- PASS: TestGoldenOnDevice' "${run_tests[@]}" '^TestGoldenOnDevice$'; }
