@@ -84,6 +84,7 @@ var rules = []rule{
 	{name: "choose sides", apply: chooseSides, when: is[*plan.Join], analysed: true},
 	{name: "keep one key", apply: keepOneKey, when: is[*plan.Join], analysed: true},
 	{name: "order terms", apply: orderTerms, when: hasSeveralTerms, analysed: true},
+	{name: "lift nested", apply: liftNested, when: buildsInCondition},
 	{name: "push limits", apply: pushLimits, when: is[*plan.Limit]},
 	{name: "narrow", apply: narrow},
 	{name: "merge projects", apply: mergeProjects},

@@ -106,7 +106,7 @@ func obstacle(node plan.Node, card plan.Capabilities, dictionaries bool) string 
 	if flat := mustBeFlat(node); slices.ContainsFunc(flat, types.Type.IsNested) {
 		return "the GPU takes no lists or structs as its " + needs.FlatOnly
 	}
-	if join, isJoin := node.(*plan.Join); isJoin && join.Residual.Any(buildsNested) {
+	if join, isJoin := node.(*plan.Join); isJoin && join.Residual.Any(tree.BuildsNested) {
 		return "the GPU builds no lists or structs in a join's condition"
 	}
 	if held := heldBytes(node); held > float64(card.Memory) {
@@ -158,12 +158,6 @@ func mustBeFlat(node plan.Node) (flat []types.Type) {
 		}
 	}
 	return flat
-}
-
-// buildsNested reports whether the operation makes a list or a struct, rather than finds one.
-func buildsNested(e *expr.Expr) bool {
-	finds := e.Op == expr.Column || e.Op == expr.Constant || e.Is("list_extract") || e.Is("struct_extract")
-	return e.Type.IsNested() && !finds
 }
 
 // heldBytes estimates what the node must keep in device memory at once. Whatever has keys can be
