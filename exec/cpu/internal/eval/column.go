@@ -2,8 +2,9 @@ package eval
 
 import (
 	"context"
-	"sync"
 
+	vectors "github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
@@ -72,23 +73,14 @@ func lookUp[T any](w *workspace, table []T, positions []int32) []T {
 
 // sequence is 0 to count-1. Nobody writes to it.
 func (w *workspace) sequence(count int) []int32 {
-	if shared := sharedSequence(); count <= len(shared) {
-		return shared[:count:count]
+	if count <= flow.MaxVectorRows {
+		return vectors.All(count)
 	}
 	for len(w.ascending) < count {
 		w.ascending = append(w.ascending, int32(len(w.ascending)))
 	}
 	return w.ascending[:count]
 }
-
-// sharedSequence is as long as the usual batch.
-var sharedSequence = sync.OnceValue(func() []int32 {
-	ascending := make([]int32, 4096)
-	for i := range ascending {
-		ascending[i] = int32(i)
-	}
-	return ascending
-})
 
 // abandon notes an error for the end of the evaluation, which goes on with whatever values it has.
 func (w *workspace) abandon(err error) {

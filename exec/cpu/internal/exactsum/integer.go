@@ -24,8 +24,11 @@ func (a Int192) Plus(b Int192) Int192 {
 	return Int192{low, middle, a.High + b.High + int64(carry)}
 }
 
-// Minus is a - b.
-func (a Int192) Minus(b Int192) Int192 {
+// Change is a + b with sign 1, and a - b with sign -1.
+func (a Int192) Change(b Int192, sign int) Int192 {
+	if sign > 0 {
+		return a.Plus(b)
+	}
 	low, borrow := bits.Sub64(a.Low, b.Low, 0)
 	middle, borrow := bits.Sub64(a.Middle, b.Middle, borrow)
 	return Int192{low, middle, a.High - b.High - int64(borrow)}

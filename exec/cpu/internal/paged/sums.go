@@ -24,20 +24,15 @@ func (t *total) change(v *batch.Vector, start, end, sign int) {
 		case v.IsNull(row):
 		case v.Storage == types.Float64:
 			t.floats.Change(batch.Values[float64](v)[row:row+1], sign)
-		case sign > 0:
-			t.integers = t.integers.Plus(exactsum.Widen(column.WideAt(v, row)))
 		default:
-			t.integers = t.integers.Minus(exactsum.Widen(column.WideAt(v, row)))
+			t.integers = t.integers.Change(exactsum.Widen(column.WideAt(v, row)), sign)
 		}
 	}
 }
 
 func (t *total) merge(other *total, sign int) {
-	if t.floats.Merge(&other.floats, sign); sign > 0 {
-		t.integers = t.integers.Plus(other.integers)
-	} else {
-		t.integers = t.integers.Minus(other.integers)
-	}
+	t.floats.Merge(&other.floats, sign)
+	t.integers = t.integers.Change(other.integers, sign)
 }
 
 func (p *partition) noteTotals(c *call) notes {

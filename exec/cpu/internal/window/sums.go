@@ -140,11 +140,7 @@ func wideSummer(values *batch.Vector, t types.Type) summer {
 	reset := func() { total = exactsum.Int192{} }
 	change := func(start, end int32, sign int) {
 		for position := int(start); position < int(end); position++ {
-			if x := exactsum.Widen(column.WideAt(values, position)); sign > 0 {
-				total = total.Plus(x)
-			} else {
-				total = total.Minus(x)
-			}
+			total = total.Change(exactsum.Widen(column.WideAt(values, position)), sign)
 		}
 	}
 	least, greatest := t.Limits()

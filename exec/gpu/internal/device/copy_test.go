@@ -93,8 +93,11 @@ func TestBatchesCrossTheBusUnchanged(t *testing.T) {
 			want = append(want, batchtest.Values(random, each, rows))
 			host.Columns = append(host.Columns, batchtest.Vector(random, each, want[i]))
 		}
-		start := rows / 3
-		got, err := q.Download(q.Upload(host).Slice(start, rows), pool)
+		start, uploaded := rows/3, &batch.Batch{Rows: rows}
+		for _, column := range host.Columns {
+			uploaded.Columns = append(uploaded.Columns, q.UploadVector(column))
+		}
+		got, err := q.Download(uploaded.Slice(start, rows), pool)
 		if err != nil {
 			t.Fatal(err)
 		}

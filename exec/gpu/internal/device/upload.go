@@ -6,18 +6,9 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-// Upload copies a host batch, as it is encoded, to memory of the scope. The batch may be released
-// at once.
-func (q *Queue) Upload(b *batch.Batch) *batch.Batch {
-	uploaded := &batch.Batch{Rows: b.Rows, Columns: make([]*batch.Vector, len(b.Columns))}
-	for i, column := range b.Columns {
-		uploaded.Columns[i] = q.UploadVector(column)
-	}
-	return uploaded
-}
-
-// UploadVector is Upload for one vector. It copies only the bytes that a slice uses, and reuses a
-// dictionary that this query has already uploaded.
+// UploadVector copies a host vector, as it is encoded, to memory of the scope. It copies only the bytes
+// that a slice uses, and reuses a dictionary that this query has already uploaded. The vector may be
+// released at once.
 func (q *Queue) UploadVector(v *batch.Vector) *batch.Vector {
 	out := &batch.Vector{Type: v.Type, Storage: v.Storage, Len: v.Len, Ascending: v.Ascending}
 	if v.Nullable() && v.Len > 0 {
