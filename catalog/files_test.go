@@ -244,3 +244,11 @@ func TestUnreadPartsAndChangedFiles(t *testing.T) {
 	_, err = f.scan(source)
 	f.wantError(err, sqlerr.File, "changed")
 }
+
+func TestFolderOverridesTheColumnOfItsName(t *testing.T) {
+	f := inFolder(t)
+	f.put("h/y=2024/m=01/k=new/a.csv", "Y,m,k,v\n7,1,5,x\n")
+	f.want(named("h", nil), "Y BIGINT: 2024; m BIGINT: 1; k VARCHAR: new; v VARCHAR: x")
+	f.want(named("h", options{"hive_types": typesOption("y", "VARCHAR")}), "Y VARCHAR: 2024; m BIGINT: 1; k VARCHAR: new; v VARCHAR: x")
+	f.want(named("h", options{"hive_partitioning": value.Bool(false)}), "Y BIGINT: 7; m BIGINT: 1; k BIGINT: 5; v VARCHAR: x")
+}

@@ -34,15 +34,23 @@ func readPathOptions(options *format.Options) pathOptions {
 	return read
 }
 
-func (s *Source) hasColumn(name string) bool {
-	return slices.ContainsFunc(s.fields, func(field types.Field) bool { return strings.EqualFold(field.Name, name) })
+func indexOf(fields []types.Field, name string) int {
+	return slices.IndexFunc(fields, func(field types.Field) bool { return strings.EqualFold(field.Name, name) })
 }
 
-func (s *Source) addConstants(name string, values []value.Value) {
-	for i, each := range s.members {
-		each.constants[len(s.fields)] = values[i]
+func (s *Source) hasColumn(name string) bool { return indexOf(s.fields, name) >= 0 }
+
+// setConstants gives a column one value for each file, in place of any that the files hold.
+func (s *Source) setConstants(name string, values []value.Value) {
+	ordinal := indexOf(s.fields, name)
+	if ordinal < 0 {
+		ordinal, s.fields = len(s.fields), append(s.fields, types.Field{Name: name})
 	}
-	s.fields = append(s.fields, types.Field{Name: name, Type: values[0].Type})
+	s.fields[ordinal].Type = values[0].Type
+	for i, each := range s.members {
+		delete(each.ordinals, ordinal)
+		each.constants[ordinal] = values[i]
+	}
 }
 
 func (s *Source) addPathColumns(options pathOptions) error {
@@ -54,7 +62,7 @@ func (s *Source) addPathColumns(options pathOptions) error {
 		for _, each := range s.members {
 			paths = append(paths, value.Varchar(strings.ToValidUTF8(each.Path, "\uFFFD")))
 		}
-		s.addConstants(options.filename, paths)
+		s.setConstants(options.filename, paths)
 	}
 	if !options.hive {
 		return nil
@@ -74,18 +82,20 @@ func (s *Source) addPartitions(options pathOptions) error {
 		if len(spelled[key]) < len(s.members) && options.hiveRequired {
 			return sqlerr.New(sqlerr.File, "only some of the files of %s lie under a folder %s=", s.name, key)
 		}
-		if len(spelled[key]) < len(s.members) || s.hasColumn(key) {
+		if len(spelled[key]) < len(s.members) || strings.EqualFold(key, options.filename) {
 			continue
 		}
 		t := partitionType(spelled[key])
-		if i := slices.IndexFunc(options.hiveTypes, func(f types.Field) bool { return strings.EqualFold(f.Name, key) }); i >= 0 {
+		if i := indexOf(options.hiveTypes, key); i >= 0 {
 			t = options.hiveTypes[i].Type
+		} else if i := indexOf(s.fields, key); i >= 0 && holdsAll(s.fields[i].Type, spelled[key]) {
+			t = s.fields[i].Type
 		}
 		values, err := partitionValues(spelled[key], t)
 		if err != nil {
 			return err
 		}
-		s.addConstants(key, values)
+		s.setConstants(key, values)
 	}
 	for _, field := range options.hiveTypes {
 		if !s.hasColumn(field.Name) {
@@ -126,6 +136,11 @@ func partitionType(spelled []string) types.Type {
 		}
 	}
 	return types.Varchar
+}
+
+func holdsAll(t types.Type, spelled []string) bool {
+	_, err := partitionValues(spelled, t)
+	return err == nil
 }
 
 func partitionValues(spelled []string, t types.Type) (_ []value.Value, err error) {
