@@ -176,6 +176,20 @@ func TestFilesAreConfined(t *testing.T) {
 	}
 }
 
+func TestFoldersMustExist(t *testing.T) {
+	engine, folder := open(t), t.TempDir()
+	file := filepath.Join(folder, "t.csv")
+	execute(t, engine, "SET temp_directory = '"+folder+"'; COPY (SELECT 1) TO '"+file+"'")
+	for _, path := range []string{filepath.Join(folder, "absent"), file} {
+		_, err := engine.Exec(t.Context(), "SET temp_directory = '"+path+"'")
+		_ = expectError(t, err, gsql.KindUsage)
+		_, err = gsql.Open(gsql.WithTempDirectory(path))
+		_ = expectError(t, err, gsql.KindUsage)
+	}
+	_, err := gsql.Open(gsql.WithFolders(folder, ""))
+	_ = expectError(t, err, gsql.KindUsage)
+}
+
 func TestPreparedStatementsSeeNewTables(t *testing.T) {
 	engine := open(t)
 	insert, err := engine.Prepare("INSERT INTO t VALUES (?); INSERT INTO t VALUES ($1 + $2)")

@@ -109,8 +109,14 @@ func TestSpillFilesArePrivateAndGoAway(t *testing.T) {
 	if _, _, err := r.try(t.Context(), probe{sql: "SELECT s, (i * 1000000)::integer AS n FROM t ORDER BY n, s"}); kindOf(err) != gsql.KindData {
 		t.Errorf("got %v, want an overflow", err)
 	}
-	absent := filepath.Join(r.folder, "absent")
-	if _, _, err := r.try(t.Context(), holdingProbes[0], gsql.WithTempDirectory(absent)); kindOf(err) != gsql.KindFile || !strings.Contains(err.Error(), absent) {
+	absent := t.TempDir()
+	if _, err := r.engine.Exec(t.Context(), "SET temp_directory = '"+absent+"'"); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Remove(absent); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := r.try(t.Context(), holdingProbes[0]); kindOf(err) != gsql.KindFile || !strings.Contains(err.Error(), absent) {
 		t.Errorf("got %v, want an error that names the folder", err)
 	}
 }

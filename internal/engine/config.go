@@ -2,6 +2,8 @@ package engine
 
 import (
 	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
@@ -34,16 +36,32 @@ type Option struct {
 // WithSetting is SET as an option.
 func WithSetting(name, text string) Option {
 	name = strings.ToLower(name)
-	option := Option{apply: func(c *config) error { return c.settings.Set(name, text) }}
+	option := Option{apply: func(c *config) error { return c.set(name, text) }}
 	if name == "memory_limit" || name == "gpu_memory_limit" {
 		option.engineOnly = name
 	}
 	return option
 }
 
+// set refuses a folder that is not there now, and not only when some later query spills.
+func (c *config) set(name, text string) error {
+	if name == "temp_directory" {
+		if info, err := os.Stat(text); err != nil || !info.IsDir() {
+			return sqlerr.New(sqlerr.Usage, "temp_directory cannot be %q: give a folder that exists", text)
+		}
+	}
+	return c.settings.Set(name, text)
+}
+
 // WithFolders confines file access to some folders. With none, it turns file access off.
 func WithFolders(folders []string) Option {
-	return simpleOption("file access", func(c *config) { c.files.Folders, c.files.NoFiles = folders, len(folders) == 0 })
+	return Option{engineOnly: "file access", apply: func(c *config) error {
+		if slices.Contains(folders, "") {
+			return sqlerr.New(sqlerr.Usage, `an allowed folder's name is empty; the working directory is "."`)
+		}
+		c.files.Folders, c.files.NoFiles = folders, len(folders) == 0
+		return nil
+	}}
 }
 
 // WithStdin gives what the path /dev/stdin reads.

@@ -184,7 +184,7 @@ func (e *Engine) set(s *statement.Set) (err error) {
 	case s.Reset:
 		err = e.config.settings.Reset(s.Name, e.opened)
 	default:
-		err = e.config.settings.Set(s.Name, s.Value)
+		err = e.config.set(s.Name, s.Value)
 	}
 	e.memory.SetLimit(e.config.settings.MemoryLimit)
 	e.card.SetMemoryLimit(e.config.settings.GPUMemoryLimit)
