@@ -3,7 +3,6 @@ package arrowio
 import (
 	"bytes"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -110,17 +109,5 @@ func TestExportedValues(t *testing.T) {
 		if got := record.Column(i).ValueStr(0); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-	}
-}
-
-func TestSplitCountsDecodedStrings(t *testing.T) {
-	entries := batch.FromValues(types.Varchar, []value.Value{value.Varchar("0123456789")})
-	coded := &batch.Vector{Type: types.Varchar, Storage: types.Int8, Len: 10, Values: mem.Of(make([]int8, 10)), Dict: entries}
-	var sizes []int
-	for _, piece := range split(&batch.Batch{Rows: 10, Columns: []*batch.Vector{coded}}, 30) {
-		sizes = append(sizes, piece.Rows)
-	}
-	if !slices.Equal(sizes, []int{2, 3, 2, 3}) {
-		t.Errorf("split into %v", sizes)
 	}
 }

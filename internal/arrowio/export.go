@@ -13,35 +13,21 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-// Split views a host batch as pieces that Export accepts, since Arrow's offsets have 32 bits.
-func Split(rows *batch.Batch) []*batch.Batch { return split(rows, math.MaxInt32) }
+// maxRecordBytes also keeps a record of several rows far within Arrow's offsets of 32 bits.
+const maxRecordBytes = 64 << 20
 
-func split(rows *batch.Batch, limit int64) []*batch.Batch {
-	for _, column := range rows.Columns {
-		if rows.Rows > 1 && greatestOffset(column) > limit {
-			half := rows.Rows / 2
-			return append(split(rows.Slice(0, half), limit), split(rows.Slice(half, rows.Rows), limit)...)
-		}
-	}
-	return []*batch.Batch{rows}
+// Split views a host batch as pieces to export. Their strings will lie on the Go heap, which the
+// pool does not count, so each is small beside its limit.
+func Split(pool *mem.Pool, rows *batch.Batch) []*batch.Batch {
+	return rows.Split(min(maxRecordBytes, pool.Limit()/16))
 }
 
-// greatestOffset is the largest that exporting a vector would write, at any depth.
-func greatestOffset(v *batch.Vector) (greatest int64) {
-	switch {
-	case v.Dict != nil:
-		for row := range v.Len {
-			if !v.IsNull(row) {
-				greatest += int64(len(v.Bytes(row)))
-			}
-		}
-	case v.Storage == types.Bytes || v.Storage == types.Items:
-		greatest = v.Positions()[v.Len] - v.Positions()[0]
+// greatestOffset is the last that exporting strings or lists would write.
+func greatestOffset(v *batch.Vector) int64 {
+	if v.Dict != nil {
+		return v.SpelledBytes() - 8*int64(v.Len)
 	}
-	for _, child := range usedChildren(v) {
-		greatest = max(greatest, greatestOffset(child))
-	}
-	return greatest
+	return v.Positions()[v.Len] - v.Positions()[0]
 }
 
 func usedChildren(v *batch.Vector) []*batch.Vector {

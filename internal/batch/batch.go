@@ -51,11 +51,3 @@ func ReleaseAll(batches []*Batch) {
 		each.Release()
 	}
 }
-
-// Size is the bytes that the batch's spans view.
-func (b *Batch) Size() (bytes int64) {
-	for _, column := range b.Columns {
-		bytes += column.Size()
-	}
-	return bytes
-}

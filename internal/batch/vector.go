@@ -119,9 +119,3 @@ func (v *Vector) Release() {
 		v.EachSpan(mem.Span.Release)
 	}
 }
-
-// Size is the bytes that the vector's spans view.
-func (v *Vector) Size() (bytes int64) {
-	v.EachSpan(func(span mem.Span) { bytes += int64(span.Len()) })
-	return bytes
-}

@@ -65,7 +65,7 @@ func (r *records) export() (_ arrow.RecordBatch, err error) {
 		if r.source, err = r.cursor.Next(); r.source == nil {
 			return nil, err
 		}
-		r.pieces = arrowio.Split(r.source)
+		r.pieces = arrowio.Split(r.memory, r.source)
 	}
 	piece := r.pieces[0]
 	r.pieces = r.pieces[1:]

@@ -1,21 +1,15 @@
 package files
 
 import (
-	"context"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/csv"
 	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/catalog/internal/ipc"
 	"github.com/gsql/gsql/catalog/internal/jsonl"
-	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/parquet"
-	"github.com/gsql/gsql/internal/batch"
-	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -59,39 +53,4 @@ func choose(named schema.Files, options *format.Options, path string) (fileForma
 		return fileFormat{}, sqlerr.New(sqlerr.Unsupported, ".%s files are not supported: use parquet, csv, tsv, json or arrow", chosen)
 	}
 	return formats[0], nil
-}
-
-// Write writes a stream to a file, and returns how many rows it had.
-func Write(ctx context.Context, resources parallel.Resources, system *access.System, target schema.Files, fields []types.Field, rows execution.Stream) (int64, error) {
-	if len(target.Paths) != 1 {
-		return 0, sqlerr.New(sqlerr.Usage, "COPY TO writes exactly one file")
-	}
-	path, options := target.Paths[0], format.NewOptions(target)
-	chosen, err := choose(target, options, path)
-	if err != nil {
-		return 0, err
-	}
-	write := chosen.writer(options, path, format.Unique(slices.Clone(fields)))
-	if err := options.Err(chosen.names[0]); err != nil {
-		return 0, err
-	}
-	counted := &countingStream{Stream: rows}
-	err = system.Replace(ctx, path, func(to io.Writer) error { return write(ctx, resources, to, counted) })
-	if err != nil {
-		return 0, err
-	}
-	return counted.rows, nil
-}
-
-type countingStream struct {
-	execution.Stream
-	rows int64
-}
-
-func (s *countingStream) Next() (*batch.Batch, error) {
-	next, err := s.Stream.Next()
-	if next != nil {
-		s.rows += int64(next.Rows)
-	}
-	return next, err
 }

@@ -57,7 +57,10 @@ func NewWriter(options *format.Options, path string, fields []types.Field) forma
 
 func writeBatch(ctx context.Context, pool *mem.Pool, writer recordWriter, schema *arrow.Schema, rows *batch.Batch) error {
 	defer rows.Release()
-	for _, piece := range arrowio.Split(rows) {
+	for _, piece := range arrowio.Split(pool, rows) {
+		if err := parallel.Canceled(ctx); err != nil {
+			return err
+		}
 		record, err := arrowio.Export(pool, schema, piece)
 		if err != nil {
 			return err
@@ -67,5 +70,5 @@ func writeBatch(ctx context.Context, pool *mem.Pool, writer recordWriter, schema
 			return err
 		}
 	}
-	return parallel.Canceled(ctx)
+	return nil
 }

@@ -19,6 +19,7 @@ import (
 const (
 	defaultGroupRows = 122880
 	maxGroupBytes    = 64 << 20 // a row group ends early once its batches hold this much, or an eighth of memory_limit
+	piecesPerGroup   = 8        // so that the last piece takes it little past that
 	rowsBetweenPolls = 1 << 14
 	noID             = -1
 )
@@ -121,36 +122,22 @@ func (w *writer) dropRangesWithNaN() error {
 	return nil
 }
 
+// add counts strings as spelled out, which is how the library is given them and may write them.
 func (w *writer) add(ctx context.Context, rows *batch.Batch) error {
 	defer rows.Release()
 	for start := 0; start < rows.Rows; {
 		end := min(rows.Rows, start+w.groupRows-w.pendingRows, start+rowsBetweenPolls)
-		piece := rows.Slice(start, end).Retain()
-		w.pending, w.pendingRows, start = append(w.pending, piece), w.pendingRows+piece.Rows, end
-		for _, column := range piece.Columns {
-			w.pendingBytes += usedBytes(column)
-		}
-		if w.pendingRows == w.groupRows || w.pendingBytes >= w.groupBytes {
-			if err := w.flush(ctx); err != nil {
-				return err
+		for _, piece := range rows.Slice(start, end).Split(w.groupBytes / piecesPerGroup) {
+			w.pending, w.pendingRows = append(w.pending, piece.Retain()), w.pendingRows+piece.Rows
+			if w.pendingBytes += piece.SpelledBytes(); w.pendingRows == w.groupRows || w.pendingBytes >= w.groupBytes {
+				if err := w.flush(ctx); err != nil {
+					return err
+				}
 			}
 		}
+		start = end
 	}
 	return nil
-}
-
-// usedBytes is roughly what a vector's own rows take, without the rest of any buffer that it shares.
-func usedBytes(v *batch.Vector) (bytes int64) {
-	switch v.Storage {
-	case types.Bytes:
-		return 8*int64(v.Len) + v.Positions()[v.Len] - v.Positions()[0]
-	case types.Items:
-		return 8*int64(v.Len) + usedBytes(v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len])))
-	}
-	for _, field := range v.Children {
-		bytes += usedBytes(field)
-	}
-	return bytes + int64(v.Len*v.Storage.Width())
 }
 
 // flush writes a row group, whose columns are encoded side by side.

@@ -15,7 +15,11 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-const rowsPerTask = 4096
+// A task's text lies on the Go heap until it is written, so its rows are limited by their size too.
+const (
+	rowsPerTask  = 4096
+	bytesPerTask = 1 << 20
+)
 
 // Compressed reads the option compression, and applies it to what write produces.
 func Compressed(options *format.Options, path string, write format.Writer) format.Writer {
@@ -49,11 +53,16 @@ func WriteRows(ctx context.Context, threads int, rows execution.Stream, render f
 			return queue.Wait(err)
 		}
 		for start := 0; start < next.Rows && queue.Running(); start += rowsPerTask {
-			piece := next.Slice(start, min(start+rowsPerTask, next.Rows)).Retain()
-			queue.Go(func() ([]byte, error) {
-				defer piece.Release()
-				return render(piece), nil
-			})
+			for _, piece := range next.Slice(start, min(start+rowsPerTask, next.Rows)).Split(bytesPerTask) {
+				if !queue.Running() {
+					break
+				}
+				piece.Retain()
+				queue.Go(func() ([]byte, error) {
+					defer piece.Release()
+					return render(piece), nil
+				})
+			}
 		}
 		next.Release()
 	}

@@ -51,31 +51,10 @@ func (b *Buffer) Push(in *batch.Batch, sel []int32) (err error) {
 			b.Release()
 			return err
 		}
-		b.Bytes += contentBytes(v)
+		b.Bytes += int(v.OwnBytes())
 	}
 	b.Rows += Count(in, sel)
 	return nil
-}
-
-// contentBytes is the size of a vector's own rows, where Vector.Size counts all that a slice views.
-func contentBytes(v *batch.Vector) (size int) {
-	switch v.Storage {
-	case types.Bytes:
-		return 8*v.Len + int(v.Positions()[v.Len]-v.Positions()[0])
-	case types.Items:
-		return 8*v.Len + contentBytes(v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len])))
-	}
-	for _, field := range v.Children {
-		size += contentBytes(field)
-	}
-	return size + v.Len*v.Storage.Width()
-}
-
-func batchBytes(rows *batch.Batch) (size int) {
-	for _, v := range rows.Columns {
-		size += contentBytes(v)
-	}
-	return size
 }
 
 // Take hands the rows over to the caller, and leaves the buffer empty.
@@ -130,7 +109,7 @@ func (e *Env) batching(columns []plan.Column, deliver func(*batch.Batch) error) 
 
 // pushWithinSize cuts up a vector of long values, which alone could be many times OutputBytes.
 func (e *Env) pushWithinSize(push Push, in *batch.Batch, sel []int32) (err error) {
-	count, size := Count(in, sel), batchBytes(in)
+	count, size := Count(in, sel), int(in.OwnBytes())
 	if size <= e.OutputBytes {
 		return push(in, sel)
 	}

@@ -122,7 +122,7 @@ func (c *Cursor) sender(ctx context.Context, outputs chan<- *output) Sink {
 	}
 	slotBytes := c.env.Memory.Limit()/16/int64(cap(outputs))/slots + 1
 	sink := c.env.batching(c.columns, func(owned *batch.Batch) error {
-		taken := min(int64(batchBytes(owned))/slotBytes+1, slots/int64(c.env.batchesAhead))
+		taken := min(owned.OwnBytes()/slotBytes+1, slots/int64(c.env.batchesAhead))
 		if current.room.Acquire(ctx, taken) != nil {
 			owned.Release()
 			return Poll(ctx)

@@ -8,7 +8,6 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/types"
 )
 
 // Collect runs a flow for node. Its rows stay in memory if the operator could run on them there, and
@@ -91,24 +90,30 @@ type account struct {
 	env      *flow.Env
 	overhead Overhead
 
+	started sync.Once
+	first   []*batch.Vector // by column, the dictionary of the first batch
+
 	mutex        sync.Mutex
 	count, bytes int64
 	full         bool
-	first        []*batch.Vector // by column, the dictionary of the first batch
 	dictionaries map[*batch.Vector]bool
 }
 
 func (a *account) admit(rows *batch.Batch) (bytes int64, admitted bool) {
+	a.started.Do(func() {
+		for _, v := range rows.Columns {
+			a.first = append(a.first, v.Dict)
+		}
+	})
+	for i, v := range rows.Columns { // outside the lock, since it may read every code
+		bytes += keptBytes(v, v.Dict == a.first[i])
+	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.full {
 		return 0, false
 	}
 	for i, v := range rows.Columns {
-		if len(a.first) == i {
-			a.first = append(a.first, v.Dict)
-		}
-		bytes += vectorBytes(v, v.Dict == a.first[i])
 		// Each further dictionary is kept alive by these rows, however few they are.
 		if v.Dict != nil && v.Dict != a.first[i] && !a.dictionaries[v.Dict] {
 			if a.dictionaries == nil {
@@ -124,24 +129,15 @@ func (a *account) admit(rows *batch.Batch) (bytes int64, admitted bool) {
 
 func storedBytes(rows *batch.Batch) (bytes int64) {
 	for _, v := range rows.Columns {
-		bytes += vectorBytes(v, v.Dict != nil && v.Dict.Ascending)
+		bytes += keptBytes(v, v.Dict != nil && v.Dict.Ascending)
 	}
 	return bytes
 }
 
-// vectorBytes is about the size of a vector's own rows, with its strings spelled out unless it keeps its codes.
-func vectorBytes(v *batch.Vector, keepsCodes bool) (bytes int64) {
-	rows := int64(v.Len)
-	switch {
-	case v.Dict != nil && !keepsCodes:
-		return rows * vectorBytes(v.Dict, false) / int64(max(v.Dict.Len, 1))
-	case v.Storage == types.Bytes:
-		return word*rows + v.Positions()[v.Len] - v.Positions()[0]
-	case v.Storage == types.Items:
-		return word*rows + vectorBytes(v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len])), false)
+// keptBytes is the size of a vector's own rows, with its strings spelled out unless it keeps its codes.
+func keptBytes(v *batch.Vector, keepsCodes bool) int64 {
+	if v.Dict != nil && keepsCodes {
+		return v.OwnBytes()
 	}
-	for _, field := range v.Children {
-		bytes += vectorBytes(field, false)
-	}
-	return bytes + rows*int64(v.Storage.Width())
+	return v.SpelledBytes()
 }

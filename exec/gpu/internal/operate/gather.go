@@ -9,7 +9,6 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
-	"github.com/gsql/gsql/internal/types"
 )
 
 // workBytesPerRow is about what sorting or hashing needs for a row, beside its columns.
@@ -17,24 +16,7 @@ const workBytesPerRow = 16
 
 // weight is the device memory that working on the rows takes. A slice of device strings counts all
 // the bytes that it was cut from.
-func weight(rows *batch.Batch) int64 {
-	total := int64(rows.Rows) * workBytesPerRow
-	for _, column := range rows.Columns {
-		total += vectorBytes(column)
-	}
-	return total
-}
-
-func vectorBytes(v *batch.Vector) int64 {
-	total := int64(v.Values.Len() + v.Offsets.Len())
-	if v.Storage == types.Bytes && !v.Offsets.OnDevice() {
-		total = v.Positions()[v.Len] - v.Positions()[0] + int64(v.Offsets.Len())
-	}
-	for _, child := range v.Children {
-		total += vectorBytes(child)
-	}
-	return total
-}
+func weight(rows *batch.Batch) int64 { return int64(rows.Rows)*workBytesPerRow + rows.OwnBytes() }
 
 // rowsIn is how many such rows have that weight.
 func rowsIn(rows *batch.Batch, bytes int64) int {

@@ -1,0 +1,95 @@
+package batch
+
+import (
+	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
+)
+
+const offsetBytes = 8
+
+// Size is the bytes that the vector's spans view. For a slice that is all the strings and list
+// elements it was cut from, and its whole dictionary.
+func (v *Vector) Size() (bytes int64) {
+	v.EachSpan(func(span mem.Span) { bytes += int64(span.Len()) })
+	return bytes
+}
+
+// OwnBytes is what a copy of the vector's rows takes, without validity or dictionaries. Offsets on a
+// device cannot be read, so there a slice counts all that it was cut from.
+func (v *Vector) OwnBytes() int64 { return v.rowBytes(false) }
+
+// SpelledBytes is OwnBytes for a host vector whose dictionary codes are replaced by their strings.
+func (v *Vector) SpelledBytes() int64 { return v.rowBytes(true) }
+
+func (v *Vector) rowBytes(spelled bool) (bytes int64) {
+	rows := int64(v.Len)
+	switch {
+	case rows == 0:
+		return 0
+	case v.Dict != nil && spelled:
+		return offsetBytes*rows + v.codedBytes()
+	case v.Offsets.OnDevice():
+		bytes = offsetBytes*rows + int64(v.Values.Len())
+	case v.Storage == types.Bytes:
+		return offsetBytes*rows + v.Positions()[v.Len] - v.Positions()[0]
+	case v.Storage == types.Items:
+		return offsetBytes*rows + v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len])).rowBytes(spelled)
+	}
+	for _, child := range v.Children {
+		bytes += child.rowBytes(spelled)
+	}
+	return bytes + rows*int64(v.Storage.Width())
+}
+
+// codedBytes is the length of all the strings that the codes stand for. An average entry would not
+// do, since one long entry may be that of every row.
+func (v *Vector) codedBytes() int64 {
+	switch v.Storage {
+	case types.Int8:
+		return entryBytes[int8](v)
+	case types.Int16:
+		return entryBytes[int16](v)
+	case types.Int32:
+		return entryBytes[int32](v)
+	}
+	return entryBytes[int64](v)
+}
+
+func entryBytes[T integer](v *Vector) (bytes int64) {
+	offsets, bitmap := mem.View[int64](v.Dict.Offsets), v.Validity.Bytes()
+	for row, code := range Values[T](v) {
+		if len(bitmap) == 0 || Bit(bitmap, row+v.ValidityOffset) != 0 {
+			bytes += offsets[int(code)+1] - offsets[code]
+		}
+	}
+	return bytes
+}
+
+// Size is the sum of the columns' Size.
+func (b *Batch) Size() int64 { return b.total((*Vector).Size) }
+
+// OwnBytes is the sum of the columns' OwnBytes.
+func (b *Batch) OwnBytes() int64 { return b.total((*Vector).OwnBytes) }
+
+// SpelledBytes is the sum of the columns' SpelledBytes.
+func (b *Batch) SpelledBytes() int64 { return b.total((*Vector).SpelledBytes) }
+
+func (b *Batch) total(measure func(*Vector) int64) (bytes int64) {
+	for _, column := range b.Columns {
+		bytes += measure(column)
+	}
+	return bytes
+}
+
+// Split views a host batch as pieces whose SpelledBytes are at most limit, or that have one row.
+func (b *Batch) Split(limit int64) (pieces []*Batch) {
+	bytes := b.SpelledBytes()
+	if b.Rows <= 1 || bytes <= limit {
+		return []*Batch{b}
+	}
+	count := int(min(bytes/max(limit, 1)+1, int64(b.Rows)))
+	for i := range count {
+		pieces = append(pieces, b.Slice(i*b.Rows/count, (i+1)*b.Rows/count).Split(limit)...)
+	}
+	return pieces
+}
