@@ -35,6 +35,12 @@ func must[T any](result T, err error) T {
 	return result
 }
 
+func importOne(pool *mem.Pool, record arrow.RecordBatch) (*batch.Batch, error) {
+	importer := NewImporter(pool, must(Fields(record.Schema())))
+	defer importer.Close()
+	return importer.Import(record)
+}
+
 func TestRoundTripOfSlices(t *testing.T) {
 	pool, random := checkedPool(t), rand.New(rand.NewPCG(1, 2))
 	for range 20 {
@@ -48,7 +54,7 @@ func TestRoundTripOfSlices(t *testing.T) {
 				continue // too long for nanoseconds
 			}
 			part := must(record, err).NewSlice(3, 17)
-			back := must(Import(pool, must(Fields(schema)), part))
+			back := must(importOne(pool, part))
 			if !back.Columns[0].Type.Equal(column) || !batchtest.Equal(batchtest.Read(back.Columns[0]), values[3:17]) {
 				t.Fatalf("%s changed", column)
 			}
@@ -86,7 +92,7 @@ func TestImport(t *testing.T) {
 	} {
 		column, _, err := array.FromJSON(memory.DefaultAllocator, c.t, bytes.NewBufferString(c.json))
 		schema := arrow.NewSchema([]arrow.Field{{Name: "c", Type: c.t}}, nil)
-		rows := must(Import(pool, must(Fields(schema)), array.NewRecordBatch(schema, []arrow.Array{must(column, err)}, -1)))
+		rows := must(importOne(pool, array.NewRecordBatch(schema, []arrow.Array{must(column, err)}, -1)))
 		got := rows.Columns[0].Type.String()
 		for _, each := range batchtest.Read(rows.Columns[0]) {
 			got += " " + text.Format(each)

@@ -1,6 +1,7 @@
 package arrowio
 
 import (
+	"sync"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,9 +13,32 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-// Import copies a record, whose columns Fields described, into a batch that the caller owns. It
-// checks what operators take on trust: offsets, dictionary indexes, UTF-8 and the range of decimals.
-func Import(pool *mem.Pool, fields []types.Field, record arrow.RecordBatch) (_ *batch.Batch, err error) {
+// Importer copies the records of one source, and a dictionary that they share only once. It is safe
+// for concurrent use.
+type Importer struct {
+	pool   *mem.Pool
+	fields []types.Field
+
+	mutex        sync.Mutex
+	dictionaries []*lastDictionary // in the order in which a record's are met
+}
+
+// NewImporter takes records whose columns Fields described. Call Close.
+func NewImporter(pool *mem.Pool, fields []types.Field) *Importer {
+	return &Importer{pool: pool, fields: fields}
+}
+
+// Close gives up the dictionaries. The batches stay valid.
+func (m *Importer) Close() {
+	for _, each := range m.dictionaries {
+		each.release()
+	}
+}
+
+// Import copies a record into a batch that the caller owns. It checks what operators take on trust:
+// offsets, dictionary indexes, UTF-8 and the range of decimals.
+func (m *Importer) Import(record arrow.RecordBatch) (_ *batch.Batch, err error) {
+	fields, current := m.fields, &visit{Importer: m}
 	if int(record.NumCols()) != len(fields) || record.NumRows() > batch.MaxRows || record.NumRows() < 0 {
 		return nil, malformed("a record has %d columns and %d rows", record.NumCols(), record.NumRows())
 	}
@@ -25,7 +49,7 @@ func Import(pool *mem.Pool, fields []types.Field, record arrow.RecordBatch) (_ *
 			return nil, malformed("the column %q does not match the schema", field.Name)
 		}
 		result.Columns[i] = &batch.Vector{Type: field.Type, Len: result.Rows}
-		if err := (importer{pool, result.Columns[i]}).fill(record.Column(i), 0, nil); err != nil {
+		if err := (filling{current, result.Columns[i]}).fill(record.Column(i), 0, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -36,15 +60,30 @@ func malformed(format string, args ...any) error {
 	return sqlerr.New(sqlerr.Data, "the Arrow data is malformed: "+format, args...)
 }
 
-// importer fills a vector whose Type and Len are set. Even on failure the vector holds all that was
+// visit is the import of one record.
+type visit struct {
+	*Importer
+	dictionariesMet int
+}
+
+func (v *visit) nextDictionary() *lastDictionary {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	if v.dictionariesMet++; v.dictionariesMet > len(v.dictionaries) {
+		v.dictionaries = append(v.dictionaries, &lastDictionary{})
+	}
+	return v.dictionaries[v.dictionariesMet-1]
+}
+
+// filling is a vector to fill, whose Type and Len are set. Even on failure it holds all that was
 // allocated, so that its owner's one Release is right.
-type importer struct {
-	pool *mem.Pool
+type filling struct {
+	*visit
 	*batch.Vector
 }
 
 // fill reads an array from a row on. Parent is the struct that the vector is a field of, if any.
-func (v importer) fill(whole arrow.Array, start int, parent *batch.Vector) error {
+func (v filling) fill(whole arrow.Array, start int, parent *batch.Vector) error {
 	if extension, ok := whole.(array.ExtensionArray); ok {
 		whole = extension.Storage()
 	}
@@ -77,12 +116,12 @@ func (v importer) fill(whole arrow.Array, start int, parent *batch.Vector) error
 	return v.fixedWidth(source)
 }
 
-func (v importer) child(t types.Type, rows int) importer {
+func (v filling) child(t types.Type, rows int) filling {
 	v.Children = append(v.Children, &batch.Vector{Type: t, Len: rows})
-	return importer{v.pool, v.Children[len(v.Children)-1]}
+	return filling{v.visit, v.Children[len(v.Children)-1]}
 }
 
-func (v importer) validity(source arrow.Array, parent *batch.Vector) (err error) {
+func (v filling) validity(source arrow.Array, parent *batch.Vector) (err error) {
 	allNull, inherited := source.DataType().ID() == arrow.NULL, parent != nil && parent.Nullable()
 	if source.NullN() == 0 && !allNull && !inherited {
 		return nil
@@ -104,7 +143,7 @@ func (v importer) validity(source arrow.Array, parent *batch.Vector) (err error)
 	return nil
 }
 
-func strings[T string | []byte](v importer, at func(int) T) (err error) {
+func strings[T string | []byte](v filling, at func(int) T) (err error) {
 	if v.Offsets, err = v.pool.Zeroed(8 * (v.Len + 1)); err != nil {
 		return err
 	}
@@ -128,36 +167,8 @@ func strings[T string | []byte](v importer, at func(int) T) (err error) {
 	return nil
 }
 
-func (v importer) dictionary(source *array.Dictionary) error {
-	entries := importer{v.pool, &batch.Vector{Type: v.Type, Len: source.Dictionary().Len()}}
-	defer entries.Release()
-	if err := entries.fill(source.Dictionary(), 0, nil); err != nil {
-		return err
-	}
-	span, err := v.pool.Alloc(4 * v.Len)
-	if err != nil {
-		return err
-	}
-	defer span.Release()
-	codes := mem.View[int32](span)
-	for row := range codes {
-		code := -1
-		if !v.IsNull(row) {
-			if code = source.GetValueIndex(row); code < 0 || code >= entries.Len {
-				return malformed("a dictionary has no entry %d", code)
-			}
-		}
-		codes[row] = int32(code)
-	}
-	if entries.Storage == types.Bytes && !entries.Nullable() && entries.Len > 0 {
-		v.Storage, v.Values, v.Dict = types.Int32, span.Retain(), entries.Retain()
-		return nil
-	}
-	return v.gather(entries.Vector, codes)
-}
-
 // gather replaces the vector with those rows of another.
-func (v importer) gather(from *batch.Vector, rows []int32) error {
+func (v filling) gather(from *batch.Vector, rows []int32) error {
 	gathered, err := batch.Gather(v.pool, from, rows)
 	if err == nil {
 		v.Release()
@@ -166,7 +177,7 @@ func (v importer) gather(from *batch.Vector, rows []int32) error {
 	return err
 }
 
-func (v importer) list(source array.ListLike) (err error) {
+func (v filling) list(source array.ListLike) (err error) {
 	if v.Offsets, err = v.pool.Zeroed(8 * (v.Len + 1)); err != nil {
 		return err
 	}
@@ -203,7 +214,7 @@ func (v importer) list(source array.ListLike) (err error) {
 	return child.gather(child.Vector, rows)
 }
 
-func (v importer) extent(source array.ListLike, row int) (start, end int64) {
+func (v filling) extent(source array.ListLike, row int) (start, end int64) {
 	if v.IsNull(row) {
 		return 0, 0
 	}

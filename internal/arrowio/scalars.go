@@ -15,7 +15,7 @@ import (
 
 const millisPerDay = types.MicrosPerDay / 1000
 
-func (v importer) fixedWidth(source arrow.Array) (err error) {
+func (v filling) fixedWidth(source arrow.Array) (err error) {
 	if v.Values, err = v.pool.Zeroed(v.Len * v.Storage.Width()); err != nil || v.Len == 0 {
 		return err
 	}
@@ -73,7 +73,7 @@ func integers(source arrow.Array) *batch.Vector {
 	return &batch.Vector{Storage: forms[len(values)/source.Len()], Len: source.Len(), Values: mem.Of(values)}
 }
 
-func convert[From, To any](v importer, source arrow.Array, each func(From) To) {
+func convert[From, To any](v filling, source arrow.Array, each func(From) To) {
 	target := batch.Values[To](v.Vector)
 	for row, x := range mem.View[From](mem.Of(valueBytes(source))) {
 		target[row] = each(x)
@@ -82,7 +82,7 @@ func convert[From, To any](v importer, source arrow.Array, each func(From) To) {
 
 func floorDivide(x, by int64) int64 { return x/by + x%by>>63 }
 
-func (v importer) dates(counts *batch.Vector, perDay int64) error {
+func (v filling) dates(counts *batch.Vector, perDay int64) error {
 	dates := batch.Values[int32](v.Vector)
 	for row := range dates {
 		days := floorDivide(counts.Int(row), perDay)
@@ -94,7 +94,7 @@ func (v importer) dates(counts *batch.Vector, perDay int64) error {
 	return nil
 }
 
-func (v importer) times(source arrow.Array) error {
+func (v filling) times(source arrow.Array) error {
 	unit := source.DataType().(arrow.TemporalWithUnit).TimeUnit()
 	factor, counts := int64(unit.Multiplier())/1000, integers(source)
 	least, greatest := int64(civil.MinTimestamp), int64(civil.MaxTimestamp)
@@ -122,7 +122,7 @@ func (v importer) times(source arrow.Array) error {
 	return nil
 }
 
-func (v importer) decimals(stored *batch.Vector) error {
+func (v filling) decimals(stored *batch.Vector) error {
 	least, greatest := v.Type.Limits()
 	for row := range v.Len {
 		var each int128.Int

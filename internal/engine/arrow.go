@@ -12,7 +12,6 @@ import (
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/schema"
 	"github.com/gsql/gsql/internal/sqlerr"
-	"github.com/gsql/gsql/internal/types"
 )
 
 // Records reads a cursor as Arrow records, and closes it when released. Publish converts its errors.
@@ -100,16 +99,18 @@ func (e *Engine) Register(ctx context.Context, name string, reader array.RecordR
 		for _, field := range fields {
 			definition.Columns = append(definition.Columns, schema.Column{Name: field.Name, Type: field.Type})
 		}
-		_, err = t.snapshot.Create(definition, schema.Fail, imported{t, reader, fields})
+		importer := arrowio.NewImporter(t.memory, fields)
+		defer importer.Close()
+		_, err = t.snapshot.Create(definition, schema.Fail, imported{t, reader, importer})
 		return err
 	})
 }
 
 // imported streams a reader's records as batches.
 type imported struct {
-	task   *task
-	reader array.RecordReader
-	fields []types.Field
+	task     *task
+	reader   array.RecordReader
+	importer *arrowio.Importer
 }
 
 func (i imported) Next() (*batch.Batch, error) {
@@ -118,7 +119,7 @@ func (i imported) Next() (*batch.Batch, error) {
 		case !record.Schema().Equal(i.reader.Schema()):
 			return nil, sqlerr.New(sqlerr.Usage, "a record's schema differs from its reader's")
 		case record.NumRows() > 0:
-			return arrowio.Import(i.task.memory, i.fields, record)
+			return i.importer.Import(record)
 		}
 	}
 	if err := i.reader.Err(); err != nil {

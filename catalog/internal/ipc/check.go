@@ -26,48 +26,78 @@ const (
 	messageMetadata    = 12
 	dictionaryID       = 4 // in a dictionary, and in a field's encoding
 	dictionaryRecord   = 6
+	recordRows         = 4
+	recordArrays       = 6
+	recordBuffers      = 8
 	recordBufferCounts = 12
 	footerSchema       = 6
 	footerDictionaries = 8
 	footerRecords      = 10
+	schemaEndianness   = 4
 	schemaFields       = 6
 	schemaMetadata     = 8
 	fieldKind          = 8
 	fieldDictionary    = 12
 	fieldChildren      = 14
 	fieldMetadata      = 16
-
-	blockBytes = 24 // an entry of the footer's lists, which starts with its message's position
 )
 
 // Some kinds of message and of field.
 const (
-	schemaMessage, dictionaryMessage = 1, 2
-	binaryViewField, stringViewField = 23, 24
+	schemaMessage, dictionaryMessage, recordMessage = 1, 2, 3
+	binaryViewField, stringViewField                = 23, 24
 )
 
 var errNotArrow = errors.New("it is cut short, corrupt, or not in one of Arrow's IPC formats")
 
 // checkedStream passes a stream on, each message only once it has been checked. It never reads ahead.
 type checkedStream struct {
-	input  io.Reader
-	schema *outline     // nil before the first message
-	head   bytes.Buffer // what is unread of the message, up to its body
-	body   int64        // what is unread of that
+	input      io.Reader
+	schema     *outline   // nil before the first message
+	projection projection // nil to pass records on whole
+
+	// Of the present message.
+	head        bytes.Buffer // what is unread of it, up to its body
+	body        []run        // what is unread of that
+	storedBytes int64        // of the body
+	hiddenRows  int64        // of a record that claims none, since it has been projected
 }
 
 func (s *checkedStream) Read(into []byte) (count int, err error) {
-	if s.head.Len() == 0 && s.body == 0 {
-		if err := s.nextMessage(); err != nil {
+	for s.head.Len() == 0 {
+		if len(s.body) == 0 {
+			err = s.nextMessage()
+		} else if next := &s.body[0]; next.skip > 0 {
+			err, next.skip = s.skip(next.skip), 0
+		} else if next.keep > 0 {
+			count, err = s.input.Read(into[:min(int64(len(into)), next.keep)])
+			next.keep -= int64(count)
+			return count, err
+		} else {
+			s.body = s.body[1:]
+		}
+		if err != nil {
 			return 0, err
 		}
 	}
-	if s.head.Len() > 0 {
-		return s.head.Read(into)
+	return s.head.Read(into)
+}
+
+func (s *checkedStream) skip(count int64) (err error) {
+	if file, ok := s.input.(io.Seeker); ok {
+		_, err = file.Seek(count, io.SeekCurrent)
+	} else if _, err = io.CopyN(io.Discard, s.input, count); err == io.EOF {
+		err = errNotArrow
 	}
-	count, err = s.input.Read(into[:min(int64(len(into)), s.body)])
-	s.body -= int64(count)
-	return count, err
+	return err
+}
+
+// keptBytes is how much of the body is still to be passed on.
+func (s *checkedStream) keptBytes() (size int64) {
+	for _, each := range s.body {
+		size += each.keep
+	}
+	return size
 }
 
 // nextMessage gives io.EOF at the end of the stream, whether that is marked or not.
@@ -115,9 +145,11 @@ func (s *checkedStream) check(data []byte) (err error) {
 	root := rootOf(data)
 	entriesOf(root, messageMetadata, 4) // they must lie within the message
 	header, found := childOf(root, messageHeader)
-	s.body = root.GetInt64Slot(messageBodyLength, 0)
-	switch kind := root.GetByteSlot(messageKind, 0); {
-	case !found || s.body < 0 || s.schema == nil && kind != schemaMessage:
+	s.storedBytes, s.hiddenRows = root.GetInt64Slot(messageBodyLength, 0), 0
+	s.body = []run{{keep: s.storedBytes}}
+	kind := root.GetByteSlot(messageKind, 0)
+	switch {
+	case !found || s.storedBytes < 0 || s.schema == nil && kind != schemaMessage:
 		return errNotArrow
 	case kind == schemaMessage:
 		s.schema, err = checkSchema(data, messageHeader)
@@ -129,7 +161,18 @@ func (s *checkedStream) check(data []byte) (err error) {
 		}
 		return checkRecord(record, s.schema.dictionaryViews[header.GetInt64Slot(dictionaryID, 0)])
 	}
-	return checkRecord(header, s.schema.views)
+	if err := checkRecord(header, s.schema.views); err != nil {
+		return err
+	}
+	// The library swaps the bytes of every column, and cannot do so for an empty one.
+	if kind == recordMessage && s.projection != nil && !s.schema.bigEndian && s.storedBytes >= smallestProjected {
+		rewritten := bytes.Clone(data)
+		if rows, runs := s.projection.apply(rewritten); runs != nil {
+			copy(data, rewritten)
+			s.hiddenRows, s.body = rows, runs
+		}
+	}
+	return nil
 }
 
 func checkRecord(record flatbuffers.Table, views int) error {
@@ -145,37 +188,50 @@ func checkRecord(record flatbuffers.Table, views int) error {
 	return nil
 }
 
-// checkFooter checks a file's schema and dictionaries, and returns the blocks of its records.
-func checkFooter(file *io.SectionReader) (schema *outline, records []byte, err error) {
+// footer is that of a file.
+type footer struct {
+	offset  int64
+	data    []byte
+	schema  *outline
+	records []byte // their blocks, within data
+}
+
+func (f *footer) record(position int) block { return f.records[position*blockBytes:] }
+
+// checkFooter checks a file's schema and dictionaries.
+func checkFooter(file *io.SectionReader) (_ *footer, err error) {
 	var tail [10]byte
 	if _, err := file.ReadAt(tail[:], file.Size()-10); err != nil || string(tail[4:]) != fileMagic[:6] {
-		return nil, nil, errNotArrow
+		return nil, errNotArrow
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[:]))
 	if length > min(file.Size()-10, maxMessageBytes) {
-		return nil, nil, errNotArrow
+		return nil, errNotArrow
 	}
-	footer := make([]byte, length)
-	if _, err := file.ReadAt(footer, file.Size()-10-length); err != nil {
-		return nil, nil, err
+	f := &footer{offset: file.Size() - 10 - length, data: make([]byte, length)}
+	if _, err := file.ReadAt(f.data, f.offset); err != nil {
+		return nil, err
 	}
-	if schema, err = checkSchema(footer, footerSchema); err != nil {
-		return nil, nil, err
+	if f.schema, err = checkSchema(f.data, footerSchema); err != nil {
+		return nil, err
 	}
-	for block := range slices.Chunk(entriesOf(rootOf(footer), footerDictionaries, blockBytes), blockBytes) {
-		if err := schema.checkBlock(file, block); err != nil {
-			return nil, nil, err
+	for each := range slices.Chunk(entriesOf(rootOf(f.data), footerDictionaries, blockBytes), blockBytes) {
+		if _, err := f.schema.checkBlock(file, each, nil); err != nil {
+			return nil, err
 		}
 	}
-	return schema, entriesOf(rootOf(footer), footerRecords, blockBytes), nil
+	f.records = entriesOf(rootOf(f.data), footerRecords, blockBytes)
+	return f, nil
 }
 
-func (o *outline) checkBlock(file *io.SectionReader, block []byte) error {
-	message := checkedStream{schema: o, input: io.NewSectionReader(file, int64(binary.LittleEndian.Uint64(block)), file.Size())}
+// checkBlock returns a stream that starts with the block's message.
+func (o *outline) checkBlock(file *io.SectionReader, at block, wanted projection) (_ *checkedStream, err error) {
+	defer guard(&err)
+	message := &checkedStream{schema: o, projection: wanted, input: io.NewSectionReader(file, at.offset(), file.Size())}
 	if message.nextMessage() != nil {
-		return errNotArrow
+		return nil, errNotArrow
 	}
-	return nil
+	return message, nil
 }
 
 // outline is what checking a message needs of the schema: how many columns are views. A record gives a
@@ -183,7 +239,8 @@ func (o *outline) checkBlock(file *io.SectionReader, block []byte) error {
 type outline struct {
 	views           int
 	dictionaryViews map[int64]int // by the dictionary's ID
-	room            int           // for more entries of vectors
+	bigEndian       bool
+	room            int // for more entries of vectors
 }
 
 func checkSchema(data []byte, slot flatbuffers.VOffsetT) (*outline, error) {
@@ -192,6 +249,7 @@ func checkSchema(data []byte, slot flatbuffers.VOffsetT) (*outline, error) {
 	if !found || !o.fits(schema, schemaFields, schemaMetadata, 0, &o.views) {
 		return nil, errNotArrow
 	}
+	o.bigEndian = schema.GetInt16Slot(schemaEndianness, 0) != 0
 	return o, nil
 }
 

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/arrowio"
-	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -28,7 +26,6 @@ import (
 
 const (
 	fileMagic     = "ARROW1\x00\x00"
-	maxBatchRows  = 1 << 17
 	unknownRows   = 1 << 20 // the guess for a pipe
 	bytesPerValue = 8       // the guess for a file
 )
@@ -45,9 +42,21 @@ type file struct {
 // records gives a file's records in order, as functions that may run side by side.
 type records struct {
 	schema *arrow.Schema
-	next   func() (load func() (arrow.RecordBatch, error), err error)
 	opened access.Reader
+
+	// start is called once, and returns the function that gives each record's.
+	start func(context.Context, projection) (next func() (loader, error), err error)
 }
+
+type loader func() (record, error)
+
+// record has at least the columns that are needed. The others may be empty.
+type record struct {
+	arrow.RecordBatch
+	hiddenRows int64
+}
+
+func (r record) rows() int64 { return max(r.NumRows(), r.hiddenRows) }
 
 // guard turns a panic into an error: Arrow's library indexes by whatever a file says.
 func guard(err *error) {
@@ -132,27 +141,35 @@ func (f *file) open(pool *mem.Pool) (_ *records, err error) {
 	return all, all.fromStream(buffered, options)
 }
 
-func (r *records) fromFile(options []ipc.Option) error {
-	schema, blocks, err := checkFooter(r.opened.SectionReader)
-	if err != nil {
+func (r *records) fromFile(options []ipc.Option) (err error) {
+	blocks := &blockFile{SectionReader: r.opened.SectionReader}
+	if blocks.footer, err = checkFooter(r.opened.SectionReader); err != nil {
 		return err
 	}
-	reader, err := ipc.NewFileReader(r.opened, options...)
-	if err != nil {
+	if r.schema, err = blocks.schema(options); err != nil {
 		return err
 	}
-	taken := 0
-	r.schema, r.next = reader.Schema(), func() (func() (arrow.RecordBatch, error), error) {
-		position := taken
-		if taken++; position >= reader.NumRecords() {
-			return nil, nil
+	r.start = func(ctx context.Context, wanted projection) (func() (loader, error), error) {
+		if err := blocks.project(ctx, wanted); err != nil {
+			return nil, err
 		}
-		return func() (arrow.RecordBatch, error) {
-			if err := schema.checkBlock(r.opened.SectionReader, blocks[position*blockBytes:]); err != nil {
-				return nil, err
+		reader, err := ipc.NewFileReader(blocks, options...)
+		taken := 0
+		return func() (loader, error) {
+			position := taken
+			if taken++; position >= reader.NumRecords() {
+				return nil, nil
 			}
-			return reader.RecordBatchAt(position)
-		}, nil
+			if position == 0 && reader.NumDictionaries() > 0 {
+				// The first record joins the pieces of each dictionary, which is not safe beside other loads.
+				first, err := blocks.load(reader, position)
+				if err != nil {
+					return nil, err
+				}
+				return func() (record, error) { return first, nil }, nil
+			}
+			return func() (record, error) { return blocks.load(reader, position) }, nil
+		}, err
 	}
 	return nil
 }
@@ -166,13 +183,16 @@ func (r *records) fromStream(input *bufio.Reader, options []ipc.Option) error {
 	if err != nil {
 		return err
 	}
-	r.schema, r.next = reader.Schema(), func() (func() (arrow.RecordBatch, error), error) {
-		if !reader.Next() {
-			return nil, reader.Err()
-		}
-		record := reader.RecordBatch()
-		record.Retain()
-		return func() (arrow.RecordBatch, error) { return record, nil }, nil
+	r.schema, r.start = reader.Schema(), func(_ context.Context, wanted projection) (func() (loader, error), error) {
+		checked.projection = wanted
+		return func() (loader, error) {
+			if !reader.Next() {
+				return nil, reader.Err()
+			}
+			loaded := record{reader.RecordBatch(), checked.hiddenRows}
+			loaded.Retain()
+			return func() (record, error) { return loaded, nil }, nil
+		}, nil
 	}
 	return nil
 }
@@ -184,71 +204,14 @@ func (f *file) Rows() (int64, bool) { return f.rows, false }
 func (f *file) Stats(int) plan.Stats { return plan.Stats{} }
 
 func (f *file) Scan(request plan.ScanRequest, _ []types.Type) (_ plan.Scanner, err error) {
-	s := &scanner{records: f.piped.Swap(nil), request: request}
+	all := f.piped.Swap(nil)
 	if !f.source.IsStream() {
-		s.records, err = f.open(request.Memory)
-	} else if s.records == nil {
+		all, err = f.open(request.Memory)
+	} else if all == nil {
 		err = errors.New("a stream can be read only once; keep it first with CREATE TABLE ... AS")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s, nil
-}
-
-type scanner struct {
-	*records
-	request plan.ScanRequest
-}
-
-func (s *scanner) Next(context.Context) (_ plan.Part, err error) {
-	defer guard(&err)
-	load, err := s.next()
-	if load == nil {
-		return nil, err
-	}
-	return func(_ context.Context, emit func(*batch.Batch) error) error {
-		record, err := s.project(load)
-		if err != nil {
-			return err
-		}
-		defer record.Release()
-		for start := int64(0); start < record.NumRows() && err == nil; start += maxBatchRows {
-			var rows *batch.Batch
-			if rows, err = s.convert(record, start); err == nil {
-				err = emit(rows)
-				rows.Release()
-			}
-		}
-		return err
-	}, nil
-}
-
-func (s *scanner) Close() { s.opened.Close() }
-
-// project loads a record and keeps the columns that are wanted.
-func (s *scanner) project(load func() (arrow.RecordBatch, error)) (_ arrow.RecordBatch, err error) {
-	defer guard(&err)
-	whole, err := load()
-	if err != nil {
-		return nil, err
-	}
-	defer whole.Release()
-	var fields []arrow.Field
-	var columns []arrow.Array
-	for _, ordinal := range s.request.Ordinals {
-		fields, columns = append(fields, s.schema.Field(ordinal)), append(columns, whole.Column(ordinal))
-	}
-	return array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, whole.NumRows()), nil
-}
-
-func (s *scanner) convert(record arrow.RecordBatch, start int64) (_ *batch.Batch, err error) {
-	defer guard(&err)
-	fields, err := arrowio.Fields(record.Schema())
-	if err != nil {
-		return nil, err
-	}
-	piece := record.NewSlice(start, min(start+maxBatchRows, record.NumRows()))
-	defer piece.Release()
-	return arrowio.Import(s.request.Memory, fields, piece)
+	return newScanner(all, f.fields, request), nil
 }
