@@ -80,13 +80,21 @@ func convert[From, To any](v filling, source arrow.Array, each func(From) To) {
 	}
 }
 
-func floorDivide(x, by int64) int64 { return x/by + x%by>>63 }
+// validRange is in days or microseconds. A duration may be as long as a timestamp is far from 1970.
+func validRange(t types.Type) (least, greatest int64) {
+	if t.ID == types.IntervalID {
+		t = types.Timestamp
+	}
+	low, high := t.ValidRange()
+	return low.Int64(), high.Int64()
+}
 
 func (v filling) dates(counts *batch.Vector, perDay int64) error {
 	dates := batch.Values[int32](v.Vector)
+	least, greatest := validRange(v.Type)
 	for row := range dates {
-		days := floorDivide(counts.Int(row), perDay)
-		if (days < civil.MinDate || days > civil.MaxDate) && !v.IsNull(row) {
+		days, _ := civil.FloorDiv(counts.Int(row), perDay)
+		if (days < least || days > greatest) && !v.IsNull(row) {
 			return sqlerr.New(sqlerr.Data, "%d days is out of range for DATE", days)
 		}
 		dates[row] = int32(days)
@@ -97,10 +105,7 @@ func (v filling) dates(counts *batch.Vector, perDay int64) error {
 func (v filling) times(source arrow.Array) error {
 	unit := source.DataType().(arrow.TemporalWithUnit).TimeUnit()
 	factor, counts := int64(unit.Multiplier())/1000, integers(source)
-	least, greatest := int64(civil.MinTimestamp), int64(civil.MaxTimestamp)
-	if v.Type.ID == types.TimeID {
-		least, greatest = 0, types.MicrosPerDay
-	}
+	least, greatest := validRange(v.Type)
 	for row := range v.Len {
 		if v.IsNull(row) {
 			continue
@@ -108,7 +113,7 @@ func (v filling) times(source arrow.Array) error {
 		count := counts.Int(row)
 		micros := count * factor
 		if unit == arrow.Nanosecond {
-			micros = floorDivide(count, 1000)
+			micros, _ = civil.FloorDiv(count, 1000)
 		}
 		if factor > 1 && micros/factor != count || micros < least || micros > greatest {
 			return sqlerr.New(sqlerr.Data, "%d%s is out of range for %s", count, unit, v.Type)
@@ -123,7 +128,7 @@ func (v filling) times(source arrow.Array) error {
 }
 
 func (v filling) decimals(stored *batch.Vector) error {
-	least, greatest := v.Type.Limits()
+	least, greatest := v.Type.ValidRange()
 	for row := range v.Len {
 		var each int128.Int
 		if stored.Storage == types.Int128 {

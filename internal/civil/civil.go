@@ -89,13 +89,13 @@ func ISOWeek(days int64) (year, week int64) {
 // AddMonths moves a date, stopping at the end of a shorter month, and reports whether it is in range.
 func AddMonths(days, months int64) (int32, bool) {
 	year, month, day := Split(days)
-	years, month := floorDiv(month-1+months, 12)
+	years, month := FloorDiv(month-1+months, 12)
 	year, month = year+years, month+1
 	return Date(year, month, min(day, DaysInMonth(year, month)))
 }
 
 // SplitTimestamp gives a timestamp's date and its microseconds since midnight.
-func SplitTimestamp(timestamp int64) (days, micros int64) { return floorDiv(timestamp, Day) }
+func SplitTimestamp(timestamp int64) (days, micros int64) { return FloorDiv(timestamp, Day) }
 
 // Timestamp is that many microseconds, of either sign, after the start of a date. It reports whether
 // both that start and the result are in range.
@@ -106,7 +106,8 @@ func Timestamp(days, micros int64) (int64, bool) {
 		sum >= MinTimestamp && sum <= MaxTimestamp
 }
 
-func floorDiv(a, b int64) (quotient, remainder int64) {
+// FloorDiv divides by a positive number and rounds down, as a coarser unit of time must before 1970.
+func FloorDiv(a, b int64) (quotient, remainder int64) {
 	quotient, remainder = a/b, a%b
 	return quotient + remainder>>63, remainder + b&(remainder>>63)
 }

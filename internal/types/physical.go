@@ -1,6 +1,9 @@
 package types
 
-import "github.com/gsql/gsql/internal/int128"
+import (
+	"github.com/gsql/gsql/internal/civil"
+	"github.com/gsql/gsql/internal/int128"
+)
 
 // Physical is how values lie in memory. The integer forms are signed and listed by width.
 type Physical uint8
@@ -91,6 +94,20 @@ func (t Type) Limits() (least, greatest int128.Int) {
 		return greatest.Neg(), greatest
 	}
 	return t.Physical().Limits()
+}
+
+// ValidRange is Limits, without the stored dates and times that stand for none. Operators rely on it
+// without a test, so whatever reads values from outside checks it.
+func (t Type) ValidRange() (least, greatest int128.Int) {
+	switch t.ID {
+	case DateID:
+		return int128.From(civil.MinDate), int128.From(civil.MaxDate)
+	case TimeID:
+		return int128.From(0), int128.From(MicrosPerDay)
+	case TimestampID, TimestampTZID:
+		return int128.From(civil.MinTimestamp), int128.From(civil.MaxTimestamp)
+	}
+	return t.Limits()
 }
 
 // Narrowest is the smallest integer form that holds every value from least to greatest.

@@ -123,7 +123,10 @@ func mapBytes[To any](each func([]byte) To) func(batch.Allocator, *batch.Vector,
 func toMicros(unit schema.TimeUnitType) func(batch.Allocator, *batch.Vector, *batch.Vector) error {
 	switch unit {
 	case schema.TimeUnitNanos:
-		return mapValues(func(nanos int64) int64 { return nanos/1000 + nanos%1000>>63 })
+		return mapValues(func(nanos int64) int64 {
+			micros, _ := civil.FloorDiv(nanos, 1000)
+			return micros
+		})
 	case schema.TimeUnitMillis:
 		return fromMillis
 	}
@@ -230,20 +233,14 @@ func (n *node) interpret(to batch.Allocator, stored *batch.Vector) (*batch.Vecto
 
 // check refuses values that their type cannot hold, since operators rely on that without a test.
 func check(v *batch.Vector) error {
-	least, greatest := int128.From(0), int128.From(types.MicrosPerDay)
 	switch v.Type.ID {
 	case types.VarcharID:
 		return checkText(v)
-	case types.DecimalID:
-		least, greatest = v.Type.Limits()
-	case types.DateID:
-		least, greatest = int128.From(civil.MinDate), int128.From(civil.MaxDate)
-	case types.TimestampID, types.TimestampTZID:
-		least, greatest = int128.From(civil.MinTimestamp), int128.From(civil.MaxTimestamp)
-	case types.TimeID:
+	case types.DecimalID, types.DateID, types.TimeID, types.TimestampID, types.TimestampTZID:
 	default:
 		return nil
 	}
+	least, greatest := v.Type.ValidRange()
 	fits := true
 	switch v.Storage {
 	case types.Int32:
