@@ -34,6 +34,7 @@ type ScanRequest struct {
 // Scanner splits a source into parts that can be read side by side.
 type Scanner interface {
 	// Next returns the next part in the source's order, or nil at the end. Calls must not overlap.
+	// Where parts are large beside the memory limit, it waits until earlier ones have been read.
 	Next(ctx context.Context) (Part, error)
 
 	// Close frees whatever is left, parts never read included. No Part may still be running.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
@@ -20,6 +23,15 @@ type scanner struct {
 	left    []*member // the first is being read, if current is set
 	current *opened
 	started []*opened
+
+	// The parts being read hold half of memory_limit between them, or else there is only one.
+	roomBytes int64
+	room      *semaphore.Weighted
+}
+
+func newScanner(source *Source, request plan.ScanRequest, members []*member) *scanner {
+	roomBytes := request.Memory.Limit() / 2
+	return &scanner{source: source, request: request, left: members, roomBytes: roomBytes, room: semaphore.NewWeighted(roomBytes)}
 }
 
 // opened is one file's scanner, which may hold a descriptor. It is closed as soon as it has no users.
@@ -55,12 +67,27 @@ func (s *scanner) Next(ctx context.Context) (plan.Part, error) {
 			return nil, failure(ctx, file, err)
 		}
 		if part != nil {
-			return s.complete(file, s.current, part), nil
+			weight, err := s.waitForRoom(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return s.complete(file, s.current, part, weight), nil
 		}
 		s.current.leave()
 		s.left, s.current = s.left[1:], nil
 	}
 	return nil, nil
+}
+
+// waitForRoom admits parts in order, so that none waits for a later one.
+func (s *scanner) waitForRoom(ctx context.Context) (weight int64, err error) {
+	if weighed, ok := s.current.Scanner.(format.Weighed); ok {
+		weight = min(weighed.PartBytes(), s.roomBytes)
+	}
+	if s.room.Acquire(ctx, weight) != nil {
+		return 0, parallel.Canceled(ctx)
+	}
+	return weight, nil
 }
 
 func (s *scanner) Close() {
@@ -91,9 +118,10 @@ func (s *scanner) start(file *member) (plan.Scanner, error) {
 }
 
 // complete gives a file's batches the source's columns.
-func (s *scanner) complete(file *member, from *opened, part plan.Part) plan.Part {
+func (s *scanner) complete(file *member, from *opened, part plan.Part, weight int64) plan.Part {
 	from.users.Add(1)
 	return func(ctx context.Context, emit func(*batch.Batch) error) error {
+		defer s.room.Release(weight)
 		defer from.leave()
 		var emitted error // not the file's fault, so it is returned as it is
 		err := part(ctx, func(own *batch.Batch) error {

@@ -198,7 +198,7 @@ func (s *Source) Open(_ context.Context, request plan.ScanRequest) (plan.Scanner
 	left := slices.DeleteFunc(slices.Clone(s.members), func(each *member) bool {
 		return slices.ContainsFunc(request.Hints, each.excludedBy)
 	})
-	return &scanner{source: s, request: request, left: left}, nil
+	return newScanner(s, request, left), nil
 }
 
 func (m *member) excludedBy(hint plan.Hint) bool {

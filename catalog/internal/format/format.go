@@ -36,6 +36,12 @@ type File interface {
 	Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner, error)
 }
 
+// Weighed is a scanner whose parts may be too large to read on every thread at once.
+type Weighed interface {
+	// PartBytes is about the memory that reading the part which Next last returned will hold.
+	PartBytes() int64
+}
+
 // Shared is a File whose spellings, such as whether the day comes first, are best decided together
 // with the other files of the same statement.
 type Shared interface {

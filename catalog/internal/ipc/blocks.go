@@ -81,9 +81,9 @@ func (f *blockFile) project(ctx context.Context, wanted projection) error {
 			if err := parallel.Canceled(ctx); err != nil {
 				return err
 			}
-			message, err := f.footer.schema.checkBlock(f.SectionReader, at, f.projection)
+			message, err := f.footer.checkBlock(f.SectionReader, at, f.projection)
 			if f.projected[position] = err == nil && message.storedBytes == at.bodyBytes(); f.projected[position] {
-				at.setBodyBytes(message.keptBytes())
+				at.setBodyBytes(message.passedBytes)
 			}
 		}
 	}
@@ -95,7 +95,7 @@ func (f *blockFile) load(reader *ipc.FileReader, position int) (loaded record, e
 	if f.projected[position] {
 		wanted = f.projection
 	}
-	message, err := f.footer.schema.checkBlock(f.SectionReader, at, wanted)
+	message, err := f.footer.checkBlock(f.SectionReader, at, wanted)
 	if err != nil {
 		return loaded, err
 	}

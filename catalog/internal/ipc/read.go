@@ -41,8 +41,9 @@ type file struct {
 
 // records gives a file's records in order, as functions that may run side by side.
 type records struct {
-	schema *arrow.Schema
-	opened access.Reader
+	schema    *arrow.Schema
+	opened    access.Reader
+	lastBytes int64 // of the body of the record that was last given
 
 	// start is called once, and returns the function that gives each record's.
 	start func(context.Context, projection) (next func() (loader, error), err error)
@@ -132,18 +133,18 @@ func (f *file) open(pool *mem.Pool) (_ *records, err error) {
 	options := []ipc.Option{ipc.WithAllocator(&bounded{pool: pool}), ipc.WithBodySizeLimit(limit)}
 	if magic, _ := buffered.Peek(len(fileMagic)); string(magic) == fileMagic {
 		if !f.source.IsStream() {
-			return all, all.fromFile(options)
+			return all, all.fromFile(pool, options)
 		}
 		if _, err := buffered.Discard(len(fileMagic)); err != nil { // a stream follows
 			return nil, err
 		}
 	}
-	return all, all.fromStream(buffered, options)
+	return all, all.fromStream(pool, buffered, options)
 }
 
-func (r *records) fromFile(options []ipc.Option) (err error) {
+func (r *records) fromFile(pool *mem.Pool, options []ipc.Option) (err error) {
 	blocks := &blockFile{SectionReader: r.opened.SectionReader}
-	if blocks.footer, err = checkFooter(r.opened.SectionReader); err != nil {
+	if blocks.footer, err = checkFooter(pool, r.opened.SectionReader); err != nil {
 		return err
 	}
 	if r.schema, err = blocks.schema(options); err != nil {
@@ -160,7 +161,7 @@ func (r *records) fromFile(options []ipc.Option) (err error) {
 			if taken++; position >= reader.NumRecords() {
 				return nil, nil
 			}
-			if position == 0 && reader.NumDictionaries() > 0 {
+			if r.lastBytes = blocks.footer.record(position).bodyBytes(); position == 0 && reader.NumDictionaries() > 0 {
 				// The first record joins the pieces of each dictionary, which is not safe beside other loads.
 				first, err := blocks.load(reader, position)
 				if err != nil {
@@ -174,10 +175,10 @@ func (r *records) fromFile(options []ipc.Option) (err error) {
 	return nil
 }
 
-func (r *records) fromStream(input *bufio.Reader, options []ipc.Option) error {
-	checked := &checkedStream{input: input}
-	if checked.nextMessage() != nil {
-		return errNotArrow
+func (r *records) fromStream(pool *mem.Pool, input *bufio.Reader, options []ipc.Option) error {
+	checked := &checkedStream{input: input, pool: pool}
+	if err := checked.firstMessage(); err != nil {
+		return err
 	}
 	reader, err := ipc.NewReader(checked, options...)
 	if err != nil {
@@ -191,6 +192,7 @@ func (r *records) fromStream(input *bufio.Reader, options []ipc.Option) error {
 			}
 			loaded := record{reader.RecordBatch(), checked.hiddenRows}
 			loaded.Retain()
+			r.lastBytes = checked.passedBytes
 			return func() (record, error) { return loaded, nil }, nil
 		}, nil
 	}

@@ -2,6 +2,7 @@ package ipc
 
 import (
 	"context"
+	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -59,6 +60,9 @@ func (s *scanner) Next(ctx context.Context) (_ plan.Part, err error) {
 		return err
 	}, nil
 }
+
+// PartBytes implements format.Weighed. The collector lets the heap, where a record lies, double.
+func (s *scanner) PartBytes() int64 { return 2 * min(max(s.lastBytes, 0), math.MaxInt64/2) }
 
 func (s *scanner) Close() {
 	s.importer.Close()

@@ -117,6 +117,15 @@ func (c *column) ready(ctx context.Context) (_ int, err error) {
 	return c.decoded.Len, nil
 }
 
+// leastRows is how many rows are worth a batch, even if they must be joined from several pages.
+func (c *column) leastRows() int {
+	rest := c.decoded.Slice(c.taken, min(c.taken+minBatchRows, c.decoded.Len))
+	if rest.Len == minBatchRows {
+		return minBatchRows
+	}
+	return int(min(maxJoinedBytes*int64(rest.Len)/(rest.SpelledBytes()+1), minBatchRows))
+}
+
 // take returns the next rows, which the caller owns.
 func (c *column) take(ctx context.Context, rows int) (*batch.Vector, error) {
 	var pieces batch.Batch

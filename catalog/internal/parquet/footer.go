@@ -7,11 +7,14 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -27,6 +30,9 @@ import (
 const (
 	maxFooterBytes = 256 << 20
 	maxGroupRows   = 1 << 40
+
+	// Footers that are more than this share of their budget are parsed one at a time.
+	largeFooterShare = 256
 )
 
 // file implements format.File.
@@ -68,25 +74,38 @@ func guard(err *error) {
 // NewReader reads the options of read_parquet.
 func NewReader(options *format.Options) format.Reader {
 	binaryAsString := options.Bool(false, "binary_as_string")
+	var parsing sync.Mutex // of a large footer
 	return func(ctx context.Context, resources parallel.Resources, source *access.File) (format.File, error) {
 		if err := source.Keep(ctx, resources.Pool); err != nil {
 			return nil, err
 		}
-		footer, err := readFooter(source)
+		opened, err := source.Open()
 		if err != nil {
 			return nil, err
 		}
+		defer opened.Close()
+		stored, err := findFooter(source, opened)
+		if err != nil {
+			return nil, err
+		}
+		budget := format.NewBudget(resources.Pool, "the footer of "+source.Path)
+		if stored.Size() > budget.Limit()/largeFooterShare {
+			parsing.Lock()
+			defer parsing.Unlock()
+		}
+		if err := budget.Spend(2 * stored.Size()); err != nil { // its strings are copied out
+			return nil, err
+		}
+		footer := make([]byte, stored.Size())
+		if _, err := io.ReadFull(stored, footer); err != nil {
+			return nil, err
+		}
 		f := &file{source: source}
-		return f, f.parse(ctx, footer, binaryAsString)
+		return f, f.parse(ctx, budgeted{compact(bytes.NewBuffer(footer)), budget}, binaryAsString)
 	}
 }
 
-func readFooter(source *access.File) ([]byte, error) {
-	reader, err := source.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
+func findFooter(source *access.File, reader access.Reader) (*io.SectionReader, error) {
 	var tail [8]byte
 	if reader.Size() >= 12 {
 		if _, err := reader.ReadAt(tail[:], reader.Size()-8); err != nil {
@@ -102,9 +121,7 @@ func readFooter(source *access.File) ([]byte, error) {
 	case size > reader.Size()-12 || size > maxFooterBytes:
 		return nil, corrupt("the footer claims %d bytes", size)
 	}
-	footer := make([]byte, size)
-	_, err = reader.ReadAt(footer, reader.Size()-8-size)
-	return footer, err
+	return io.NewSectionReader(reader, reader.Size()-8-size, size), nil
 }
 
 func errEncrypted(source *access.File) error {
@@ -120,13 +137,16 @@ func compact(buffer *bytes.Buffer) thrift.TProtocol {
 // allocate fills a pointer whose type Arrow's library does not let us name.
 func allocate[T any](pointer **T) { *pointer = new(T) }
 
-func (f *file) parse(ctx context.Context, footer []byte, binaryAsString bool) (err error) {
+func (f *file) parse(ctx context.Context, footer budgeted, binaryAsString bool) (err error) {
 	defer guard(&err)
 	var meta metadata.FileMetaData
 	allocate(&meta.FileMetaData)
 	raw := meta.FileMetaData
-	if err := raw.Read(ctx, compact(bytes.NewBuffer(footer))); err != nil {
-		return corrupt("in the footer: %v", err)
+	if err := raw.Read(ctx, footer); err != nil {
+		return cmp.Or(footer.Err(), corrupt("in the footer: %v", err))
+	}
+	if err := footer.Spend(bytesPerNode * int64(len(raw.Schema))); err != nil {
+		return err
 	}
 	if raw.IsSetEncryptionAlgorithm() {
 		return errEncrypted(f.source)

@@ -44,6 +44,7 @@ type page struct {
 	encoding                 parquet.Encoding
 	repetitions, definitions []byte
 	values                   []byte
+	buffer                   mem.Span // which holds all three
 }
 
 // pageReader reads the pages of one column chunk.
@@ -205,7 +206,7 @@ func decompress(codec compress.Compression, target, stored []byte) error {
 
 // split finds the levels and the values in a page.
 func (r *pageReader) split(header *pageHeader, body []byte) (p page, err error) {
-	p = page{count: header.inner[1], encoding: parquet.Encoding(header.inner[2]), values: body}
+	p = page{count: header.inner[1], encoding: parquet.Encoding(header.inner[2]), values: body, buffer: r.buffer}
 	switch header.outer[fieldType] {
 	case dictionaryPage:
 		p.dictionary, p.encoding = true, parquet.Encodings.Plain

@@ -13,6 +13,8 @@ import (
 const (
 	minBatchRows = 2048
 	maxBatchRows = 1 << 17
+
+	maxJoinedBytes = 1 << 20 // fewer than minBatchRows of longer values are copied from several pages
 )
 
 // Scan makes a part of each row group that the hints do not rule out.
@@ -21,21 +23,28 @@ func (f *file) Scan(request plan.ScanRequest, _ []types.Type) (plan.Scanner, err
 }
 
 type scanner struct {
-	file    *file
-	request plan.ScanRequest
-	left    []rowGroup
+	file      *file
+	request   plan.ScanRequest
+	left      []rowGroup
+	partBytes int64
 }
 
-func (s *scanner) Next(context.Context) (plan.Part, error) {
+func (s *scanner) Next(ctx context.Context) (_ plan.Part, err error) {
 	for len(s.left) > 0 {
 		group := &s.left[0]
 		s.left = s.left[1:]
 		if !slices.ContainsFunc(s.request.Hints, func(hint plan.Hint) bool { return s.file.excludes(group, hint) }) {
+			if s.partBytes, err = s.weigh(ctx, group); err != nil {
+				return nil, err
+			}
 			return func(ctx context.Context, emit func(*batch.Batch) error) error { return s.read(ctx, group, emit) }, nil
 		}
 	}
 	return nil, nil
 }
+
+// PartBytes implements format.Weighed.
+func (s *scanner) PartBytes() int64 { return s.partBytes }
 
 func (s *scanner) Close() {}
 
@@ -57,7 +66,7 @@ func (s *scanner) read(ctx context.Context, group *rowGroup, emit func(*batch.Ba
 			if err != nil {
 				return err
 			}
-			rows = min(rows, max(ready, minBatchRows))
+			rows = min(rows, max(ready, columns[i].leastRows()))
 		}
 		rows = int(min(int64(rows), left))
 		if err := emitRows(ctx, columns, rows, emit); err != nil {

@@ -28,7 +28,7 @@ func (n *node) storage() types.Physical {
 	return types.Bytes
 }
 
-// decode reads count values, none of them NULL. The caller owns the result.
+// decode reads count values, none of them NULL. It may overwrite the page. The caller owns the result.
 func (n *node) decode(pool *mem.Pool, p page, count int, dictionary *batch.Vector) (*batch.Vector, error) {
 	if count == 0 {
 		return batch.FromValues(n.t, nil), nil
@@ -37,7 +37,7 @@ func (n *node) decode(pool *mem.Pool, p page, count int, dictionary *batch.Vecto
 		return lookUp(pool, p.values, count, dictionary)
 	}
 	stored := &batch.Vector{Storage: n.storage(), Len: count}
-	if err := n.decodeStored(pool, stored, p.encoding, p.values); err != nil {
+	if err := n.decodeStored(pool, stored, p); err != nil {
 		stored.Release()
 		return nil, err
 	}
@@ -63,10 +63,11 @@ func lookUp(pool *mem.Pool, data []byte, count int, dictionary *batch.Vector) (*
 	return (&batch.Vector{Type: dictionary.Type, Storage: types.Int32, Len: count, Values: codes, Dict: dictionary}).Retain(), nil
 }
 
-func (n *node) decodeStored(pool *mem.Pool, stored *batch.Vector, encoding parquet.Encoding, data []byte) (err error) {
+func (n *node) decodeStored(pool *mem.Pool, stored *batch.Vector, p page) (err error) {
+	encoding, data := p.encoding, p.values
 	switch is := &parquet.Encodings; {
 	case encoding == is.Plain && n.physical == parquet.Types.ByteArray:
-		return plainStrings(pool, stored, data)
+		return plainStrings(pool, stored, data, p.buffer)
 	case (encoding == is.DeltaLengthByteArray || encoding == is.DeltaByteArray) && stored.Storage == types.Bytes:
 		return deltaStrings(pool, stored, data, encoding == is.DeltaByteArray, n.width)
 	case (encoding == is.Plain || encoding == is.RLE) && n.physical == parquet.Types.Boolean:
@@ -130,7 +131,8 @@ func deltaIntegers(pool *mem.Pool, stored *batch.Vector, data []byte) (err error
 	return err
 }
 
-func plainStrings(pool *mem.Pool, stored *batch.Vector, data []byte) (err error) {
+// plainStrings closes the strings up within their own page, which may be too large to hold twice.
+func plainStrings(pool *mem.Pool, stored *batch.Vector, data []byte, page mem.Span) (err error) {
 	room := len(data) - 4*stored.Len
 	if room < 0 {
 		return errShortPage
@@ -138,9 +140,7 @@ func plainStrings(pool *mem.Pool, stored *batch.Vector, data []byte) (err error)
 	if stored.Offsets, err = pool.Alloc(8 * (stored.Len + 1)); err != nil {
 		return err
 	}
-	if stored.Values, err = pool.Alloc(room); err != nil {
-		return err
-	}
+	stored.Values = page.Slice(0, room).Retain()
 	offsets, values, end := stored.Positions(), stored.Values.Bytes(), 0
 	offsets[0] = 0
 	for row := range stored.Len {

@@ -114,10 +114,8 @@ func Spill(ctx context.Context, name, folder string, limit int64, threads int) (
 	if err = errors.Join(err, engine.Close()); err != nil {
 		return result, err
 	}
-	if result.Peak = peakResident(); result.Peak > limit*3/2+100e6 {
-		return result, fmt.Errorf("%d MB were resident under a limit of %d MB", result.Peak/1e6, limit/1e6)
-	}
-	return result, nil
+	result.Peak, err = CheckResident(limit)
+	return result, err
 }
 
 func (q spillQuery) check(records array.RecordReader) error {
@@ -149,10 +147,14 @@ func integers(record arrow.RecordBatch, column int) []int64 {
 	return record.Column(column).(*array.Int64).Int64Values()
 }
 
-// peakResident reads Linux's figure. getrusage would not do, since its own starts at the parent's.
-func peakResident() (bytes int64) {
+// CheckResident fails if the process's resident memory has ever passed 1.5 times the limit plus 100 MB.
+// It reads Linux's figure. getrusage would not do, since its own starts at the parent's.
+func CheckResident(limit int64) (peak int64, err error) {
 	status, _ := os.ReadFile("/proc/self/status")
 	_, figure, _ := strings.Cut(string(status), "VmHWM:")
-	_, _ = fmt.Sscan(figure, &bytes)
-	return bytes << 10
+	_, _ = fmt.Sscan(figure, &peak)
+	if peak <<= 10; peak > limit*3/2+100e6 {
+		err = fmt.Errorf("%d MB were resident under a limit of %d MB", peak/1e6, limit/1e6)
+	}
+	return peak, err
 }

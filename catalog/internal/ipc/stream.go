@@ -1,0 +1,122 @@
+package ipc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/internal/mem"
+)
+
+// checkedStream passes a stream on, each message only once it has been checked. It never reads ahead.
+type checkedStream struct {
+	input      io.Reader
+	pool       *mem.Pool
+	schema     *outline   // nil before the first message
+	projection projection // nil to pass records on whole
+
+	// Of the present message.
+	head        bytes.Buffer // what is unread of it, up to its body
+	body        []run        // what is unread of that
+	storedBytes int64        // of the body
+	passedBytes int64        // of that, once it has been projected
+	hiddenRows  int64        // of a record that claims none, since it has been projected
+}
+
+func (s *checkedStream) Read(into []byte) (count int, err error) {
+	for s.head.Len() == 0 {
+		if len(s.body) == 0 {
+			err = s.nextMessage()
+		} else if next := &s.body[0]; next.skip > 0 {
+			err, next.skip = s.skip(next.skip), 0
+		} else if next.keep > 0 {
+			count, err = s.input.Read(into[:min(int64(len(into)), next.keep)])
+			next.keep -= int64(count)
+			return count, err
+		} else {
+			s.body = s.body[1:]
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return s.head.Read(into)
+}
+
+func (s *checkedStream) skip(count int64) (err error) {
+	if file, ok := s.input.(io.Seeker); ok {
+		_, err = file.Seek(count, io.SeekCurrent)
+	} else if _, err = io.CopyN(io.Discard, s.input, count); err == io.EOF {
+		err = errNotArrow
+	}
+	return err
+}
+
+// nextMessage gives io.EOF at the end of the stream, whether that is marked or not.
+func (s *checkedStream) nextMessage() error {
+	var length int32
+	err := binary.Read(io.TeeReader(s.input, &s.head), binary.LittleEndian, &length)
+	if err == nil && length == -1 { // a mark that may come before it
+		err = binary.Read(io.TeeReader(s.input, &s.head), binary.LittleEndian, &length)
+	}
+	prefix := s.head.Len()
+	switch {
+	case err == io.EOF && prefix == 0, err == nil && length == 0:
+		return io.EOF
+	case err != nil || length < 0 || length > maxMessageBytes:
+		return errNotArrow
+	}
+	budget := newBudget(s.pool)
+	if err := budget.Spend(4 * int64(length)); err != nil { // for the growing buffer, and the copies
+		return err
+	}
+	if _, err := io.CopyN(&s.head, s.input, int64(length)); err != nil {
+		return errNotArrow
+	}
+	return s.check(s.head.Bytes()[prefix:], budget)
+}
+
+// firstMessage is nextMessage where there must be one.
+func (s *checkedStream) firstMessage() error {
+	if err := s.nextMessage(); err != io.EOF {
+		return err
+	}
+	return errNotArrow
+}
+
+func (s *checkedStream) check(data []byte, budget *format.Budget) (err error) {
+	root := rootOf(data)
+	if err := spendOnNotes(budget, root, messageMetadata); err != nil {
+		return err
+	}
+	header, found := childOf(root, messageHeader)
+	s.storedBytes, s.hiddenRows = root.GetInt64Slot(messageBodyLength, 0), 0
+	s.body, s.passedBytes = []run{{keep: s.storedBytes}}, s.storedBytes
+	kind := root.GetByteSlot(messageKind, 0)
+	switch {
+	case !found || s.storedBytes < 0 || s.schema == nil && kind != schemaMessage:
+		return errNotArrow
+	case kind == schemaMessage:
+		s.schema, err = checkSchema(data, messageHeader, budget)
+		return err
+	case kind == dictionaryMessage:
+		record, found := childOf(header, dictionaryRecord)
+		if !found {
+			return errNotArrow
+		}
+		return checkRecord(record, s.schema.dictionaryViews[header.GetInt64Slot(dictionaryID, 0)])
+	}
+	if err := checkRecord(header, s.schema.views); err != nil {
+		return err
+	}
+	// The library swaps the bytes of every column, and cannot do so for an empty one.
+	if kind == recordMessage && s.projection != nil && !s.schema.bigEndian && s.storedBytes >= smallestProjected {
+		rewritten := bytes.Clone(data)
+		if rows, runs := s.projection.apply(rewritten); runs != nil {
+			copy(data, rewritten)
+			s.hiddenRows, s.body, s.passedBytes = rows, runs, root.GetInt64Slot(messageBodyLength, 0)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package catalog_test
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
+)
+
+func longText(i int) string { return strings.Repeat("x", 4000) + strconv.Itoa(i) }
+
+func TestLongRowsAreWrittenInPieces(t *testing.T) {
+	const rows = 700
+	f := inFolder(t)
+	written := streamOf(sequence(rows, func(i int) int64 { return int64(i) }), varchars(rows, longText))
+	f.pool.SetLimit(8 << 20)
+	for _, path := range []string{"t.parquet", "t.arrow", "t.csv", "t.json"} {
+		f.check(f.write(named(path, nil), streamOf(written.batches[0].Columns...)))
+		_, got, err := f.read(named(path, nil))
+		if f.check(err); len(got[0]) != rows {
+			t.Fatalf("%s has %d rows", path, len(got[0]))
+		}
+		for i := range rows {
+			if got[0][i].Int.Int64() != int64(i) || got[1][i].Str != longText(i) {
+				t.Fatalf("row %d of %s is wrong", i, path)
+			}
+		}
+	}
+}
+
+// readsTwoAtOnce reports whether a scan of the first column gives a second part before the first is read.
+func (f *fixture) readsTwoAtOnce(path string, patience time.Duration) bool {
+	ctx := context.Background()
+	source, err := f.snapshot("").Read(named(path, nil))
+	f.check(err)
+	scanner, err := source.Open(ctx, plan.ScanRequest{Memory: f.pool, Ordinals: []int{0}})
+	f.check(err)
+	defer scanner.Close()
+	first, err := scanner.Next(ctx)
+	f.check(err)
+	second := make(chan error, 1)
+	go func() {
+		part, err := scanner.Next(ctx)
+		if err == nil && part == nil {
+			err = fmt.Errorf("%s has one part", path)
+		}
+		second <- err
+	}()
+	select {
+	case err := <-second:
+		f.check(err)
+		return true
+	case <-time.After(patience):
+		f.check(first(ctx, func(*batch.Batch) error { return nil }))
+		f.check(<-second)
+		return false
+	}
+}
+
+func TestLargePagesAreReadOneAtATime(t *testing.T) {
+	const rows, manyRows = 1000, 1 << 20
+	f := inFolder(t)
+	inGroupsOf := func(rows int64) options { return options{"row_group_size": value.Int(types.Integer, rows)} }
+	long := varchars(rows, longText) // a page of 4 MB
+	for _, path := range []string{"1.parquet", "2.parquet", "1.arrow", "2.arrow"} {
+		f.check(f.write(named(path, nil), streamOf(long)))
+	}
+	f.check(f.write(named("small pages.pq", inGroupsOf(manyRows)), streamOf(sequence(manyRows+manyRows/2, func(i int) int64 { return int64(i) }))))
+	for _, path := range []string{"*.parquet", "*.arrow"} {
+		if f.pool.SetLimit(1 << 30); !f.readsTwoAtOnce(path, time.Minute) {
+			t.Errorf("%s is read in turn though there is room", path)
+		}
+		if f.pool.SetLimit(12 << 20); f.readsTwoAtOnce(path, 50*time.Millisecond) {
+			t.Errorf("%s is read side by side though there is no room", path)
+		}
+	}
+	if !f.readsTwoAtOnce("small pages.pq", time.Minute) {
+		t.Error("large row groups of small pages are read in turn")
+	}
+}
+
+func TestAPageOfStringsIsHeldOnce(t *testing.T) {
+	const rows = 1000
+	f := inFolder(t)
+	f.check(f.write(named("t.parquet", nil), streamOf(varchars(rows, longText))))
+	f.pool.SetLimit(6 << 20)
+	_, got, err := f.read(named("t.parquet", nil))
+	if f.check(err); len(got[0]) != rows || got[0][rows-1].Str != longText(rows-1) {
+		t.Errorf("got %d rows", len(got[0]))
+	}
+}
+
+func TestPagesOfLongStringsAreNotJoined(t *testing.T) {
+	const rows, rowsPerPage = 2000, 250
+	f := inFolder(t)
+	long, pages := rowsOf(varchars(rows, longText)), &stream{}
+	for start := 0; start < rows; start += rowsPerPage {
+		pages.batches = append(pages.batches, long.Slice(start, start+rowsPerPage))
+	}
+	f.check(f.write(named("t.parquet", nil), pages))
+	f.pool.SetLimit(8 << 20)
+	_, got, err := f.read(named("t.parquet", nil))
+	if f.check(err); len(got[0]) != rows || got[0][rows-1].Str != longText(rows-1) {
+		t.Errorf("got %d rows", len(got[0]))
+	}
+}

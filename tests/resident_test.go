@@ -1,0 +1,116 @@
+package tests
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	flatbuffers "github.com/google/flatbuffers/go"
+
+	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/tests/internal/large"
+)
+
+// residentCase is a statement that would take far more than the limit, if it did not count some memory.
+type residentCase struct {
+	name, sql string
+	file      func() []byte // is written under the case's name
+	refusal   string        // part of the error, if there must be one
+}
+
+// 180 MB of strings, in three entries of a dictionary.
+const repeatedStrings = `CREATE TABLE w AS SELECT repeat('x', 20000) || i AS s FROM range(3) t(i);
+	CREATE VIEW v AS SELECT s FROM range(3000), w;`
+
+var residentCases = []residentCase{
+	{name: "to_parquet", sql: repeatedStrings + "COPY v TO '/dev/null' (FORMAT parquet)"},
+	{name: "to_csv", sql: repeatedStrings + "COPY v TO '/dev/null' (FORMAT csv)"},
+	{name: "to_json", sql: repeatedStrings + "COPY v TO '/dev/null' (FORMAT json)"},
+	{name: "to_arrow", sql: repeatedStrings + "COPY v TO '/dev/null' (FORMAT arrow)"},
+	{name: "as_records", sql: repeatedStrings + "FROM v"},
+	{name: "schema.parquet", sql: "FROM 'schema.parquet'", refusal: "the footer", file: func() []byte {
+		const elements = 1_500_000 // each with only an empty name
+		footer := binary.AppendUvarint([]byte{0x15, 2, 0x19, 0xfc}, elements)
+		footer = append(footer, bytes.Repeat([]byte{0x48, 0, 0}, elements)...)
+		return slices.Concat([]byte("PAR1"), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
+	}},
+	{name: "fields.arrows", sql: "FROM 'fields.arrows'", refusal: "the Arrow metadata", file: arrowSchemaOfManyFields},
+}
+
+// arrowSchemaOfManyFields is a stream whose schema lists one and the same field a million times.
+func arrowSchemaOfManyFields() []byte {
+	const fields, nullType, schemaMessage, version = 1 << 20, 1, 1, 4
+	b := flatbuffers.NewBuilder(0)
+	b.StartObject(0)
+	empty := b.EndObject()
+	b.StartObject(4)
+	b.PrependByteSlot(2, nullType, 0)
+	b.PrependUOffsetTSlot(3, empty, 0)
+	list := b.CreateVectorOfTables(slices.Repeat([]flatbuffers.UOffsetT{b.EndObject()}, fields))
+	b.StartObject(2)
+	b.PrependUOffsetTSlot(1, list, 0)
+	schema := b.EndObject()
+	b.StartObject(3)
+	b.PrependInt16Slot(0, version, 0)
+	b.PrependByteSlot(1, schemaMessage, 0)
+	b.PrependUOffsetTSlot(2, schema, 0)
+	b.FinishSizePrefixed(b.EndObject())
+	return b.FinishedBytes()
+}
+
+// Each case has a process of its own, whose peak is therefore that statement's.
+func TestFilesStayWithinTheResidentTarget(t *testing.T) {
+	const variable = "GSQL_TEST_RESIDENT"
+	if testing.Short() || runtime.GOOS != "linux" {
+		t.Skip("this is slow, and reads the peak from Linux")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range residentCases {
+		t.Run(c.name, func(t *testing.T) {
+			if os.Getenv(variable) != "" {
+				c.run(t)
+				return
+			}
+			child := exec.CommandContext(t.Context(), program, "-test.run=^"+strings.Replace(t.Name(), "/", "$/^", 1)+"$")
+			child.Dir, child.Env = t.TempDir(), append(os.Environ(), variable+"=1")
+			if c.file != nil {
+				if err := os.WriteFile(filepath.Join(child.Dir, c.name), c.file(), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			output, err := child.CombinedOutput()
+			if t.Logf("%s", output); err != nil || !bytes.Contains(output, []byte("MB at the peak")) {
+				t.Errorf("the process ended with %v", err)
+			}
+		})
+	}
+}
+
+func (c residentCase) run(t *testing.T) {
+	const limit = 16 << 20
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithMemoryLimit(limit))
+	records, err := r.engine.QueryArrow(t.Context(), c.sql)
+	if err == nil {
+		for records.Next() {
+		}
+		err = records.Err()
+		records.Release()
+	}
+	if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+		t.Errorf("got %v, want %q", err, c.refusal)
+	}
+	peak, err := large.CheckResident(limit)
+	if fmt.Printf("%d MB at the peak\n", peak/1e6); err != nil {
+		t.Error(err)
+	}
+}
