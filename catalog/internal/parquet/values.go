@@ -131,7 +131,8 @@ func deltaIntegers(pool *mem.Pool, stored *batch.Vector, data []byte) (err error
 	return err
 }
 
-// plainStrings closes the strings up within their own page, which may be too large to hold twice.
+// plainStrings closes the strings up within their own page, where that is too large to hold twice.
+// Otherwise a copy is better, since it does not keep the lengths alive.
 func plainStrings(pool *mem.Pool, stored *batch.Vector, data []byte, page mem.Span) (err error) {
 	room := len(data) - 4*stored.Len
 	if room < 0 {
@@ -140,7 +141,11 @@ func plainStrings(pool *mem.Pool, stored *batch.Vector, data []byte, page mem.Sp
 	if stored.Offsets, err = pool.Alloc(8 * (stored.Len + 1)); err != nil {
 		return err
 	}
-	stored.Values = page.Slice(0, room).Retain()
+	if int64(room) > pool.Limit()/32 {
+		stored.Values = page.Slice(0, room).Retain()
+	} else if stored.Values, err = pool.Alloc(room); err != nil {
+		return err
+	}
 	offsets, values, end := stored.Positions(), stored.Values.Bytes(), 0
 	offsets[0] = 0
 	for row := range stored.Len {
