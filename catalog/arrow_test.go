@@ -155,6 +155,17 @@ func TestDamagedArrowWithColumnsLeftOut(t *testing.T) {
 	}
 }
 
+func TestArrowStreamWithAGrowingDictionary(t *testing.T) {
+	f := inFolder(t)
+	coded := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
+	var records [][]arrow.Array
+	for _, values := range []string{`["a"]`, `["a", "b"]`, `["a", "b", null, "c"]`} {
+		records = append(records, []arrow.Array{f.arrowColumn(coded, values)})
+	}
+	f.put("t.arrows", string(f.arrowBytes(true, records, ipc.WithDictionaryDeltas(true))))
+	f.want(named("t.arrows", nil), "c0 VARCHAR: a|a|b|a|b|NULL|c")
+}
+
 func TestArrowRecordsShareTheirDictionary(t *testing.T) {
 	f := inFolder(t)
 	coded := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}

@@ -12,6 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"github.com/gsql/gsql"
@@ -41,7 +45,8 @@ var residentCases = []residentCase{
 		footer = append(footer, bytes.Repeat([]byte{0x48, 0, 0}, elements)...)
 		return slices.Concat([]byte("PAR1"), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
 	}},
-	{name: "fields.arrows", sql: "FROM 'fields.arrows'", refusal: "the Arrow metadata", file: arrowSchemaOfManyFields},
+	{name: "fields.arrows", sql: "FROM 'fields.arrows'", refusal: "an Arrow message", file: arrowSchemaOfManyFields},
+	{name: "zeros.arrow", sql: "FROM 'zeros.arrow'", refusal: "an Arrow message", file: arrowRecordOfZeros},
 }
 
 // arrowSchemaOfManyFields is a stream whose schema lists one and the same field a million times.
@@ -63,6 +68,19 @@ func arrowSchemaOfManyFields() []byte {
 	b.PrependUOffsetTSlot(2, schema, 0)
 	b.FinishSizePrefixed(b.EndObject())
 	return b.FinishedBytes()
+}
+
+// arrowRecordOfZeros is a small file of one record, whose columns each fit the limit once decompressed.
+func arrowRecordOfZeros() []byte {
+	const columns, rows = 40, 1 << 20
+	zeros := array.NewInt64Data(array.NewData(arrow.PrimitiveTypes.Int64, rows, []*memory.Buffer{nil, memory.NewBufferBytes(make([]byte, 8*rows))}, nil, 0, 0))
+	schema := arrow.NewSchema(slices.Repeat([]arrow.Field{{Name: "a", Type: zeros.DataType()}}, columns), nil)
+	var file bytes.Buffer
+	writer, err := ipc.NewFileWriter(&file, ipc.WithSchema(schema), ipc.WithZstd())
+	if err != nil || writer.Write(array.NewRecordBatch(schema, slices.Repeat([]arrow.Array{zeros}, columns), rows)) != nil || writer.Close() != nil {
+		return nil // which is refused in other words
+	}
+	return file.Bytes()
 }
 
 // Each case has a process of its own, whose peak is therefore that statement's.

@@ -10,7 +10,7 @@ import (
 // extraBudget lets an ordinary wide file be read under any limit.
 const extraBudget = 32 << 20
 
-// Budget bounds the Go heap, which the pool does not count, that describing one file may take.
+// Budget bounds the Go heap, which the pool does not count, that a footer or a message may take.
 type Budget struct {
 	what        string
 	limit, used int64
@@ -18,7 +18,7 @@ type Budget struct {
 
 // NewBudget names what it is for, such as "the footer".
 func NewBudget(pool *mem.Pool, what string) *Budget {
-	return &Budget{what: what, limit: min(pool.Limit(), math.MaxInt64-extraBudget) + extraBudget}
+	return &Budget{what: what, limit: min(pool.Limit(), math.MaxInt64/16) + extraBudget} // so that sums cannot overflow
 }
 
 // Limit is the bytes that may be spent in all.

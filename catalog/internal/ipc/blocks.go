@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -35,6 +36,12 @@ type blockFile struct {
 	projection projection
 	projected  []bool   // by record
 	rewritten  sync.Map // of io.Reader, by the offset whose next read it serves
+
+	expandedBytes atomic.Int64 // by the latest record
+
+	// Reads are told apart by their offsets, so records that may share those are loaded in turn.
+	apart bool
+	turn  sync.Mutex
 }
 
 func (f *blockFile) ReadAt(into []byte, offset int64) (int, error) {
@@ -61,20 +68,24 @@ func (f *blockFile) schema(options []ipc.Option) (*arrow.Schema, error) {
 	return reader.Schema(), nil
 }
 
+func (f *blockFile) blocksLieApart() bool {
+	var end int64
+	for position := range len(f.footer.records) / blockBytes {
+		at := f.footer.record(position)
+		if at.offset() < end || at.bodyOffset() <= at.offset() || at.bodyBytes() < 0 || at.bodyBytes() > f.Size() {
+			return false
+		}
+		end = at.bodyOffset() + at.bodyBytes()
+	}
+	return true
+}
+
 // project settles the size of each record's body, which the library takes from the footer. A record
 // that is at fault is left as it is, and fails in its turn.
 func (f *blockFile) project(ctx context.Context, wanted projection) error {
 	f.projection, f.projected = wanted, make([]bool, len(f.footer.records)/blockBytes)
-	if wanted == nil {
+	if f.apart = f.blocksLieApart(); !f.apart || wanted == nil {
 		return nil
-	}
-	var end int64
-	for position := range f.projected {
-		at := f.footer.record(position)
-		if at.offset() < end || at.bodyOffset() <= at.offset() || at.bodyBytes() < 0 || at.bodyBytes() > f.Size() {
-			return nil // only blocks that lie apart can be told by their offsets
-		}
-		end = at.bodyOffset() + at.bodyBytes()
 	}
 	for position := range f.projected {
 		if at := f.footer.record(position); at.bodyBytes() >= smallestProjected {
@@ -91,6 +102,10 @@ func (f *blockFile) project(ctx context.Context, wanted projection) error {
 }
 
 func (f *blockFile) load(reader *ipc.FileReader, position int) (loaded record, err error) {
+	if !f.apart {
+		f.turn.Lock()
+		defer f.turn.Unlock()
+	}
 	at, wanted := f.footer.record(position), projection(nil)
 	if f.projected[position] {
 		wanted = f.projection
@@ -99,13 +114,17 @@ func (f *blockFile) load(reader *ipc.FileReader, position int) (loaded record, e
 	if err != nil {
 		return loaded, err
 	}
-	if wanted != nil {
-		f.rewritten.Store(at.offset(), message)
-		if at.bodyBytes() > 0 {
-			f.rewritten.Store(at.bodyOffset(), message)
-		}
+	f.rewritten.Store(at.offset(), message)
+	if at.bodyBytes() > 0 {
+		f.rewritten.Store(at.bodyOffset(), message)
 	}
 	loaded.hiddenRows = message.hiddenRows
 	loaded.RecordBatch, err = reader.RecordBatchAt(position)
+	f.expandedBytes.Store(message.expansion.bytes)
 	return loaded, err
+}
+
+// loadedBytes guesses what a record will hold, by how much the latest one loaded was compressed.
+func (f *blockFile) loadedBytes(position int) int64 {
+	return min(max(f.footer.record(position).bodyBytes(), 0), f.Size()) + f.expandedBytes.Load()
 }

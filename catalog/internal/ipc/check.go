@@ -23,7 +23,7 @@ const bytesPerField, bytesPerNote = 512, 64
 
 var errNotArrow = errors.New("it is cut short, corrupt, or not in one of Arrow's IPC formats")
 
-func newBudget(pool *mem.Pool) *format.Budget { return format.NewBudget(pool, "the Arrow metadata") }
+func newBudget(pool *mem.Pool) *format.Budget { return format.NewBudget(pool, "an Arrow message") }
 
 func spendOnNotes(budget *format.Budget, table flatbuffers.Table, slot flatbuffers.VOffsetT) error {
 	for note := range tablesOf(table, slot) {

@@ -43,7 +43,7 @@ type file struct {
 type records struct {
 	schema    *arrow.Schema
 	opened    access.Reader
-	lastBytes int64 // of the body of the record that was last given
+	lastBytes int64 // about what the record that was last given holds
 
 	// start is called once, and returns the function that gives each record's.
 	start func(context.Context, projection) (next func() (loader, error), err error)
@@ -161,7 +161,7 @@ func (r *records) fromFile(pool *mem.Pool, options []ipc.Option) (err error) {
 			if taken++; position >= reader.NumRecords() {
 				return nil, nil
 			}
-			if r.lastBytes = blocks.footer.record(position).bodyBytes(); position == 0 && reader.NumDictionaries() > 0 {
+			if r.lastBytes = blocks.loadedBytes(position); position == 0 && reader.NumDictionaries() > 0 {
 				// The first record joins the pieces of each dictionary, which is not safe beside other loads.
 				first, err := blocks.load(reader, position)
 				if err != nil {
@@ -192,7 +192,7 @@ func (r *records) fromStream(pool *mem.Pool, input *bufio.Reader, options []ipc.
 			}
 			loaded := record{reader.RecordBatch(), checked.hiddenRows}
 			loaded.Retain()
-			r.lastBytes = checked.passedBytes
+			r.lastBytes = checked.loadedBytes()
 			return func() (record, error) { return loaded, nil }, nil
 		}, nil
 	}

@@ -2,7 +2,6 @@ package ipc
 
 import (
 	"context"
-	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -62,7 +61,7 @@ func (s *scanner) Next(ctx context.Context) (_ plan.Part, err error) {
 }
 
 // PartBytes implements format.Weighed. The collector lets the heap, where a record lies, double.
-func (s *scanner) PartBytes() int64 { return 2 * min(max(s.lastBytes, 0), math.MaxInt64/2) }
+func (s *scanner) PartBytes() int64 { return 2 * s.lastBytes }
 
 func (s *scanner) Close() {
 	s.importer.Close()

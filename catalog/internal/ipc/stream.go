@@ -21,28 +21,42 @@ type checkedStream struct {
 	body        []run        // what is unread of that
 	storedBytes int64        // of the body
 	passedBytes int64        // of that, once it has been projected
-	hiddenRows  int64        // of a record that claims none, since it has been projected
+	expansion   expansion
+	hiddenRows  int64 // of a record that claims none, since it has been projected
 }
 
-func (s *checkedStream) Read(into []byte) (count int, err error) {
-	for s.head.Len() == 0 {
-		if len(s.body) == 0 {
+func (s *checkedStream) Read(into []byte) (_ int, err error) {
+	for s.head.Len() == 0 && err == nil {
+		switch {
+		case len(s.body) == 0:
 			err = s.nextMessage()
-		} else if next := &s.body[0]; next.skip > 0 {
-			err, next.skip = s.skip(next.skip), 0
-		} else if next.keep > 0 {
-			count, err = s.input.Read(into[:min(int64(len(into)), next.keep)])
-			next.keep -= int64(count)
-			return count, err
-		} else {
+		case s.body[0].skip > 0:
+			err, s.body[0].skip = s.skip(s.body[0].skip), 0
+		case s.body[0].keep > 0:
+			return s.readBody(into[:min(int64(len(into)), s.body[0].keep)])
+		default:
 			s.body = s.body[1:]
 		}
-		if err != nil {
-			return 0, err
-		}
+	}
+	if err != nil {
+		return 0, err
 	}
 	return s.head.Read(into)
 }
+
+func (s *checkedStream) readBody(into []byte) (int, error) {
+	s.body[0].keep -= int64(len(into))
+	if _, err := io.ReadFull(s.input, into); err != nil {
+		return 0, err
+	}
+	if err := s.expansion.pass(into); err != nil {
+		return 0, err
+	}
+	return len(into), nil
+}
+
+// loadedBytes is what the library holds of the present message, once it has read the body.
+func (s *checkedStream) loadedBytes() int64 { return s.passedBytes + s.expansion.bytes }
 
 func (s *checkedStream) skip(count int64) (err error) {
 	if file, ok := s.input.(io.Seeker); ok {
@@ -93,6 +107,7 @@ func (s *checkedStream) check(data []byte, budget *format.Budget) (err error) {
 	header, found := childOf(root, messageHeader)
 	s.storedBytes, s.hiddenRows = root.GetInt64Slot(messageBodyLength, 0), 0
 	s.body, s.passedBytes = []run{{keep: s.storedBytes}}, s.storedBytes
+	s.expansion = expansion{}
 	kind := root.GetByteSlot(messageKind, 0)
 	switch {
 	case !found || s.storedBytes < 0 || s.schema == nil && kind != schemaMessage:
@@ -105,6 +120,7 @@ func (s *checkedStream) check(data []byte, budget *format.Budget) (err error) {
 		if !found {
 			return errNotArrow
 		}
+		s.expansion = newExpansion(budget, record)
 		return checkRecord(record, s.schema.dictionaryViews[header.GetInt64Slot(dictionaryID, 0)])
 	}
 	if err := checkRecord(header, s.schema.views); err != nil {
@@ -118,5 +134,6 @@ func (s *checkedStream) check(data []byte, budget *format.Budget) (err error) {
 			s.hiddenRows, s.body, s.passedBytes = rows, runs, root.GetInt64Slot(messageBodyLength, 0)
 		}
 	}
+	s.expansion = newExpansion(budget, header)
 	return nil
 }

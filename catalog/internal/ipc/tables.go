@@ -18,6 +18,7 @@ const (
 	recordRows         = 4
 	recordArrays       = 6
 	recordBuffers      = 8
+	recordCompression  = 10
 	recordBufferCounts = 12
 	footerSchema       = 6
 	footerDictionaries = 8
