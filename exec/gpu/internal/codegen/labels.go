@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
@@ -36,7 +37,7 @@ func (c *compiler) caseOfLabels(e *expr.Expr) (v Value, done bool) {
 	uploaded, err := c.env.table(e, nil, false, func(env Env, _ *expr.Expr, _ *batch.Vector, _ bool) (*table, error) {
 		dict := batch.FromValues(e.Type, labels)
 		dict.Ascending = true
-		return &table{values: env.Queue.UploadVector(dict)}, env.Queue.Err()
+		return &table{values: columns.UploadVector(env.Queue, dict)}, env.Queue.Err()
 	})
 	if err != nil {
 		return c.abandon(e, err), true

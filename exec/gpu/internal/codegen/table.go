@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
@@ -101,7 +102,7 @@ func mapOnHost(env Env, e *expr.Expr, dict *batch.Vector, nullable bool) (*table
 	if results.Storage.IsInteger() {
 		mapped.facts = rangeOf(results).onto(expr.Facts{})
 	}
-	mapped.values = env.Queue.UploadVector(withoutNulls(results))
+	mapped.values = columns.UploadVector(env.Queue, withoutNulls(results))
 	return mapped, env.Queue.Err()
 }
 

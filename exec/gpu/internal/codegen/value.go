@@ -3,6 +3,7 @@ package codegen
 import (
 	"math"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/int128"
@@ -124,7 +125,7 @@ func (k *Kernel) absent(t types.Type) Value { return k.constant(value.Null(t)) }
 func (k *Kernel) constant(c value.Value) Value {
 	if c.Type.IsNested() {
 		v := Value{Type: c.Type, Storage: c.Type.Physical(), Null: never, Row: "0"}
-		v.Vector = k.env.Queue.UploadVector(batch.FromValues(c.Type, []value.Value{c}))
+		v.Vector = columns.UploadVector(k.env.Queue, batch.FromValues(c.Type, []value.Value{c}))
 		if c.Null {
 			v.Null = always
 		}

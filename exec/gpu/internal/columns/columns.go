@@ -1,5 +1,6 @@
-// Package columns moves device vectors of every type and encoding: gather, concatenate, widen,
-// unnest and columnar-to-row. Its kernels take widths at run time, so they compile once for all queries.
+// Package columns moves device vectors of every type and encoding: upload, gather, concatenate,
+// widen, unnest and columnar-to-row. Its kernels take widths at run time, so they compile once for
+// all queries.
 //
 // Results belong to the scope of the queue that is passed, and may share buffers with the inputs.
 // Failures are left in the queue; a result then has the right columns, but no meaningful content.

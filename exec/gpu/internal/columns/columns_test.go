@@ -32,7 +32,7 @@ func randomBatch(q *device.Queue, random *rand.Rand, columnTypes []types.Type, r
 		before := random.IntN(20)
 		values := batchtest.Values(random, t, before+rows+random.IntN(3))
 		model = append(model, values[before:before+rows])
-		b.Columns = append(b.Columns, q.UploadVector(batchtest.Vector(random, t, values)).Slice(before, before+rows))
+		b.Columns = append(b.Columns, UploadVector(q, batchtest.Vector(random, t, values)).Slice(before, before+rows))
 	}
 	return model, b
 }
@@ -99,7 +99,7 @@ func TestGatherLongStrings(t *testing.T) {
 	for _, repeats := range []int{0, 30011, 1, 0, 9001} {
 		values = append(values, value.Varchar(strings.Repeat("0123456", repeats)))
 	}
-	got := Gather(q, []*batch.Vector{q.UploadVector(batch.FromValues(types.Varchar, values))},
+	got := Gather(q, []*batch.Vector{UploadVector(q, batch.FromValues(types.Varchar, values))},
 		devicetest.Put(q, []int32{2, 1, 0, 4, 3, 1}), 6, false)
 	expect(t, q, got, table{{values[2], values[1], values[0], values[4], values[3], values[1]}})
 }

@@ -61,7 +61,7 @@ func TestConcatValidityAtEveryOffset(t *testing.T) {
 	for i := range values {
 		values[i] = value.Value{Type: types.Boolean, Null: random.IntN(2) == 0}
 	}
-	whole := q.UploadVector(batch.FromValues(types.Boolean, values))
+	whole := UploadVector(q, batch.FromValues(types.Boolean, values))
 	parts, want := []*batch.Vector{whole.Slice(3, len(values))}, slices.Clone(values[3:]) // more than a tile of words
 	for start := range 9 {
 		for length := range 67 {
@@ -86,7 +86,7 @@ func TestConcatDictionaries(t *testing.T) {
 		}
 		dictionary := batch.FromValues(types.Varchar, entries)
 		dictionary.Ascending = true
-		return values, q.UploadVector(&batch.Vector{Type: types.Varchar, Storage: types.Int8, Len: rows, Values: mem.Of(codes), Dict: dictionary})
+		return values, UploadVector(q, &batch.Vector{Type: types.Varchar, Storage: types.Int8, Len: rows, Values: mem.Of(codes), Dict: dictionary})
 	}
 	aValues, a := coded("a", 500)
 	bValues, b := coded("b", 500)

@@ -4,16 +4,11 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"os"
-	"strings"
 	"sync"
 	"testing"
 
-	"github.com/gsql/gsql/internal/batch"
-	"github.com/gsql/gsql/internal/batch/batchtest"
 	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/mem"
-	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
 )
 
 func noise(seed, size int) []byte {
@@ -80,59 +75,6 @@ func TestLargeCopiesOverlapKernels(t *testing.T) {
 	got := []byte{0}
 	if err := q.Read(got, saw); err != nil || got[0] != 7 {
 		t.Errorf("the kernel saw %d, or %v: the upload waited for it", got[0], err)
-	}
-}
-
-func TestBatchesCrossTheBusUnchanged(t *testing.T) {
-	q, pool := newQueue(t, openPooled(t, &driver.Hooks{})), mem.NewPool(1<<30)
-	defer pool.Close()
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, rows := range []int{0, 1, 7, 8, 9, 64, 65, 3000} {
-		want, host := [][]value.Value{}, &batch.Batch{Rows: rows}
-		for i, each := range batchtest.Types {
-			want = append(want, batchtest.Values(random, each, rows))
-			host.Columns = append(host.Columns, batchtest.Vector(random, each, want[i]))
-		}
-		start, uploaded := rows/3, &batch.Batch{Rows: rows}
-		for _, column := range host.Columns {
-			uploaded.Columns = append(uploaded.Columns, q.UploadVector(column))
-		}
-		got, err := q.Download(uploaded.Slice(start, rows), pool)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, column := range got.Columns {
-			if !batchtest.Equal(batchtest.Read(column), want[i][start:]) || column.Storage != host.Columns[i].Storage {
-				t.Errorf("%d rows of %s changed", rows, column.Type)
-			}
-		}
-		got.Release()
-	}
-	if q.Close(); pool.Used() != 0 {
-		t.Errorf("%d host bytes leaked", pool.Used())
-	}
-}
-
-func TestOnlyWhatIsNeededCrosses(t *testing.T) {
-	q, pool := newQueue(t, openPooled(t, &driver.Hooks{})), mem.NewPool(1<<30)
-	defer pool.Close()
-	long := value.Varchar(strings.Repeat("x", 10000))
-	words := batch.FromValues(types.Varchar, []value.Value{long, value.Varchar("abc"), long})
-	coded := &batch.Vector{Type: types.Varchar, Storage: types.Int8, Len: 1, Values: mem.Of([]int8{1}), Dict: words}
-	const dictionaryBytes, sliceBytes = 20003 + 4*8, 3 + 2*8
-
-	first, second := q.UploadVector(coded), q.UploadVector(coded)
-	q.UploadVector(words.Slice(1, 2))
-	if got := q.profile.Uploaded.Load(); first.Dict != second.Dict || got != dictionaryBytes+2+sliceBytes {
-		t.Errorf("uploaded %d bytes", got)
-	}
-	host, err := q.Download(&batch.Batch{Rows: 1, Columns: []*batch.Vector{first, second, first.Dict.Slice(1, 2)}}, pool)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer host.Release()
-	if got := q.profile.Downloaded.Load(); host.Columns[0].Dict != host.Columns[1].Dict || got != dictionaryBytes+2+sliceBytes {
-		t.Errorf("downloaded %d bytes", got)
 	}
 }
 

@@ -19,6 +19,18 @@ type dictionaries struct {
 
 type dictionaryCopy struct{ original, copied *batch.Vector }
 
+// Dictionary gives the scope a host dictionary's copy on the device, which upload makes once a query.
+func (q *Queue) Dictionary(host *batch.Vector, upload func(*Queue, *batch.Vector) *batch.Vector) *batch.Vector {
+	if q.Scouting() {
+		return host // whose entries decide what code is written, and so must be readable
+	}
+	return q.Adopt(q.uploaded.get(host, func() *batch.Vector {
+		scope := q.Scope()
+		defer scope.Close()
+		return upload(scope, host).Retain()
+	}))
+}
+
 // get returns a reference to the copy, which move makes and hands over if there is none.
 func (d *dictionaries) get(original *batch.Vector, move func() *batch.Vector) *batch.Vector {
 	d.mutex.Lock()

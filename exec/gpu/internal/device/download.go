@@ -71,7 +71,7 @@ func (d *downloader) fetch(src mem.Span, bytes, capacity int) mem.Span {
 func (d *downloader) vector(v *batch.Vector) *batch.Vector {
 	out := &batch.Vector{Type: v.Type, Storage: v.Storage, Len: v.Len, Ascending: v.Ascending}
 	if v.Nullable() && v.Len > 0 {
-		out.Validity = d.fetch(v.Validity, validityBytes(v), batch.BitmapBytes(v.ValidityOffset+v.Len))
+		out.Validity = d.fetch(v.Validity, (v.ValidityOffset+v.Len+7)/8, batch.BitmapBytes(v.ValidityOffset+v.Len))
 		out.ValidityOffset = v.ValidityOffset
 	}
 	switch v.Storage {
@@ -110,8 +110,8 @@ func (d *downloader) varying(out, v *batch.Vector) {
 			d.q.Fail(sqlerr.New(sqlerr.Internal, "a %s vector's offsets run from %d to %d, of %d", v.Type, first, last, available))
 			return
 		}
-		if first != 0 {
-			rebase(positions, positions, int64(first))
+		for i := 0; first != 0 && i < len(positions); i++ {
+			positions[i] -= int64(first)
 		}
 		if v.Storage == types.Bytes {
 			out.Values = d.fetch(v.Values.Slice(first, last), last-first, last-first)

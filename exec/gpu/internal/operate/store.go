@@ -3,8 +3,8 @@ package operate
 import (
 	"fmt"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
-	"github.com/gsql/gsql/exec/gpu/internal/resident"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
 )
@@ -116,5 +116,5 @@ func (w *walker) whole(q *device.Queue, part *stored) (*batch.Batch, error) {
 	if len(part.batches) == 0 {
 		return noRows(q, part.columns), q.Err()
 	}
-	return resident.Upload(q, part.batches), q.Err()
+	return columns.Upload(q, part.batches), q.Err()
 }

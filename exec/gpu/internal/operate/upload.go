@@ -1,8 +1,8 @@
 package operate
 
 import (
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
-	"github.com/gsql/gsql/exec/gpu/internal/resident"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
 	"github.com/gsql/gsql/internal/plan"
@@ -32,7 +32,7 @@ func (w *walker) uploadHeld(q *device.Queue, n plan.Node, batches []*batch.Batch
 
 func (w *walker) send(q *device.Queue, n plan.Node, batches []*batch.Batch) *batch.Batch {
 	before := w.run.Profile.Uploaded.Load()
-	rows := resident.Upload(q, batches)
+	rows := columns.Upload(q, batches)
 	w.clock.addMoved(n, w.run.Profile.Uploaded.Load()-before)
 	return rows
 }

@@ -142,7 +142,7 @@ func (p *projection) compute(exprs []*expr.Expr, results []*batch.Vector, mode f
 
 // repeated is a constant string, as a dictionary of one entry.
 func (p *projection) repeated(s value.Value) *batch.Vector {
-	dict := p.env.Queue.UploadVector(batch.FromValues(s.Type, []value.Value{s}))
+	dict := columns.UploadVector(p.env.Queue, batch.FromValues(s.Type, []value.Value{s}))
 	dict.Ascending = true
 	return &batch.Vector{Type: s.Type, Storage: types.Int8, Len: p.rows, Values: p.env.Queue.Zeroed(p.rows), Dict: dict}
 }

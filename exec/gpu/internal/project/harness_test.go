@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsql/gsql/exec/cpu"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device/devicetest"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
@@ -41,7 +42,7 @@ func newFixture(t *testing.T, rows int) *fixture {
 
 func (f *fixture) define(v *batch.Vector, facts expr.Facts) *expr.Expr {
 	id := expr.ColumnID(len(f.host) + 1)
-	f.host[id], f.inputs[id] = v, Input{Vector: f.env.Queue.UploadVector(v), Facts: facts}
+	f.host[id], f.inputs[id] = v, Input{Vector: columns.UploadVector(f.env.Queue, v), Facts: facts}
 	return expr.Ref(id, v.Type)
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device/devicetest"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
@@ -43,8 +44,8 @@ func TestErrorIsTheCPUsForTheLeastRow(t *testing.T) {
 func TestPositionsAndStorage(t *testing.T) {
 	f := newFixture(t, 4)
 	q := f.env.Queue
-	numbers := q.UploadVector(batch.FromValues(types.BigInt, integers(types.BigInt, 10, 20, 30, 40)[1:]))
-	names := q.UploadVector(batch.FromValues(types.Varchar, texts(types.Varchar, []string{"a", "bb"})))
+	numbers := columns.UploadVector(q, batch.FromValues(types.BigInt, integers(types.BigInt, 10, 20, 30, 40)[1:]))
+	names := columns.UploadVector(q, batch.FromValues(types.Varchar, texts(types.Varchar, []string{"a", "bb"})))
 	inputs := map[expr.ColumnID]Input{
 		1: {Vector: numbers},
 		2: {Vector: names, Rows: devicetest.Put(q, []int32{2, -1, 0, 1}), MayMiss: true},

@@ -12,6 +12,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
 )
 
 // Cache is safe for concurrent use.
@@ -53,13 +54,15 @@ func (c *Cache) Columns(q *device.Queue, table plan.Table, ordinals []int) *batc
 	for _, chunk := range table.Chunks() {
 		out.Rows += chunk.Batch.Rows
 	}
-	checkRows(q, out.Rows)
+	if out.Rows > batch.MaxRows {
+		q.Fail(sqlerr.New(sqlerr.Resource, "%d rows are more than the %d that a column on the GPU holds", out.Rows, batch.MaxRows))
+	}
 	if q.Scouting() { // it needs only their form, and must not touch the cache
 		if out.Rows == 0 {
 			q.Fail(device.ErrScouted)
 			return out
 		}
-		return Upload(q, selected(table.Chunks(), ordinals))
+		return columns.Upload(q, selected(table.Chunks(), ordinals))
 	}
 	// All are claimed first, so that uploading one does not evict another.
 	for i, entry := range c.claim(q, table, ordinals) {
@@ -67,7 +70,7 @@ func (c *Cache) Columns(q *device.Queue, table plan.Table, ordinals []int) *batc
 			if q.Err() != nil || out.Rows == 0 {
 				return columns.Nulls(q, table.Schema()[ordinals[i]].Type, out.Rows)
 			}
-			return Upload(q, selected(table.Chunks(), ordinals[i:i+1])).Columns[0]
+			return columns.Upload(q, selected(table.Chunks(), ordinals[i:i+1])).Columns[0]
 		})
 	}
 	return out

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/device/devicetest"
 	"github.com/gsql/gsql/internal/batch"
@@ -91,7 +92,7 @@ func TestLargeColumnsNeedNoKernel(t *testing.T) {
 		for total := 0; total < rows; total += kinds[0].Len {
 			table.add(kinds[random.IntN(len(kinds))])
 		}
-		got, at := devicetest.Download(t, q, Upload(q, selected(table.chunks, []int{0}))).Columns[0], 0
+		got, at := devicetest.Download(t, q, columns.Upload(q, selected(table.chunks, []int{0}))).Columns[0], 0
 		for _, chunk := range table.chunks {
 			want := chunk.Batch.Columns[0]
 			for row := random.IntN(50); row < want.Len; row += 50 {

@@ -1,26 +1,24 @@
-package resident
+package columns
 
 import (
 	"slices"
 	"sort"
 
-	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
-	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
 
-// Upload joins one or more host batches into a batch of the scope, without caching it. Widths and
-// bitmaps are made alike on their way into pinned memory, so no kernel runs unless the batches differ
-// in their dictionaries.
+// Upload joins one or more host batches, which may be released at once, into one on the device. Widths
+// and bitmaps are made alike on their way into pinned memory, so no kernel runs unless the batches
+// differ in their dictionaries. Only the bytes that a slice uses are copied.
 func Upload(q *device.Queue, batches []*batch.Batch) *batch.Batch {
 	u, out := &uploader{}, &batch.Batch{}
 	for _, each := range batches {
 		out.Rows += each.Rows
 	}
-	checkRows(q, out.Rows)
+	fitRows(q, int64(out.Rows))
 	for column := range batches[0].Columns {
 		parts := make([]*batch.Vector, len(batches))
 		for i, each := range batches {
@@ -32,19 +30,18 @@ func Upload(q *device.Queue, batches []*batch.Batch) *batch.Batch {
 	return out
 }
 
+// UploadVector is Upload for one vector.
+func UploadVector(q *device.Queue, v *batch.Vector) *batch.Vector {
+	return Upload(q, []*batch.Batch{{Rows: v.Len, Columns: []*batch.Vector{v}}}).Columns[0]
+}
+
 // uploader allocates each vector at once, and leaves its contents to the shipment.
 type uploader struct{ device.Shipment }
-
-func checkRows(q *device.Queue, rows int) {
-	if rows > batch.MaxRows {
-		q.Fail(sqlerr.New(sqlerr.Resource, "%d rows or list elements are more than the %d that a column on the GPU holds", rows, batch.MaxRows))
-	}
-}
 
 func (u *uploader) column(q *device.Queue, all []*batch.Vector) *batch.Vector {
 	parts := slices.DeleteFunc(slices.Clone(all), func(v *batch.Vector) bool { return v.Len == 0 })
 	if len(parts) == 0 {
-		return columns.Empty(q, all[0].Type)
+		parts = all[:1]
 	}
 	if !slices.ContainsFunc(parts, func(v *batch.Vector) bool { return v.Dict != parts[0].Dict }) {
 		return u.run(q, parts)
@@ -60,7 +57,7 @@ func (u *uploader) column(q *device.Queue, all []*batch.Vector) *batch.Vector {
 		runs, parts = append(runs, u.run(scratch, parts[:end])), parts[end:]
 	}
 	u.Send(q)
-	return columns.ConcatVectors(q, runs)
+	return ConcatVectors(q, runs)
 }
 
 // layout says where parts lie in a joined buffer: part i from unit layout[i] up to layout[i+1].
@@ -85,16 +82,16 @@ func (l layout) each(first, count int, visit func(part, start, end, at int)) {
 	}
 }
 
-// run joins parts that have rows, and the same dictionary or none.
+// run joins parts that have the same dictionary or none.
 func (u *uploader) run(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 	first, rows := parts[0], layOut(parts, func(v *batch.Vector) int { return v.Len })
-	checkRows(q, rows.total())
-	out := &batch.Vector{Type: first.Type, Storage: first.Storage, Len: rows.total()}
-	if slices.ContainsFunc(parts, (*batch.Vector).Nullable) {
+	fitRows(q, int64(rows.total()))
+	out := &batch.Vector{Type: first.Type, Storage: first.Storage, Len: rows.total(), Ascending: first.Ascending && len(parts) == 1}
+	if out.Len > 0 && slices.ContainsFunc(parts, (*batch.Vector).Nullable) {
 		out.Validity = u.validity(q, parts, rows)
 	}
 	if first.Dict != nil {
-		out.Dict = q.UploadDictionary(first.Dict)
+		out.Dict = q.Dictionary(first.Dict, UploadVector)
 	}
 	children := func(child func(*batch.Vector) *batch.Vector) {
 		below := make([]*batch.Vector, len(parts))
@@ -109,9 +106,7 @@ func (u *uploader) run(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 		out.Offsets, out.Values = u.offsets(q, parts, rows, bytes), u.bytes(q, parts, bytes)
 	case types.Items:
 		out.Offsets = u.offsets(q, parts, rows, layOut(parts, extent))
-		children(func(v *batch.Vector) *batch.Vector {
-			return v.Children[0].Slice(int(v.Positions()[0]), int(v.Positions()[v.Len]))
-		})
+		children(func(v *batch.Vector) *batch.Vector { return v.Children[0].Slice(contentRange(v)) })
 	case types.Record:
 		for field := range first.Children {
 			children(func(v *batch.Vector) *batch.Vector { return v.Children[field] })
@@ -125,8 +120,18 @@ func (u *uploader) run(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 	return out
 }
 
-// extent is the bytes or elements that a vector's strings or lists hold.
-func extent(v *batch.Vector) int { return int(v.Positions()[v.Len] - v.Positions()[0]) }
+// contentRange is the bytes or elements that a vector's strings or lists hold.
+func contentRange(v *batch.Vector) (start, end int) {
+	if v.Len == 0 { // it may have no offsets
+		return 0, 0
+	}
+	return int(v.Positions()[0]), int(v.Positions()[v.Len])
+}
+
+func extent(v *batch.Vector) int {
+	start, end := contentRange(v)
+	return end - start
+}
 
 func (u *uploader) validity(q *device.Queue, parts []*batch.Vector, rows layout) mem.Span {
 	span := q.Alloc(batch.BitmapBytes(rows.total()))
