@@ -78,6 +78,10 @@ type Driver interface {
 	// too, slowly, at its own address.
 	Pin(bytes int) ([]byte, error)
 
+	// Lock makes whole pages of the caller's memory as good as pinned for Upload and Download, until Unlock.
+	Lock(pages []byte) error
+	Unlock(pages []byte)
+
 	Upload(on Stream, to uint64, pinned []byte) error
 	Download(on Stream, pinned []byte, from uint64) error
 	Copy(to, from uint64, bytes int) error
@@ -95,6 +99,6 @@ type Driver interface {
 	// Sync waits for a stream.
 	Sync(on Stream) error
 
-	// Close follows the last call, once modules are unloaded and device memory is freed.
+	// Close follows the last call, once modules are unloaded, device memory is freed and pages are unlocked.
 	Close()
 }

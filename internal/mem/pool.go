@@ -16,7 +16,7 @@ type Pool struct {
 	limit, used, peak atomic.Int64
 
 	mutex     sync.Mutex
-	idle      map[int][][]byte // freed mappings by size, kept because fresh pages fault
+	idle      map[int][]*mapping // freed mappings by size, kept because fresh pages fault
 	idleBytes int64
 	arena     arena
 	closed    bool
@@ -24,7 +24,7 @@ type Pool struct {
 
 // NewPool makes a pool that refuses to go past limit bytes.
 func NewPool(limit int64) *Pool {
-	pool := &Pool{idle: map[int][][]byte{}}
+	pool := &Pool{idle: map[int][]*mapping{}}
 	pool.limit.Store(limit)
 	return pool
 }
@@ -49,6 +49,13 @@ func (p *Pool) Zeroed(size int) (Span, error) { return p.alloc(size, true) }
 
 func (p *Pool) alloc(size int, zeroed bool) (Span, error) {
 	capacity := SizeClass(size)
+	if capacity > largestCarved {
+		span, m, err := p.allocAlone(size)
+		if err == nil && zeroed && m.uses > 1 {
+			clear(span.Bytes())
+		}
+		return span, err
+	}
 	if err := p.charge(capacity); err != nil {
 		return Span{}, err
 	}
@@ -56,27 +63,28 @@ func (p *Pool) alloc(size int, zeroed bool) (Span, error) {
 		words := Of(make([]uint64, capacity/8))
 		return Host(words.Bytes()[:size], func() { p.used.Add(-int64(capacity)) }), nil
 	}
-	obtain := p.mapAlone
-	if capacity <= largestCarved {
-		obtain = p.carve
-	}
-	span, fresh, err := obtain(capacity)
+	span, err := p.carve(capacity)
 	if err != nil {
-		p.used.Add(-int64(capacity))
-		return Span{}, sqlerr.New(sqlerr.Resource, "out of memory: cannot allocate %d bytes: %w", size, err)
+		return Span{}, p.refused(capacity, err)
 	}
-	if span = span.Slice(0, size); zeroed && !fresh {
+	if span = span.Slice(0, size); zeroed {
 		clear(span.Bytes())
 	}
 	return span, nil
 }
 
-func (p *Pool) carve(capacity int) (_ Span, fresh bool, err error) {
+// refused undoes the charge for memory that the system would not give.
+func (p *Pool) refused(capacity int, cause error) error {
+	p.used.Add(-int64(capacity))
+	return sqlerr.New(sqlerr.Resource, "out of memory: cannot allocate %d bytes: %w", capacity, cause)
+}
+
+func (p *Pool) carve(capacity int) (Span, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	carved, err := p.arena.take(capacity)
 	if err != nil {
-		return Span{}, false, err
+		return Span{}, err
 	}
 	if p.idleBytes > 0 {
 		p.shrinkIdle(p.peak.Load() - p.used.Load())
@@ -88,17 +96,7 @@ func (p *Pool) carve(capacity int) (_ Span, fresh bool, err error) {
 		if joined := p.arena.put(carved); !p.mayKeep(0) {
 			p.arena.cool(joined)
 		}
-	}), false, nil
-}
-
-func (p *Pool) mapAlone(capacity int) (_ Span, fresh bool, err error) {
-	bytes := p.takeIdle(capacity)
-	if fresh = bytes == nil; fresh {
-		if bytes, err = mapMemory(capacity); err != nil {
-			return Span{}, false, err
-		}
-	}
-	return Host(bytes, func() { p.giveBack(bytes) }), fresh, nil
+	}), nil
 }
 
 // mayKeep reports whether that many more freed bytes may stay with the pool.
@@ -124,47 +122,6 @@ func (p *Pool) charge(size int) error {
 		peak = p.peak.Load()
 	}
 	return nil
-}
-
-// takeIdle returns a freed mapping of that size. If there is none, it unmaps as many idle bytes as
-// are about to be mapped, so that keeping them never raises the process's peak.
-func (p *Pool) takeIdle(capacity int) []byte {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if len(p.idle[capacity]) > 0 {
-		return p.pop(capacity)
-	}
-	spare := p.peak.Load() - p.used.Load()
-	p.shrinkIdle(spare - p.arena.warm)
-	p.arena.shrink(max(spare, regionBytes))
-	return nil
-}
-
-func (p *Pool) pop(capacity int) []byte {
-	list := p.idle[capacity]
-	p.idle[capacity] = list[:len(list)-1]
-	p.idleBytes -= int64(capacity)
-	return list[len(list)-1]
-}
-
-func (p *Pool) shrinkIdle(target int64) {
-	for capacity := range p.idle {
-		for p.idleBytes > target && len(p.idle[capacity]) > 0 {
-			unmapMemory(p.pop(capacity))
-		}
-	}
-}
-
-func (p *Pool) giveBack(bytes []byte) {
-	p.used.Add(-int64(len(bytes)))
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if !p.mayKeep(len(bytes)) {
-		unmapMemory(bytes)
-		return
-	}
-	p.idle[len(bytes)] = append(p.idle[len(bytes)], bytes)
-	p.idleBytes += int64(len(bytes))
 }
 
 // Close unmaps idle memory. Spans still held stay valid until they are released.

@@ -68,6 +68,7 @@ type api struct {
 	createStream, destroyStream, syncStream, followEvent              function
 	createEvent, destroyEvent, recordEvent, syncEvent                 function
 	memoryInfo, alloc, free, pin, unpin, upload, download, copy, fill function
+	lock, unlock                                                      function
 	load, unload, findFunction, getAttribute, setAttribute, launch    function
 }
 
@@ -89,6 +90,7 @@ func loadAPI(path string) (*api, error) {
 		"cuEventRecord": &a.recordEvent, "cuEventSynchronize": &a.syncEvent,
 		"cuMemGetInfo_v2": &a.memoryInfo, "cuMemAlloc_v2": &a.alloc, "cuMemFree_v2": &a.free,
 		"cuMemHostAlloc": &a.pin, "cuMemFreeHost": &a.unpin,
+		"cuMemHostRegister_v2": &a.lock, "cuMemHostUnregister": &a.unlock,
 		"cuMemcpyHtoDAsync_v2": &a.upload, "cuMemcpyDtoHAsync_v2": &a.download,
 		"cuMemcpyDtoDAsync_v2": &a.copy, "cuMemsetD8Async": &a.fill,
 		"cuModuleLoadData": &a.load, "cuModuleUnload": &a.unload, "cuModuleGetFunction": &a.findFunction,

@@ -161,6 +161,14 @@ func (c *card) Pin(bytes int) ([]byte, error) {
 	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), bytes), nil
 }
 
+func (c *card) Lock(pages []byte) error {
+	return c.do(c.api.lock, uintptr(unsafe.Pointer(unsafe.SliceData(pages))), uintptr(len(pages)), 0)
+}
+
+func (c *card) Unlock(pages []byte) {
+	c.discard(c.api.unlock, uintptr(unsafe.Pointer(unsafe.SliceData(pages))))
+}
+
 func (c *card) Upload(on driver.Stream, to uint64, pinned []byte) error {
 	return c.do(c.api.upload, uintptr(to), uintptr(unsafe.Pointer(unsafe.SliceData(pinned))), uintptr(len(pinned)), c.streams[on])
 }

@@ -71,6 +71,11 @@ func TestCardCallsTheDriver(t *testing.T) {
 	kernel, address, pinned := must(card.Function(module, "shape"))(t), must(card.Alloc(64))(t), must(card.Pin(64))(t)
 	defer card.Free(address)
 
+	if err := card.Lock(pinned); err != nil {
+		t.Error(err)
+	}
+	defer card.Unlock(pinned)
+
 	words := mem.View[uint64](mem.Of(pinned))
 	words[0] = 77
 	err := errors.Join(

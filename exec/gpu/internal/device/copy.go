@@ -147,6 +147,8 @@ func (q *Queue) Read(host []byte, src mem.Span) error {
 type reads struct {
 	loads [][]piece
 	room  int // in the last load
+
+	direct []piece // to locked memory, which needs no pinned buffer
 }
 
 type piece struct {
@@ -187,5 +189,20 @@ func (q *Queue) read(all reads) error {
 		}
 		return false, nil
 	})
+	if len(all.direct) > 0 {
+		q.readDirect(all.direct)
+	}
 	return q.Err()
+}
+
+func (q *Queue) readDirect(pieces []piece) {
+	on := q.streamFor(len(pieces[0].host), driver.Outbound)
+	for _, p := range pieces {
+		if q.Err() == nil {
+			q.Fail(q.device.driver.Download(on, p.host, p.from))
+			q.profile.Downloaded.Add(int64(len(p.host)))
+		}
+	}
+	// Even a failed query waits, since the memory goes to others once it is freed.
+	q.Fail(q.awaitEnd(on))
 }

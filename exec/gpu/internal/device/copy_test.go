@@ -5,10 +5,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/driver"
 	"github.com/gsql/gsql/internal/mem"
+	"github.com/gsql/gsql/internal/types"
 )
 
 func noise(seed, size int) []byte {
@@ -75,6 +78,67 @@ func TestLargeCopiesOverlapKernels(t *testing.T) {
 	got := []byte{0}
 	if err := q.Read(got, saw); err != nil || got[0] != 7 {
 		t.Errorf("the kernel saw %d, or %v: the upload waited for it", got[0], err)
+	}
+}
+
+// locks counts the buffers that are locked, or refuses to lock any.
+type locks struct {
+	driver.Driver
+	refuse bool
+	held   atomic.Int64
+}
+
+func (l *locks) Lock(pages []byte) error {
+	if l.refuse {
+		return driver.ErrOutOfMemory
+	}
+	l.held.Add(1)
+	return l.Driver.Lock(pages)
+}
+
+func (l *locks) Unlock(pages []byte) {
+	l.Driver.Unlock(pages)
+	l.held.Add(-1)
+}
+
+func TestReusedBuffersAreFilledDirectly(t *testing.T) {
+	const rows = 10*StageBytes - 5
+	for _, refuse := range []bool{false, true} {
+		hooks, pool := &driver.Hooks{}, mem.NewPool(1<<30)
+		counted := &locks{Driver: hooks.Wrap(openLagging(t, hooks)), refuse: refuse}
+		d := newDevice(counted, true, nil)
+		q := d.NewQueue(t.Context(), nil)
+		var held []*batch.Batch
+		var copies int64
+		for round := range 8 {
+			batch.ReleaseAll(held)
+			want := noise(round, rows)
+			column := &batch.Vector{Type: types.TinyInt, Storage: types.Int8, Len: rows, Values: q.Put(want)}
+			held, copies = nil, -hooks.Calls(driver.Copying)
+			for range 2 {
+				got, err := q.Download(&batch.Batch{Rows: rows, Columns: []*batch.Vector{column}}, pool)
+				if err != nil || !bytes.Equal(got.Columns[0].Values.Bytes(), want) {
+					t.Fatalf("round %d: wrong bytes, or %v", round, err)
+				}
+				held = append(held, got)
+			}
+			copies += hooks.Calls(driver.Copying)
+			q.Close()
+		}
+		if direct := copies == 2 && counted.held.Load() == 2; direct == refuse {
+			t.Errorf("refusing %v: %d copies into %d locked buffers", refuse, copies, counted.held.Load())
+		}
+
+		// One buffer goes before the device, and the other outlives it.
+		held[0].Release()
+		pool.Close()
+		d.Close()
+		if counted.held.Load() != 0 || !bytes.Equal(held[1].Columns[0].Values.Bytes(), noise(7, rows)) {
+			t.Errorf("%d buffers stayed locked, or the result changed", counted.held.Load())
+		}
+		if held[1].Release(); counted.held.Load() != 0 || pool.Used() != 0 {
+			t.Errorf("%d locks and %d bytes are left", counted.held.Load(), pool.Used())
+		}
 	}
 }
 

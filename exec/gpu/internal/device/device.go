@@ -46,6 +46,7 @@ type Device struct {
 	memory  *allocator
 	modules *moduleCache
 	staging *staging
+	locked  *lockedPages
 	stops   stopBoard
 	trace   bool
 	lost    atomic.Pointer[error]
@@ -81,6 +82,7 @@ func newDevice(d driver.Driver, pooled bool, patch func(string) string) *Device 
 		memory:  newAllocator(d, pooled),
 		modules: newModuleCache(d, patch),
 		staging: newStaging(d),
+		locked:  &lockedPages{driver: d, held: map[*byte][]byte{}},
 		trace:   os.Getenv("GSQL_TRACE") == "1",
 	}
 }
@@ -147,5 +149,6 @@ func (d *Device) NewQueue(ctx context.Context, profile *execution.Profile) *Queu
 func (d *Device) Close() {
 	d.modules.close()
 	d.memory.close()
+	d.locked.close()
 	d.driver.Close()
 }

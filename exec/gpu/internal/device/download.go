@@ -58,13 +58,17 @@ func (d *downloader) fetch(src mem.Span, bytes, capacity int) mem.Span {
 	if !d.q.fits(bytes, src) {
 		return mem.Span{}
 	}
-	host, err := d.pool.Alloc(capacity)
+	host, locked, err := d.pool.AllocTarget(capacity, d.q.device.locked)
 	if err != nil {
 		d.q.Fail(err)
 		return mem.Span{}
 	}
 	clear(host.Bytes()[bytes:])
-	d.reads.add(host.Bytes()[:bytes], src.Address())
+	if locked {
+		d.reads.direct = append(d.reads.direct, piece{host: host.Bytes()[:bytes], from: src.Address()})
+	} else {
+		d.reads.add(host.Bytes()[:bytes], src.Address())
+	}
 	return host
 }
 

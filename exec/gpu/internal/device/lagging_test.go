@@ -95,8 +95,8 @@ func (l *lagging) Unload(module driver.Module) {
 	l.Driver.Unload(module)
 }
 
-// openPooled opens the real card if tests run there, and otherwise a simulator that pools and lags as one does.
-func openPooled(t testing.TB, hooks *driver.Hooks) *Device {
+// openLagging opens the real card if tests run there, and otherwise a simulator that lags as one does.
+func openLagging(t testing.TB, hooks *driver.Hooks) driver.Driver {
 	t.Helper()
 	onCard := os.Getenv("GSQL_TEST_DEVICE") == "gpu"
 	opened, err := openDriver(Options{Simulator: !onCard}, hooks)
@@ -106,10 +106,15 @@ func openPooled(t testing.TB, hooks *driver.Hooks) *Device {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !onCard {
-		opened = &lagging{Driver: opened}
+	if onCard {
+		return opened
 	}
-	d := newDevice(hooks.Wrap(opened), true, nil)
+	return &lagging{Driver: opened}
+}
+
+func openPooled(t testing.TB, hooks *driver.Hooks) *Device {
+	t.Helper()
+	d := newDevice(hooks.Wrap(openLagging(t, hooks)), true, nil)
 	t.Cleanup(func() {
 		if d.Used() != 0 {
 			t.Errorf("%d bytes leaked", d.Used())

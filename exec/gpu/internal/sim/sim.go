@@ -166,6 +166,8 @@ func (s *simulator) Pin(bytes int) ([]byte, error) {
 	return s.view(address, bytes)
 }
 
+func (s *simulator) Lock([]byte) error                          { return nil }
+func (s *simulator) Unlock([]byte)                              {}
 func (s *simulator) Record(driver.Stream) (driver.Fence, error) { return 1, nil }
 func (s *simulator) Await(driver.Fence) error                   { return nil }
 func (s *simulator) Follow(driver.Stream, driver.Fence) error   { return nil }

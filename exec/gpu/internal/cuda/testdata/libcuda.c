@@ -52,6 +52,8 @@ int cuMemAlloc_v2(Pointer* out, size_t bytes) { IN_CONTEXT; if (bytes >> 32) ret
 int cuMemFree_v2(Pointer address) { IN_CONTEXT; live--; free((void*)address); return 0; }
 int cuMemHostAlloc(void** out, size_t bytes, unsigned flags) { IN_CONTEXT; live++; *out = malloc(bytes); return 0; }
 int cuMemFreeHost(void* address) { IN_CONTEXT; live--; free(address); return 0; }
+int cuMemHostRegister_v2(void* address, size_t bytes, unsigned flags) { IN_CONTEXT; NEEDS(address && bytes && !flags); live++; return 0; }
+int cuMemHostUnregister(void* address) { IN_CONTEXT; live--; return 0; }
 int cuMemcpyHtoDAsync_v2(Pointer to, const void* from, size_t bytes, void* s) { IN_CONTEXT; memcpy((void*)to, from, bytes); return s != &stream; }
 int cuMemcpyDtoHAsync_v2(void* to, Pointer from, size_t bytes, void* s) { return cuMemcpyHtoDAsync_v2((Pointer)to, (void*)from, bytes, s); }
 int cuMemcpyDtoDAsync_v2(Pointer to, Pointer from, size_t bytes, void* s) { return cuMemcpyHtoDAsync_v2(to, (void*)from, bytes, s); }
