@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/gsql/gsql/internal/batch"
@@ -13,6 +15,7 @@ import (
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/settings"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
 )
@@ -211,14 +214,65 @@ func TestAggregateSplitsDenseKeysByRange(t *testing.T) {
 		}
 		want, _ := aggregateModel(node, rows)
 		t.expect(node, want, false, false)
+		t.expectStrategy(node, "partitioned by range")
+	})
+}
 
-		run := &execution.Run{
-			Context: t.Context(), Settings: configurations[1], Memory: mem.NewPool(1 << 30), Profile: &execution.Profile{Detailed: true}, CPU: New(),
+func TestDistinctMarksASparseRange(t *testing.T) {
+	const count = 1500
+	for spread, strategy := range map[int64]string{10 * count: "partitioned by range", 100 * count: "partitioned by hash"} {
+		trials(t, 4, func(t *trial) {
+			data, values := &table{}, t.integers(count, spread)
+			copy(values[count/2:], values[:count/4])
+			data.add(types.BigInt, values)
+			scan, rows := t.scan(data)
+			key := scan.Columns[0]
+			scan.Facts[key.ID] = factsOf(key.Type, values)
+			node := &plan.Aggregate{
+				Info: plan.Info{Rows: oneOf(t, 0.0, 1000)}, Input: scan, Keys: []*expr.Expr{key.Ref()}, Groups: []plan.Column{t.ids.New("key", key.Type)},
+			}
+			want, _ := aggregateModel(node, rows)
+			t.expect(node, want, false, false)
+			t.expectStrategy(node, strategy)
+		})
+	}
+}
+
+// The tables outgrow the cache here, and the runs are cut by the size of their strings.
+func TestAggregateOfManyStrings(t *testing.T) {
+	trials(t, 1, func(t *trial) {
+		data, values, want := &table{}, make([]value.Value, 400_000), map[string]int64{}
+		for i := range values {
+			n := t.random.IntN(300_000)
+			values[i] = value.Varchar(strings.Repeat(strconv.Itoa(n), n%12))
+			want[values[i].Str]++
 		}
-		batches, err := run.Collect(node)
-		batch.ReleaseAll(batches)
-		if note := *run.Profile.Of(node).Note.Load(); err != nil || note != "partitioned by range" {
-			t.Fatalf("got strategy %q and error %v", note, err)
+		data.add(types.Varchar, values)
+		scan, _ := t.scan(data)
+		node := &plan.Aggregate{
+			Input: scan, Keys: []*expr.Expr{scan.Columns[0].Ref()}, Groups: []plan.Column{t.ids.New("key", types.Varchar)},
+			Calls: []plan.AggregateCall{{Func: plan.CountRows, Result: t.ids.New("count", types.BigInt)}},
+		}
+		got, err := execute(t.Context(), t.T, node, settings.Settings{Threads: 1})
+		if err != nil || len(got) != len(want) {
+			t.Fatalf("got %d groups of %d, or %v", len(got), len(want), err)
+		}
+		for _, group := range got {
+			if group[1].Int.Int64() != want[group[0].Str] {
+				t.Fatalf("got %v, want a count of %d", group, want[group[0].Str])
+			}
 		}
 	})
+}
+
+func (t *trial) expectStrategy(node plan.Node, want string) {
+	t.Helper()
+	run := &execution.Run{
+		Context: t.Context(), Settings: configurations[1], Memory: mem.NewPool(1 << 30), Profile: &execution.Profile{Detailed: true}, CPU: New(),
+	}
+	batches, err := run.Collect(node)
+	batch.ReleaseAll(batches)
+	if note := *run.Profile.Of(node).Note.Load(); err != nil || note != want {
+		t.Fatalf("got strategy %q and error %v, want %q", note, err, want)
+	}
 }

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"runtime"
+
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -140,20 +142,50 @@ func gatherStrings(to Allocator, result, v *Vector, rows []int32) error {
 	}
 	starts, offsets := mem.View[int64](v.Offsets), result.Positions()
 	source, target := v.Values.Bytes(), result.Values.Bytes()
+	for first := 0; first < len(rows); first += warmedStrings {
+		some := rows[first:min(first+warmedStrings, len(rows))]
+		if len(source) > cachedBytes {
+			runtime.KeepAlive(WarmStrings(source, starts, some))
+		}
+		copyStrings(target, offsets[first:], source, starts, some)
+	}
+	return nil
+}
+
+const (
+	cachedBytes   = 1 << 20
+	warmedStrings = 128
+)
+
+// WarmStrings loads both ends of those rows' strings, with no branch that waits for a load, so that
+// their cache misses overlap. The caller keeps the result alive, or the loads may be optimised away.
+func WarmStrings(data []byte, offsets []int64, rows []int32) (sum byte) {
+	last := int64(len(data) - 1)
+	if last < 0 {
+		return 0
+	}
+	for _, row := range rows {
+		if row >= 0 {
+			sum += data[min(offsets[row], last)] + data[min(offsets[row+1], last)]
+		}
+	}
+	return sum
+}
+
+func copyStrings(target []byte, offsets []int64, source []byte, starts []int64, rows []int32) {
 	for i, row := range rows {
 		if row < 0 {
 			continue
 		}
 		from, into, size := source[starts[row]:], target[offsets[i]:], offsets[i+1]-offsets[i]
 		// A fixed-size move is far cheaper than a call, and later strings overwrite its excess.
-		if size <= 16 && len(from) >= 16 && len(into) >= 16 {
-			block := [16]byte(from)
-			*(*[16]byte)(into) = block
+		if size <= 32 && len(from) >= 32 && len(into) >= 32 {
+			low, high := [16]byte(from), [16]byte(from[16:])
+			*(*[16]byte)(into), *(*[16]byte)(into[16:]) = low, high
 		} else {
 			copy(into[:size], from)
 		}
 	}
-	return nil
 }
 
 func gatherLists(to Allocator, result, v *Vector, rows []int32) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/plan"
 )
 
@@ -29,8 +30,9 @@ type Aggregation struct {
 	// The first batch settles these, because only it shows the keys' dictionaries.
 	choose    sync.Once
 	codec     *keys.Codec
-	denseSize int // of directly indexed states, or 0 for hashing
-	rangeSize int // the packed keys in a partition, a power of two, or 0 to split by hash
+	denseSize int  // of directly indexed states, or 0 for hashing
+	rangeSize int  // the packed keys in a partition, a power of two, or 0 to split by hash
+	marked    bool // the ranges hold only marks
 
 	locals      []*local
 	finished    bool // the input has ended
@@ -97,7 +99,11 @@ func (a *Aggregation) settle(first *batch.Batch) {
 			return
 		}
 		if dense && greatest < a.rangeLimit() {
-			a.count(absent)
+			if a.marked = len(a.slots) == 0; a.marked {
+				a.slot(slot{input: absent, make: func(memory *mem.Pool) state { return &marks{plain[uint64]{memory: memory}} }})
+			} else {
+				a.count(absent)
+			}
 			a.rangeSize = 1 << bits.Len64(greatest/partitionCount)
 		}
 		a.partitions = make([]partition, partitionCount)

@@ -24,7 +24,11 @@ func (a *Aggregation) denseLimit() uint64 {
 
 // rangeLimit keeps the states of all partitions small beside the rows and memory.
 func (a *Aggregation) rangeLimit() uint64 {
-	return uint64(min(4*a.node.Input.About().Rows, float64(a.env.Memory.Limit())/4/float64(a.groupBytes()+8), 1<<36))
+	keysPerRow, keyBytes := 4.0, float64(a.groupBytes()+8)
+	if len(a.slots) == 0 {
+		keysPerRow, keyBytes = 32, 1.0/8
+	}
+	return uint64(min(keysPerRow*a.node.Input.About().Rows, float64(a.env.Memory.Limit())/4/keyBytes, 1<<36))
 }
 
 // indexed gives the group of each one-word key, among states that start at the key first.

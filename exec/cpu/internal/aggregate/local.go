@@ -25,6 +25,7 @@ type local struct {
 	bypass  int // rows to set aside before a table is tried again
 	pending *flow.Buffer
 	homes   []uint8 // the partition of each pending row
+	text    int     // the bytes of the pending rows' widest strings
 
 	runs     []*run
 	runBytes int
@@ -108,10 +109,24 @@ func (l *local) setAside(in *batch.Batch) error {
 		return err
 	}
 	l.homes = l.appendHomes(&l.scratch, l.homes, packed)
-	if l.bypass -= in.Rows; l.bypass > 0 && l.pending.Rows < l.runRows() {
+	l.text += widestText(in)
+	full := l.pending.Rows >= l.runRows() || l.text >= runTextBytes && l.pending.Rows >= l.runRows()/8
+	if l.bypass -= in.Rows; l.bypass > 0 && !full {
 		return nil
 	}
 	return l.retireRows()
+}
+
+// Arranging a run reads a column once for each partition, so its strings should stay in a core's cache.
+const runTextBytes = 768 << 10
+
+func widestText(in *batch.Batch) (size int) {
+	for _, v := range in.Columns {
+		if v.Storage == types.Bytes {
+			size = max(size, int(v.Positions()[v.Len]-v.Positions()[0]))
+		}
+	}
+	return size
 }
 
 func (l *local) retireRows() (err error) {
@@ -119,6 +134,8 @@ func (l *local) retireRows() (err error) {
 		return nil
 	}
 	size := l.pending.Bytes
+	l.text = 0
+	l.pending.Expect(l.pending.Rows + l.env.VectorRows)
 	rows, r := l.pending.Take(), &run{}
 	defer rows.Release()
 	l.runs = append(l.runs, r)

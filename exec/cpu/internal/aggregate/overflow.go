@@ -122,7 +122,7 @@ func (a *Aggregation) complete(worker *flow.Worker, t *table, rows *spool.Rows, 
 			return err
 		}
 	}
-	return a.env.Generate(worker, 0, t.groups(), t.results, emit)
+	return a.emitTable(worker, t, emit)
 }
 
 // subdivide is complete for a table that has no room for more groups.

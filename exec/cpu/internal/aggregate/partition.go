@@ -173,7 +173,14 @@ func (a *Aggregation) partitionedSource() (*flow.Source, error) {
 			merged := a.partitions[p].table
 			a.partitions[p].table = nil
 			defer merged.release()
-			return a.env.Generate(worker, 0, merged.groups(), merged.results, emit)
+			return a.emitTable(worker, merged, emit)
 		}, nil
 	}}, nil
+}
+
+func (a *Aggregation) emitTable(worker *flow.Worker, t *table, emit flow.Emit) error {
+	if a.marked && t.keys == nil {
+		return a.emitMarked(worker, t, emit)
+	}
+	return a.env.Generate(worker, 0, t.groups(), t.results, emit)
 }

@@ -108,8 +108,11 @@ func (t *table) bytes() int {
 		size += t.keys.Bytes()
 	}
 	for _, each := range t.states.slots {
-		if texts, ok := each.(*textExtremes); ok {
-			size += texts.valueBytes()
+		switch each := each.(type) {
+		case *textExtremes:
+			size += each.valueBytes()
+		case *marks:
+			size += each.cells.Bytes()
 		}
 	}
 	return size

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math/bits"
+	"runtime"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/batch"
@@ -23,8 +24,6 @@ type Table struct {
 	words   []column.Array[uint64]
 	data    []column.Array[byte]
 	offsets []column.Array[int64]
-
-	touched uint64 // keeps the loads that warm the cache from being optimised away
 }
 
 // NewTable makes an empty table for a codec's keys.
@@ -93,25 +92,58 @@ func (t *Table) Insert(scratch *batch.Scratch, in *Packed, numbers []int32) erro
 	if err != nil {
 		return err
 	}
-	t.warm(hashes)
-	if len(in.Words) == 1 && len(in.Texts) == 0 {
-		t.insertWords(in.Words[0], hashes, numbers)
-	} else {
-		t.insertAny(in, hashes, numbers)
+	for start := 0; start < len(hashes); start += warmedRows {
+		end := min(start+warmedRows, len(hashes))
+		t.warm(hashes[start:end], numbers[start:end])
+		if len(in.Words) == 1 && len(in.Texts) == 0 {
+			t.insertWords(in.Words[0][start:end], hashes[start:end], numbers[start:end])
+		} else {
+			t.insertAny(in, start, hashes[start:end], numbers[start:end])
+		}
 	}
 	return nil
 }
 
-// warm loads the slots of a batch with no branch between the loads, so that their misses overlap.
-func (t *Table) warm(hashes []uint64) {
-	const cachedSlots = 1 << 15
-	if slots := t.slots.Values; len(slots) > cachedSlots {
-		mask, sum := uint64(len(slots)-1), uint64(0)
-		for _, hash := range hashes {
-			sum += slots[hash&mask]
-		}
-		t.touched = sum
+const (
+	cachedSlots = 1 << 15 // a table with no more needs no warming
+	warmedRows  = 512     // whose slots and keys stay in the cache until they are used
+)
+
+// warm loads what inserting those hashes will read: the slots, and then the keys that the slots name.
+// No branch depends on a load that misses, so the misses overlap. It overwrites likely.
+func (t *Table) warm(hashes []uint64, likely []int32) {
+	slots, sum := t.slots.Values, uint64(0)
+	if len(slots) <= cachedSlots {
+		return
 	}
+	mask := uint64(len(slots) - 1)
+	for _, hash := range hashes {
+		sum += slots[hash&mask]
+	}
+	if len(t.words) > 1 || len(t.data) > 0 { // one word alone costs less to miss than to look for twice
+		for row, hash := range hashes {
+			at := hash & mask
+			for slots[at] != 0 && uint32(slots[at]>>32) != uint32(hash) {
+				at = (at + 1) & mask
+			}
+			likely[row] = int32(slots[at])
+		}
+		sum += t.warmKeys(likely)
+	}
+	runtime.KeepAlive(sum)
+}
+
+func (t *Table) warmKeys(numbers []int32) (sum uint64) {
+	for w := range t.words {
+		words := t.words[w].Values
+		for _, number := range numbers {
+			sum += words[number]
+		}
+	}
+	for i := range t.data {
+		sum += uint64(batch.WarmStrings(t.data[i].Values, t.offsets[i].Values, numbers))
+	}
+	return sum
 }
 
 func (t *Table) insertWords(words, hashes []uint64, numbers []int32) {
@@ -135,16 +167,16 @@ func (t *Table) insertWords(words, hashes []uint64, numbers []int32) {
 	t.count, t.words[0].Values = count, stored[:count+1]
 }
 
-func (t *Table) insertAny(in *Packed, hashes []uint64, numbers []int32) {
+func (t *Table) insertAny(in *Packed, first int, hashes []uint64, numbers []int32) {
 	slots, mask := t.slots.Values, uint64(len(t.slots.Values)-1)
 	for row, hash := range hashes {
 		for at := hash & mask; ; at = (at + 1) & mask {
 			entry := slots[at]
 			if entry == 0 {
-				t.store(in, row)
+				t.store(in, first+row)
 				entry = hash<<32 | uint64(t.count)
 				slots[at] = entry
-			} else if uint32(entry>>32) != uint32(hash) || !t.holds(int(uint32(entry)), in, row) {
+			} else if uint32(entry>>32) != uint32(hash) || !t.holds(int(uint32(entry)), in, first+row) {
 				continue
 			}
 			numbers[row] = int32(entry)
