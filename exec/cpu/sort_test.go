@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
 )
 
 func TestSort(t *testing.T) {
@@ -28,5 +29,32 @@ func TestSort(t *testing.T) {
 			rows = rows[:min(len(rows), int(node.Limit))]
 		}
 		t.expect(node, rows, true, false)
+	})
+}
+
+func TestTopOfInputInTheOppositeOrder(t *testing.T) {
+	trials(t, 40, func(t *trial) {
+		const count = 900
+		data := &table{}
+		of, keys := t.anyValues(count)
+		if t.random.IntN(2) == 0 {
+			of, keys = types.BigInt, t.integers(count, oneOf[int64](t, 20, 5000))
+		}
+		order := t.sortKeys([]plan.Column{{}})[0]
+		slices.SortFunc(keys, func(a, b value.Value) int { return compareAs(order, b, a) })
+		for range oneOf(t, 0, 10, 200) { // some rows arrive late
+			from := t.random.IntN(count - 30)
+			to := from + t.random.IntN(30)
+			keys[from], keys[to] = keys[to], keys[from]
+		}
+		data.add(of, keys)
+		data.add(types.BigInt, serial(count))
+		scan, rows := t.scan(data)
+		by := t.sortKeys(scan.Columns[:1+t.random.IntN(2)])
+		order.Column = by[0].Column
+		by[0] = order
+		node := &plan.Sort{Input: scan, Keys: by, Limit: oneOf[int64](t, 1, 2, 5, 20)}
+		slices.SortStableFunc(rows, compareBy(scan.Columns, by))
+		t.expect(node, rows[:node.Limit], true, false)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/join"
 	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/exec/cpu/internal/order"
 	"github.com/gsql/gsql/exec/cpu/internal/window"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
@@ -33,6 +34,7 @@ type Assembler struct {
 type demand struct {
 	columns []expr.ColumnID
 	sieves  []*join.Sieve // on columns of the node; applying them is optional
+	hints   []plan.Hint   // for a node that is a scan
 }
 
 // among lists the columns that are demanded.
@@ -117,7 +119,9 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 			made = operator.Limit(a.Env, n, made)
 		}
 	case *plan.Sort:
-		if made, err = a.only(n.Input, d.columns, sortColumns(n.Keys, n.TieBreak)); err == nil {
+		below := demand{columns: slices.Concat(d.columns, sortColumns(n.Keys, n.TieBreak)), hints: order.Hints(n)}
+		if made, err = a.flow(n.Input, below); err == nil {
+			made = made.Select(below.among(n.Input.Output()))
 			made = external.Sort(a.Env, n, made, d.among(made.Columns))
 		}
 	case *plan.Window:
@@ -139,7 +143,8 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 }
 
 func (a *Assembler) scan(n *plan.Scan, d demand) *flow.Flow {
-	return operator.Scan(a.Env, n, d.among(n.Columns), func() (hints []plan.Hint) {
+	return operator.Scan(a.Env, n, d.among(n.Columns), func() []plan.Hint {
+		hints := slices.Clone(d.hints)
 		for _, sieve := range d.sieves {
 			hints = append(hints, sieve.Hints(n)...)
 		}
@@ -177,7 +182,7 @@ func (a *Assembler) project(n *plan.Project, d demand) (*flow.Flow, []*join.Siev
 		}
 	}
 	below, left := passThrough(d.sieves, columns, exprs, !anyFails(exprs))
-	input, err := a.flow(n.Input, demand{expr.Columns(exprs...), below})
+	input, err := a.flow(n.Input, demand{columns: expr.Columns(exprs...), sieves: below})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -191,7 +196,7 @@ func (a *Assembler) aggregate(n *plan.Aggregate, d demand) (*flow.Flow, []*join.
 	}
 	exprs := aggregation.Inputs()
 	below, left := passThrough(d.sieves, n.Groups, n.Keys, !anyFails(exprs) && !aggregation.CanOverflow())
-	input, err := a.flow(n.Input, demand{expr.Columns(exprs...), below})
+	input, err := a.flow(n.Input, demand{columns: expr.Columns(exprs...), sieves: below})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,11 +22,11 @@ func (a *Assembler) join(n *plan.Join, d demand) (*flow.Flow, []*join.Sieve, err
 	}
 	j := join.New(a.Env, n)
 	toLeft, toRight, staying := splitSieves(n, d.sieves, anyFails(slices.Concat(leftKeys, rightKeys)) || n.Residual.CanFail())
-	left, err := a.flow(n.Left, demand{d.and(append(leftKeys, n.Residual)...), slices.Concat(j.Sieves(), toLeft)})
+	left, err := a.flow(n.Left, demand{columns: d.and(append(leftKeys, n.Residual)...), sieves: slices.Concat(j.Sieves(), toLeft)})
 	if err != nil {
 		return nil, nil, err
 	}
-	right, err := a.flow(n.Right, demand{d.and(append(rightKeys, n.Residual)...), toRight})
+	right, err := a.flow(n.Right, demand{columns: d.and(append(rightKeys, n.Residual)...), sieves: toRight})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -40,6 +40,9 @@ func Candidates(ctx context.Context, env *flow.Env, node *plan.Sort, input *flow
 			ctx: ctx, env: env.Serial(), node: node, columns: input.Columns, by: slices.Concat(node.Keys, node.TieBreak),
 			buffer: flow.NewBuffer(env.Memory, columns),
 		}
+		for _, key := range t.by {
+			t.positions = append(t.positions, plan.Position(t.columns, key.Column))
+		}
 		if t.room = math.MaxInt; overflow != nil {
 			t.room, t.overflow = overflow.Bytes, overflow.NewSink().Push
 		}
@@ -63,15 +66,17 @@ func Candidates(ctx context.Context, env *flow.Env, node *plan.Sort, input *flow
 
 // top is one worker's candidates.
 type top struct {
-	ctx     context.Context
-	env     *flow.Env
-	node    *plan.Sort
-	columns []plan.Column
-	by      []plan.SortKey
-	morsel  int64
-	buffer  *flow.Buffer
-	bound   *batch.Batch // one row: Limit rows seen so far do not come after it
-	scratch batch.Scratch
+	ctx       context.Context
+	env       *flow.Env
+	node      *plan.Sort
+	columns   []plan.Column
+	by        []plan.SortKey
+	positions []int // of by, among columns
+	morsel    int64
+	buffer    *flow.Buffer
+	bound     *batch.Batch // one row: Limit rows seen so far do not come after it
+	rising    bool         // most of the last batch came before the bound, as when the input is in the opposite order
+	scratch   batch.Scratch
 
 	room       int // bytes
 	overflow   flow.Push
@@ -100,7 +105,7 @@ func (t *top) push(in *batch.Batch, sel []int32) error {
 func (t *top) offer(in *batch.Batch, sel []int32) error {
 	t.scratch.Reset()
 	if t.bound != nil {
-		if sel = t.beforeBound(in, sel); len(sel) == 0 {
+		if sel = t.contenders(in, sel); len(sel) == 0 {
 			return nil
 		}
 	}
@@ -163,50 +168,4 @@ func (t *top) cut() error {
 		}
 	}
 	return nil
-}
-
-// beforeBound selects the rows that come before the bound. One that ties with it came later, and loses.
-func (t *top) beforeBound(in *batch.Batch, sel []int32) []int32 {
-	sel = t.notPastFirstKey(in, sel)
-	kept := batch.Temporary[int32](&t.scratch, len(sel))[:0]
-	positions := batch.Temporary[int](&t.scratch, len(t.by))
-	for k, key := range t.by {
-		positions[k] = plan.Position(t.columns, key.Column)
-	}
-	for _, row := range sel {
-		sign := 0
-		for k := 0; sign == 0 && k < len(t.by); k++ {
-			sign = column.CompareAs(t.by[k], in.Columns[positions[k]], int(row), t.bound.Columns[positions[k]], 0)
-		}
-		if sign < 0 {
-			kept = append(kept, row)
-		}
-	}
-	return kept
-}
-
-// notPastFirstKey drops most rows in one tight loop. It may keep too many.
-func (t *top) notPastFirstKey(in *batch.Batch, sel []int32) []int32 {
-	if sel == nil {
-		sel = column.All(in.Rows)
-	}
-	if len(t.by) == 0 {
-		return sel
-	}
-	key := t.by[0]
-	position := plan.Position(t.columns, key.Column)
-	v, bound := in.Columns[position], t.bound.Columns[position]
-	ordered := v.Type.IsFloat() || max(v.Storage, bound.Storage) <= types.Int64 && v.Dict == bound.Dict && (v.Dict == nil || v.Dict.Ascending)
-	if !ordered || bound.IsNull(0) || key.NullsFirst && v.Nullable() {
-		return sel
-	}
-	flip := -int64(column.Bool(key.Descending))
-	ordinals, limit := column.Ordinals(&t.scratch, v), column.Ordinals(&t.scratch, bound)[0]^flip
-	kept := batch.Temporary[int32](&t.scratch, len(sel))[:0]
-	for _, row := range sel {
-		if ordinals[row]^flip <= limit {
-			kept = append(kept, row)
-		}
-	}
-	return kept
 }

@@ -1,0 +1,30 @@
+package gsql_test
+
+import (
+	"strings"
+	"testing"
+)
+
+// The table has five chunks of 131,072 rows or fewer. The answers are DuckDB's.
+func TestTopRowsSkipChunksThatCannotReachThem(t *testing.T) {
+	engine := open(t)
+	execute(t, engine, `CREATE TABLE t AS SELECT i AS id, i // 200000 AS step, CASE WHEN i < 393214 THEN i END AS early,
+		'k' || (1000000 + i) AS name FROM range(600000) r(i)`)
+	for _, c := range []struct{ order, want, scanned string }{
+		{"id DESC LIMIT 3", "599999; 599998; 599997", "75712"},
+		{"id LIMIT 2 OFFSET 131071", "131071; 131072", "262144"},
+		{"step DESC, id LIMIT 2", "400000; 400001", "206784"},
+		{"early DESC NULLS LAST LIMIT 2 OFFSET 131069", "262144; 262143", "262144"},
+		{"early DESC NULLS FIRST, id LIMIT 2", "393214; 393215", "600000"},
+		{"name DESC LIMIT 2", "599999; 599998", "75712"},
+		{"id DESC LIMIT 2 OFFSET 599999", "0", "600000"},
+	} {
+		query := "SELECT id FROM t ORDER BY " + c.order
+		if got := answer(t, engine, query); got != c.want {
+			t.Errorf("%s gave %s, want %s", query, got, c.want)
+		}
+		if _, scan, _ := strings.Cut(answer(t, engine, "EXPLAIN ANALYZE "+query), "Scan t"); !strings.Contains(scan, "(rows "+c.scanned+",") {
+			t.Errorf("%s: want %s rows read in Scan t%s", query, c.scanned, scan)
+		}
+	}
+}
