@@ -135,6 +135,7 @@ func (t *translator) parse() sqlparser.Statement {
 	if t.Err() != nil {
 		return nil
 	}
+	reserveStack(false)
 	parsed, err := grammar.ParseStrictDDL(string(t.text))
 	if err == nil {
 		return parsed

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
@@ -92,7 +93,7 @@ type running struct {
 
 	mutex   sync.Mutex
 	morsels int64
-	ended   bool
+	ended   atomic.Bool
 }
 
 func (e *Env) open(ctx context.Context, segment Segment) (*running, error) {
@@ -127,6 +128,9 @@ func (r *running) close() {
 
 func (r *running) run(ctx context.Context, sinks []Sink) error {
 	fork(r.workers, func(slot int) {
+		if slot > 0 && r.ended.Load() { // the others finished while this one woke
+			return
+		}
 		r.failure.record(-1, guarded(func() error { return r.work(ctx, sinks[slot]) }))
 	})
 	return r.failure.err
@@ -160,7 +164,7 @@ func (r *running) work(ctx context.Context, sink Sink) error {
 func (r *running) take(worker *Worker, sink Sink) (morsel Morsel) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.ended || r.failure.before(r.morsels) {
+	if r.ended.Load() || r.failure.before(r.morsels) {
 		return nil
 	}
 	err := guarded(func() (err error) {
@@ -169,7 +173,7 @@ func (r *running) take(worker *Worker, sink Sink) (morsel Morsel) {
 		}
 		return err
 	})
-	r.ended = err != nil || morsel == nil
+	r.ended.Store(err != nil || morsel == nil)
 	if err != nil {
 		morsel = func(*Worker, Emit) error { return err }
 	} else if morsel == nil {

@@ -230,6 +230,22 @@ func (b *builder) link() error {
 	return err
 }
 
+// mostMatches bounds the rows that one key can find. Only in a small index is the longest chain worth
+// measuring, since a small join is quicker without waking other threads.
+func (x *index) mostMatches(rows int) (longest int) {
+	if rows > flow.MaxVectorRows {
+		return rows
+	}
+	for _, row := range x.heads.Values {
+		length := 0
+		for ; row != 0; row = x.next.Values[row] {
+			length++
+		}
+		longest = max(longest, length)
+	}
+	return longest
+}
+
 // lookup finds the probe rows whose key may be present, with their packed keys.
 func (x *index) lookup(scratch *batch.Scratch, rows int, columns []*batch.Vector) (packed *keys.Packed, found []int32, err error) {
 	if packed, err = x.codec.Pack(scratch, rows, columns); err != nil {

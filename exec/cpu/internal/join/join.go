@@ -95,7 +95,7 @@ func (j *Join) Flow(left, right *flow.Flow, rightKeys []int, wanted func([]plan.
 		if j.index.unique || !j.givesPairs() && j.node.Residual == nil {
 			return 1, nil
 		}
-		return int64(j.rows.Rows), nil
+		return int64(j.index.mostMatches(j.rows.Rows)), nil
 	}}, columns)
 	if j.tracksRight() {
 		left.Append(flow.From(j.node, columns, func(context.Context) (*flow.Source, error) { return j.rightRows(leftOutput), nil }))
