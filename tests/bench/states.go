@@ -115,7 +115,7 @@ func (r *suiteRun) gsqlDevices() []string {
 
 // racesDuckDB is false for the suites that compare gsql with itself.
 func (r *suiteRun) racesDuckDB() bool {
-	return r.timeDuckDB && slices.Contains([]string{"operators", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
+	return r.timeDuckDB && slices.Contains([]string{"operators", "shapes", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
 }
 
 func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {

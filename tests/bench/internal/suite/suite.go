@@ -54,6 +54,7 @@ type Sizes struct{ Rows, ScaleFactor float64 }
 
 // Help lists the suites.
 const Help = `  operators  one query for each operator shape, over -rows rows
+  shapes     other queries of those shapes, with other types, keys and selectivities
   tpch       TPC-H at scale factor -sf
   tpcds      TPC-DS at scale factor -sf
   latency    small queries over 1,000 rows
@@ -85,7 +86,7 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 	case TPCH, TPCDS:
 		queries, err := standardQueries(ctx, kind)
 		return []Suite{{kind, Data{kind, sizes.ScaleFactor}, queries}}, err
-	case "operators":
+	case "operators", "shapes":
 		return []Suite{{kind, events, namedQueries(kind)}}, nil
 	case "latency":
 		return []Suite{{kind, Data{Events, 1000}, namedQueries(kind)}}, nil

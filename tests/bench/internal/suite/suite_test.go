@@ -13,6 +13,7 @@ func TestParse(t *testing.T) {
 		"tpcds:10":       "tpcds:10 has 99; ",
 		"latency":        "latency:1k has 6; ",
 		"floatsum":       "floatsum:2M has 6; ",
+		"shapes":         "shapes:2M has 36; ",
 		"groups:256":     "groups:256 has 3; ",
 		"auto:10k":       "auto:1k has 4; auto:10k has 4; ",
 		"growth":         "growth:20k has 7; growth:200k has 7; growth:2M has 7; ",
