@@ -75,6 +75,26 @@ func (f *fixture) run(sql string) (string, Stats) {
 	return strings.Join(cells, " "), cursor.Stats()
 }
 
+func (f *fixture) explain(sql string) (plan string) {
+	f.Helper()
+	script, err := Parse("EXPLAIN " + sql)
+	if err != nil {
+		f.Fatal(err)
+	}
+	cursor, err := f.engine.Run(f.Context(), script, Request{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	defer cursor.Close()
+	for lines, _ := cursor.Next(); lines != nil; lines, _ = cursor.Next() {
+		for row := range lines.Rows {
+			plan += lines.Columns[0].Value(row).Str + "\n"
+		}
+		lines.Release()
+	}
+	return plan
+}
+
 func (f *fixture) query() Stats {
 	f.Helper()
 	got, stats := f.run(unitsQuery)
@@ -104,6 +124,21 @@ func TestARepeatedQueryMovesToAWarmGPU(t *testing.T) {
 	}
 	if stats := f.warm(20); stats.Kernels == 0 || stats.CompileTime > 0 || stats.BytesToGPU >= eventRows {
 		t.Errorf("the query did not move to a warm GPU: %+v", stats)
+	}
+}
+
+func TestAutoCountsOnTheChunksThatTheCPUSkips(t *testing.T) {
+	f := openAuto(t, &driver.Hooks{})
+	f.run("CREATE TABLE log AS SELECT i AS id, i * 7919 % 4000037 AS mixed FROM range(4000000) r(i)")
+	for query, worthTheGPU := range map[string]bool{
+		"SELECT mixed FROM log WHERE id = 3999999":       false,
+		"SELECT id FROM log WHERE mixed = 2000000":       true,
+		"SELECT mixed FROM log ORDER BY id DESC LIMIT 1": false,
+		"SELECT id FROM log ORDER BY mixed DESC LIMIT 1": true,
+	} {
+		if plan := f.explain(query); strings.Contains(plan, "starting the GPU") != worthTheGPU {
+			t.Errorf("%s: want a warm GPU to be worth it: %v, got\n%s", query, worthTheGPU, plan)
+		}
 	}
 }
 

@@ -26,8 +26,8 @@ func choose(q *plan.Query, options Options) error {
 		OnCPU(q, noGPU)
 		return nil
 	}
-	onCPU := 0.0
-	tree.Walk(q, func(node plan.Node) { onCPU += cpuCost(node, options.Settings.Threads) })
+	cpu, onCPU := newCPUModel(q, options.Settings.Threads), 0.0
+	tree.Walk(q, func(node plan.Node) { onCPU += cpu.cost(node) })
 	if onCPU <= 2*queryCost {
 		OnCPU(q, smallReason)
 		return nil
@@ -37,7 +37,7 @@ func choose(q *plan.Query, options Options) error {
 	if started && !ask(q, options.Accelerator, &card) {
 		return nil
 	}
-	gain := onCPU - split(q, card, options)
+	gain := onCPU - split(q, card, cpu, options)
 	if !usesGPU(q) { // each operator has its reason
 		return nil
 	}
@@ -53,7 +53,7 @@ func choose(q *plan.Query, options Options) error {
 		return nil
 	}
 	if !started && ask(q, options.Accelerator, &card) {
-		split(q, card, options)
+		split(q, card, cpu, options)
 	}
 	return nil
 }
@@ -68,9 +68,9 @@ func ask(q *plan.Query, accelerator plan.Accelerator, card *plan.Capabilities) b
 }
 
 // split places the query for a warm device, and returns its cost.
-func split(q *plan.Query, card plan.Capabilities, options Options) (cost float64) {
+func split(q *plan.Query, card plan.Capabilities, cpu cpuModel, options Options) (cost float64) {
 	assign(q, card, options.Settings)
-	s := splitter{threads: options.Settings.Threads, cheaperOnCPU: map[plan.Node]bool{}}
+	s := splitter{cpu: cpu, cheaperOnCPU: map[plan.Node]bool{}}
 	for _, cte := range q.CTEs {
 		_, assigned := s.costs(cte.Root)
 		cost += assigned
@@ -84,13 +84,13 @@ func split(q *plan.Query, card plan.Capabilities, options Options) (cost float64
 // splitter finds where rows should come back to the host. Under an operator on the GPU, all that
 // can run there does, so that tables become resident instead of crossing the bus for each query.
 type splitter struct {
-	threads      int
+	cpu          cpuModel
 	cheaperOnCPU map[plan.Node]bool // for a consumer on the host
 }
 
 // costs is the least cost of having the node's rows on the host, and on its assigned device.
 func (s *splitter) costs(node plan.Node) (toHost, assigned float64) {
-	onCPU, onGPU := cpuCost(node, s.threads), gpuCost(node)
+	onCPU, onGPU := s.cpu.cost(node), gpuCost(node)
 	for input := range tree.Inputs(node) {
 		inputToHost, inputAssigned := s.costs(*input)
 		onCPU += inputToHost

@@ -43,7 +43,7 @@ func rehearsalOf(q *plan.Query, options Options) Rehearsal {
 		if !ask(copied, options.Accelerator, &card) {
 			return
 		}
-		if split(copied, card, options); !usesGPU(copied) {
+		if split(copied, card, newCPUModel(copied, options.Settings.Threads), options); !usesGPU(copied) {
 			return
 		}
 		shape = preparationFor(copied, options.Accelerator).shape

@@ -12,7 +12,6 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/join"
 	"github.com/gsql/gsql/exec/cpu/internal/operator"
-	"github.com/gsql/gsql/exec/cpu/internal/order"
 	"github.com/gsql/gsql/exec/cpu/internal/window"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/execution"
@@ -119,7 +118,7 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 			made = operator.Limit(a.Env, n, made)
 		}
 	case *plan.Sort:
-		below := demand{columns: slices.Concat(d.columns, sortColumns(n.Keys, n.TieBreak)), hints: order.Hints(n)}
+		below := demand{columns: slices.Concat(d.columns, sortColumns(n.Keys, n.TieBreak)), hints: n.ScanHints()}
 		if made, err = a.flow(n.Input, below); err == nil {
 			made = made.Select(below.among(n.Input.Output()))
 			made = external.Sort(a.Env, n, made, d.among(made.Columns))
