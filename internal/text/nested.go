@@ -9,48 +9,59 @@ import (
 	"github.com/gsql/gsql/internal/value"
 )
 
-// appendNested writes [a, b], {'x': a, 'y': b}, or (a, b) for a struct whose fields have no names.
 func appendNested(dst []byte, v value.Value) []byte {
+	return appendItems(dst, v.Type, len(v.Children), func(dst []byte, i int) ([]byte, bool) {
+		child, start := v.Children[i], len(dst)
+		if dst = Append(dst, child); !child.Null && needsQuotes(dst[start:], child.Type) {
+			dst = appendQuoted(dst[:start], string(dst[start:]))
+		}
+		return dst, true
+	})
+}
+
+// appendItems writes [a, b], {'x': a, 'y': b}, or (a, b) for a struct whose fields have no names. It
+// ends early if appendItem says so.
+func appendItems(dst []byte, t types.Type, count int, appendItem func(dst []byte, i int) (_ []byte, more bool)) []byte {
 	brackets := "[]"
-	if v.Type.ID == types.StructID {
+	if t.ID == types.StructID {
 		brackets = "{}"
-		if len(v.Children) > 0 && v.Type.Fields[0].Name == "" {
+		if count > 0 && t.Fields[0].Name == "" {
 			brackets = "()"
 		}
 	}
 	dst = append(dst, brackets[0])
-	for i, child := range v.Children {
+	for i, more := 0, true; i < count && more; i++ {
 		if i > 0 {
 			dst = append(dst, ", "...)
 		}
 		if brackets == "{}" {
-			dst = append(appendQuoted(dst, v.Type.Fields[i].Name), ": "...)
+			dst = append(appendQuoted(dst, t.Fields[i].Name), ": "...)
 		}
-		start := len(dst)
-		dst = Append(dst, child)
-		if written := dst[start:]; !child.Null && !child.Type.IsNested() && needsQuotes(written) {
-			dst = appendQuoted(dst[:start], string(written))
-		}
+		dst, more = appendItem(dst, i)
 	}
-	if brackets == "()" && len(v.Children) == 1 {
+	if brackets == "()" && count == 1 {
 		dst = append(dst, ',')
 	}
 	return append(dst, brackets[1])
 }
 
-func needsQuotes(s []byte) bool {
-	return len(s) == 0 || len(trimSpace(s)) != len(s) || isAnyWord(s, "null") || bytes.ContainsAny(s, `"'\(),:=[]{}`)
+func needsQuotes(item []byte, t types.Type) bool {
+	return !t.IsNested() && !t.IsNumeric() &&
+		(len(item) == 0 || len(trimSpace(item)) != len(item) || isAnyWord(item, "null") || bytes.ContainsAny(item, `"'\(),:=[]{}`))
 }
 
 func appendQuoted(dst []byte, s string) []byte {
-	dst = append(dst, '\'')
-	for _, c := range []byte(s) {
+	return append(appendEscaped(append(dst, '\''), []byte(s)), '\'')
+}
+
+func appendEscaped(dst, s []byte) []byte {
+	for _, c := range s {
 		if c == '\'' || c == '\\' {
 			dst = append(dst, '\\')
 		}
 		dst = append(dst, c)
 	}
-	return append(dst, '\'')
+	return dst
 }
 
 // cutItem splits s at the first separator outside quotes and brackets. It fails if one of those is
@@ -80,27 +91,47 @@ func cutItem(s []byte, separator byte) (item, rest []byte, found, ok bool) {
 
 func isQuote(c byte) bool { return c == '\'' || c == '"' }
 
-// splitItems gives the items between two brackets.
-func splitItems(s []byte, brackets string) (items [][]byte, ok bool) {
+// eachItem reads the items between two brackets, and reports whether all of them could be read.
+func eachItem(s []byte, brackets string, read func(item []byte) bool) bool {
 	if len(s) < 2 || s[0] != brackets[0] || s[len(s)-1] != brackets[1] {
-		return nil, false
+		return false
 	}
 	s = trimSpace(s[1 : len(s)-1])
 	for more := len(s) > 0; more; {
-		var item []byte
-		if item, s, more, ok = cutItem(s, ','); !ok {
-			return nil, false
+		item, rest, found, ok := cutItem(s, ',')
+		if !ok || !read(item) {
+			return false
 		}
-		items = append(items, item)
+		s, more = rest, found
 	}
-	return items, true
+	return true
+}
+
+// eachField is eachItem for {name: a, ...} or (a, ...).
+func eachField(s []byte, fields []types.Field, read func(position int, item []byte) bool) bool {
+	if startsWith(s, '{') {
+		return eachItem(s, "{}", func(item []byte) bool {
+			key, rest, found, _ := cutItem(item, ':')
+			name := unquote(key)
+			position := slices.IndexFunc(fields, func(field types.Field) bool { return field.Name == string(name) })
+			return found && position >= 0 && read(position, trimSpace(rest))
+		})
+	}
+	position := -1
+	return eachItem(s, "()", func(item []byte) bool {
+		if position++; position >= len(fields) {
+			return position == len(fields) && len(item) == 0 // a comma may trail
+		}
+		return read(position, item)
+	})
 }
 
 // unquote removes quotes and escapes, except from an item in brackets.
 func unquote(s []byte) (plain []byte) {
-	if len(s) > 0 && strings.IndexByte("[{(", s[0]) >= 0 {
+	if len(s) > 0 && strings.IndexByte("[{(", s[0]) >= 0 || bytes.IndexByte(s, '\'') < 0 && bytes.IndexByte(s, '"') < 0 {
 		return s
 	}
+	plain = make([]byte, 0, len(s))
 	quote := byte(0)
 	for i := 0; i < len(s); i++ {
 		switch c := s[i]; {
@@ -128,45 +159,23 @@ func parseItem(s []byte, t types.Type, try bool) (value.Value, bool) {
 	return value.Null(t), try
 }
 
-func parseList(s []byte, element types.Type, try bool) ([]value.Value, bool) {
-	items, ok := splitItems(s, "[]")
-	children := make([]value.Value, len(items))
-	for i := 0; ok && i < len(items); i++ {
-		children[i], ok = parseItem(items[i], element, try)
-	}
+func parseList(s []byte, element types.Type, try bool) (children []value.Value, ok bool) {
+	ok = eachItem(s, "[]", func(item []byte) bool {
+		child, ok := parseItem(item, element, try)
+		children = append(children, child)
+		return ok
+	})
 	return children, ok
 }
 
-// parseStruct reads {name: a, ...} or (a, ...). Fields that are left out are NULL.
+// parseStruct makes the fields that are left out NULL.
 func parseStruct(s []byte, fields []types.Field, try bool) ([]value.Value, bool) {
 	children := make([]value.Value, len(fields))
 	for i, field := range fields {
 		children[i] = value.Null(field.Type)
 	}
-	items, named := splitItems(s, "{}")
-	if !named {
-		var ok bool
-		if items, ok = splitItems(s, "()"); !ok {
-			return nil, false
-		}
-		if last := len(items) - 1; last == len(fields) && len(items[last]) == 0 {
-			items = items[:last]
-		}
-	}
-	for position, item := range items {
-		ok := position < len(fields)
-		if named {
-			key, rest, found, _ := cutItem(item, ':')
-			name := string(unquote(key))
-			position = slices.IndexFunc(fields, func(field types.Field) bool { return field.Name == name })
-			item, ok = trimSpace(rest), found && position >= 0
-		}
-		if ok {
-			children[position], ok = parseItem(item, fields[position].Type, try)
-		}
-		if !ok {
-			return nil, false
-		}
-	}
-	return children, true
+	return children, eachField(s, fields, func(position int, item []byte) (ok bool) {
+		children[position], ok = parseItem(item, fields[position].Type, try)
+		return ok
+	})
 }
