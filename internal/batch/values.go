@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
@@ -47,6 +49,7 @@ func (v *Vector) Value(row int) value.Value {
 	case v.Storage == types.Months:
 		result.Interval = Values[types.IntervalValue](v)[row]
 	case v.Storage == types.Items:
+		result.Children = slices.Grow(result.Children, int(v.Positions()[row+1]-v.Positions()[row]))
 		for item := v.Positions()[row]; item < v.Positions()[row+1]; item++ {
 			result.Children = append(result.Children, v.Children[0].Value(int(item)))
 		}

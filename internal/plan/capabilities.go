@@ -34,7 +34,8 @@ type Accelerator interface {
 // Evaluator computes expressions on the CPU for those who may not import it: the planner, to fold
 // constants, and the GPU executor, to word errors and to map dictionaries.
 type Evaluator interface {
-	// Constant evaluates an expression that reads no column.
+	// Constant evaluates an expression that reads no column. It refuses, with a Resource error, a list
+	// that would take too much memory as a Value.
 	Constant(e *expr.Expr) (value.Value, error)
 
 	// Each evaluates an expression of a single column for each row of a host vector. The result is
@@ -43,4 +44,7 @@ type Evaluator interface {
 
 	// Within gives an evaluator that stops, with a Canceled error, once the context has ended.
 	Within(ctx context.Context) Evaluator
+
+	// Err is that error, or nil. Whoever plans a long statement stops by it too.
+	Err() error
 }

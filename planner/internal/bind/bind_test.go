@@ -50,6 +50,8 @@ func (testCatalog) Read(files schema.Files) (plan.Source, error) {
 // foldsToOne stands in for an executor, which the planner may not import.
 type foldsToOne struct{ plan.Evaluator }
 
+func (foldsToOne) Err() error { return nil }
+
 func (foldsToOne) Constant(e *expr.Expr) (value.Value, error) {
 	one := value.Int(e.Type, 1)
 	one.Float, one.Interval.Days = 1, 1
@@ -57,7 +59,7 @@ func (foldsToOne) Constant(e *expr.Expr) (value.Value, error) {
 }
 
 func testTable(name, columns string) *schema.Relation {
-	created, _ := bindText("CREATE TABLE "+name+" ("+columns+")", statement.Context{Catalog: testCatalog{}})
+	created, _ := bindText("CREATE TABLE "+name+" ("+columns+")", statement.Context{Catalog: testCatalog{}, Evaluator: foldsToOne{}})
 	definition := created.(*statement.Create).Definition
 	return &schema.Relation{Definition: definition, Table: emptyTable{fields: definition.Fields()}}
 }

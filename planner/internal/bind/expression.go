@@ -24,6 +24,9 @@ var patternFunctions = map[ast.MatchKind]string{ast.Like: "like", ast.ILike: "il
 
 // expression binds a node. Above GROUP BY, the result still reads the rows below: see grouped.
 func (e *env) expression(node ast.Expr) *expr.Expr {
+	if err := e.Evaluator.Err(); err != nil {
+		e.Adopt(err)
+	}
 	if e.Failed() {
 		return build.Null(types.Null)
 	}

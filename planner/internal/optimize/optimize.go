@@ -107,7 +107,7 @@ func Query(q *plan.Query, options Options) error {
 		if options.RulesOff && !r.required || r.when != nil && !o.any(r.when) {
 			continue
 		}
-		if r.apply(o); o.refusal != nil {
+		if r.apply(o); o.canceled() || o.refusal != nil {
 			return o.refusal
 		}
 		if options.After != nil {
@@ -126,6 +126,15 @@ type optimizer struct {
 	depth     facts.Depth
 	stageRows float64
 	refusal   error // why the query cannot run
+}
+
+// canceled makes the statement's cancellation, if there is one, the refusal.
+func (o *optimizer) canceled() bool {
+	err := o.evaluator.Err()
+	if err != nil {
+		o.refusal = err
+	}
+	return err != nil
 }
 
 func (o *optimizer) any(matches func(plan.Node) bool) bool {

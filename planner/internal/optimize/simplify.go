@@ -7,20 +7,79 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/value"
 	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // simplify folds constants and puts expressions into the forms that other rules and executors know
-// best. A constant that fails stays as it is, since no row may need it.
+// best. A constant that fails stays as it is, since no row may need it. So does a very long
+// list, which an executor holds in far less memory.
 func simplify(o *optimizer) {
 	tree.Walk(o.query, func(node plan.Node) {
 		tree.Exprs(node, func(e **expr.Expr) { *e = o.simplified(*e) })
 	})
 }
 
-func (o *optimizer) simplified(e *expr.Expr) *expr.Expr { return e.Rewrite(o.simplifyNode) }
+func (o *optimizer) simplified(e *expr.Expr) *expr.Expr {
+	if e == nil {
+		return nil
+	}
+	simpler, foldable := o.simplifiedAround(e)
+	if foldable {
+		return o.folded(simpler)
+	}
+	return simpler
+}
+
+// simplifiedAround leaves an expression that reads no column to its caller. Each is thus folded whole, and
+// the long values within it never become constants.
+func (o *optimizer) simplifiedAround(e *expr.Expr) (_ *expr.Expr, foldable bool) {
+	if e.Op == expr.Column || e.Op == expr.Constant || o.canceled() {
+		return e, e.Op == expr.Constant
+	}
+	foldable = e.Op != expr.Call || !function.Lookup(e.Func).Has(function.Volatile)
+	var unfolded []int
+	e = e.WithEach(func(position int, arg *expr.Expr) *expr.Expr {
+		arg, argFoldable := o.simplifiedAround(arg)
+		if foldable = foldable && argFoldable; argFoldable && !isConstant(arg) {
+			unfolded = append(unfolded, position)
+		}
+		return arg
+	})
+	if foldable {
+		return e, true
+	}
+	if len(unfolded) > 0 {
+		e = withArgs(e, slices.Clone(e.Args))
+		for _, position := range unfolded {
+			e.Args[position] = o.folded(e.Args[position])
+		}
+	}
+	return o.simplifyNode(e), false
+}
+
+// folded simplifies an expression that reads no column. If it fails, its parts are still folded.
+func (o *optimizer) folded(e *expr.Expr) *expr.Expr {
+	constant, err := o.evaluate(e)
+	switch {
+	case err == nil:
+		return constant
+	case sqlerr.Is(err, sqlerr.Resource) || sqlerr.Is(err, sqlerr.Canceled):
+		return e
+	}
+	return e.Rewrite(o.simplifyNode)
+}
+
+func (o *optimizer) evaluate(e *expr.Expr) (*expr.Expr, error) {
+	if isConstant(e) {
+		return e, nil
+	}
+	v, err := o.evaluator.Constant(e)
+	v.Type = e.Type
+	return expr.Const(v), err
+}
 
 func isConstant(e *expr.Expr) bool { return e.Op == expr.Constant }
 
@@ -43,9 +102,8 @@ func (o *optimizer) simplifyNode(e *expr.Expr) *expr.Expr {
 		return simplifyCoalesce(e)
 	}
 	if !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isConstant(arg) }) && !e.Volatile() {
-		if v, err := o.evaluator.Constant(e); err == nil {
-			v.Type = e.Type
-			return expr.Const(v)
+		if constant, err := o.evaluate(e); err == nil {
+			return constant
 		}
 		return e
 	}

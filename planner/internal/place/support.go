@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
@@ -187,7 +188,7 @@ func exprObstacle(e *expr.Expr, dictionaries bool) string {
 		return "the GPU does not compare lists or structs"
 	}
 	if missing != "" {
-		if dictionaries && perEntry(e) {
+		if dictionaries && perEntry(e) || e.Type.IsNested() && build.IsConstant(e) { // the host computes both
 			return ""
 		}
 		return missing + " has no GPU form"

@@ -33,7 +33,10 @@ func calling(run kernel, strict bool) func(*frame, *node) *column {
 	c := new(call)
 	return func(f *frame, n *node) *column {
 		args := c.args[:0]
-		for _, arg := range n.args {
+		if n.sharesList {
+			args = append(args, f.evalShared(n.args[0]))
+		}
+		for _, arg := range n.args[len(args):] {
 			args = append(args, f.eval(arg))
 		}
 		c.begin(f.workspace, n.source, args, f.count, strict)

@@ -11,7 +11,6 @@ import (
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
 )
 
 // isExact reports the types whose value is the stored integer over 10^Scale.
@@ -173,11 +172,21 @@ func castToText(c *call) {
 			return text.AppendStored(dst, int128.From(stored[row]), operand.Type)
 		})
 	case operand.Type.ID == types.BlobID:
-		blobs := c.texts(operand)
-		c.writeStrings(func(dst []byte, row int32) []byte { return text.AppendBlob(dst, blobs.at(row)) })
+		transform(cutPiece, text.AppendBlob)(c)
+	case operand.Type.IsNested():
+		c.writeStrings(func(dst []byte, row int32) []byte { return c.appendRow(dst, operand, int(row)) })
 	default:
 		c.writeStrings(func(dst []byte, row int32) []byte { return text.Append(dst, operand.Value(int(row))) })
 	}
+}
+
+func (w *workspace) appendRow(dst []byte, v *column, row int) []byte {
+	return text.AppendRow(dst, &v.Vector, row, func(length int) bool {
+		if int64(length) > maxStringBytes {
+			w.stringsTooLarge()
+		}
+		return !w.stopped()
+	})
 }
 
 const badText = "bad text"
@@ -193,7 +202,7 @@ func castFromText(c *call) {
 	case types.Bytes:
 		operand := c.textArg(0)
 		c.writeStrings(func(dst []byte, row int32) []byte {
-			dst, ok := text.ParseBlob(dst, operand.at(row))
+			dst, ok := text.ParseBlob(reserve(c.workspace, dst, len(operand.at(row))), operand.at(row))
 			if !ok {
 				c.fail(int(row), badText)
 			}
@@ -215,26 +224,35 @@ func castFromText(c *call) {
 func parseEach[T any](c *call, out []T, parse func([]byte) (T, bool)) {
 	operand := c.textArg(0)
 	for _, row := range c.live() {
+		s := operand.at(row)
+		if c.stopsBefore(s) {
+			return
+		}
 		var ok bool
-		if out[row], ok = parse(operand.at(row)); !ok {
+		if out[row], ok = parse(s); !ok {
 			c.fail(int(row), badText)
 		}
 	}
 }
 
 func castTextToNested(c *call) {
-	operand, to := c.textArg(0), c.out.Type
-	parsed := slices.Repeat([]value.Value{value.Null(to)}, c.rows)
+	operand, texts := c.textArg(0), make([][]byte, c.rows)
 	for _, row := range c.live() {
-		if s := string(operand.at(row)); c.source.Op == expr.TryCast {
-			parsed[row] = text.TryParse(s, to)
-		} else if v, err := text.Parse(s, to); err == nil {
-			parsed[row] = v
-		} else {
-			c.fail(int(row), badText)
+		if texts[row] = operand.at(row); texts[row] == nil {
+			texts[row] = []byte{}
 		}
 	}
-	c.share(c.adopt(batch.FromValues(to, parsed)))
+	parsed, failed, err := text.ParseRows(&batch.Scratch{}, c.out.Type, texts, c.source.Op == expr.TryCast, func() error {
+		c.stopped()
+		return c.err
+	})
+	if c.abandon(err); err != nil {
+		return
+	}
+	for _, row := range failed {
+		c.fail(row, badText)
+	}
+	c.share(c.adopt(parsed))
 }
 
 // nestedCast converts a list's elements, or a struct's fields by position. Under TRY_CAST only the
@@ -257,15 +275,8 @@ func nestedCast(from, to types.Type) kernel {
 		}
 		c.out.Storage, c.out.Offsets = operand.Storage, mem.Of(offsets)
 		for i, child := range children {
-			var inner call
 			source := &expr.Expr{Op: c.source.Op, Type: to.Fields[i].Type, Pos: c.source.Pos}
-			inner.begin(c.workspace, source, []*column{c.adopt(child)}, child.Len, true)
-			kernels[i](&inner)
-			c.out.Children = append(c.out.Children, c.export(inner.out))
-			for item, found := range inner.out.faults {
-				if !found.raised() {
-					continue
-				}
+			c.out.Children = append(c.out.Children, c.castItems(kernels[i], source, child, func(item int, found fault) {
 				row := item
 				if offsets != nil {
 					after, _ := slices.BinarySearch(offsets, int64(item)+1)
@@ -274,7 +285,30 @@ func nestedCast(from, to types.Type) kernel {
 				if !c.out.IsNull(row) {
 					c.raise(row, found)
 				}
-			}
+			}))
 		}
 	}
+}
+
+// castItems converts a vector of any length, a piece at a time. It gives nil if the evaluation stops.
+func (w *workspace) castItems(convert kernel, source *expr.Expr, items *batch.Vector, failed func(item int, found fault)) *batch.Vector {
+	var pieces []*column
+	for start := 0; start == 0 || start < items.Len; start += pieceLength {
+		piece := items.Slice(start, min(start+pieceLength, items.Len))
+		var inner call
+		inner.begin(w, source, []*column{w.adopt(piece)}, piece.Len, true)
+		if convert(&inner); w.stopped() {
+			return nil
+		}
+		for item, found := range inner.out.faults {
+			if found.raised() {
+				failed(start+item, found)
+			}
+		}
+		pieces = append(pieces, inner.out)
+	}
+	if len(pieces) == 1 {
+		return w.export(pieces[0])
+	}
+	return w.concatenate(source.Type, pieces)
 }

@@ -84,8 +84,8 @@ func (w *workspace) sequence(count int) []int32 {
 
 // abandon notes an error for the end of the evaluation, which goes on with whatever values it has.
 func (w *workspace) abandon(err error) {
-	if w.err == nil {
-		w.err = err
+	if w.err == nil && err != nil {
+		w.err, w.steps = err, stepsBetweenPolls // so that stopsAfter tells at once
 	}
 }
 
@@ -95,14 +95,9 @@ func (w *workspace) must(v *batch.Vector, err error) *batch.Vector {
 	return v
 }
 
-// take is batch.Gather, which fails if lists grow too long. It then gives NULLs.
+// take is batch.Gather. It may give NULLs, as copying does.
 func (w *workspace) take(to *batch.Scratch, v *batch.Vector, rows []int32) *batch.Vector {
-	taken, err := batch.Gather(to, v, rows)
-	if err != nil {
-		w.abandon(err)
-		return w.must(batch.Nulls(to, v.Type, len(rows)))
-	}
-	return taken
+	return w.copying(to, v.Type, len(rows), func(to batch.Allocator) (*batch.Vector, error) { return batch.Gather(to, v, rows) })
 }
 
 // concatenate joins columns of one type into a plain vector. Like take, it may give NULLs.
@@ -111,12 +106,7 @@ func (w *workspace) concatenate(t types.Type, columns []*column) *batch.Vector {
 	for i, each := range columns {
 		vectors[i], rows = w.plain(each), rows+each.Len
 	}
-	joined, err := batch.Concat(&w.scratch, t, vectors...)
-	if err != nil {
-		w.abandon(err)
-		return w.must(batch.Nulls(&w.scratch, t, rows))
-	}
-	return joined
+	return w.copying(&w.scratch, t, rows, func(to batch.Allocator) (*batch.Vector, error) { return batch.Concat(to, t, vectors...) })
 }
 
 func (w *workspace) clone(v *column) *column {
@@ -201,13 +191,16 @@ func (w *workspace) wides(v *column) []int128.Int {
 func (w *workspace) export(v *column) *batch.Vector {
 	switch form := v.Type.Physical(); {
 	case v.isView:
-		return w.must(batch.Plain(&w.scratch, &v.Vector))
+		return w.decoded(&v.Vector)
 	case form.IsInteger() && v.Storage > form:
 		return &w.convert(v, form).Vector
 	}
 	return &v.Vector
 }
 
-func (w *workspace) plain(v *column) *batch.Vector {
-	return w.must(batch.Plain(&w.scratch, w.export(v)))
+func (w *workspace) plain(v *column) *batch.Vector { return w.decoded(w.export(v)) }
+
+// decoded is batch.Plain. Like take, it may give NULLs.
+func (w *workspace) decoded(v *batch.Vector) *batch.Vector {
+	return w.copying(&w.scratch, v.Type, v.Len, func(to batch.Allocator) (*batch.Vector, error) { return batch.Plain(to, v) })
 }

@@ -2,16 +2,19 @@ package eval
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"math"
 	"slices"
 
+	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/plan"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
 )
 
 // node is one step of a compiled expression. Equal subexpressions share a node.
@@ -25,6 +28,8 @@ type node struct {
 	within   *valueRange // set where the node tests args[0] against a range
 	cache    *entryCache // set where the node is computed once for each dictionary entry
 	bits     int         // what the type and the facts prove of an integer's magnitude
+
+	sharesList bool // args[0] is one list for all rows, which the kernel finds by spanOf
 
 	cost  int   // a rough measure of the work for one row, operands included
 	reads *node // the one column under the node, if there is just one
@@ -53,6 +58,7 @@ type nodeKey struct {
 }
 
 type compiler struct {
+	ctx        context.Context // nil if nothing cancels it
 	input      []plan.Column
 	compiled   map[*expr.Expr]*node
 	similar    map[nodeKey][]*node
@@ -61,9 +67,9 @@ type compiler struct {
 	literals   map[types.ID]*literalStrings
 }
 
-func newCompiler(input []plan.Column) *compiler {
+func newCompiler(ctx context.Context, input []plan.Column) *compiler {
 	return &compiler{
-		input: input, compiled: map[*expr.Expr]*node{}, similar: map[nodeKey][]*node{},
+		ctx: ctx, input: input, compiled: map[*expr.Expr]*node{}, similar: map[nodeKey][]*node{},
 		perEntries: map[*node]*node{}, literals: map[types.ID]*literalStrings{},
 	}
 }
@@ -81,6 +87,16 @@ func (c *compiler) compileAll(exprs []*expr.Expr) (nodes []*node, err error) {
 func (c *compiler) compile(e *expr.Expr) (*node, error) {
 	if known := c.compiled[e]; known != nil {
 		return known, nil
+	}
+	if c.ctx != nil {
+		if err := flow.Poll(c.ctx); err != nil {
+			return nil, err
+		}
+	}
+	if list := longLiteral(e); list != nil {
+		n, err := c.compile(list)
+		c.compiled[e] = n
+		return n, err
 	}
 	operands := e.Args
 	if e.Op == expr.In {
@@ -102,6 +118,10 @@ func (c *compiler) compile(e *expr.Expr) (*node, error) {
 	}
 	n.mixed = volatile
 	n.summarize()
+	if len(args) > 0 && n.isFixed() && e.Type.IsNested() {
+		n.compute = computedOnce(n.compute)
+	}
+	n.sharesList = slices.Contains(listSearches, e.Func) && args[0].isFixed()
 	if !n.readsOneString() {
 		for i, arg := range n.args {
 			n.args[i] = c.perEntry(arg)
@@ -109,6 +129,19 @@ func (c *compiler) compile(e *expr.Expr) (*node, error) {
 	}
 	c.compiled[e], c.similar[key] = n, append(c.similar[key], n)
 	return n, nil
+}
+
+// longLiteral spares a long list of constants a node for each. It is nil for anything else.
+func longLiteral(e *expr.Expr) *expr.Expr {
+	const long = 1024
+	if len(e.Args) < long || !e.Is("list_value") || slices.ContainsFunc(e.Args, func(item *expr.Expr) bool { return item.Op != expr.Constant }) {
+		return nil
+	}
+	items := make([]value.Value, len(e.Args))
+	for i, item := range e.Args {
+		items[i] = item.Value
+	}
+	return expr.Const(value.Value{Type: e.Type, Children: items})
 }
 
 func (n *node) key() nodeKey {
@@ -192,6 +225,12 @@ func (n *node) summarize() {
 		}
 	}
 }
+
+// listSearches never fail, and may need little of a long list.
+var listSearches = []string{"list_extract", "list_slice", "list_contains", "list_position"}
+
+// isFixed reports a node that has one value for all rows.
+func (n *node) isFixed() bool { return n.reads == nil && !n.mixed }
 
 func (n *node) readsOneString() bool {
 	return !n.mixed && n.reads != nil && n.reads.source.Type.Physical() == types.Bytes

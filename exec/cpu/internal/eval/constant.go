@@ -37,16 +37,15 @@ func (c *compiler) constant(v value.Value) *constant {
 }
 
 func (k *constant) broadcast(f *frame, _ *node) *column {
-	if k.repeated == nil || k.repeated.Len < f.count {
-		rows := f.count
-		if k.repeated != nil {
-			rows = max(rows, min(2*k.repeated.Len, f.input.Rows))
-		}
-		k.repeated = f.take(&batch.Scratch{}, k.single(), make([]int32, rows))
+	if k.repeated == nil {
+		k.repeated = k.single()
+	}
+	if k.repeated.Len < f.count {
+		longer := f.take(&batch.Scratch{}, k.repeated, make([]int32, max(f.count, min(2*k.repeated.Len, f.input.Rows))))
 		if f.err != nil {
-			k.repeated = nil
 			return f.nulls(k.value.Type, f.count)
 		}
+		k.repeated = longer
 	}
 	result := f.adopt(k.repeated.Slice(0, f.count))
 	if result.constant = !k.value.Null; k.value.Type.Physical().IsInteger() {
@@ -57,18 +56,43 @@ func (k *constant) broadcast(f *frame, _ *node) *column {
 
 // single is one row of the value, in its smallest encoding.
 func (k *constant) single() *batch.Vector {
-	v := batch.FromValues(k.value.Type, []value.Value{k.value})
-	switch {
-	case k.literals != nil:
+	if k.literals != nil {
 		if k.literals.dict == nil {
-			k.literals.dict = batch.FromValues(v.Type, k.literals.values)
+			k.literals.dict = batch.FromValues(k.value.Type, k.literals.values)
 		}
+		v := batch.FromValues(k.value.Type, []value.Value{{Type: k.value.Type, Null: k.value.Null}})
 		return &batch.Vector{Type: v.Type, Storage: types.Int32, Len: 1, Validity: v.Validity, Values: mem.Of([]int32{k.code}), Dict: k.literals.dict}
-	case v.Storage.IsInteger():
+	}
+	v := batch.FromValues(k.value.Type, []value.Value{k.value})
+	if v.Storage.IsInteger() {
 		form := min(v.Storage, types.Narrowest(k.value.Int, k.value.Int))
 		narrowed := mem.Of(make([]int128.Int, 1)).Slice(0, form.Width())
 		batch.Convert(narrowed, form, v)
 		v.Storage, v.Values = form, narrowed
 	}
 	return v
+}
+
+// computedOnce makes a constant of a list or a struct that reads no column, which the planner leaves
+// as it is if it is long. One that fails is computed for each batch, since its faults last no longer.
+func computedOnce(compute func(*frame, *node) *column) func(*frame, *node) *column {
+	var known *constant
+	var fails bool
+	return func(f *frame, n *node) *column {
+		if known == nil && !fails && (f.input.Rows > 1 || len(f.input.Columns) > 0) {
+			own := &workspace{ctx: f.ctx}
+			result := compute(own.frame(&batch.Batch{Rows: 1}, nil), n)
+			single := own.export(result)
+			if f.abandon(own.err); own.err != nil {
+				return f.nulls(n.source.Type, f.count)
+			}
+			if fails = result.failedAt(0); !fails {
+				known = &constant{value: value.Value{Type: single.Type, Null: single.IsNull(0)}, repeated: single}
+			}
+		}
+		if known == nil {
+			return compute(f, n)
+		}
+		return known.broadcast(f, n)
+	}
 }

@@ -56,11 +56,11 @@ func (w *workspace) explain(found fault) error {
 	e := at.source
 	operands := make([]string, len(at.args))
 	for i, arg := range at.args {
-		operand := arg.Value(int(found.row))
 		if e.Is("error") {
-			return sqlerr.At(e.Pos, sqlerr.Data, "%s", operand.Str)
+			return sqlerr.At(e.Pos, sqlerr.Data, "%s", arg.Value(int(found.row)).Str)
 		}
-		if operands[i] = text.Format(operand); !operand.Type.IsNumeric() && operand.Type.ID != types.BooleanID {
+		operands[i] = string(text.AppendRow(nil, &arg.Vector, int(found.row), func(int) bool { return false }))
+		if !arg.Type.IsNumeric() && arg.Type.ID != types.BooleanID {
 			operands[i] = "'" + abbreviate(operands[i]) + "'"
 		}
 	}

@@ -25,7 +25,7 @@ func CompileFilter(ctx context.Context, predicate *expr.Expr, input []plan.Colum
 }
 
 func compileFilter(ctx context.Context, predicate *expr.Expr, input []plan.Column, team *Team) (*Filter, error) {
-	compiler := newCompiler(input)
+	compiler := newCompiler(ctx, input)
 	compiler.team = team
 	terms, err := compiler.compileAll(expr.Conjuncts(predicate))
 	if err != nil {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/gsql/gsql/internal/batch"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/types"
 )
 
@@ -62,6 +63,16 @@ func (f *frame) eval(n *node) *column {
 	}
 	n.result, n.resultIn = result, f
 	return result
+}
+
+// evalShared gives one row of a list that all rows have, unless it is NULL or fails.
+func (f *frame) evalShared(n *node) *column {
+	if one := f.subset(f.sequence(1)).eval(n); !one.IsNull(0) && !one.failedAt(0) {
+		shared := f.clone(one)
+		shared.Validity, shared.faults = mem.Span{}, nil
+		return shared
+	}
+	return f.eval(n)
 }
 
 func (f *frame) positionsIn(outer *frame) []int32 {

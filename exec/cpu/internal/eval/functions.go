@@ -2,6 +2,8 @@ package eval
 
 import (
 	"bytes"
+	"crypto/md5"
+	"crypto/sha256"
 	"math"
 	"unicode"
 )
@@ -107,20 +109,20 @@ var kernels = map[string]kernel{
 	"right":        right,
 	"lower":        changeCase('A', unicode.ToLower),
 	"upper":        changeCase('a', toUpper),
-	"ltrim":        trim(bytes.TrimLeft),
-	"rtrim":        trim(bytes.TrimRight),
+	"ltrim":        trim(cutPiece, bytes.TrimLeft),
+	"rtrim":        trim(cutLastPiece, bytes.TrimRight),
 	"lpad":         pad(true),
 	"rpad":         pad(false),
 	"replace":      replace,
 	"repeat":       repeat,
-	"reverse":      transform(reverse),
+	"reverse":      transform(cutLastPiece, reverse),
 	"split_part":   splitPart,
 	"ascii":        ascii,
 	"chr":          chr,
 	"translate":    translate,
 	"hex":          hexadecimal,
-	"md5":          transform(appendMD5),
-	"sha256":       transform(appendSHA256),
+	"md5":          digest(md5.New),
+	"sha256":       digest(sha256.New),
 	"string_split": stringSplit,
 	"printf":       formatting((*formatter).printf),
 	"format":       formatting((*formatter).format),

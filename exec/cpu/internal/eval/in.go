@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	vectors "github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
@@ -12,15 +13,10 @@ import (
 
 // membership is the kernel of IN.
 func membership(list []*expr.Expr) kernel {
-	members := make([]value.Value, len(list))
-	for i, member := range list {
-		members[i] = member.Value
+	if len(list) > 0 && list[0].Value.Type.Physical() == types.Bytes {
+		return stringMembership(list)
 	}
-	if len(members) > 0 && members[0].Type.Physical() == types.Bytes {
-		return stringMembership(members)
-	}
-	slices.SortFunc(members, value.Compare)
-	keys := newKeySet(members)
+	keys := newKeySet(list)
 	var sorted *batch.Vector
 	return func(c *call) {
 		operand, out := c.args[0], c.outBools()
@@ -31,28 +27,41 @@ func membership(list []*expr.Expr) kernel {
 			}
 		}
 		if sorted == nil {
-			sorted = batch.FromValues(operand.Type, members)
+			sorted = c.sortedMembers(operand.Type, list)
 		}
 		for _, row := range c.live() {
 			_, found := slices.BinarySearchFunc(c.sequence(sorted.Len), row, func(member, row int32) int {
-				return compareAt(sorted, int(member), &operand.Vector, int(row))
+				return vectors.Compare(sorted, int(member), &operand.Vector, int(row))
 			})
 			out[row] = flag(found)
 		}
 	}
 }
 
-func stringMembership(members []value.Value) kernel {
+func (w *workspace) sortedMembers(t types.Type, list []*expr.Expr) *batch.Vector {
+	members := make([]value.Value, len(list))
+	for i, member := range list {
+		members[i] = member.Value
+	}
+	unsorted, order := batch.FromValues(t, members), slices.Clone(w.sequence(len(list)))
+	slices.SortFunc(order, func(i, j int32) int { return w.compareAt(unsorted, int(i), unsorted, int(j)) })
+	return w.take(&batch.Scratch{}, unsorted, order)
+}
+
+func stringMembership(members []*expr.Expr) kernel {
 	set := make(map[string]bool, len(members))
 	var lengths uint64 // a bit for each length, modulo 64
 	for _, member := range members {
-		set[member.Str] = true
-		lengths |= 1 << (len(member.Str) & 63)
+		set[member.Value.Str] = true
+		lengths |= 1 << (len(member.Value.Str) & 63)
 	}
 	return func(c *call) {
 		operand, out := c.textArg(0), c.outBools()
 		for _, row := range c.live() {
 			s := operand.at(row)
+			if c.stopsBefore(s) {
+				return
+			}
 			out[row] = flag(lengths>>(len(s)&63)&1 != 0 && set[string(s)])
 		}
 	}
@@ -69,11 +78,11 @@ type keySet struct {
 	shift int
 }
 
-// newKeySet takes the sorted members that have such a key.
-func newKeySet(members []value.Value) *keySet {
+// newKeySet takes the members that have such a key.
+func newKeySet(members []*expr.Expr) *keySet {
 	var keys []int64
-	for _, member := range members {
-		if member.Type.IsFloat() {
+	for _, each := range members {
+		if member := &each.Value; member.Type.IsFloat() {
 			keys = append(keys, value.FloatOrder(member.Float))
 		} else if member.Type.Physical().IsInteger() && member.Int.IsInt64() {
 			keys = append(keys, member.Int.Int64())
@@ -82,8 +91,8 @@ func newKeySet(members []value.Value) *keySet {
 	if len(keys) == 0 {
 		return &keySet{table: []byte{0}}
 	}
-	set := &keySet{low: keys[0]}
-	if span := uint64(keys[len(keys)-1] - keys[0]); span < 1<<15 {
+	set := &keySet{low: slices.Min(keys)}
+	if span := uint64(slices.Max(keys) - set.low); span < 1<<15 {
 		set.table = make([]byte, span+2)
 		for _, key := range keys {
 			set.table[key-set.low] = 1

@@ -19,12 +19,12 @@ type piece struct {
 const anyChar = 0xFF
 
 // parse reads a pattern, and gives the reason if it is wrong. The escape is empty or one byte.
-func (p *pattern) parse(spelled, escape []byte) (problem string) {
+func (p *pattern) parse(w *workspace, spelled, escape []byte) (problem string) {
 	if len(escape) > 1 {
 		return "escape is not a single character"
 	}
 	p.pieces, p.needle = append(p.pieces[:0], piece{}), nil
-	for i := 0; i < len(spelled); i++ {
+	for i := 0; i < len(spelled) && !w.stopsAfter(1); i++ {
 		last := &p.pieces[len(p.pieces)-1]
 		switch b := spelled[i]; {
 		case len(escape) == 1 && b == escape[0]:
@@ -97,7 +97,10 @@ func (p *piece) cutThrough(w *workspace, s []byte) (rest []byte, ok bool) {
 		_, rest, ok = bytes.Cut(s, p.literal)
 		return rest, ok
 	}
-	const triesAtOnce = 64
+	triesAtOnce := 64
+	if len(p.literal) > stepsPerRow {
+		triesAtOnce = 1
+	}
 	for len(s) > 0 && !ok && !w.stopsAfter(triesAtOnce*len(p.literal)) {
 		for stop := max(len(s)-triesAtOnce, 0); len(s) > stop && !ok; s = s[skipChars(s, 1):] {
 			rest, ok = p.cutPrefix(s)
@@ -109,10 +112,10 @@ func (p *piece) cutThrough(w *workspace, s []byte) (rest []byte, ok bool) {
 // like is like and like_escape.
 func like() kernel {
 	var parsed pattern
-	spelled, escape, problem := "", "", parsed.parse(nil, nil)
-	use := func(newSpelled, newEscape []byte) {
-		if spelled != string(newSpelled) || escape != string(newEscape) {
-			spelled, escape, problem = string(newSpelled), string(newEscape), parsed.parse(newSpelled, newEscape)
+	var spelled, escape, problem string
+	use := func(w *workspace, newSpelled, newEscape []byte) {
+		if parsed.pieces == nil || spelled != string(newSpelled) || escape != string(newEscape) {
+			spelled, escape, problem = string(newSpelled), string(newEscape), parsed.parse(w, newSpelled, newEscape)
 		}
 	}
 	return func(c *call) {
@@ -122,16 +125,20 @@ func like() kernel {
 			escapeAt = c.textArg(2).at
 		}
 		if c.args[1].constant && c.args[len(c.args)-1].constant {
-			if use(patterns.at(0), escapeAt(0)); problem == "" {
+			if use(c.workspace, patterns.at(0), escapeAt(0)); problem == "" {
 				c.search(out, operand, parsed.needle, func(s []byte) bool { return parsed.matches(c.workspace, s) })
 				return
 			}
 		}
 		for _, row := range c.live() {
-			if use(patterns.at(row), escapeAt(row)); problem != "" {
+			s, newSpelled := operand.at(row), patterns.at(row)
+			if c.stopsBefore(s) || c.stopsBefore(newSpelled) {
+				return
+			}
+			if use(c.workspace, newSpelled, escapeAt(row)); problem != "" {
 				c.fail(int(row), problem)
 			} else {
-				out[row] = flag(parsed.matches(c.workspace, operand.at(row)))
+				out[row] = flag(parsed.matches(c.workspace, s))
 			}
 		}
 	}
@@ -142,7 +149,11 @@ func like() kernel {
 func (c *call) search(out []byte, operand *texts, needle []byte, test func([]byte) bool) {
 	if operand.codes != nil || len(needle) == 0 {
 		for _, row := range c.live() {
-			out[row] = flag(test(operand.at(row)))
+			s := operand.at(row)
+			if c.stopsBefore(s) {
+				return
+			}
+			out[row] = flag(test(s))
 		}
 		return
 	}
@@ -173,7 +184,11 @@ func stringTest(test func(s, other []byte) bool) kernel {
 	return func(c *call) {
 		a, b, out := c.textArg(0), c.textArg(1), c.outBools()
 		for _, row := range c.live() {
-			out[row] = flag(test(a.at(row), b.at(row)))
+			s := a.at(row)
+			if c.stopsBefore(s) {
+				return
+			}
+			out[row] = flag(test(s, b.at(row)))
 		}
 	}
 }

@@ -14,12 +14,12 @@ import (
 // sortedItems appends the positions of a row's elements in ascending order, with NULLs last.
 func (c *call) sortedItems(chosen []int32, list *column, row int) []int32 {
 	start, items := len(chosen), list.Children[0]
-	chosen = appendSpan(chosen, list.Positions()[row], list.Positions()[row+1])
+	chosen = c.appendSpan(chosen, list.Positions()[row], list.Positions()[row+1])
 	slices.SortFunc(chosen[start:], func(i, j int32) int {
-		if c.stopsAfter(1) {
+		if c.err != nil {
 			return 0 // a sort of equal items ends at once
 		}
-		return cmp.Or(compareAt(items, int(i), items, int(j)), int(i-j))
+		return cmp.Or(c.compareAt(items, int(i), items, int(j)), int(i-j))
 	})
 	return chosen
 }
@@ -59,7 +59,7 @@ func listIntersect(c *call) {
 		for _, item := range own[:countValues(items, own)] {
 			shared := false
 			for ; next < len(other); next++ {
-				order := compareAt(others, int(other[next]), items, int(item))
+				order := c.compareAt(others, int(other[next]), items, int(item))
 				if order > 0 {
 					break
 				}
@@ -69,7 +69,7 @@ func listIntersect(c *call) {
 				chosen = append(chosen, item)
 			}
 		}
-		slices.Sort(chosen[start:])
+		slices.SortFunc(chosen[start:], func(i, j int32) int { return int(i-j) * int(flag(!c.stopsAfter(1))) })
 		return chosen
 	})
 }
@@ -78,7 +78,7 @@ func listReverse(c *call) {
 	offsets := c.args[0].Positions()
 	c.writeLists(c.args[0].Children[0], func(chosen []int32, row int) []int32 {
 		start := len(chosen)
-		chosen = appendSpan(chosen, offsets[row], offsets[row+1])
+		chosen = c.appendSpan(chosen, offsets[row], offsets[row+1])
 		slices.Reverse(chosen[start:])
 		return chosen
 	})
@@ -88,9 +88,9 @@ func flatten(c *call) {
 	offsets, lists := c.args[0].Positions(), c.args[0].Children[0]
 	inner := lists.Positions()
 	c.writeLists(lists.Children[0], func(chosen []int32, row int) []int32 {
-		for list := offsets[row]; list < offsets[row+1]; list++ {
+		for list := offsets[row]; list < offsets[row+1] && c.err == nil; list++ {
 			if !lists.IsNull(int(list)) {
-				chosen = appendSpan(chosen, inner[list], inner[list+1])
+				chosen = c.appendSpan(chosen, inner[list], inner[list+1])
 			}
 		}
 		return chosen
@@ -101,12 +101,11 @@ func listPosition(c *call) {
 	list, wanted, out := c.args[0], c.args[1], c.outInts()
 	offsets := list.Positions()
 	for row := range out {
-		if out[row] = 0; c.stopsAfter(int(offsets[row+1] - offsets[row])) {
-			return
-		}
-		for item := offsets[row]; item < offsets[row+1] && out[row] == 0 && !list.IsNull(row); item++ {
-			if compareAt(list.Children[0], int(item), &wanted.Vector, row) == 0 {
-				out[row] = item - offsets[row] + 1
+		start, end := spanOf(offsets, row)
+		out[row] = 0
+		for item := start; item < end && out[row] == 0 && !list.IsNull(row); item++ {
+			if c.compareAt(list.Children[0], int(item), &wanted.Vector, row) == 0 {
+				out[row] = item - start + 1
 			}
 		}
 		if out[row] == 0 {
@@ -119,7 +118,7 @@ func listSum(c *call) {
 	offsets, items := c.args[0].Positions(), c.adopt(c.args[0].Children[0])
 	eachValue := func(row int32, add func(item int64)) {
 		found := false
-		for item := offsets[row]; item < offsets[row+1]; item++ {
+		for item := offsets[row]; item < offsets[row+1] && !c.stopsAfter(stepsPerItem); item++ {
 			if !items.IsNull(int(item)) {
 				add(item)
 				found = true

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
@@ -23,14 +25,9 @@ func (c *call) writeLists(items *batch.Vector, choose func(chosen []int32, row i
 		}
 		offsets[row+1] = int64(len(chosen))
 	}
-	c.setList(offsets, c.take(&c.scratch, items, chosen))
-}
-
-func appendSpan(chosen []int32, from, to int64) []int32 {
-	for item := from; item < to; item++ {
-		chosen = append(chosen, int32(item))
+	if c.err == nil {
+		c.setList(offsets, c.take(&c.scratch, items, chosen))
 	}
-	return chosen
 }
 
 func listValue(c *call) {
@@ -42,16 +39,23 @@ func listValue(c *call) {
 	})
 }
 
+// spanOf finds a row's elements, for a kernel that may be given one list for all its rows.
+func spanOf(offsets []int64, row int) (start, end int64) {
+	row = min(row, len(offsets)-2)
+	return offsets[row], offsets[row+1]
+}
+
 func listExtract(c *call) {
 	list, positions := c.args[0], c.intArg(1)
 	offsets, items := list.Positions(), temporary[int32](c.workspace, c.rows)
 	for row, position := range positions {
-		size := offsets[row+1] - offsets[row]
+		start, end := spanOf(offsets, row)
+		size := end - start
 		if position < 0 {
 			position += size + 1
 		}
 		if items[row] = -1; position >= 1 && position <= size && !c.out.IsNull(row) {
-			items[row] = int32(offsets[row] + position - 1)
+			items[row] = int32(start + position - 1)
 		}
 	}
 	c.share(c.adopt(c.take(&c.scratch, list.Children[0], items)))
@@ -66,11 +70,9 @@ func listContains(c *call) {
 	list, wanted, out := c.args[0], c.args[1], c.outBools()
 	offsets := list.Positions()
 	for _, row := range c.live() {
-		if out[row] = 0; c.stopsAfter(int(offsets[row+1] - offsets[row])) {
-			return
-		}
-		for item := offsets[row]; item < offsets[row+1] && out[row] == 0; item++ {
-			out[row] = flag(compareAt(list.Children[0], int(item), &wanted.Vector, int(row)) == 0)
+		out[row] = 0
+		for item, end := spanOf(offsets, int(row)); item < end && out[row] == 0; item++ {
+			out[row] = flag(c.compareAt(list.Children[0], int(item), &wanted.Vector, int(row)) == 0)
 		}
 	}
 }
@@ -79,14 +81,15 @@ func listContains(c *call) {
 func listSlice(c *call) {
 	offsets, firsts, lasts := c.args[0].Positions(), c.intArg(1), c.intArg(2)
 	c.writeLists(c.args[0].Children[0], func(chosen []int32, row int) []int32 {
-		size, first, last := offsets[row+1]-offsets[row], firsts[row], lasts[row]
+		start, end := spanOf(offsets, row)
+		size, first, last := end-start, firsts[row], lasts[row]
 		if first < 0 {
 			first += size + 1
 		}
 		if last < 0 {
 			last += size + 1
 		}
-		return appendSpan(chosen, offsets[row]+min(max(first, 1)-1, size), offsets[row]+min(last, size))
+		return c.appendSpan(chosen, start+min(max(first, 1)-1, size), start+min(max(last, 0), size))
 	})
 }
 
@@ -97,7 +100,7 @@ func listConcat(c *call) {
 	c.writeLists(joined.Children[0], func(chosen []int32, row int) []int32 {
 		for ; row < joined.Len; row += c.rows {
 			if !joined.IsNull(row) {
-				chosen = appendSpan(chosen, offsets[row], offsets[row+1])
+				chosen = c.appendSpan(chosen, offsets[row], offsets[row+1])
 			}
 		}
 		return chosen
@@ -131,10 +134,19 @@ func listRange(c *call) {
 	if offsets[c.rows] > maxRangeItems {
 		c.tooManyRangeItems(offsets)
 	}
-	items := temporary[int64](c.workspace, int(offsets[c.rows]))
+	span, err := faultingAllocator{c.workspace, &c.scratch}.Alloc(8 * int(offsets[c.rows]))
+	if err != nil {
+		return
+	}
+	items := mem.View[int64](span)
 	for row, start := range starts {
-		for i := range offsets[row+1] - offsets[row] {
-			items[offsets[row]+i] = start + i*steps[row]
+		for piece := range slices.Chunk(items[offsets[row]:offsets[row+1]], pieceLength) {
+			if c.stopsAfter(len(piece)) {
+				return
+			}
+			for i := range piece {
+				piece[i], start = start, start+steps[row]
+			}
 		}
 	}
 	c.setList(offsets, &batch.Vector{Type: types.BigInt, Storage: types.Int64, Len: len(items), Values: mem.Of(items)})
@@ -146,9 +158,9 @@ func listJoin(c *call) {
 	c.writeStrings(func(dst []byte, row int32) []byte {
 		var separator []byte
 		found := offsets[row] == offsets[row+1]
-		for item := int(offsets[row]); item < int(offsets[row+1]) && c.roomFor(dst, 0); item++ {
+		for item := int(offsets[row]); item < int(offsets[row+1]) && c.roomFor(dst, 0) && !c.stopsAfter(stepsPerItem); item++ {
 			if !items.IsNull(item) {
-				dst, separator, found = append(append(dst, separator...), items.Bytes(item)...), separators.at(row), true
+				dst, separator, found = c.appendText(c.appendText(dst, separator), items.Bytes(item)), separators.at(row), true
 			}
 		}
 		if !found {
@@ -188,6 +200,8 @@ func (w *workspace) withEqualZeros(v *batch.Vector) *batch.Vector {
 
 func plusZero[T float32 | float64](w *workspace, floats []T) mem.Span {
 	sums := temporary[T](w, len(floats))
-	each(sums, floats, func(v T) T { return v + 0 })
+	for at := 0; at < len(floats) && !w.stopped(); at += pieceLength {
+		each(sums[at:], floats[at:min(at+pieceLength, len(floats))], func(v T) T { return v + 0 })
+	}
 	return mem.Of(sums)
 }

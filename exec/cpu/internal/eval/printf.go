@@ -38,6 +38,7 @@ const (
 
 // formatter reads the format of one row, and hands out the arguments after it.
 type formatter struct {
+	*workspace
 	rest []byte
 	args []*column
 	row  int
@@ -48,7 +49,7 @@ func formatting(write func(*formatter, []byte) ([]byte, string)) kernel {
 	return func(c *call) {
 		formats, f := c.textArg(0), new(formatter)
 		c.writeStrings(func(dst []byte, row int32) []byte {
-			*f = formatter{rest: formats.at(row), args: c.args[1:], row: int(row)}
+			*f = formatter{workspace: c.workspace, rest: formats.at(row), args: c.args[1:], row: int(row)}
 			written, problem := write(f, dst)
 			if problem != "" {
 				c.fail(int(row), problem)
@@ -78,7 +79,7 @@ func (f *formatter) number() int {
 	return int(v)
 }
 
-// argument gives the one at a position, or the next if that is negative.
+// argument gives the one at a position, or the next if that is negative. A list or a struct has only its text.
 func (f *formatter) argument(position int) (value.Value, bool) {
 	if position < 0 {
 		position, f.next = f.next, f.next+1
@@ -86,7 +87,11 @@ func (f *formatter) argument(position int) (value.Value, bool) {
 	if position >= len(f.args) {
 		return value.Value{}, false
 	}
-	return f.args[position].Value(f.row), true
+	arg := f.args[position]
+	if arg.Type.IsNested() && !arg.IsNull(f.row) {
+		return value.Value{Type: arg.Type, Str: string(f.appendRow(nil, arg, f.row))}, true
+	}
+	return arg.Value(f.row), true
 }
 
 // numberOrStar is number, or for a * the next argument. A wrong one gives too large a number.
@@ -102,10 +107,10 @@ func (f *formatter) numberOrStar() int {
 
 // printf reads %[position$][flags][width][.precision][length]verb.
 func (f *formatter) printf(dst []byte) (written []byte, problem string) {
-	for problem == "" {
+	for problem == "" && !f.stopsAfter(stepsPerItem) {
 		before, rest, found := bytes.Cut(f.rest, []byte("%"))
 		f.rest = rest
-		if dst = append(dst, before...); !found {
+		if dst = f.appendText(dst, before); !found {
 			break
 		}
 		if f.take("%") != 0 {
@@ -148,7 +153,7 @@ func (f *formatter) printf(dst []byte) (written []byte, problem string) {
 
 // format reads {[position][:[[fill]align][sign][#][0][width][,][.precision][verb]]}.
 func (f *formatter) format(dst []byte) (written []byte, problem string) {
-	for len(f.rest) > 0 && problem == "" {
+	for len(f.rest) > 0 && problem == "" && !f.stopsAfter(stepsPerItem) {
 		brace := f.take("{}")
 		switch {
 		case brace == 0:
@@ -200,7 +205,9 @@ func (f *formatter) write(dst []byte, position int, l layout) (written []byte, p
 	numeric := v.Type.IsNumeric() || v.Type.ID == types.BooleanID && l.verb != 0 && l.verb != 's'
 	switch {
 	case !numeric:
-		body, ok = text.Format(v), l.verb == 0 || l.verb == 's'
+		if body, ok = v.Str, l.verb == 0 || l.verb == 's'; v.Null || !v.Type.IsNested() {
+			body = text.Format(v)
+		}
 		if l.precision >= 0 {
 			body = body[:skipChars([]byte(body), int64(l.precision))]
 		}
@@ -223,6 +230,9 @@ func (f *formatter) write(dst []byte, position int, l layout) (written []byte, p
 	case '=':
 		dst, prefix = append(dst, prefix...), ""
 	}
+	if f.stopsAfter(len(body)+padding) || !f.roomFor(dst, 0) {
+		return dst, ""
+	}
 	return append(dst, strings.Repeat(l.fill, before)+prefix+body+strings.Repeat(l.fill, padding-before)...), ""
 }
 
@@ -238,12 +248,18 @@ func (l *layout) signOf(negative bool) string {
 
 // group puts the separator among the leading digits.
 func (l *layout) group(digits string) string {
-	if l.separator != 0 {
-		for at := len(digits) - len(strings.TrimLeft(digits, "0123456789")) - 3; at > 0; at -= 3 {
-			digits = digits[:at] + string(rune(l.separator)) + digits[at:]
-		}
+	if l.separator == 0 {
+		return digits
 	}
-	return digits
+	leading := len(digits) - len(strings.TrimLeft(digits, "0123456789"))
+	var grouped []byte
+	for i := range leading {
+		if i > 0 && (leading-i)%3 == 0 {
+			grouped = append(grouped, l.separator)
+		}
+		grouped = append(grouped, digits[i])
+	}
+	return string(grouped) + digits[leading:]
 }
 
 func (l *layout) spellInteger(v int128.Int) (prefix, body string, ok bool) {

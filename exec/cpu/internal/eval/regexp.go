@@ -17,6 +17,8 @@ type compiledRegexp struct {
 	problem               string
 }
 
+func (r *compiledRegexp) steps(s []byte) int { return (len(s) + 1) * r.instructions }
+
 // regexpCache holds the patterns that one call of a function has met.
 type regexpCache struct {
 	extraOptions string // allowed beside those of every function
@@ -25,7 +27,14 @@ type regexpCache struct {
 	key          []byte
 }
 
-const maxCachedRegexps = 256
+const (
+	maxCachedRegexps = 256
+
+	// Go's package cannot be interrupted, so a match of this many steps is detached, and so is compiling
+	// a pattern of this many bytes, each of which may stand for a thousand instructions.
+	longMatch   = 1 << 24
+	longPattern = 256
+)
 
 // lookup gives a function that finds the pattern of a row, or fails the row and gives nil.
 // The pattern is the second argument and the options are the last.
@@ -38,13 +47,16 @@ func (r *regexpCache) lookup(c *call) func(row int32) *compiledRegexp {
 			return nil
 		}
 		if found == nil || !constant {
-			r.key = append(append(append(r.key[:0], options.at(row)...), anyChar), patterns.at(row)...)
+			r.key = c.appendText(append(c.appendText(r.key[:0], options.at(row)), anyChar), patterns.at(row))
 			if found = r.compiled[string(r.key)]; found == nil {
 				if r.compiled == nil || len(r.compiled) == maxCachedRegexps {
 					r.compiled = map[string]*compiledRegexp{}
 				}
-				found = r.compile(string(patterns.at(row)), string(options.at(row)))
-				r.compiled[string(r.key)] = found
+				key := string(r.key)
+				if found = r.compileKey(c.workspace, key, len(options.at(row))); found == nil {
+					return nil
+				}
+				r.compiled[key] = found
 			}
 		}
 		if found.problem != "" {
@@ -53,6 +65,18 @@ func (r *regexpCache) lookup(c *call) func(row int32) *compiledRegexp {
 		}
 		return found
 	}
+}
+
+// compileKey gives nil if the evaluation stops.
+func (r *regexpCache) compileKey(w *workspace, key string, optionBytes int) *compiledRegexp {
+	if w.err != nil {
+		return nil
+	}
+	compile := func() *compiledRegexp { return r.compile(key[optionBytes+1:], key[:optionBytes]) }
+	if len(key) < longPattern {
+		return compile()
+	}
+	return detached(w, compile)
 }
 
 func (r *regexpCache) compile(spelled, options string) *compiledRegexp {
@@ -108,6 +132,19 @@ func countInstructions(spelled string) (int, error) {
 	return len(program.Inst), nil
 }
 
+// runRegexp gives the zero value if the evaluation stops.
+func runRegexp[T any](w *workspace, compiled *compiledRegexp, s []byte, find func(*regexp.Regexp, []byte) T) (none T) {
+	steps := compiled.steps(s)
+	if w.stopsAfter(steps) {
+		return none
+	}
+	if steps < longMatch {
+		return find(compiled.Regexp, s)
+	}
+	copied := w.appendText(nil, s)
+	return detached(w, func() T { return find(compiled.Regexp, copied) })
+}
+
 func firstMatch(r *regexp.Regexp, s []byte) [][]int { return r.FindAllSubmatchIndex(s, 1) }
 
 func allMatches(r *regexp.Regexp, s []byte) [][]int { return r.FindAllSubmatchIndex(s, -1) }
@@ -119,8 +156,13 @@ func regexpMatches(whole bool) kernel {
 	return func(c *call) {
 		operand, patternAt, out := c.textArg(0), cache.lookup(c), c.outBools()
 		for _, row := range c.live() {
-			if compiled := patternAt(row); compiled != nil {
-				out[row] = flag(runRegexp(c.workspace, compiled, operand.at(row), (*regexp.Regexp).Match))
+			switch compiled, s := patternAt(row), operand.at(row); {
+			case compiled == nil:
+			case c.steps+compiled.steps(s) < stepsBetweenPolls: // most rows, which a generic call would slow
+				c.steps += compiled.steps(s)
+				out[row] = flag(compiled.Match(s))
+			default:
+				out[row] = flag(runRegexp(c.workspace, compiled, s, (*regexp.Regexp).Match))
 			}
 		}
 	}
@@ -138,9 +180,9 @@ func regexpExtract() kernel {
 			} else if compiled != nil {
 				match := runRegexp(c.workspace, compiled, s, (*regexp.Regexp).FindSubmatchIndex)
 				if match == nil && compiled.keepUnmatched {
-					return append(dst, s...)
+					return c.appendText(dst, s)
 				}
-				return appendGroup(dst, s, match, int(groups[row]))
+				return c.appendGroup(dst, s, match, int(groups[row]))
 			}
 			return dst
 		})
@@ -163,6 +205,9 @@ func regexpExtractAll() kernel {
 				return
 			}
 			for _, match := range runRegexp(c.workspace, compiled, s, allMatches) {
+				if c.err != nil {
+					break
+				}
 				item := int32(len(chosen))
 				if match[2*group] < 0 {
 					item, match[2*group], match[2*group+1] = -1, 0, 0
@@ -171,7 +216,9 @@ func regexpExtractAll() kernel {
 				chosen = append(chosen, item)
 			}
 		})
-		c.out.Children[0] = c.take(&c.scratch, c.out.Children[0], chosen)
+		if c.err == nil {
+			c.out.Children[0] = c.take(&c.scratch, c.out.Children[0], chosen)
+		}
 	}
 }
 
@@ -191,11 +238,11 @@ func regexpSplit() kernel {
 	}
 }
 
-func appendGroup(dst, s []byte, match []int, group int) []byte {
+func (w *workspace) appendGroup(dst, s []byte, match []int, group int) []byte {
 	if 2*group >= len(match) || match[2*group] < 0 {
 		return dst
 	}
-	return append(dst, s[match[2*group]:match[2*group+1]]...)
+	return w.appendText(dst, s[match[2*group]:match[2*group+1]])
 }
 
 // regexpReplace reads \0 to \9 in the replacement as groups, and \\ as a backslash.
@@ -208,7 +255,7 @@ func regexpReplace() kernel {
 			if compiled == nil {
 				return dst
 			}
-			if _, ok := expand(dst, replacements.at(row), nil, nil, compiled.NumSubexp()); !ok {
+			if _, ok := c.expand(dst, replacements.at(row), nil, nil, compiled.NumSubexp()); !ok {
 				c.fail(int(row), "invalid replacement")
 				return dst
 			}
@@ -217,27 +264,28 @@ func regexpReplace() kernel {
 				find = allMatches
 			}
 			for _, match := range runRegexp(c.workspace, compiled, s, find) {
-				if c.roomFor(dst, 0) {
-					dst, _ = expand(append(dst, s[done:match[0]]...), replacements.at(row), s, match, compiled.NumSubexp())
+				if !c.roomFor(dst, 0) || c.stopsAfter(stepsPerItem) {
+					return dst
 				}
+				dst, _ = c.expand(c.appendText(dst, s[done:match[0]]), replacements.at(row), s, match, compiled.NumSubexp())
 				done = match[1]
 			}
-			return append(dst, s[done:]...)
+			return c.appendText(dst, s[done:])
 		})
 	}
 }
 
-func expand(dst, replacement, s []byte, match []int, groups int) ([]byte, bool) {
+func (w *workspace) expand(dst, replacement, s []byte, match []int, groups int) ([]byte, bool) {
 	for {
 		before, after, found := bytes.Cut(replacement, []byte{'\\'})
-		dst = append(dst, before...)
+		dst = w.appendText(dst, before)
 		switch {
-		case !found:
+		case !found || w.stopsAfter(stepsPerItem):
 			return dst, true
 		case len(after) > 0 && after[0] == '\\':
 			dst = append(dst, '\\')
 		case len(after) > 0 && int(after[0]-'0') <= min(groups, 9):
-			dst = appendGroup(dst, s, match, int(after[0]-'0'))
+			dst = w.appendGroup(dst, s, match, int(after[0]-'0'))
 		default:
 			return dst, false
 		}

@@ -1,9 +1,6 @@
 package eval
 
 import (
-	"bytes"
-	"regexp"
-
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
@@ -16,14 +13,17 @@ const (
 	// stepsPerRow is charged where a kernel cannot tell how long a row takes.
 	stepsPerRow = stepsBetweenPolls / 16
 
-	// A regular expression may take this many steps on the worker's own goroutine.
-	longMatch = 1 << 24
+	// stepsPerItem is charged for a turn of a loop that makes a call or two.
+	stepsPerItem = 8
+
+	// pieceLength is how many bytes or items of one long value are worked on at once.
+	pieceLength = stepsBetweenPolls
 )
 
 // stopped reports whether the evaluation has been abandoned or canceled.
 func (w *workspace) stopped() bool {
 	if w.err == nil && w.ctx != nil {
-		w.err = flow.Poll(w.ctx)
+		w.abandon(flow.Poll(w.ctx))
 	}
 	return w.err != nil
 }
@@ -41,28 +41,31 @@ func (w *workspace) restartSteps() (stopped bool) {
 	return stopped
 }
 
-// runRegexp runs a regular expression, and gives the zero value if the evaluation stops. Go's matcher cannot
-// be interrupted, so a long match runs by itself on a copy of the string, where it can be left behind.
-func runRegexp[T any](w *workspace, compiled *compiledRegexp, s []byte, find func(*regexp.Regexp, []byte) T) (none T) {
-	steps := (len(s) + 1) * compiled.instructions
-	if w.stopsAfter(steps) {
+// stopsBefore is stopped where s is long, and costs next to nothing otherwise. It suits a kernel that
+// makes one quick pass over each string.
+func (w *workspace) stopsBefore(s []byte) bool { return len(s) > stepsPerRow && w.restartSteps() }
+
+// detached does work that cannot be interrupted on a goroutine of its own, where it is left behind if
+// the evaluation stops. It then gives the zero value. The work must read only memory of its own.
+func detached[T any](w *workspace, work func() T) (none T) {
+	if w.stopped() {
 		return none
 	}
-	if steps < longMatch || w.ctx == nil {
-		return find(compiled.Regexp, s)
+	if w.ctx == nil {
+		return work()
 	}
-	var found T
+	var result T
 	var err error
-	copied, done := bytes.Clone(s), make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		defer sqlerr.Recover(&err)
-		found = find(compiled.Regexp, copied)
+		result = work()
 	}()
 	select {
 	case <-done:
 		w.abandon(err)
-		return found
+		return result
 	case <-w.ctx.Done():
 		w.abandon(flow.Poll(w.ctx))
 		return none

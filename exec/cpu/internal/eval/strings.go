@@ -2,13 +2,11 @@ package eval
 
 import (
 	"bytes"
-	"crypto/md5"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"hash"
 	"math"
 	"math/bits"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -23,7 +21,11 @@ func length(c *call) {
 		return
 	}
 	for _, row := range c.live() {
-		out[row] = countChars(s.at(row))
+		text := s.at(row)
+		if c.stopsBefore(text) {
+			return
+		}
+		out[row] = countChars(text)
 	}
 }
 
@@ -41,7 +43,7 @@ func concatenate(c *call) {
 	}
 	c.writeStrings(func(dst []byte, row int32) []byte {
 		for _, operand := range operands {
-			dst = append(dst, operand.at(row)...)
+			dst = c.appendText(dst, operand.at(row))
 		}
 		return dst
 	})
@@ -76,7 +78,11 @@ func levenshtein() kernel {
 		if distances = distances[:0]; c.stopsAfter(len(b)) {
 			return 0
 		}
+		distances = reserve(c.workspace, distances, len(b)+1)
 		for j := range len(b) + 1 {
+			if j%pieceLength == pieceLength-1 && c.stopped() {
+				return 0
+			}
 			distances = append(distances, int64(j))
 		}
 		for _, x := range a {
@@ -119,7 +125,7 @@ func substring(c *call) {
 		}
 		from, to := max(min(start, start+count), 0), max(start, start+count, 0)
 		s = s[skipChars(s, from):]
-		return append(dst, s[:skipChars(s, to-from)]...)
+		return c.appendText(dst, s[:skipChars(s, to-from)])
 	})
 }
 
@@ -130,7 +136,7 @@ func left(c *call) {
 		if count < 0 {
 			count += countChars(s)
 		}
-		return append(dst, s[:skipChars(s, count)]...)
+		return c.appendText(dst, s[:skipChars(s, count)])
 	})
 }
 
@@ -142,15 +148,21 @@ func right(c *call) {
 		if count >= 0 {
 			skipped += countChars(s)
 		}
-		return append(dst, s[skipChars(s, skipped):]...)
+		return c.appendText(dst, s[skipChars(s, skipped):])
 	})
 }
 
-// transform is the kernel of a function from one string to another.
-func transform(apply func(dst, s []byte) []byte) kernel {
+// transform is the kernel of a function from one string to another, as appendPieces takes it.
+func transform(cut func([]byte, int) (piece, rest []byte), apply func(dst, s []byte) []byte) kernel {
 	return func(c *call) {
 		operand := c.textArg(0)
-		c.writeStrings(func(dst []byte, row int32) []byte { return apply(dst, operand.at(row)) })
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			s := operand.at(row)
+			if len(s) > pieceLength {
+				return c.appendPieces(dst, s, cut, apply)
+			}
+			return apply(dst, s)
+		})
 	}
 }
 
@@ -174,7 +186,7 @@ func changeCase(first byte, change func(rune) rune) kernel {
 		}
 		return dst
 	}
-	byRow := transform(appendChanged)
+	byRow := transform(cutPiece, appendChanged)
 	return func(c *call) {
 		operand := c.textArg(0)
 		if !operand.isPlainASCII() {
@@ -184,7 +196,8 @@ func changeCase(first byte, change func(rune) rune) kernel {
 		// No string changes its size, so they are all changed as one.
 		offsets, start := temporary[int64](c.workspace, c.rows+1), operand.offsets[0]
 		each(offsets, operand.offsets, func(offset int64) int64 { return offset - start })
-		c.out.Storage, c.out.Offsets, c.out.Values = types.Bytes, mem.Of(offsets), c.keepBuffer(appendChanged(c.takeBuffer(), operand.all()))
+		changed := c.appendPieces(c.takeBuffer(), operand.all(), cutPiece, appendChanged)
+		c.out.Storage, c.out.Offsets, c.out.Values = types.Bytes, mem.Of(offsets), c.keepBuffer(changed)
 	}
 }
 
@@ -207,15 +220,27 @@ func reverse(dst, s []byte) []byte {
 	return dst
 }
 
-func trim(apply func(s []byte, chars string) []byte) kernel {
+// trim takes pieces from the end that apply trims, until something is left of one.
+func trim(cut func([]byte, int) (piece, rest []byte), apply func(s []byte, chars string) []byte) kernel {
 	return func(c *call) {
 		operand, sets := c.textArg(0), c.textArg(1)
-		var chars string
+		chars, size := "", pieceLength
 		c.writeStrings(func(dst []byte, row int32) []byte {
 			if chars != string(sets.at(row)) {
 				chars = string(sets.at(row))
+				size = pieceLength/(len(chars)+1) + 1
 			}
-			return append(dst, apply(operand.at(row), chars)...)
+			s := operand.at(row)
+			for len(s) > size {
+				piece, rest := cut(s, size)
+				if len(apply(piece, chars)) > 0 {
+					break
+				}
+				if s = rest; c.stopped() {
+					return dst
+				}
+			}
+			return c.appendText(dst, apply(s, chars))
 		})
 	}
 }
@@ -229,18 +254,18 @@ func pad(atStart bool) kernel {
 			s = s[:skipChars(s, widths[row])]
 			missing, period := max(widths[row]-countChars(s), 0), countChars(filler)
 			if missing == 0 {
-				return append(dst, s...)
+				return c.appendText(dst, s)
 			}
 			if period == 0 {
 				c.fail(int(row), "empty padding")
 				return dst
 			}
 			if !atStart {
-				dst = append(dst, s...)
+				dst = c.appendText(dst, s)
 			}
-			dst = append(c.appendRepeated(dst, filler, missing/period, row), filler[:skipChars(filler, missing%period)]...)
+			dst = c.appendText(c.appendRepeated(dst, filler, missing/period, row), filler[:skipChars(filler, missing%period)])
 			if atStart {
-				dst = append(dst, s...)
+				dst = c.appendText(dst, s)
 			}
 			return dst
 		})
@@ -259,9 +284,15 @@ func (c *call) appendRepeated(dst, s []byte, count int64, row int32) []byte {
 		c.fail(int(row), "string too long")
 	case c.roomFor(dst, count*int64(len(s))):
 		start, size := len(dst), int(count)*len(s)
-		dst = append(slices.Grow(dst, size), s...)
-		for done := len(s); done < size; done = len(dst) - start {
-			dst = append(dst, dst[start:start+min(done, size-done)]...)
+		dst = c.appendText(reserve(c.workspace, dst, size), s)
+		// Each step doubles the text, until a step is a piece long.
+		for done, step := len(s), 0; done < size && c.err == nil; done = len(dst) - start {
+			if step < pieceLength/2 {
+				step = done
+			} else if c.stopped() {
+				break
+			}
+			dst = c.appendText(dst, dst[start:start+min(step, size-done)])
 		}
 	}
 	return dst
@@ -271,15 +302,15 @@ func (c *call) appendRepeated(dst, s []byte, count int64, row int32) []byte {
 func replace(c *call) {
 	operand, needles, replacements := c.textArg(0), c.textArg(1), c.textArg(2)
 	c.writeStrings(func(dst []byte, row int32) []byte {
-		s, needle := operand.at(row), needles.at(row)
+		s, needle, replacement := operand.at(row), needles.at(row), replacements.at(row)
 		for len(needle) > 0 && c.roomFor(dst, 0) {
 			before, after, found := bytes.Cut(s, needle)
-			if !found {
+			if !found || c.stopsAfter(len(s)-len(after)+len(replacement)) {
 				break
 			}
-			dst, s = append(append(dst, before...), replacements.at(row)...), after
+			dst, s = c.appendText(c.appendText(dst, before), replacement), after
 		}
-		return append(dst, s...)
+		return c.appendText(dst, s)
 	})
 }
 
@@ -299,14 +330,14 @@ func splitPart(c *call) {
 		s, separator, position := operand.at(row), separators.at(row), positions[row]
 		if position < 0 {
 			position++
-			for rest, more := s, true; more; position++ {
+			for rest, more := s, true; more && !c.stopsAfter(stepsPerItem); position++ {
 				_, rest, more = cutPart(rest, separator)
 			}
 		}
-		for more := true; more && position > 0; position-- {
+		for more := true; more && position > 0 && !c.stopsAfter(stepsPerItem); position-- {
 			var first []byte
 			if first, s, more = cutPart(s, separator); position == 1 {
-				return append(dst, first...)
+				return c.appendText(dst, first)
 			}
 		}
 		return dst
@@ -317,7 +348,7 @@ func stringSplit(c *call) {
 	operand, separators := c.textArg(0), c.textArg(1)
 	c.out.Validity = c.args[0].Validity
 	c.writeStringLists(func(add func([]byte), row int32) {
-		for s, more := operand.at(row), true; more; {
+		for s, more := operand.at(row), true; more && c.err == nil; {
 			first := s
 			if more = !c.args[1].IsNull(int(row)); more {
 				first, s, more = cutPart(s, separators.at(row))
@@ -349,7 +380,7 @@ func chr(c *call) {
 func translate(c *call) {
 	operand, sets, partners := c.textArg(0), c.textArg(1), c.textArg(2)
 	c.writeStrings(func(dst []byte, row int32) []byte {
-		for s := operand.at(row); len(s) > 0 && !c.stopsAfter(len(sets.at(row))); {
+		for s := operand.at(row); len(s) > 0 && !c.stopsAfter(len(sets.at(row))+stepsPerItem); {
 			char := s[:skipChars(s, 1)]
 			s = s[len(char):]
 			if position := strpos(sets.at(row), char); position > 0 {
@@ -376,7 +407,7 @@ func hexadecimal(c *call) {
 		})
 		return
 	}
-	transform(func(dst, s []byte) []byte {
+	transform(cutPiece, func(dst, s []byte) []byte {
 		for _, b := range s {
 			dst = append(dst, digits[b>>4], digits[b&15])
 		}
@@ -384,12 +415,20 @@ func hexadecimal(c *call) {
 	})(c)
 }
 
-func appendMD5(dst, s []byte) []byte {
-	digest := md5.Sum(s)
-	return hex.AppendEncode(dst, digest[:])
-}
-
-func appendSHA256(dst, s []byte) []byte {
-	digest := sha256.Sum256(s)
-	return hex.AppendEncode(dst, digest[:])
+func digest(newHash func() hash.Hash) kernel {
+	return func(c *call) {
+		operand, state := c.textArg(0), newHash()
+		var sum []byte
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			s := operand.at(row)
+			for state.Reset(); len(s) > pieceLength; s = s[pieceLength:] {
+				if state.Write(s[:pieceLength]); c.stopped() {
+					return dst
+				}
+			}
+			state.Write(s)
+			sum = state.Sum(sum[:0])
+			return hex.AppendEncode(dst, sum)
+		})
+	}
 }

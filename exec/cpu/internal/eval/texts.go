@@ -64,6 +64,13 @@ func (w *workspace) roomFor(data []byte, more int64) bool {
 	return true
 }
 
+func (w *workspace) roomForItems(count int) bool {
+	if count > batch.MaxRows {
+		w.abandon(sqlerr.New(sqlerr.Resource, "lists cannot have more than %d elements for one batch of rows; lower batch_rows", batch.MaxRows))
+	}
+	return count <= batch.MaxRows
+}
+
 func (w *workspace) stringsTooLarge() {
 	w.abandon(sqlerr.New(sqlerr.Resource, "a string function cannot make more than %d GiB for one batch of rows; lower batch_rows", maxBatchBytes>>30))
 }
@@ -141,11 +148,18 @@ func lastChar(s []byte) int {
 }
 
 // writeStringLists makes the result from the strings that write adds for each row that is not NULL.
+// Once err is set, write should end.
 func (c *call) writeStringLists(write func(add func([]byte), row int32)) {
 	lists, ends, data := zeroed[int64](c.workspace, c.rows+1), []int64{0}, c.takeBuffer()
 	add := func(item []byte) {
-		data = append(data, item...)
-		ends = append(ends, int64(len(data)))
+		if len(ends) == cap(ends) {
+			c.roomForItems(len(ends))
+			ends = reserve(c.workspace, ends, 1)
+		}
+		if !c.stopsAfter(len(item) + stepsPerItem) {
+			data = c.appendText(data, item)
+			ends = append(ends, int64(len(data)))
+		}
 	}
 	for row := range int32(c.rows) {
 		if !c.out.IsNull(int(row)) && !c.stopsAfter(stepsPerRow) {

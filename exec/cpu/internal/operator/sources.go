@@ -81,14 +81,45 @@ func Values(env *flow.Env, node *plan.Values) *flow.Flow {
 	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
 		return flow.Ranged(len(node.Data), func(worker *flow.Worker, start, end int, emit flow.Emit) error {
 			for rows := range slices.Chunk(node.Data[start:end], env.VectorRows) {
-				made, failed := constantRows(eval.Evaluator{}.Within(worker.Context), node.Columns, rows)
-				if err := cmp.Or(emit(made), failed); err != nil {
+				if err := emitValues(worker.Context, node.Columns, rows, emit); err != nil {
 					return err
 				}
 			}
 			return nil
 		}), nil
 	})
+}
+
+// emitValues computes a row by itself if it builds a list or a struct, which may be too long for a Value.
+func emitValues(ctx context.Context, columns []plan.Column, rows [][]*expr.Expr, emit flow.Emit) error {
+	buildsNested := func(e *expr.Expr) bool { return e.Op != expr.Constant && e.Type.IsNested() }
+	for len(rows) > 0 {
+		count := slices.IndexFunc(rows, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, buildsNested) })
+		if count < 0 {
+			count = len(rows)
+		}
+		made, failed := constantRows(eval.Evaluator{}.Within(ctx), columns, rows[:count])
+		if err := cmp.Or(emit(made), failed); err != nil || count == len(rows) {
+			return err
+		}
+		if err := emitRow(ctx, rows[count], emit); err != nil {
+			return err
+		}
+		rows = rows[count+1:]
+	}
+	return nil
+}
+
+func emitRow(ctx context.Context, row []*expr.Expr, emit flow.Emit) error {
+	program, err := eval.Compile(ctx, row, nil)
+	if err != nil {
+		return err
+	}
+	columns, err := program.Run(&batch.Batch{Rows: 1}, nil)
+	if err != nil {
+		return Unwrap(err)
+	}
+	return emit(&batch.Batch{Rows: 1, Columns: columns})
 }
 
 // constantRows gives the rows before the first that fails, and its error.

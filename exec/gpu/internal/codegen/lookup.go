@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/value"
 )
 
 // Dictionary sizes up to which the host does the work, since that costs less than another kernel.
@@ -82,6 +83,12 @@ func (c *compiler) onHost(e *expr.Expr) Value {
 	}
 	if len(expr.Columns(e)) > 0 {
 		return c.unsupported(e)
+	}
+	if e.Type.IsNested() { // it may be too long for a Value
+		row, failed, err := c.env.Evaluator.Each(e, batch.FromValues(types.Boolean, []value.Value{value.Bool(true)}))
+		if err == nil && len(failed) == 0 {
+			return c.nestedConstant(row)
+		}
 	}
 	folded, err := c.env.Evaluator.Constant(e)
 	if err == nil {

@@ -124,12 +124,7 @@ func (k *Kernel) absent(t types.Type) Value { return k.constant(value.Null(t)) }
 // constant passes a constant. Its Code reads only params, so it is valid in any scope.
 func (k *Kernel) constant(c value.Value) Value {
 	if c.Type.IsNested() {
-		v := Value{Type: c.Type, Storage: c.Type.Physical(), Null: never, Row: "0"}
-		v.Vector = columns.UploadVector(k.env.Queue, batch.FromValues(c.Type, []value.Value{c}))
-		if c.Null {
-			v.Null = always
-		}
-		return v
+		return k.nestedConstant(batch.FromValues(c.Type, []value.Value{c}))
 	}
 	if c.Null {
 		return null(c.Type)
@@ -149,6 +144,15 @@ func (k *Kernel) constant(c value.Value) Value {
 		exact := bounds{c.Int, c.Int}
 		v.Storage, v.Facts = exact.storage(), exact.onto(v.Facts)
 		v.Code = k.literal(c.Int, v.Storage)
+	}
+	return v
+}
+
+// nestedConstant is the one row of a host vector.
+func (k *Kernel) nestedConstant(row *batch.Vector) Value {
+	v := Value{Type: row.Type, Storage: row.Storage, Null: never, Row: "0", Vector: columns.UploadVector(k.env.Queue, row)}
+	if row.IsNull(0) {
+		v.Null = always
 	}
 	return v
 }
