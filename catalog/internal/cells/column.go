@@ -2,15 +2,16 @@ package cells
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/civil"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/text"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/internal/value"
 )
 
 // Spelling is how a column writes its values. The zero value is as CAST reads them.
@@ -28,11 +29,11 @@ type BadCell struct {
 func (b *BadCell) Error() string { return b.Reason }
 
 // Column reads cells as a vector, which the caller owns. A blank cell is NULL unless it is a string.
-func Column(pool *mem.Pool, t types.Type, spelling Spelling, cells [][]byte) (*batch.Vector, error) {
+func Column(ctx context.Context, pool *mem.Pool, t types.Type, spelling Spelling, cells [][]byte) (*batch.Vector, error) {
 	c := column{Spelling: spelling, pool: pool, cells: cells, result: &batch.Vector{Type: t, Storage: t.Physical(), Len: len(cells)}}
 	defer c.result.Release()
 	if t.IsNested() {
-		return c.nested()
+		return c.nested(ctx)
 	}
 	if err := c.fill(); err != nil {
 		return nil, err
@@ -231,14 +232,17 @@ func (c *column) strings() (err error) {
 	return nil
 }
 
-func (c *column) nested() (_ *batch.Vector, err error) {
-	t, values := c.result.Type, make([]value.Value, len(c.cells))
+func (c *column) nested(ctx context.Context) (*batch.Vector, error) {
+	texts := make([][]byte, len(c.cells))
 	for row, cell := range c.cells {
-		if len(trim(cell)) == 0 {
-			values[row] = value.Null(t)
-		} else if values[row], err = text.Parse(string(cell), t); err != nil {
-			return nil, c.refuse(row)
+		if len(trim(cell)) > 0 {
+			texts[row] = cell
 		}
 	}
-	return batch.Copy(c.pool, batch.FromValues(t, values))
+	parsed, failed, err := text.ParseRows(c.pool, c.result.Type, texts, false, func() error { return parallel.Canceled(ctx) })
+	if len(failed) > 0 {
+		parsed.Release()
+		return nil, c.refuse(failed[0])
+	}
+	return parsed, err
 }

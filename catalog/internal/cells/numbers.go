@@ -8,7 +8,10 @@ import (
 	"github.com/gsql/gsql/internal/text"
 )
 
-const maxBigInt = "9223372036854775807"
+const (
+	maxBigInt     = "9223372036854775807"
+	hugeIntDigits = 39
+)
 
 // withoutMinus also takes the minus sign that typesetters use.
 func withoutMinus(cell []byte) []byte {
@@ -100,6 +103,9 @@ func (o *Options) sizeIn(style reading, cell, unsigned []byte, digits int) readi
 		}
 	}
 	if len(rest) == 0 && digits > 0 {
+		if digits > hugeIntDigits && unsigned[0] != '0' {
+			return 0
+		}
 		var buffer [64]byte
 		switch whole, ok := text.ParseInt128(o.respell(buffer[:0], cell, style)); {
 		case !ok:

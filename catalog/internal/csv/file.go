@@ -53,11 +53,14 @@ func NewReader(options *format.Options) format.Reader {
 }
 
 func (f *file) inspect(ctx context.Context, resources parallel.Resources) error {
-	sample, err := f.text.Sample(f.skip + titleRows)
+	sample, err := f.text.Sample(ctx, f.skip+titleRows)
 	if err != nil {
 		return err
 	}
-	found := f.sniff(sample)
+	found := f.sniff(ctx, sample)
+	if err := parallel.Canceled(ctx); err != nil {
+		return err
+	}
 	f.dialect, f.width = found.dialect, found.width
 	header, err := f.readHeader(sample, &found)
 	if err != nil {
@@ -182,7 +185,7 @@ func (f *file) survey(ctx context.Context, resources parallel.Resources) error {
 	f.exactRows = true
 	return textfile.Survey(ctx, resources, &f.text, func(block *textfile.Block) (found findings, err error) {
 		found.evidence = make([]cells.Evidence, len(ordinals))
-		err = f.split(block, ordinals, func(group *group) error {
+		err = f.split(ctx, block, ordinals, func(group *group) error {
 			found.rows += int64(len(group.starts))
 			for i, column := range group.columns {
 				found.evidence[i].Add(f.spellings, column...)

@@ -1,11 +1,13 @@
 package csv
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/catalog/internal/cells"
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/textfile"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
@@ -35,7 +37,7 @@ func (g *group) resize(rows int) {
 }
 
 // split visits a block's rows in groups. Those before a malformed row come before its error.
-func (f *file) split(block *textfile.Block, ordinals []int, visit func(*group) error) (err error) {
+func (f *file) split(ctx context.Context, block *textfile.Block, ordinals []int, visit func(*group) error) (err error) {
 	g := idleGroups.Get().(*group)
 	defer idleGroups.Put(g)
 	g.columns = slices.Grow(g.columns[:0], len(ordinals))[:len(ordinals)]
@@ -56,6 +58,9 @@ func (f *file) split(block *textfile.Block, ordinals []int, visit func(*group) e
 				}
 				rows++
 			}
+		}
+		if err := parallel.Canceled(ctx); err != nil {
+			return err
 		}
 		if g.resize(rows); rows > 0 {
 			if err := visit(g); err != nil {
@@ -88,26 +93,26 @@ func (f *file) nextRecord(block *textfile.Block, t *tokenizer, record [][]byte) 
 }
 
 func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner, error) {
-	return f.text.Scan(request.Memory, func(block *textfile.Block, emit func(*batch.Batch) error) error {
-		return f.split(block, request.Ordinals, func(g *group) error {
-			return f.convert(block, g, request, wanted, emit)
+	return f.text.Scan(request.Memory, func(ctx context.Context, block *textfile.Block, emit func(*batch.Batch) error) error {
+		return f.split(ctx, block, request.Ordinals, func(g *group) error {
+			return f.convert(ctx, block, g, request, wanted, emit)
 		})
 	}), nil
 }
 
 // convert emits a group's rows, up to the first with a cell that cannot be read.
-func (f *file) convert(block *textfile.Block, g *group, request plan.ScanRequest, wanted []types.Type, emit func(*batch.Batch) error) (err error) {
+func (f *file) convert(ctx context.Context, block *textfile.Block, g *group, request plan.ScanRequest, wanted []types.Type, emit func(*batch.Batch) error) (err error) {
 	if len(g.starts) == 0 {
 		return nil
 	}
 	rows := &batch.Batch{Rows: len(g.starts), Columns: make([]*batch.Vector, len(wanted))}
 	defer rows.Release()
 	for i, ordinal := range request.Ordinals {
-		rows.Columns[i], err = cells.Column(request.Memory, wanted[i], f.spelled[ordinal], g.columns[i])
+		rows.Columns[i], err = cells.Column(ctx, request.Memory, wanted[i], f.spelled[ordinal], g.columns[i])
 		if bad, ok := errors.AsType[*cells.BadCell](err); ok {
 			err = block.Error(sqlerr.Data, g.starts[bad.Row], "in the column %s, %s", f.fields[ordinal].Name, bad.Reason)
 			g.resize(bad.Row)
-			if earlier := f.convert(block, g, request, wanted, emit); earlier != nil {
+			if earlier := f.convert(ctx, block, g, request, wanted, emit); earlier != nil {
 				return earlier
 			}
 		}

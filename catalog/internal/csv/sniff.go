@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 
@@ -45,17 +46,18 @@ type layout struct {
 	errAt    int
 }
 
-// sniff finds the layout under which most of the sample's rows have one width.
-func (s *settings) sniff(sample textfile.Sample) layout {
+// sniff finds the layout under which most of the sample's rows have one width. It may find none
+// once the context has ended.
+func (s *settings) sniff(ctx context.Context, sample textfile.Sample) layout {
 	start, delimiters := s.preamble(sample.Data)
 	var best, fallback layout
 	for _, delimiter := range delimiters {
 		d := s.given
 		d.delimiter = delimiter
-		tried := s.try(d, sample, start)
+		tried := s.try(ctx, d, sample, start)
 		if tried.err != nil && !s.escapeGiven {
 			d.escape = '\\'
-			if backslashed := s.try(d, sample, start); backslashed.err == nil {
+			if backslashed := s.try(ctx, d, sample, start); backslashed.err == nil {
 				tried = backslashed
 			}
 		}
@@ -73,7 +75,7 @@ func (s *settings) sniff(sample textfile.Sample) layout {
 		return best
 	}
 	// Rows that agree on more fields than the first has are an error, unless they are decimal commas.
-	single := s.try(s.given, sample, start)
+	single := s.try(ctx, s.given, sample, start)
 	if fallback.common > 1 && len(single.rows) > 1 && !s.typeOf(single.rows[1:], 0).IsNumeric() {
 		return fallback
 	}
@@ -97,10 +99,9 @@ func (s *settings) preamble(data []byte) (start int, delimiters [][]byte) {
 	return t.at, delimiters
 }
 
-func (s *settings) try(d dialect, sample textfile.Sample, start int) layout {
+func (s *settings) try(ctx context.Context, d dialect, sample textfile.Sample, start int) layout {
 	l := layout{dialect: d, start: start, width: len(s.columns)}
-	l.tokenize(sample)
-	if len(l.rows) == 0 {
+	if l.tokenize(ctx, sample); len(l.rows) == 0 {
 		return l
 	}
 	widths := map[int]int{}
@@ -131,12 +132,12 @@ func (s *settings) try(d dialect, sample textfile.Sample, start int) layout {
 	return l
 }
 
-func (l *layout) tokenize(sample textfile.Sample) {
+func (l *layout) tokenize(ctx context.Context, sample textfile.Sample) {
 	t := tokenizer{dialect: &l.dialect, data: sample.Data, at: l.start}
-	if !sample.Whole {
+	if !sample.Whole && ctx.Err() == nil {
 		t.data = t.data[:l.start+l.wholeRecords(t.data[l.start:])]
 	}
-	for total := 0; t.more() && len(l.rows) < sampleRows && total < sampleCells; {
+	for total := 0; t.more() && len(l.rows) < sampleRows && total < sampleCells && ctx.Err() == nil; {
 		next := row{start: t.at}
 		if next.cells, _, l.err = t.record(nil, schema.MaxColumns+1); l.err != nil {
 			l.errAt = next.start

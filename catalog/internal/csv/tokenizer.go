@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 )
 
 // dialect is how records are written.
@@ -165,7 +166,7 @@ func (t *tokenizer) quoted(start int) ([]byte, error) {
 	if !escaped {
 		return cell, nil
 	}
-	start = len(t.unescaped)
+	start, t.unescaped = len(t.unescaped), slices.Grow(t.unescaped, len(cell))
 	for at := 0; at < len(cell); at++ {
 		if t.escapes(cell, at) {
 			at++

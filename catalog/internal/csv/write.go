@@ -15,6 +15,9 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
+// longText is how many bytes are rendered between looks at the context.
+const longText = 1 << 20
+
 type writer struct {
 	dialect
 	fields         []types.Field
@@ -76,7 +79,7 @@ func (w *writer) write(ctx context.Context, resources parallel.Resources, to io.
 		return err
 	}
 	if w.header {
-		if err := send(w.renderHeader()); err != nil {
+		if err := send(w.renderHeader(ctx)); err != nil {
 			return err
 		}
 	}
@@ -89,17 +92,17 @@ func (w *writer) write(ctx context.Context, resources parallel.Resources, to io.
 	return nil
 }
 
-func (w *writer) renderHeader() (line []byte) {
+func (w *writer) renderHeader(ctx context.Context) (line []byte) {
 	for i, field := range w.fields {
 		if i > 0 {
 			line = append(line, w.delimiter...)
 		}
-		line = w.appendCell(line, []byte(field.Name), true, field.Name[0] == ' ')
+		line = w.appendCell(ctx, line, []byte(field.Name), true, field.Name[0] == ' ')
 	}
 	return append(line, '\n')
 }
 
-func (w *writer) render(rows *batch.Batch) []byte {
+func (w *writer) render(ctx context.Context, rows *batch.Batch) []byte {
 	lines := make([]byte, 0, 12*rows.Rows*len(rows.Columns))
 	var cell []byte
 	for row := range rows.Rows {
@@ -111,15 +114,15 @@ func (w *writer) render(rows *batch.Batch) []byte {
 				lines = append(lines, w.null...)
 				continue
 			}
-			cell = textfile.AppendCell(cell[:0], column, row)
-			lines = w.appendCell(lines, cell, column.Type.Physical() == types.Bytes, w.forceQuote[i])
+			cell = textfile.AppendCell(ctx, cell[:0], column, row)
+			lines = w.appendCell(ctx, lines, cell, column.Type.Physical() == types.Bytes, w.forceQuote[i])
 		}
 		lines = append(lines, '\n')
 	}
 	return lines
 }
 
-func (w *writer) appendCell(line, cell []byte, isText, quoted bool) []byte {
+func (w *writer) appendCell(ctx context.Context, line, cell []byte, isText, quoted bool) []byte {
 	if w.escapeFormulas && isText && startsFormula(cell) {
 		cell, quoted = append([]byte{'\''}, cell...), true
 	}
@@ -127,11 +130,16 @@ func (w *writer) appendCell(line, cell []byte, isText, quoted bool) []byte {
 		return append(line, cell...)
 	}
 	line = append(line, w.quote)
-	for _, c := range cell {
-		if c == w.quote || c == w.escape {
-			line = append(line, w.escape)
+	for ; len(cell) > 0; cell = cell[min(len(cell), longText):] {
+		if len(cell) > longText && ctx.Err() != nil {
+			break
 		}
-		line = append(line, c)
+		for _, c := range cell[:min(len(cell), longText)] {
+			if c == w.quote || c == w.escape {
+				line = append(line, w.escape)
+			}
+			line = append(line, c)
+		}
 	}
 	return append(line, w.quote)
 }

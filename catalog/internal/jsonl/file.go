@@ -45,7 +45,7 @@ func NewReader(options *format.Options) format.Reader {
 			return nil, err
 		}
 		f := &file{text: textfile.Text{File: source, Decoding: decoding, Cut: wholeObjects}, keys: columns}
-		sample, err := f.text.Sample(0)
+		sample, err := f.text.Sample(ctx, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -61,8 +61,8 @@ func NewReader(options *format.Options) format.Reader {
 }
 
 // objects calls read with the cursor before each of a block's objects, while it returns true.
-func (f *file) objects(block *textfile.Block, read func(*cursor) bool) error {
-	c := &cursor{data: block.Data}
+func (f *file) objects(ctx context.Context, block *textfile.Block, read func(*cursor) bool) error {
+	c := &cursor{ctx: ctx, data: block.Data}
 	needsComma := f.isArray && !block.First
 	if f.isArray && block.First {
 		c.expect('[')
@@ -101,7 +101,7 @@ func (f *file) survey(ctx context.Context, resources parallel.Resources) error {
 	var whole shape
 	err := textfile.Survey(ctx, resources, &f.text, func(block *textfile.Block) (*findings, error) {
 		found, room := &findings{}, schema.MaxColumns
-		return found, f.objects(block, func(c *cursor) bool {
+		return found, f.objects(ctx, block, func(c *cursor) bool {
 			found.rows++
 			found.shape.add(c, &room)
 			return true

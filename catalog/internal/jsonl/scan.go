@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/catalog/internal/cells"
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/catalog/internal/textfile"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/mem"
@@ -16,16 +18,20 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-const groupRows = 2048
+const (
+	groupRows = 2048
+
+	// groupItems is how many elements of lists are converted at once. Until then, each takes a slice.
+	groupItems = 1 << 16
+)
 
 func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner, error) {
 	fields := make([]types.Field, len(wanted))
 	for i, ordinal := range request.Ordinals {
 		fields[i] = types.Field{Name: f.keys[ordinal].Name, Type: wanted[i]}
 	}
-	b := builder{pool: request.Memory, anyCase: !f.exactRows}
-	return f.text.Scan(request.Memory, func(block *textfile.Block, emit func(*batch.Batch) error) error {
-		group := b.newObjects(fields)
+	return f.text.Scan(request.Memory, func(ctx context.Context, block *textfile.Block, emit func(*batch.Batch) error) error {
+		group := builder{ctx: ctx, pool: request.Memory, anyCase: !f.exactRows}.newObjects(fields)
 		var starts []int
 		var failure error
 		flush := func() {
@@ -35,7 +41,7 @@ func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner
 			}
 			starts = starts[:0]
 		}
-		malformed := f.objects(block, func(c *cursor) bool {
+		malformed := f.objects(ctx, block, func(c *cursor) bool {
 			start := c.at
 			if group.add(c, len(starts)); c.mistake == "" {
 				starts = append(starts, start)
@@ -57,6 +63,7 @@ func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner
 
 // builder makes vectors of JSON values that have been checked. A nil value is NULL.
 type builder struct {
+	ctx     context.Context
 	pool    *mem.Pool
 	anyCase bool // the names are the user's, and match keys in any case
 }
@@ -143,6 +150,9 @@ func (o *objects) emit(rows int, emit func(*batch.Batch) error) error {
 
 // vector may change values. In a VARCHAR, whatever is not a string keeps its JSON text.
 func (b builder) vector(t types.Type, values [][]byte) (*batch.Vector, error) {
+	if err := parallel.Canceled(b.ctx); err != nil {
+		return nil, err
+	}
 	for row, value := range values {
 		switch {
 		case value == nil || value[0] == 'n':
@@ -154,7 +164,7 @@ func (b builder) vector(t types.Type, values [][]byte) (*batch.Vector, error) {
 		}
 	}
 	if !t.IsNested() {
-		return cells.Column(b.pool, t, cells.Spelling{}, values)
+		return cells.Column(b.ctx, b.pool, t, cells.Spelling{}, values)
 	}
 	result := &batch.Vector{Type: t, Storage: t.Physical(), Len: len(values)}
 	defer result.Release()
@@ -179,7 +189,7 @@ func (b builder) nested(result *batch.Vector, values [][]byte) (err error) {
 	structs := b.newObjects(result.Type.Fields)
 	for row, value := range values {
 		if value != nil {
-			structs.add(&cursor{data: value}, row)
+			structs.add(&cursor{ctx: b.ctx, data: value}, row)
 		}
 	}
 	return structs.build(len(values), &result.Children)
@@ -189,15 +199,19 @@ func (b builder) lists(result *batch.Vector, values [][]byte) (err error) {
 	if result.Offsets, err = b.pool.Zeroed(8 * (len(values) + 1)); err != nil {
 		return err
 	}
-	var items [][]byte
-	offsets := result.Positions()
+	offsets, elements := result.Positions(), elements{builder: b, t: result.Type.Element()}
+	defer elements.release()
 	for row, value := range values {
-		if c := (cursor{data: value}); value != nil {
-			c.items('[', ']', func() { items = append(items, c.value()) })
+		if c := (cursor{ctx: b.ctx, data: value}); value != nil {
+			c.items('[', ']', func() {
+				if item := c.value(); c.mistake == "" {
+					elements.add(item)
+				}
+			})
 		}
-		offsets[row+1] = int64(len(items))
+		offsets[row+1] = int64(elements.count)
 	}
-	child, err := b.vector(result.Type.Element(), items)
+	child, err := elements.finish()
 	if bad, ok := errors.AsType[*cells.BadCell](err); ok {
 		bad.Row = sort.Search(len(values), func(row int) bool { return offsets[row+1] > int64(bad.Row) })
 	}
@@ -205,4 +219,49 @@ func (b builder) lists(result *batch.Vector, values [][]byte) (err error) {
 		result.Children = []*batch.Vector{child}
 	}
 	return err
+}
+
+// elements makes one vector of the elements of lists, a group at a time.
+type elements struct {
+	builder
+	t       types.Type
+	count   int
+	pending [][]byte
+	groups  []*batch.Vector
+	err     error
+}
+
+func (e *elements) add(item []byte) {
+	if len(e.pending) == groupItems {
+		e.convert()
+	}
+	e.pending, e.count = append(e.pending, item), e.count+1
+}
+
+func (e *elements) convert() {
+	if e.err == nil {
+		var group *batch.Vector
+		group, e.err = e.vector(e.t, e.pending)
+		if bad, ok := errors.AsType[*cells.BadCell](e.err); ok {
+			bad.Row += e.count - len(e.pending)
+		}
+		e.groups = append(e.groups, group)
+	}
+	e.pending = e.pending[:0]
+}
+
+func (e *elements) finish() (*batch.Vector, error) {
+	switch e.convert(); {
+	case e.err != nil:
+		return nil, e.err
+	case len(e.groups) == 1:
+		return e.groups[0].Retain(), nil
+	}
+	return batch.Concat(e.pool, e.t, e.groups...)
+}
+
+func (e *elements) release() {
+	for _, group := range e.groups {
+		group.Release()
+	}
 }

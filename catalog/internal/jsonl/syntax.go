@@ -2,19 +2,25 @@ package jsonl
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 
 	"github.com/gsql/gsql/catalog/internal/format"
 )
 
+// longText is how many bytes are read or written between looks at the context.
+const longText = 1 << 20
+
 // cursor walks JSON text and checks it. Beyond the standard it takes NaN and Infinity, which Python
 // and DuckDB write. After a mistake it stays where that is, and every loop ends.
 type cursor struct {
-	data    []byte
-	at      int
-	depth   int
-	mistake string
+	ctx      context.Context // its end is a mistake too
+	polledAt int
+	data     []byte
+	at       int
+	depth    int
+	mistake  string
 }
 
 func (c *cursor) fail(expected string) {
@@ -24,6 +30,12 @@ func (c *cursor) fail(expected string) {
 	if c.mistake = "the text ends where " + expected + " should follow"; c.at < len(c.data) {
 		found, _, _ := bytes.Cut(c.data[c.at:], []byte{'\n'})
 		c.mistake = fmt.Sprintf("expected %s but found %.20q", expected, found)
+	}
+}
+
+func (c *cursor) poll() {
+	if c.polledAt = c.at; c.mistake == "" && c.ctx.Err() != nil {
+		c.mistake = c.ctx.Err().Error()
 	}
 }
 
@@ -63,7 +75,9 @@ func (c *cursor) items(opening, closing byte, read func()) {
 	}
 	c.depth++
 	for read(); c.accept(','); {
-		read()
+		if read(); c.at-c.polledAt > longText {
+			c.poll()
+		}
 	}
 	c.depth--
 	c.expect(closing)

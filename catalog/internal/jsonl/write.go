@@ -22,9 +22,9 @@ func NewWriter(options *format.Options, path string, fields []types.Field) forma
 	if asArray {
 		before, after = ",\n", ""
 	}
-	render := func(rows *batch.Batch) (lines []byte) {
+	render := func(ctx context.Context, rows *batch.Batch) (lines []byte) {
 		for row := range rows.Rows {
-			lines = append(appendObject(append(lines, before...), fields, rows.Columns, row), after...)
+			lines = append(appendObject(ctx, append(lines, before...), fields, rows.Columns, row), after...)
 		}
 		return lines
 	}
@@ -44,42 +44,45 @@ func NewWriter(options *format.Options, path string, fields []types.Field) forma
 	})
 }
 
-func appendObject(dst []byte, fields []types.Field, columns []*batch.Vector, row int) []byte {
+// stopped looks at the context only where that costs little beside the text so far.
+func stopped(ctx context.Context, text []byte) bool { return len(text) > longText && ctx.Err() != nil }
+
+func appendObject(ctx context.Context, dst []byte, fields []types.Field, columns []*batch.Vector, row int) []byte {
 	dst = append(dst, '{')
 	for i, field := range fields {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = appendValue(append(appendString(dst, []byte(field.Name)), ':'), columns[i], row)
+		dst = appendValue(ctx, append(appendString(ctx, dst, []byte(field.Name)), ':'), columns[i], row)
 	}
 	return append(dst, '}')
 }
 
-func appendValue(dst []byte, v *batch.Vector, row int) []byte {
+func appendValue(ctx context.Context, dst []byte, v *batch.Vector, row int) []byte {
 	switch t := v.Type; {
 	case v.IsNull(row):
 		return append(dst, "null"...)
 	case t.ID == types.VarcharID:
-		return appendString(dst, v.Bytes(row))
+		return appendString(ctx, dst, v.Bytes(row))
 	case t.ID == types.StructID:
-		return appendObject(dst, t.Fields, v.Children, row)
+		return appendObject(ctx, dst, t.Fields, v.Children, row)
 	case t.ID == types.ListID:
 		dst = append(dst, '[')
-		for item := v.Positions()[row]; item < v.Positions()[row+1]; item++ {
+		for item := v.Positions()[row]; item < v.Positions()[row+1] && !stopped(ctx, dst); item++ {
 			if item > v.Positions()[row] {
 				dst = append(dst, ',')
 			}
-			dst = appendValue(dst, v.Children[0], int(item))
+			dst = appendValue(ctx, dst, v.Children[0], int(item))
 		}
 		return append(dst, ']')
 	case t.IsNumeric() || t.ID == types.BooleanID:
-		return appendNumber(dst, v, row)
+		return appendNumber(ctx, dst, v, row)
 	}
 	var buffer [48]byte
-	return appendString(dst, textfile.AppendCell(buffer[:0], v, row))
+	return appendString(ctx, dst, textfile.AppendCell(ctx, buffer[:0], v, row))
 }
 
-func appendNumber(dst []byte, v *batch.Vector, row int) []byte {
+func appendNumber(ctx context.Context, dst []byte, v *batch.Vector, row int) []byte {
 	if v.Type.ID == types.DecimalID && v.Type.Precision == v.Type.Scale { // which print with no 0 before the point
 		wider := *v
 		wider.Type.Precision++
@@ -95,11 +98,19 @@ func appendNumber(dst []byte, v *batch.Vector, row int) []byte {
 			return append(dst, "-Infinity"...)
 		}
 	}
-	return textfile.AppendCell(dst, v, row)
+	return textfile.AppendCell(ctx, dst, v, row)
 }
 
-func appendString(dst, text []byte) []byte {
-	dst = append(dst, '"')
+func appendString(ctx context.Context, dst, text []byte) []byte {
+	for dst = append(dst, '"'); len(text) > longText; text = text[longText:] {
+		if dst = appendEscaped(dst, text[:longText]); stopped(ctx, dst) {
+			return dst
+		}
+	}
+	return append(appendEscaped(dst, text), '"')
+}
+
+func appendEscaped(dst, text []byte) []byte {
 	for _, c := range text {
 		switch {
 		case c == '"' || c == '\\':
@@ -114,5 +125,5 @@ func appendString(dst, text []byte) []byte {
 			dst = fmt.Appendf(dst, `\u%04x`, c)
 		}
 	}
-	return append(dst, '"')
+	return dst
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	library "github.com/apache/arrow-go/v18/parquet/file"
 
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/int128"
 	"github.com/gsql/gsql/internal/mem"
@@ -18,6 +20,7 @@ import (
 
 // shredder turns vectors into the levels and values of their leaves.
 type shredder struct {
+	ctx                      context.Context
 	definitions, repetitions []int16
 	present                  []int32 // the leaf's rows that have a value
 	strings                  []parquet.ByteArray
@@ -31,6 +34,9 @@ func (s *shredder) column(group library.BufferedRowGroupWriter, firstLeaf int, v
 		s.scratch.Reset()
 		for row := range v.Len {
 			s.shred(path, row, 0, 0, 0)
+		}
+		if err := parallel.Canceled(s.ctx); err != nil {
+			return err
 		}
 		target, err := group.Column(firstLeaf + i)
 		if err == nil {
@@ -69,6 +75,9 @@ func (s *shredder) shred(path []*batch.Vector, row int, definition, repetition, 
 		definition++
 	default:
 		for item := v.Positions()[row]; item < v.Positions()[row+1]; item++ {
+			if item%rowsBetweenPolls == 0 && s.ctx.Err() != nil {
+				return
+			}
 			s.shred(path[1:], int(item), definition+2, repetition, lists+1)
 			repetition = lists + 1
 		}

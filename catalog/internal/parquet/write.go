@@ -156,7 +156,7 @@ func (w *writer) flush(ctx context.Context) error {
 	withNaN := make([]bool, group.NumColumns())
 	w.withNaN = append(w.withNaN, withNaN)
 	err = parallel.Each(ctx, w.threads, len(w.fields), func(i int) error {
-		s := shredder{withNaN: withNaN}
+		s := shredder{ctx: ctx, withNaN: withNaN}
 		for _, each := range w.pending {
 			if err := parallel.Canceled(ctx); err != nil {
 				return err

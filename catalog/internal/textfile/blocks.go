@@ -69,7 +69,7 @@ func (r *blocks) close() {
 }
 
 // next returns a block whose span the caller releases, or nil at the end.
-func (r *blocks) next() (_ *Block, err error) {
+func (r *blocks) next(ctx context.Context) (_ *Block, err error) {
 	if r.count == 0 {
 		if r.stream, err = r.text.open(); err != nil {
 			return nil, err
@@ -88,7 +88,7 @@ func (r *blocks) next() (_ *Block, err error) {
 		if block.span, err = r.pool.Alloc(max(blockBytes, min(2*len(r.carry), MaxRecordBytes))); err != nil {
 			return nil, err
 		}
-		if err = r.fill(block); err == nil && (len(block.Data) > 0 || block.Last) {
+		if err = r.fill(ctx, block); err == nil && (len(block.Data) > 0 || block.Last) {
 			return block, nil
 		}
 		if block.span.Release(); err != nil {
@@ -98,9 +98,9 @@ func (r *blocks) next() (_ *Block, err error) {
 	return nil, nil
 }
 
-func (r *blocks) fill(block *Block) error {
+func (r *blocks) fill(ctx context.Context, block *Block) error {
 	buffer := block.span.Bytes()
-	count, ended, err := r.stream.fill(buffer[copy(buffer, r.carry):])
+	count, ended, err := r.stream.fill(ctx, buffer[copy(buffer, r.carry):])
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func Survey[T any](ctx context.Context, resources parallel.Resources, text *Text
 	queue := parallel.NewQueue(ctx, resources.Threads, merge)
 	var places []place
 	for offset := int64(text.SkipBytes); queue.Running(); {
-		block, err := reader.next()
+		block, err := reader.next(ctx)
 		if block == nil {
 			if err == nil && reader.direct {
 				text.places = places
@@ -141,7 +141,7 @@ func Survey[T any](ctx context.Context, resources parallel.Resources, text *Text
 }
 
 // Scan makes a part of each block.
-func (t *Text) Scan(pool *mem.Pool, parse func(block *Block, emit func(*batch.Batch) error) error) plan.Scanner {
+func (t *Text) Scan(pool *mem.Pool, parse func(ctx context.Context, block *Block, emit func(*batch.Batch) error) error) plan.Scanner {
 	if t.places != nil {
 		return &surveyedScanner{text: t, pool: pool, parse: parse}
 	}
@@ -150,23 +150,23 @@ func (t *Text) Scan(pool *mem.Pool, parse func(block *Block, emit func(*batch.Ba
 
 type scanner struct {
 	blocks
-	parse  func(*Block, func(*batch.Batch) error) error
+	parse  func(context.Context, *Block, func(*batch.Batch) error) error
 	unread sync.Map // of *Block
 }
 
-func (s *scanner) Next(context.Context) (plan.Part, error) {
-	block, err := s.next()
+func (s *scanner) Next(ctx context.Context) (plan.Part, error) {
+	block, err := s.next(ctx)
 	if block == nil {
 		return nil, err
 	}
 	s.unread.Store(block, nil)
-	return func(_ context.Context, emit func(*batch.Batch) error) error {
+	return func(ctx context.Context, emit func(*batch.Batch) error) error {
 		s.unread.Delete(block)
 		defer block.span.Release()
 		if err := block.CheckText(); err != nil {
 			return err
 		}
-		return s.parse(block, emit)
+		return s.parse(ctx, block, emit)
 	}, nil
 }
 

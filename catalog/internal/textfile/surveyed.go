@@ -18,7 +18,7 @@ type place struct {
 type surveyedScanner struct {
 	text  *Text
 	pool  *mem.Pool
-	parse func(*Block, func(*batch.Batch) error) error
+	parse func(context.Context, *Block, func(*batch.Batch) error) error
 	next  int
 }
 
@@ -30,7 +30,7 @@ func (s *surveyedScanner) Next(context.Context) (plan.Part, error) {
 	at := places[s.next]
 	block := &Block{First: s.next == 0, Last: s.next == len(places)-1, Path: s.text.File.Path, Line: at.line}
 	s.next++
-	return func(_ context.Context, emit func(*batch.Batch) error) error {
+	return func(ctx context.Context, emit func(*batch.Batch) error) error {
 		file, err := s.text.File.Open()
 		if err != nil {
 			return err
@@ -47,7 +47,7 @@ func (s *surveyedScanner) Next(context.Context) (plan.Part, error) {
 		if err := block.CheckText(); err != nil {
 			return err
 		}
-		return s.parse(block, emit)
+		return s.parse(ctx, block, emit)
 	}, nil
 }
 

@@ -5,6 +5,7 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
 
@@ -117,10 +119,13 @@ func (t *Text) open() (_ *stream, err error) {
 
 // fill reads until the buffer is full or the text ends. Unlike io.ReadFull, it tells the end from a
 // decompressor's report that its input was cut short.
-func (s *stream) fill(buffer []byte) (count int, ended bool, err error) {
+func (s *stream) fill(ctx context.Context, buffer []byte) (count int, ended bool, err error) {
 	for count < len(buffer) && err == nil {
+		if err := parallel.Canceled(ctx); err != nil {
+			return count, false, err
+		}
 		var more int
-		more, err = s.Read(buffer[count:])
+		more, err = s.Read(buffer[count:min(count+blockBytes, len(buffer))])
 		count += more
 	}
 	if err == io.EOF {
@@ -137,7 +142,7 @@ type Sample struct {
 }
 
 // Sample reads the first 256 KiB, or more until it has that many lines.
-func (t *Text) Sample(lines int) (Sample, error) {
+func (t *Text) Sample(ctx context.Context, lines int) (Sample, error) {
 	s, err := t.open()
 	if err != nil {
 		return Sample{}, err
@@ -145,9 +150,10 @@ func (t *Text) Sample(lines int) (Sample, error) {
 	defer s.close()
 	sample := Sample{Share: 1}
 	for size := int(min(s.file.Size()+1, 256<<10)); ; size *= 2 {
-		more := make([]byte, size-len(sample.Data))
-		count, ended, err := s.fill(more)
-		sample.Data, sample.Whole = append(sample.Data, more[:count]...), ended
+		data := make([]byte, size)
+		known := copy(data, sample.Data)
+		count, ended, err := s.fill(ctx, data[known:])
+		sample.Data, sample.Whole = data[:known+count], ended
 		if err != nil || ended {
 			return sample, err
 		}

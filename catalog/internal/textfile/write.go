@@ -3,6 +3,7 @@ package textfile
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -44,9 +45,20 @@ func Compressed(options *format.Options, path string, write format.Writer) forma
 	}
 }
 
-// WriteRows formats a stream's rows on all threads, and passes the text on in order.
-func WriteRows(ctx context.Context, threads int, rows execution.Stream, render func(*batch.Batch) []byte, write func([]byte) error) error {
-	queue := parallel.NewQueue(ctx, threads, write)
+// WriteRows formats a stream's rows on all threads, and passes the text on in order. Render may end
+// early once its context has.
+func WriteRows(ctx context.Context, threads int, rows execution.Stream, render func(context.Context, *batch.Batch) []byte, write func([]byte) error) error {
+	queue := parallel.NewQueue(ctx, threads, func(rendered []byte) error {
+		for piece := range slices.Chunk(rendered, blockBytes) {
+			if err := parallel.Canceled(ctx); err != nil {
+				return err
+			}
+			if err := write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	for queue.Running() {
 		next, err := rows.Next()
 		if next == nil {
@@ -60,7 +72,7 @@ func WriteRows(ctx context.Context, threads int, rows execution.Stream, render f
 				piece.Retain()
 				queue.Go(func() ([]byte, error) {
 					defer piece.Release()
-					return render(piece), nil
+					return render(ctx, piece), nil
 				})
 			}
 		}
@@ -69,13 +81,14 @@ func WriteRows(ctx context.Context, threads int, rows execution.Stream, render f
 	return queue.Wait(nil)
 }
 
-// AppendCell writes a value that is not NULL as CAST to VARCHAR does.
-func AppendCell(dst []byte, v *batch.Vector, row int) []byte {
+// AppendCell writes a value that is not NULL as CAST to VARCHAR does. It may end early once the
+// context has.
+func AppendCell(ctx context.Context, dst []byte, v *batch.Vector, row int) []byte {
 	switch {
 	case v.Type.ID == types.VarcharID:
 		return append(dst, v.Bytes(row)...)
-	case v.Type.ID == types.BlobID:
-		return text.AppendBlob(dst, v.Bytes(row))
+	case v.Type.ID == types.BlobID || v.Type.IsNested():
+		return text.AppendRow(dst, v, row, func(int) bool { return ctx.Err() == nil })
 	case v.Storage == types.Float64:
 		return text.AppendFloat64(dst, batch.Values[float64](v)[row])
 	case v.Type.IsInteger() && v.Storage != types.Int128:
