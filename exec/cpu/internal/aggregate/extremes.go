@@ -142,7 +142,40 @@ type textExtremes struct {
 	plain[textExtreme]
 	extremeOf
 	arena  column.Array[byte]
-	nested []value.Value // by group
+	nested []nestedExtreme // by group
+}
+
+// nestedExtreme is a Value, unless that would be too large.
+type nestedExtreme struct {
+	short value.Value
+	long  *batch.Vector // one row, on the Go heap
+}
+
+func keepNested(v *batch.Vector, row, comparableBytes int) (kept nestedExtreme, err error) {
+	const long = 64 << 10
+	if comparableBytes < long {
+		return nestedExtreme{short: v.Value(row)}, nil
+	}
+	if kept.long, err = batch.Copy(&batch.Scratch{}, v.Slice(row, row+1)); err == nil {
+		kept.long, err = batch.Plain(&batch.Scratch{}, kept.long)
+	}
+	return kept, err
+}
+
+func (s *textExtremes) nestedResult(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	var pieces []*batch.Vector
+	short := make([]value.Value, 0, len(groups))
+	for _, group := range groups {
+		if kept := &s.nested[group]; kept.long == nil {
+			short = append(short, kept.short)
+		} else {
+			pieces, short = append(pieces, batch.FromValues(s.t, short), kept.long), short[:0]
+		}
+	}
+	if pieces == nil {
+		return batch.FromValues(s.t, short), nil
+	}
+	return batch.Concat(scratch, s.t, append(pieces, batch.FromValues(s.t, short))...)
 }
 
 // textExtreme is a place in the arena. It doubles when outgrown, which bounds the waste.
@@ -153,7 +186,7 @@ type textExtreme struct {
 
 func (s *textExtremes) extend(size int) error {
 	for s.t.IsNested() && len(s.nested) < size {
-		s.nested = append(s.nested, value.Null(s.t))
+		s.nested = append(s.nested, nestedExtreme{short: value.Null(s.t)})
 	}
 	return s.plain.extend(size)
 }
@@ -203,7 +236,9 @@ func (s *textExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignmen
 		if taken, err := s.offer(group, texts.Bytes(row)); err != nil {
 			return err
 		} else if taken && s.t.IsNested() {
-			s.nested[group] = v.Value(row)
+			if s.nested[group], err = keepNested(v, row, len(texts.Bytes(row))); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -226,11 +261,7 @@ func (s *textExtremes) merge(other state, from, into []int32) error {
 
 func (s *textExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
 	if s.t.IsNested() {
-		values := make([]value.Value, len(groups))
-		for i, group := range groups {
-			values[i] = s.nested[group]
-		}
-		return batch.FromValues(s.t, values), nil
+		return s.nestedResult(scratch, groups)
 	}
 	text := column.Text{Offsets: batch.Temporary[int64](scratch, len(groups)+1)}
 	text.Offsets[0] = 0

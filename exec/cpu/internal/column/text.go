@@ -1,6 +1,7 @@
 package column
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/gsql/gsql/internal/batch"
@@ -56,30 +57,55 @@ func nullsAreEmpty(v *batch.Vector) bool {
 	return empty
 }
 
-func encodeNested(to batch.Allocator, v *batch.Vector) (*batch.Vector, error) {
-	const rowsAtOnce = 1024
-	builder := batch.NewBuilder(to, types.Blob)
-	defer builder.Release()
-	builder.Expect(v.Len)
-	var text Text
-	var scratch batch.Scratch
-	for start := 0; start < v.Len; start += rowsAtOnce {
-		part := v.Slice(start, min(start+rowsAtOnce, v.Len))
-		text.Data, text.Offsets = text.Data[:0], append(text.Offsets[:0], 0)
-		for row := range part.Len {
-			if !part.IsNull(row) {
-				text.Data = appendOrdered(text.Data, part, row)
-			}
-			text.Offsets = append(text.Offsets, int64(len(text.Data)))
-		}
-		scratch.Reset()
-		encoded := text.Vector(&scratch, types.Blob)
-		encoded.Validity, encoded.ValidityOffset = part.Validity, part.ValidityOffset
-		if err := builder.Append(encoded); err != nil {
-			return nil, err
+// encodeNested writes straight into the result, since a single list may be too long to copy about.
+func encodeNested(to batch.Allocator, v *batch.Vector) (_ *batch.Vector, err error) {
+	result := &batch.Vector{Type: types.Blob, Storage: types.Bytes, Len: v.Len}
+	if result.Offsets, err = to.Alloc(8 * (v.Len + 1)); err == nil {
+		result.Values, err = to.Alloc(mostOrderedBytes(v, 0, v.Len))
+	}
+	if err == nil && v.Nullable() {
+		if result.Validity, err = to.Alloc(batch.BitmapBytes(v.Len)); err == nil {
+			batch.CopyBits(result.Validity.Bytes(), 0, v.Validity.Bytes(), v.ValidityOffset, v.Len)
 		}
 	}
-	return builder.Finish(), nil
+	if err != nil {
+		result.Release()
+		return nil, err
+	}
+	data, offsets := result.Values.Bytes()[:0], result.Positions()
+	offsets[0] = 0
+	for row := range v.Len {
+		if !v.IsNull(row) {
+			data = appendOrdered(data, v, row)
+		}
+		offsets[row+1] = int64(len(data))
+	}
+	result.Values = result.Values.Slice(0, len(data))
+	return result, nil
+}
+
+// mostOrderedBytes is what appendOrdered makes of those rows, or more if some are NULL.
+func mostOrderedBytes(v *batch.Vector, start, end int) int {
+	rows := end - start
+	switch v.Type.Physical() {
+	case types.Bytes:
+		size := 3 * rows
+		for row := start; row < end; row++ {
+			if !v.IsNull(row) {
+				size += len(v.Bytes(row)) + bytes.Count(v.Bytes(row), []byte{0})
+			}
+		}
+		return size
+	case types.Items:
+		return 2*rows + mostOrderedBytes(v.Children[0], int(v.Positions()[start]), int(v.Positions()[end]))
+	case types.Record:
+		size := rows
+		for _, field := range v.Children {
+			size += mostOrderedBytes(field, start, end)
+		}
+		return size
+	}
+	return rows * (1 + max(v.Type.Physical().Width(), 8))
 }
 
 // These tags put a shorter list first and a NULL element last.
