@@ -9,7 +9,7 @@ import (
 // QueryArrow is [Engine.Query] with the result as Arrow records, which is the fastest way to read many
 // rows. Release the reader when done. A record is valid until the next call of Next, unless it is retained.
 func (e *Engine) QueryArrow(ctx context.Context, sql string, args ...any) (array.RecordReader, error) {
-	statement, err := e.Prepare(sql)
+	statement, err := e.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
 	}

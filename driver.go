@@ -83,7 +83,11 @@ func (c connector) Close() error {
 type connection struct{ connector }
 
 func (c connection) Prepare(sql string) (driver.Stmt, error) {
-	statement, err := c.engine.Prepare(sql)
+	return c.PrepareContext(context.Background(), sql)
+}
+
+func (c connection) PrepareContext(ctx context.Context, sql string) (driver.Stmt, error) {
+	statement, err := c.engine.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +163,11 @@ func (r driverRows) Next(values []driver.Value) error {
 		return io.EOF
 	}
 	for i := range values {
-		values[i] = govalue.Standard(r.rows.layout.Value(r.rows.row, i))
+		if r.columnType(i).ID != types.ListID {
+			values[i] = govalue.Standard(r.rows.layout.Value(r.rows.row, i))
+		} else if err := govalue.Scan((*any)(&values[i]), r.rows.layout, r.rows.row, i, r.rows.cursor.Err); err != nil {
+			return publicError(err, r.rows.sql)
+		}
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func (e *Engine) Close() error { return publicError(e.inner.Close(), "") }
 // Query runs statements separated by semicolons, and returns the rows of the last. It stops at the
 // first that fails. A statement with no result gives Rows with no columns.
 func (e *Engine) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
-	statement, err := e.Prepare(sql)
+	statement, err := e.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (e *Engine) Query(ctx context.Context, sql string, args ...any) (*Rows, err
 
 // Exec is Query for a caller that wants no rows. It still computes them, and brings them to host memory.
 func (e *Engine) Exec(ctx context.Context, sql string, args ...any) (Stats, error) {
-	statement, err := e.Prepare(sql)
+	statement, err := e.prepare(ctx, sql)
 	if err != nil {
 		return Stats{}, err
 	}
@@ -80,8 +80,10 @@ type Statement struct {
 }
 
 // Prepare parses SQL to run later. Names are looked up when it runs.
-func (e *Engine) Prepare(sql string) (*Statement, error) {
-	script, err := engine.Parse(sql)
+func (e *Engine) Prepare(sql string) (*Statement, error) { return e.prepare(context.Background(), sql) }
+
+func (e *Engine) prepare(ctx context.Context, sql string) (*Statement, error) {
+	script, err := engine.Parse(ctx, sql)
 	if err != nil {
 		return nil, publicError(err, sql)
 	}

@@ -1,6 +1,8 @@
 package gsql
 
 import (
+	"errors"
+
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/engine"
 	"github.com/gsql/gsql/internal/govalue"
@@ -105,7 +107,10 @@ func (r *Rows) scan(destinations []any) (err error) {
 		if destination == nil {
 			continue
 		}
-		if err := govalue.Scan(destination, r.layout, r.row, i); err != nil {
+		if err := govalue.Scan(destination, r.layout, r.row, i, r.cursor.Err); err != nil {
+			if errors.Is(err, r.cursor.Err()) {
+				return err
+			}
 			return sqlerr.New(sqlerr.Usage, "scanning column %d (%s): %w", i+1, r.cursor.Fields[i].Name, err)
 		}
 	}

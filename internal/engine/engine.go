@@ -168,8 +168,12 @@ func (t *task) explainFailure(err error) error {
 	if err == nil || t.ctx.Err() == nil || !stopped {
 		return err
 	}
-	failure := &sqlerr.Error{Kind: sqlerr.Canceled, Message: "the statement was canceled", Cause: t.ctx.Err()}
-	if cause := context.Cause(t.ctx); cause != context.Canceled {
+	return cancellation(t.ctx)
+}
+
+func cancellation(ctx context.Context) error {
+	failure := &sqlerr.Error{Kind: sqlerr.Canceled, Message: "the statement was canceled", Cause: ctx.Err()}
+	if cause := context.Cause(ctx); cause != context.Canceled {
 		failure.Message += ": " + cause.Error()
 	}
 	return failure

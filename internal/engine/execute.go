@@ -16,7 +16,6 @@ import (
 	"github.com/gsql/gsql/internal/statement"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/value"
-	"github.com/gsql/gsql/parser"
 	"github.com/gsql/gsql/planner"
 )
 
@@ -25,7 +24,8 @@ func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
 	t, parsed, request := c.task, c.parsed, c.request
 	bound, err := t.bind(parsed, statement.Context{
-		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), Parse: parser.Parse, ParseType: parseType,
+		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType,
+		Parse:      func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
 		Parameters: request.Arguments, Now: c.started, SettleOrder: t.config.settings.Verify,
 	})
 	if err != nil {

@@ -54,7 +54,7 @@ func openWith(t *testing.T, card gpu.Options) *fixture {
 // run returns the first row, if there is one.
 func (f *fixture) run(sql string) (string, Stats) {
 	f.Helper()
-	script, err := Parse(sql)
+	script, err := Parse(context.Background(), sql)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -77,7 +77,7 @@ func (f *fixture) run(sql string) (string, Stats) {
 
 func (f *fixture) explain(sql string) (plan string) {
 	f.Helper()
-	script, err := Parse("EXPLAIN " + sql)
+	script, err := Parse(context.Background(), "EXPLAIN "+sql)
 	if err != nil {
 		f.Fatal(err)
 	}

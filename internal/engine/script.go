@@ -21,8 +21,8 @@ type Script struct {
 }
 
 // Parse reads one or more statements.
-func Parse(sql string) (*Script, error) {
-	statements, err := parser.Parse(sql)
+func Parse(ctx context.Context, sql string) (*Script, error) {
+	statements, err := parse(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +32,31 @@ func Parse(sql string) (*Script, error) {
 		script.Parameters += script.counts[i]
 	}
 	return script, nil
+}
+
+// parse leaves the parsing of a long text to end in the background if the context ends first, since
+// vitess cannot be interrupted.
+func parse(ctx context.Context, sql string) ([]ast.Statement, error) {
+	const long = 64 << 10
+	if len(sql) < long || ctx.Done() == nil {
+		return parser.Parse(sql)
+	}
+	if ctx.Err() != nil {
+		return nil, cancellation(ctx)
+	}
+	var statements []ast.Statement
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		statements, err = parser.Parse(sql)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return statements, err
+	case <-ctx.Done():
+		return nil, cancellation(ctx)
+	}
 }
 
 // Request is one run of a script.

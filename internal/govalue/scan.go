@@ -17,8 +17,9 @@ import (
 	"github.com/gsql/gsql/internal/value"
 )
 
-// Scan copies one column of a row to where destination points.
-func Scan(destination any, layout *rowformat.Layout, row []byte, column int) error {
+// Scan copies one column of a row to where destination points. During a long list it ends with poll's
+// error, if there is one.
+func Scan(destination any, layout *rowformat.Layout, row []byte, column int, poll func() error) error {
 	pointer := reflect.ValueOf(destination)
 	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
 		return fmt.Errorf("the destination is a %T, and must be a pointer that is not nil", destination)
@@ -26,7 +27,44 @@ func Scan(destination any, layout *rowformat.Layout, row []byte, column int) err
 	if !layout.IsNull(row, column) && scanDirectly(destination, layout, row, column) {
 		return nil
 	}
+	if layout.Fields[column].Type.ID == types.ListID && !layout.IsNull(row, column) {
+		if slice := sliceFor(pointer); slice != nil {
+			return scanList(pointer.Elem(), slice, layout, row, column, poll)
+		}
+	}
 	return assign(pointer.Elem(), layout.Value(row, column))
+}
+
+// sliceFor is the type of slice that assign would make of a list, or nil.
+func sliceFor(pointer reflect.Value) reflect.Type {
+	switch pointer.Interface().(type) {
+	case *any:
+		return reflect.TypeFor[[]any]()
+	case *json.RawMessage, sql.Scanner:
+		return nil
+	}
+	if to := pointer.Type().Elem(); to.Kind() == reflect.Slice {
+		return to
+	}
+	return nil
+}
+
+// scanList makes no Value of the whole list, which would take many times its memory.
+func scanList(to reflect.Value, slice reflect.Type, layout *rowformat.Layout, row []byte, column int, poll func() error) error {
+	const elementsBetweenPolls = 1 << 14
+	count, next := layout.Elements(row, column)
+	list := reflect.MakeSlice(slice, count, count)
+	to.Set(list)
+	for i := range count {
+		err := assign(list.Index(i), next())
+		if err == nil && (i+1)%elementsBetweenPolls == 0 {
+			err = poll()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // scanDirectly handles the usual pairs of type and destination, with no reflection.

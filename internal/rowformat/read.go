@@ -60,6 +60,17 @@ func (l *Layout) Value(row []byte, column int) value.Value {
 	return readFixed(row[field.Offset:], field.Type)
 }
 
+// Elements copies the elements of a list that is not NULL one at a time, and says how many there are.
+func (l *Layout) Elements(row []byte, column int) (count int, next func() value.Value) {
+	data, t := l.Bytes(row, column)[1:], l.Fields[column].Type.Element()
+	length, used := binary.Uvarint(data)
+	data = data[used:]
+	return int(length), func() (element value.Value) {
+		element, data = readNested(data, t)
+		return element
+	}
+}
+
 func readFixed(data []byte, t types.Type) value.Value {
 	switch form := t.Physical(); form {
 	case types.Float32, types.Float64:
