@@ -1,6 +1,11 @@
 package tests
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,5 +36,79 @@ func TestCancellationWithinABatch(t *testing.T) {
 	r.prepare("CREATE TABLE repeated AS SELECT repeat('a', 1000 + i %% 50) AS s FROM range(1000) r(i)")
 	for name, sql := range slowBatches {
 		t.Run(name, func(t *testing.T) { r.in(t).wantPromptCancellation(sql, 100*time.Millisecond) })
+	}
+}
+
+// slowValues each spend seconds on one value.
+var slowValues = map[string]string{
+	"split constant":     "SELECT len(string_split(repeat('a,', 100000000), ','))",
+	"unnested constant":  "SELECT count(*) FROM (SELECT unnest(string_split(repeat('a,', 100000000), ',')))",
+	"constant in VALUES": "FROM (VALUES (string_split(repeat('a,', 100000000), ',')))",
+	"repeated constant":  "SELECT length(upper(repeat('aé', 500000000)))",
+	"list to text":       "SELECT [l, l, l, l, l, l, l, l]::VARCHAR FROM (SELECT range(3000000 + i)::DOUBLE[] AS l FROM range(1) r(i))",
+	"text to list":       "SELECT ('[' || repeat('1,', 20000000 + i) || '1]')::INTEGER[] FROM range(1) r(i)",
+	"searched constant":  "SELECT list_contains(range(100000), -i) FROM range(100000) r(i)",
+	"repeated format":    "SELECT printf(repeat('%1$,.1000000d', 1000 + i), i) FROM range(1) r(i)",
+}
+
+func TestCancellationWithinAValue(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(2))
+	for name, sql := range slowValues {
+		t.Run(name, func(t *testing.T) { r.in(t).wantPromptCancellation(sql, 100*time.Millisecond) })
+	}
+}
+
+func TestCancellationWithinARecord(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(2))
+	ones := "[" + strings.Repeat("1,", 25<<20) + "1]"
+	csv, json := r.file("long.csv", []byte("l\n\""+ones+"\"\n")), r.file("long.json", []byte(`{"l": `+ones+"}\n"))
+	copyTo := func(name string) string {
+		return fmt.Sprintf("COPY (SELECT range(10000000 + i)::DOUBLE[] AS l FROM range(1) r(i)) TO '%s'", filepath.Join(r.folder, name))
+	}
+	for name, sql := range map[string]string{
+		"reading CSV":    "FROM read_csv(" + csv + ", types = ['INTEGER[]'])",
+		"surveying JSON": "FROM " + json,
+		"reading JSON":   "FROM read_json(" + json + ", columns = {l: 'INTEGER[]'})",
+		"writing CSV":    copyTo("out.csv"),
+		"writing JSON":   copyTo("out.json"),
+	} {
+		t.Run(name, func(t *testing.T) { r.in(t).wantPromptCancellation(sql, 200*time.Millisecond) })
+	}
+}
+
+func TestCancellationWithinAStatement(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU))
+	sql := "FROM range(10) r(i) WHERE i IN (" + listOf(200_000, "%d") + ")"
+	db := r.engine.DB()
+	defer func() { _ = db.Close() }()
+
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	if _, err := db.PrepareContext(ctx, sql); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v, want a cancellation", err)
+	}
+	r.wantPromptCancellation(sql, 5*time.Millisecond)
+}
+
+func TestCancellationWithinAScannedList(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	rows, err := r.engine.Query(ctx, "SELECT range(100000 + i) FROM range(1) r(i)")
+	if err != nil || !rows.Next() {
+		t.Fatal("no first row:", err)
+	}
+	defer func() { _ = rows.Close() }()
+	var list []int
+	if err := rows.Scan(&list); err != nil || len(list) != 100000 || list[99999] != 99999 {
+		t.Errorf("got %d elements, and the error %v", len(list), err)
+	}
+	cancel()
+	// The statement ends on another goroutine.
+	for deadline := time.Now().Add(5 * time.Second); err == nil && time.Now().Before(deadline); {
+		err = rows.Scan(&list)
+	}
+	if kindOf(err) != gsql.KindCanceled {
+		t.Errorf("got %v, want a cancellation", err)
 	}
 }
