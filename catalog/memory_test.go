@@ -111,3 +111,22 @@ func TestPagesOfLongStringsAreNotJoined(t *testing.T) {
 		t.Errorf("got %d rows", len(got[0]))
 	}
 }
+
+func TestLongJSONListsAreBuiltInPieces(t *testing.T) {
+	const items = 600
+	f := inFolder(t)
+	var text strings.Builder
+	for i := range items {
+		fmt.Fprintf(&text, `,{"n":-1,"s":%q,"n":%d}`, longText(i), i)
+	}
+	f.put("t.json", strings.Repeat(`{"a":[`+text.String()[1:]+"]}\n", 3))
+	_, got, err := f.read(named("t.json", nil))
+	if f.check(err); len(got[0]) != 3 || len(got[0][2].Children) != items {
+		t.Fatalf("got %d rows", len(got[0]))
+	}
+	for i, item := range got[0][2].Children {
+		if item.Children[0].Int.Int64() != int64(i) || item.Children[1].Str != longText(i) {
+			t.Fatalf("item %d is wrong", i)
+		}
+	}
+}

@@ -47,6 +47,16 @@ var residentCases = []residentCase{
 	}},
 	{name: "fields.arrows", sql: "FROM 'fields.arrows'", refusal: "an Arrow message", file: arrowSchemaOfManyFields},
 	{name: "zeros.arrow", sql: "FROM 'zeros.arrow'", refusal: "an Arrow message", file: arrowRecordOfZeros},
+	{name: "items.json", sql: "SELECT count(a) FROM 'items.json'", refusal: "memory_limit", file: repeating(`{"a":[`, `1,`, 7<<20, `1]}`)},
+	{name: "keys.json", sql: "SELECT count(a) FROM 'keys.json'", file: repeating(`{`, `"a":1,`, 7<<20, `"a":2}`)},
+	{name: "unclosed.json", sql: "FROM 'unclosed.json'", refusal: "line 2: out of memory: a record of over", file: repeating("{}\n{\"a\":\"", "x", 20<<20, "")},
+}
+
+// repeating is a text with about that many bytes of middle.
+func repeating(start, middle string, size int, end string) func() []byte {
+	return func() []byte {
+		return slices.Concat([]byte(start), bytes.Repeat([]byte(middle), size/len(middle)), []byte(end))
+	}
 }
 
 // arrowSchemaOfManyFields is a stream whose schema lists one and the same field a million times.

@@ -23,6 +23,9 @@ const (
 
 	// groupItems is how many elements of lists are converted at once. Until then, each takes a slice.
 	groupItems = 1 << 16
+
+	// groupBytes of text end a group of either kind early, since each member of an object takes a slice too.
+	groupBytes = 1 << 20
 )
 
 func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner, error) {
@@ -46,7 +49,7 @@ func (f *file) Scan(request plan.ScanRequest, wanted []types.Type) (plan.Scanner
 			if group.add(c, len(starts)); c.mistake == "" {
 				starts = append(starts, start)
 			}
-			if len(starts) == groupRows {
+			if len(starts) == groupRows || len(starts) > 0 && c.at-starts[0] > groupBytes {
 				flush()
 			}
 			return failure == nil
@@ -99,7 +102,11 @@ func (o *objects) add(c *cursor, row int) {
 			found = position >= 0
 		}
 		if value := c.value(); found {
-			o.members[position] = append(o.members[position], member{row, value})
+			members := o.members[position]
+			if last := len(members) - 1; last >= 0 && members[last].row == row {
+				members = members[:last] // a key may be repeated without end, and its last value counts
+			}
+			o.members[position] = append(members, member{row, value})
 		}
 	})
 }
@@ -224,18 +231,19 @@ func (b builder) lists(result *batch.Vector, values [][]byte) (err error) {
 // elements makes one vector of the elements of lists, a group at a time.
 type elements struct {
 	builder
-	t       types.Type
-	count   int
-	pending [][]byte
-	groups  []*batch.Vector
-	err     error
+	t            types.Type
+	count        int
+	pending      [][]byte
+	pendingBytes int
+	groups       []*batch.Vector
+	err          error
 }
 
 func (e *elements) add(item []byte) {
-	if len(e.pending) == groupItems {
+	if len(e.pending) == groupItems || e.pendingBytes > groupBytes {
 		e.convert()
 	}
-	e.pending, e.count = append(e.pending, item), e.count+1
+	e.pending, e.pendingBytes, e.count = append(e.pending, item), e.pendingBytes+len(item), e.count+1
 }
 
 func (e *elements) convert() {
@@ -247,7 +255,7 @@ func (e *elements) convert() {
 		}
 		e.groups = append(e.groups, group)
 	}
-	e.pending = e.pending[:0]
+	e.pending, e.pendingBytes = e.pending[:0], 0
 }
 
 func (e *elements) finish() (*batch.Vector, error) {

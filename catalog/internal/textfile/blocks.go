@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -82,10 +83,10 @@ func (r *blocks) next(ctx context.Context) (_ *Block, err error) {
 	r.count++
 	for r.stream != nil {
 		block := &Block{First: r.count == 1, Path: r.text.File.Path, Line: r.line}
-		if len(r.carry) >= MaxRecordBytes {
-			return nil, block.Error(sqlerr.Resource, 0, "a record is longer than the limit of %d MiB, or a quote is never closed", MaxRecordBytes>>20)
-		}
-		if block.span, err = r.pool.Alloc(max(blockBytes, min(2*len(r.carry), MaxRecordBytes))); err != nil {
+		if block.span, err = r.pool.Alloc(blockAfter(r.carry)); err != nil {
+			if len(r.carry) >= blockBytes {
+				err = block.unfinished(r.carry)
+			}
 			return nil, err
 		}
 		if err = r.fill(ctx, block); err == nil && (len(block.Data) > 0 || block.Last) {
@@ -98,6 +99,19 @@ func (r *blocks) next(ctx context.Context) (_ *Block, err error) {
 	return nil, nil
 }
 
+// blockAfter is the size of a block that begins with that start of a record.
+func blockAfter(start []byte) int { return max(blockBytes, min(2*len(start), MaxRecordBytes)) }
+
+// unfinished is the error for a block's first record, of which no more than start can be read.
+func (b *Block) unfinished(start []byte) error {
+	located := Block{Data: start, Path: b.Path, Line: b.Line}
+	at := len(start) - len(bytes.TrimLeft(start, " \t\r\n"))
+	if len(start) >= MaxRecordBytes {
+		return located.Error(sqlerr.Resource, at, "a record is longer than the limit of %d MiB, or a quote is never closed", MaxRecordBytes>>20)
+	}
+	return located.Error(sqlerr.Resource, at, "out of memory: a record of over %d MiB needs a higher memory_limit, or a quote is never closed", len(start)>>20)
+}
+
 func (r *blocks) fill(ctx context.Context, block *Block) error {
 	buffer := block.span.Bytes()
 	count, ended, err := r.stream.fill(ctx, buffer[copy(buffer, r.carry):])
@@ -106,7 +120,12 @@ func (r *blocks) fill(ctx context.Context, block *Block) error {
 	}
 	buffer = buffer[:len(r.carry)+count]
 	block.Data, block.Last = buffer[:r.text.Cut(buffer, ended)], ended
-	r.carry, r.line = append(r.carry[:0], buffer[len(block.Data):]...), r.line+CountLines(block.Data)
+	rest := buffer[len(block.Data):]
+	// Refused here, since the pool does not count the copy.
+	if len(block.Data) == 0 && !ended && (len(rest) >= MaxRecordBytes || int64(blockAfter(rest)) > r.pool.Limit()) {
+		return block.unfinished(rest)
+	}
+	r.carry, r.line = append(r.carry[:0], rest...), r.line+CountLines(block.Data)
 	if ended {
 		r.close()
 	}
