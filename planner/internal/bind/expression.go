@@ -24,9 +24,6 @@ var patternFunctions = map[ast.MatchKind]string{ast.Like: "like", ast.ILike: "il
 
 // expression binds a node. Above GROUP BY, the result still reads the rows below: see grouped.
 func (e *env) expression(node ast.Expr) *expr.Expr {
-	if err := e.Evaluator.Err(); err != nil {
-		e.Adopt(err)
-	}
 	if e.Failed() {
 		return build.Null(types.Null)
 	}
@@ -60,12 +57,25 @@ func (b *binder) size(v *expr.Expr) int {
 	return size
 }
 
-func (e *env) expressions(nodes ...ast.Expr) []*expr.Expr { return build.Each(nodes, e.expression) }
+func (e *env) expressions(nodes ...ast.Expr) []*expr.Expr {
+	bound := make([]*expr.Expr, len(nodes))
+	for i, node := range nodes {
+		if i > 0 && e.Failed() {
+			bound[i] = bound[i-1] // any stand-in will do, and a long list should not make one for each
+		} else {
+			bound[i] = e.expression(node)
+		}
+	}
+	return bound
+}
 
 // apply calls an operator or a scalar function.
 func (e *env) apply(site ast.Node, name string, nodes ...ast.Expr) *expr.Expr {
 	args := make([]*expr.Expr, len(nodes))
 	for i, node := range nodes {
+		if e.Failed() {
+			return build.Null(types.Null)
+		}
 		if args[i] = e.expression(node); name == "coalesce" || name == "ifnull" {
 			e = e.branch(func() *expr.Expr { return build.IsNull(coerce.Settled(args[i])) })
 		}

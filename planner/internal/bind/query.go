@@ -130,6 +130,8 @@ func (e *env) values(node *ast.Values, targets []schema.Column) relation {
 	for i, row := range node.Rows {
 		if len(row) != width {
 			e.at(row[0]).Fail(sqlerr.Type, "this row of VALUES has %d values, but the first has %d", len(row), width)
+		}
+		if e.Failed() {
 			return standIn()
 		}
 		clause := e.over(nil, "VALUES")
@@ -151,6 +153,9 @@ func (e *env) values(node *ast.Values, targets []schema.Column) relation {
 		columns = append(columns, e.ids.New("col"+strconv.Itoa(j), coerce.Settle(t)))
 		rows.columns = append(rows.columns, column{name: columns[j].Name, value: build.Null(t)})
 		for i, row := range data {
+			if e.Failed() {
+				return standIn()
+			}
 			row[j] = e.at(node.Rows[i][j]).Cast(row[j], columns[j].Type)
 			constant = constant && len(expr.Columns(row[j])) == 0
 		}

@@ -23,7 +23,7 @@ import (
 // Builder builds the expressions of one statement. It keeps the first error and gives a bare NULL
 // in place of whatever failed, so that calls can nest and be checked once.
 type Builder struct {
-	Evaluator  plan.Evaluator
+	Evaluator  plan.Evaluator // nil where functions are only listed
 	Now        time.Time
 	ZerosEqual bool
 	ReadsClock bool // set once an expression has used Now
@@ -41,8 +41,29 @@ func (b *Builder) At(pos sqlerr.Pos) *Builder {
 // Err is the first error, or nil.
 func (b *Builder) Err() *sqlerr.Error { return b.err }
 
-// Failed reports whether there has been an error.
-func (b *Builder) Failed() bool { return b.err != nil }
+// Failed reports whether there has been an error, which the statement's cancellation is too.
+func (b *Builder) Failed() bool {
+	if b.err == nil && b.Evaluator != nil {
+		if err := b.Evaluator.Err(); err != nil {
+			b.Adopt(err)
+		}
+	}
+	return b.err != nil
+}
+
+// convertEach is build.Each for what may be a long list. After an error the rest are NULLs of that type.
+func (b *Builder) convertEach(exprs []*expr.Expr, to types.Type, convert func(*expr.Expr) *expr.Expr) []*expr.Expr {
+	var null *expr.Expr
+	return build.Each(exprs, func(e *expr.Expr) *expr.Expr {
+		if null == nil && b.Failed() {
+			null = build.Null(to)
+		}
+		if null != nil {
+			return null
+		}
+		return convert(e)
+	})
+}
 
 // Fail records an error.
 func (b *Builder) Fail(kind sqlerr.Kind, format string, args ...any) *expr.Expr {
@@ -118,7 +139,7 @@ func (b *Builder) Unify(construct string, exprs ...*expr.Expr) []*expr.Expr {
 		null := b.FailHint("Add a CAST.", sqlerr.Type, "%s cannot mix %s and %s", construct, common, misfit.Type)
 		return slices.Repeat([]*expr.Expr{null}, len(exprs))
 	}
-	return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.Cast(e, common) })
+	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Cast(e, common) })
 }
 
 // Case takes BOOLEAN conditions and results in turn, and then the ELSE.

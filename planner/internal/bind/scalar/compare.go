@@ -48,7 +48,7 @@ func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
 	if common.ID == types.DecimalID {
 		common = comparisonDecimal(deciding)
 	}
-	return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.Key(b.Cast(e, common)) })
+	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Key(b.Cast(e, common)) })
 }
 
 // comparisonDecimal keeps every decimal place, and widens for an integer literal only if it must.
