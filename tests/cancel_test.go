@@ -48,6 +48,7 @@ var slowValues = map[string]string{
 	"list to text":       "SELECT [l, l, l, l, l, l, l, l]::VARCHAR FROM (SELECT range(3000000 + i)::DOUBLE[] AS l FROM range(1) r(i))",
 	"text to list":       "SELECT ('[' || repeat('1,', 20000000 + i) || '1]')::INTEGER[] FROM range(1) r(i)",
 	"searched constant":  "SELECT list_contains(range(100000), -i) FROM range(100000) r(i)",
+	"grouped by list":    "SELECT count(*) FROM (SELECT range(10000000 + i) AS l FROM range(3) r(i)) GROUP BY l",
 	"repeated format":    "SELECT printf(repeat('%1$,.1000000d', 1000 + i), i) FROM range(1) r(i)",
 }
 

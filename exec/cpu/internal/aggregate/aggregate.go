@@ -24,7 +24,6 @@ import (
 // Aggregation is one run of a node.
 type Aggregation struct {
 	env *flow.Env
-	ctx context.Context
 	*layout
 
 	// The first batch settles these, because only it shows the keys' dictionaries.
@@ -90,7 +89,7 @@ func (a *Aggregation) settle(first *batch.Batch) {
 				}
 			}
 		}
-		a.codec = keys.NewCodec(a.keys)
+		a.codec = keys.NewCodec(a.ctx, a.keys)
 		greatest, dense := a.codec.Dense()
 		if dense = dense && !a.ordered; dense && greatest < a.denseLimit() {
 			a.count(absent)

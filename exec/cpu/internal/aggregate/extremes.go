@@ -3,6 +3,7 @@ package aggregate
 import (
 	"bytes"
 	"cmp"
+	"context"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/batch"
@@ -141,6 +142,7 @@ func (s *wideExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Ve
 type textExtremes struct {
 	plain[textExtreme]
 	extremeOf
+	ctx    context.Context
 	arena  column.Array[byte]
 	nested []nestedExtreme // by group
 }
@@ -225,7 +227,7 @@ func (s *textExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignmen
 	v := in.Columns[s.input]
 	texts := v
 	if s.t.IsNested() {
-		if texts, err = column.Comparable(scratch, v); err != nil {
+		if texts, err = column.Comparable(s.ctx, scratch, v); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"slices"
 	"strconv"
 
@@ -18,6 +19,7 @@ import (
 
 // layout says what an Aggregate keeps for each group, and how its output comes from that.
 type layout struct {
+	ctx    context.Context // set when the run starts
 	node   *plan.Aggregate
 	inputs []*expr.Expr // the keys, then the other columns that the states read
 	slots  []slot
@@ -153,7 +155,7 @@ func (l *layout) extreme(function string, input int) int {
 	default:
 		l.keepsText = true
 		s.make = func(memory *mem.Pool) state {
-			return &textExtremes{plain: plain[textExtreme]{memory: memory}, extremeOf: of}
+			return &textExtremes{plain: plain[textExtreme]{memory: memory}, extremeOf: of, ctx: l.ctx}
 		}
 	}
 	return l.slot(s)

@@ -49,7 +49,7 @@ func ComparableMany(ctx context.Context, to batch.Allocator, v *batch.Vector) (*
 		return batch.Plain(to, v)
 	}
 	return inPieces(ctx, to, types.Blob, v.Len, func(to batch.Allocator, start, end int) (*batch.Vector, error) {
-		text, err := Comparable(to, v.Slice(start, end))
+		text, err := Comparable(ctx, to, v.Slice(start, end))
 		if err != nil {
 			return nil, err
 		}

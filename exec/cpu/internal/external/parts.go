@@ -45,7 +45,7 @@ func (h *hashing) split(ctx context.Context, input *flow.Flow, positions []int, 
 	for i, position := range positions {
 		described[i] = keys.Described(input.Columns[position].Type, expr.Facts{})
 	}
-	codec := keys.NewCodec(described)
+	codec := keys.NewCodec(ctx, described)
 	route := func(scratch *batch.Scratch, rows *batch.Batch, homes []uint8) ([]uint8, error) {
 		packed, err := codec.Pack(scratch, rows.Rows, rows.Select(positions).Columns)
 		if err != nil {

@@ -110,7 +110,7 @@ func (b *builder) describe(joinKeys []plan.JoinKey) error {
 		}
 		described[i] = key
 	}
-	b.codec = keys.NewCodec(described)
+	b.codec = keys.NewCodec(b.ctx, described)
 	return nil
 }
 

@@ -4,6 +4,7 @@ package keys
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"math/bits"
 	"slices"
@@ -44,6 +45,7 @@ func Described(t types.Type, facts expr.Facts) Column {
 
 // Codec packs keys. It is immutable.
 type Codec struct {
+	ctx    context.Context // packing a long list ends with it
 	fields []field
 	used   []int // bits of each word
 	texts  int
@@ -75,8 +77,8 @@ type field struct {
 }
 
 // NewCodec lays keys out.
-func NewCodec(columns []Column) *Codec {
-	c := &Codec{used: []int{0}}
+func NewCodec(ctx context.Context, columns []Column) *Codec {
+	c := &Codec{ctx: ctx, used: []int{0}}
 	for _, key := range columns {
 		f := field{Column: key}
 		switch form := key.Type.Physical(); {
@@ -132,18 +134,18 @@ func (c *Codec) Pack(scratch *batch.Scratch, rows int, columns []*batch.Vector) 
 		clear(packed.Words[w])
 	}
 	for i := range c.fields {
-		if err := c.fields[i].pack(scratch, packed, columns[i]); err != nil {
+		if err := c.fields[i].pack(c.ctx, scratch, packed, columns[i]); err != nil {
 			return nil, err
 		}
 	}
 	return packed, nil
 }
 
-func (f *field) pack(scratch *batch.Scratch, packed *Packed, v *batch.Vector) (err error) {
+func (f *field) pack(ctx context.Context, scratch *batch.Scratch, packed *Packed, v *batch.Vector) (err error) {
 	words := packed.Words[f.value.word]
 	switch f.kind {
 	case textField:
-		if v, err = column.Comparable(scratch, v); err != nil {
+		if v, err = column.Comparable(ctx, scratch, v); err != nil {
 			return err
 		}
 		packed.Texts = append(packed.Texts, column.TextOf(v))

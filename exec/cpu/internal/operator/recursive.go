@@ -13,14 +13,14 @@ import (
 // Recursive gives a node's rows round by round, as they are asked for, so that a LIMIT can end a
 // recursion that would not. Step makes the flow of one round from the rows that the last one added.
 func Recursive(env *flow.Env, node *plan.Recursive, seed *flow.Flow, step func(working []*batch.Batch) (*flow.Flow, error)) *flow.Flow {
-	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
+	return flow.From(node, node.Columns, func(ctx context.Context) (*flow.Source, error) {
 		r := &recursion{env: env, step: step, round: env.Cursor(seed)}
 		if node.Distinct {
 			described := make([]keys.Column, len(node.Columns))
 			for i, each := range node.Columns {
 				described[i] = keys.Described(each.Type, expr.Facts{})
 			}
-			r.codec = keys.NewCodec(described)
+			r.codec = keys.NewCodec(ctx, described)
 			r.seen = keys.NewTable(env.Memory, r.codec)
 		}
 		source := flow.Pulled(flow.Unknown, r.next, r.close)
