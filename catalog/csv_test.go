@@ -70,12 +70,7 @@ func typesOption(pairs ...string) (given value.Value) {
 
 func TestCSVCases(t *testing.T) {
 	on, off := value.Bool(true), value.Bool(false)
-	f := inFolder(t)
-	for _, c := range []struct {
-		contents string
-		options  options
-		want     string
-	}{
+	checkCSV(t, []csvCase{
 		{"a,b\n", nil, "a VARCHAR: ; b VARCHAR: "},
 		{"", nil, "file error: cannot read t.csv: it has no columns"},
 		{"1,x\n2,y\n", nil, "column0 BIGINT: 1|2; column1 VARCHAR: x|y"},
@@ -90,7 +85,7 @@ func TestCSVCases(t *testing.T) {
 			"a BOOLEAN: true|false; b HUGEINT: 99999999999999999999|1; c VARCHAR: +5|6; d TIME: 10:30:00|13:00:00; e VARCHAR: 1.2.10|1.2.11"},
 		{"a,b\n2020-01-01T10:00:00+02:00,1/13/2020 12:05 AM\n2020-01-02,1/2/2020\n", nil,
 			"a TIMESTAMP WITH TIME ZONE: 2020-01-01 08:00:00+00|2020-01-02 00:00:00+00; b TIMESTAMP: 2020-01-13 00:05:00|2020-01-02 00:00:00"},
-		{"a;b\n1.234;2,5\n", nil, "a BIGINT: 1234; b DOUBLE: 2.5"},
+		{"a;b\n1.234;2,5\n5;1\n", nil, "a BIGINT: 1234|5; b DOUBLE: 2.5|1.0"},
 		{"a,b\n01/02/2024,13/02/2024\n", nil, "a DATE: 2024-02-01; b DATE: 2024-02-13"},
 
 		{"a,b\n01/01/2024,1\n01/02/2024,2\n", nil, `data error: t.csv, line 3: in the column a, "01/02/2024" is ambiguous, as the day or the month may come first; say which with the option dateformat, such as '%d/%m/%Y' or '%m/%d/%Y'`},
@@ -123,10 +118,7 @@ func TestCSVCases(t *testing.T) {
 		{"a\n", options{"types": typesOption("z", "DATE")}, "name error: the option types names..."},
 		{"a\n", options{"heder": on}, "unsupported error: the option heder..."},
 		{"a\n", options{"header": str("maybe")}, "usage error: the option header must be true or false, not maybe"},
-	} {
-		f.put("t.csv", c.contents)
-		f.want(named("t.csv", c.options), c.want)
-	}
+	})
 }
 
 func TestCSVOfManyBlocks(t *testing.T) {

@@ -3,7 +3,6 @@ package cells
 import (
 	"bytes"
 	"context"
-	"fmt"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/batch"
@@ -18,6 +17,7 @@ import (
 type Spelling struct {
 	options      *Options
 	order, style reading
+	mixedOrders  bool // no one order fits all its dates
 }
 
 // BadCell says which cell could not be read, and why.
@@ -63,7 +63,7 @@ func (c *column) fill() error {
 		return fill(c, text.ParseInterval)
 	case types.DateID:
 		if c.order == 0 {
-			return fill(c, parseDate)
+			return fill(c, c.plainDate)
 		}
 	}
 	switch c.result.Storage {
@@ -79,12 +79,17 @@ func (c *column) fill() error {
 	return fill(c, func(cell []byte) (int128.Int, bool) { return text.ParseStored(cell, c.result.Type) })
 }
 
-func parseDate(cell []byte) (int32, bool) {
+func (c *column) plainDate(cell []byte) (int32, bool) {
 	if days, ok := isoDate(cell); ok {
 		return days, true
 	}
 	stored, ok := text.ParseStored(cell, types.Date)
-	return int32(stored.Lo), ok
+	return int32(stored.Lo), ok && !c.lacksCentury(cell)
+}
+
+// lacksCentury reports a date such as 24-01-31, which CAST would put in the year 24.
+func (c *column) lacksCentury(cell []byte) bool {
+	return c.options != nil && countDigits(cell) == 2 && len(cell) > 2 && cell[2] != ':'
 }
 
 func fillStored[T int8 | int16 | int32 | int64](c *column) error {
@@ -94,9 +99,10 @@ func fillStored[T int8 | int16 | int32 | int64](c *column) error {
 			return T(stored), ok
 		})
 	}
+	dated := c.result.Type.ID == types.TimestampID || c.result.Type.ID == types.TimestampTZID
 	return fill(c, func(cell []byte) (T, bool) {
 		stored, ok := text.ParseStored(cell, c.result.Type)
-		return T(stored.Lo), ok
+		return T(stored.Lo), ok && (!dated || !c.lacksCentury(cell))
 	})
 }
 
@@ -115,6 +121,8 @@ func fill[T any](c *column, parse func([]byte) (T, bool)) (err error) {
 		if local && c.style != asPoint|asComma && c.options.wellFormed(cell, c.style) {
 			c.buffer = c.options.respell(c.buffer[:0], cell, c.style)
 			cell = c.buffer
+		} else if local && c.style != asPoint && bytes.IndexByte(cell, '.') >= 0 {
+			return c.refuse(row) // CAST would take for a decimal point what other rows have between thousands
 		}
 		var ok bool
 		if values[row], ok = parse(cell); !ok {
@@ -141,18 +149,15 @@ func (c *column) localMoment(cell []byte) (int64, bool) {
 	if micros, _, _, ok := parseClock(cell); ok && t.ID == types.TimeID {
 		return micros, true
 	}
-	if m.fits == 0 || t.ID == types.BooleanID {
+	if m.fits == 0 && m.separator == 0 || t.ID == types.BooleanID {
 		stored, ok := text.ParseStored(cell, t)
-		return stored.Int64(), ok
+		return stored.Int64(), ok && !c.lacksCentury(cell)
 	}
-	open := m.fits & c.order
-	if open == 0 || open == asMoment && m.dayFirst != m.monthFirst {
+	day, ok := m.day(c.order)
+	if !ok || c.mixedOrders && m.fits != asMoment {
 		return 0, false
 	}
-	days := int64(m.dayFirst)
-	if open == asMonthFirst {
-		days = int64(m.monthFirst)
-	}
+	days := int64(day)
 	switch t.ID {
 	case types.DateID:
 		return days, true
@@ -162,46 +167,6 @@ func (c *column) localMoment(cell []byte) (int64, bool) {
 		m.micros -= m.offset
 	}
 	return civil.Timestamp(days, m.micros)
-}
-
-func (c *column) refuse(row int) error {
-	cell, t := trim(c.cells[row]), c.result.Type
-	reason := "is not a valid " + t.String()
-	switch {
-	case t.IsNumeric() && c.style == asPoint|asComma && bytes.IndexByte(cell, ',') >= 0:
-		reason = "is ambiguous, as the comma may be a decimal comma or stand between thousands; say which with decimal_separator = ',' or thousands = ','"
-	case !t.IsNumeric() && c.order == asMoment && c.options.parseMoment(cell).fits == asMoment:
-		option := "dateformat"
-		if c.options.parseMoment(cell).seen&hasClock != 0 {
-			option = "timestampformat"
-		}
-		reason = fmt.Sprintf("is ambiguous, as the day or the month may come first; say which with the option %s, such as '%s' or '%s'",
-			option, suggest(cell, "%d", "%m"), suggest(cell, "%m", "%d"))
-	}
-	return &BadCell{Row: row, Reason: fmt.Sprintf("%.60q %s", cell, reason)}
-}
-
-// suggest writes the format of a date in numbers, and of any time after it.
-func suggest(cell []byte, first, second string) (pattern []byte) {
-	hour, year := "%H", "%Y"
-	twelve := isWord(cell[len(cell)-2:], "am", "pm")
-	if twelve {
-		hour, cell = "%I", cell[:len(cell)-2]
-	}
-	if _, rest := cutDate(cell); !isDigit(cell[len(cell)-len(rest)-3]) {
-		year = "%y"
-	}
-	for parts := []string{first, second, year, hour, "%M", "%S", "%f"}; len(cell) > 0 && len(parts) > 0; {
-		if digits := countDigits(cell); digits > 0 {
-			pattern, parts, cell = append(pattern, parts[0]...), parts[1:], cell[digits:]
-		} else {
-			pattern, cell = append(pattern, cell[0]), cell[1:]
-		}
-	}
-	if twelve {
-		return append(pattern, "%p"...)
-	}
-	return pattern
 }
 
 func (c *column) strings() (err error) {

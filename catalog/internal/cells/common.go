@@ -15,6 +15,8 @@ func (e *Evidence) familiar(options *Options, cells [][]byte) int {
 		return 0
 	}
 	switch open := anyReading &^ e.ruledOut; {
+	case open&asComma != 0 && e.seen&hasWhole == 0:
+		return 0
 	case open&^(asPoint|asComma) == 0:
 		fractions := open == asDouble && e.seen&hasPoint != 0 && options.decimal != ','
 		for i, cell := range cells {

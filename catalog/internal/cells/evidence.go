@@ -4,11 +4,7 @@
 // readings that it does not fit, so the outcome is the same in any order and on any number of threads.
 package cells
 
-import (
-	"bytes"
-
-	"github.com/gsql/gsql/internal/types"
-)
+import "bytes"
 
 // reading is a set of ways to read a column.
 type reading uint16
@@ -16,8 +12,9 @@ type reading uint16
 const (
 	asBoolean reading = 1 << iota
 	asTime
-	asDayFirst // a date or a timestamp; spellings that leave no doubt fit both orders
+	asDayFirst // a date or a timestamp; spellings that leave no doubt fit every order
 	asMonthFirst
+	asYearFirst
 	asBigInt // with a decimal point, and perhaps commas between thousands
 	asHugeInt
 	asDouble
@@ -26,7 +23,7 @@ const (
 	asCommaDouble
 
 	commaShift = 3
-	asMoment   = asDayFirst | asMonthFirst
+	asMoment   = asDayFirst | asMonthFirst | asYearFirst
 	asPoint    = asBigInt | asHugeInt | asDouble
 	asComma    = asPoint << commaShift
 	anyReading = asBoolean | asTime | asMoment | asPoint | asComma
@@ -39,6 +36,7 @@ const (
 	hasValue feature = 1 << iota
 	hasPoint
 	hasComma
+	hasWhole // a number with no separator, while the column may still have a decimal comma
 	hasClock
 	hasZone
 	hasLocalForm // a spelling that CAST does not read
@@ -46,13 +44,15 @@ const (
 
 // Evidence is what a column's cells show. The zero value has seen none.
 type Evidence struct {
-	ruledOut reading
-	seen     feature
+	ruledOut    reading
+	wrongOrders reading // those ruled out by a date, and not by a cell that is none
+	seen        feature
 }
 
 // Merge adds what other cells showed.
 func (e *Evidence) Merge(other Evidence) {
 	e.ruledOut |= other.ruledOut
+	e.wrongOrders |= other.wrongOrders
 	e.seen |= other.seen
 }
 
@@ -73,12 +73,17 @@ func (e *Evidence) addOne(options *Options, cell []byte) {
 		fits, seen := options.classify(cell, ^e.ruledOut)
 		e.ruledOut |= anyReading &^ fits
 		e.seen |= seen | hasValue
+		if fits&asMoment != 0 {
+			e.wrongOrders |= asMoment &^ fits
+		}
 	}
 }
 
 func (o *Options) classify(cell []byte, open reading) (fits reading, seen feature) {
 	if open&(asPoint|asComma) != 0 {
-		fits, seen = o.classifyNumber(cell)
+		if fits, seen = o.classifyNumber(cell); fits&asCommaBigInt != 0 && open&asComma != 0 && seen&(hasPoint|hasComma) == 0 {
+			seen |= hasWhole
+		}
 	}
 	if open&asMoment != 0 && (fits == 0 || o.hasLayout()) {
 		moment := o.parseMoment(cell)
@@ -115,103 +120,6 @@ func isWord(cell []byte, words ...string) bool {
 		}
 	}
 	return false
-}
-
-// Custom is the spellings that some column of a file can only be read with. It settles the columns
-// that could be read in two ways.
-type Custom struct{ needed reading }
-
-// CustomOf collects it.
-func CustomOf(options *Options, columns []Evidence) Custom {
-	var custom Custom
-	for _, e := range columns {
-		if open := asMoment &^ e.ruledOut; open != asMoment {
-			custom.needed |= open
-		}
-		if e.allows(asPoint) && !e.allows(asComma) && e.seen&hasPoint != 0 {
-			custom.needed |= asPoint
-		}
-		if e.allows(asComma) && !e.allows(asPoint) && e.seen&hasComma != 0 {
-			custom.needed |= asComma
-		}
-	}
-	if options.decimal == ',' {
-		custom.needed |= asComma
-	}
-	return custom
-}
-
-// Resolve gives a column's type, which is Null if it had no values, and how its values are spelled.
-func (e Evidence) Resolve(options *Options, custom Custom) (types.Type, Spelling) {
-	spelling := Spelling{options: options}
-	if e.seen&hasLocalForm != 0 || options.hasLayout() {
-		spelling.order = e.order(custom)
-	}
-	spelling.style = e.style(options, custom)
-	numbers := ^e.ruledOut
-	if spelling.style == asComma {
-		numbers >>= commaShift
-	}
-	switch {
-	case e.seen == 0:
-		return types.Null, spelling
-	case e.allows(asBoolean):
-		return types.Boolean, spelling
-	case e.allows(asTime):
-		return types.Time, spelling
-	case e.allows(asMoment) && e.seen&hasZone != 0:
-		return types.TimestampTZ, spelling
-	case e.allows(asMoment) && e.seen&hasClock != 0:
-		return types.Timestamp, spelling
-	case e.allows(asMoment):
-		return types.Date, spelling
-	case numbers&asBigInt != 0:
-		return types.BigInt, spelling
-	case numbers&asHugeInt != 0:
-		return types.HugeInt, spelling
-	case numbers&asDouble != 0:
-		return types.Double, spelling
-	}
-	return types.Varchar, spelling
-}
-
-// order is asDayFirst or asMonthFirst, or both if nothing tells.
-func (e Evidence) order(custom Custom) reading {
-	if open := asMoment &^ e.ruledOut; open == asDayFirst || open == asMonthFirst {
-		return open
-	}
-	if needed := custom.needed & asMoment; needed != 0 {
-		return needed
-	}
-	return asMoment
-}
-
-// style is asPoint or asComma, both if nothing tells, or 0 if the numbers are as CAST reads them.
-func (e Evidence) style(options *Options, custom Custom) reading {
-	point, comma, needed := e.allows(asPoint), e.allows(asComma), custom.needed&(asPoint|asComma)
-	switch {
-	case options.decimal == ',':
-		return asComma
-	case options.thousands != 0:
-		return asPoint
-	case e.seen&hasComma == 0:
-		if comma && e.seen&hasPoint != 0 && needed == asComma {
-			return asComma
-		}
-		if point && e.seen&hasLocalForm != 0 {
-			return asPoint
-		}
-		return 0
-	case point && comma && needed != 0:
-		return needed
-	case point && comma:
-		return asPoint | asComma
-	case point:
-		return asPoint
-	case comma:
-		return asComma
-	}
-	return 0
 }
 
 // Plain reports that the cells so far are all spelled as CAST reads them.

@@ -2,6 +2,7 @@ package cells
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 
 	"github.com/gsql/gsql/internal/civil"
@@ -9,12 +10,30 @@ import (
 	"github.com/gsql/gsql/internal/types"
 )
 
-// moment is a date with perhaps a time, read with the day first and with the month first.
+// moment is a date with perhaps a time, read in each order that it fits.
 type moment struct {
-	fits                 reading
-	seen                 feature
-	dayFirst, monthFirst int32
-	micros, offset       int64
+	fits                            reading
+	seen                            feature
+	dayFirst, monthFirst, yearFirst int32
+	micros, offset                  int64
+	separator                       byte // between the date's parts
+	customary                       bool // only custom says that the day is first
+}
+
+// day is the date, if the moment fits some of those orders and they agree on it.
+func (m *moment) day(some reading) (days int32, ok bool) {
+	open := m.fits & some
+	switch {
+	case open&asDayFirst != 0:
+		days = m.dayFirst
+	case open&asMonthFirst != 0:
+		days = m.monthFirst
+	case open&asYearFirst != 0:
+		return m.yearFirst, true
+	default:
+		return 0, false
+	}
+	return days, (open&asMonthFirst == 0 || days == m.monthFirst) && (open&asYearFirst == 0 || days == m.yearFirst)
 }
 
 // ISOType is DATE, TIME or one of the timestamps if a cell is that in ISO 8601, and else VARCHAR.
@@ -36,10 +55,19 @@ func (o *Options) parseMoment(cell []byte) moment {
 		if parsed, err := time.Parse(each.spelled, string(cell)); err == nil {
 			_, offset := parsed.Zone()
 			days, micros := civil.SplitTimestamp(parsed.UnixMicro() + int64(offset)*civil.Second)
-			return moment{asMoment, each.shows | hasLocalForm, int32(days), int32(days), micros, int64(offset) * civil.Second}
+			m := moment{seen: each.shows | hasLocalForm, micros: micros, offset: int64(offset) * civil.Second}
+			m.set(cmp.Or(each.order, asMoment), int32(days))
+			return m
 		}
 	}
 	m, rest := cutDate(cell)
+	for _, each := range o.layouts {
+		if each.separator == m.separator { // so the cell looks like the format, and must have its order
+			if m.fits &= each.order; m.customary {
+				m.fits &= asDayFirst
+			}
+		}
+	}
 	if len(rest) == 0 || m.fits == 0 {
 		return m
 	}
@@ -59,6 +87,13 @@ func (o *Options) parseMoment(cell []byte) moment {
 type datePart struct {
 	number int64
 	digits int
+}
+
+func (p datePart) year() int64 {
+	if p.digits == 2 {
+		return 1969 + (p.number+31)%100
+	}
+	return p.number
 }
 
 var months = [...]string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
@@ -104,10 +139,8 @@ func cutDate(cell []byte) (m moment, rest []byte) {
 	if named || a.digits != 4 || separator == '.' {
 		m.seen = hasLocalForm
 	}
-	year := c.number
-	if c.digits == 2 {
-		year = 1969 + (year+31)%100
-	}
+	m.separator = separator
+	year := c.year()
 	switch {
 	case a.digits == 4 && c.digits <= 2:
 		m.read(asMoment, a.number, b.number, c.number)
@@ -116,23 +149,33 @@ func cutDate(cell []byte) (m moment, rest []byte) {
 		m.read(asMoment, year, a.number, b.number)
 	case b.digits == 0, separator == '.' && (c.digits == 4 || a.digits+b.digits == 4): // not a version such as 1.2.10
 		m.read(asMoment, year, b.number, a.number)
+		m.customary = b.digits > 0
 	case c.digits == 4 || separator == '/':
 		m.read(asDayFirst, year, b.number, a.number)
 		m.read(asMonthFirst, year, a.number, b.number)
+		if a.digits == 2 && c.digits == 2 {
+			m.read(asYearFirst, a.year(), b.number, c.number)
+		}
 	}
 	return m, rest
 }
 
-func (m *moment) read(order reading, year, month, day int64) {
-	days, ok := civil.Date(year, month, day)
-	if !ok {
-		return
+func (m *moment) read(some reading, year, month, day int64) {
+	if days, ok := civil.Date(year, month, day); ok {
+		m.set(some, days)
 	}
-	if m.fits |= order; order&asDayFirst != 0 {
+}
+
+func (m *moment) set(some reading, days int32) {
+	m.fits |= some
+	if some&asDayFirst != 0 {
 		m.dayFirst = days
 	}
-	if order&asMonthFirst != 0 {
+	if some&asMonthFirst != 0 {
 		m.monthFirst = days
+	}
+	if some&asYearFirst != 0 {
+		m.yearFirst = days
 	}
 }
 

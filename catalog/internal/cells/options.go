@@ -15,6 +15,14 @@ type Options struct {
 
 // layout is a date format in the notation of Go's time package.
 type layout struct {
+	spelled   string
+	shows     feature
+	order     reading // 0 if it is none of the orders
+	separator byte    // between the day and the month
+}
+
+// directive is one step of a format, in that notation.
+type directive struct {
 	spelled string
 	shows   feature
 }
@@ -44,7 +52,7 @@ func ReadOptions(options *format.Options) *Options {
 
 func (o *Options) hasLayout() bool { return len(o.layouts) > 0 }
 
-var directives = map[byte]layout{
+var directives = map[byte]directive{
 	'Y': {"2006", 0}, 'y': {"06", 0}, 'm': {"1", 0}, 'd': {"2", 0}, 'j': {"002", 0},
 	'b': {"Jan", 0}, 'B': {"January", 0}, 'a': {"Mon", 0}, 'A': {"Monday", 0}, '%': {"%", 0},
 	'H': {"15", hasClock}, 'I': {"3", hasClock}, 'M': {"4", hasClock}, 'S': {"5", hasClock}, 'p': {"PM", hasClock},
@@ -53,9 +61,11 @@ var directives = map[byte]layout{
 
 // translate rewrites a strptime format. One with a zone becomes a layout for each way to write it.
 func translate(options *format.Options, name, pattern string) []layout {
+	padded := strings.ReplaceAll(pattern, "%-", "%")
 	var result layout
-	for rest := strings.ReplaceAll(pattern, "%-", "%"); rest != ""; rest = rest[1:] {
-		step, known := layout{spelled: rest[:1]}, rest[0] < '0' || rest[0] > '9'
+	result.order, result.separator = arrangement(padded)
+	for rest := padded; rest != ""; rest = rest[1:] {
+		step, known := directive{spelled: rest[:1]}, rest[0] < '0' || rest[0] > '9'
 		if rest[0] == '%' && len(rest) > 1 {
 			rest = rest[1:]
 			step, known = directives[rest[0]]
@@ -66,13 +76,35 @@ func translate(options *format.Options, name, pattern string) []layout {
 		if step.spelled == "2" && strings.HasSuffix(result.spelled, "_") { // _2 would be one directive
 			step.spelled = "02"
 		}
-		result = layout{result.spelled + step.spelled, result.shows | step.shows}
+		result.spelled, result.shows = result.spelled+step.spelled, result.shows|step.shows
 	}
 	if result.shows&hasZone == 0 {
 		return []layout{result}
 	}
 	respelled := func(zone string) layout {
-		return layout{strings.Replace(result.spelled, "Z07:00", zone, 1), result.shows}
+		other := result
+		other.spelled = strings.Replace(result.spelled, "Z07:00", zone, 1)
+		return other
 	}
 	return []layout{result, respelled("Z0700"), respelled("Z07")}
+}
+
+// arrangement is how a format orders a date in numbers. One with no such date allows every order.
+func arrangement(pattern string) (order reading, separator byte) {
+	day, month := strings.Index(pattern, "%d"), strings.Index(pattern, "%m")
+	if day < 0 || month < 0 {
+		return asMoment, 0
+	}
+	first := min(day, month)
+	yearFirst := strings.Contains(strings.ToLower(pattern[:first]), "%y")
+	switch {
+	case yearFirst && month < day:
+		order = asYearFirst
+	case yearFirst:
+	case day < month:
+		order = asDayFirst
+	default:
+		order = asMonthFirst
+	}
+	return order, pattern[first+len("%d")]
 }

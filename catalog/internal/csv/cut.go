@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/gsql/gsql/catalog/internal/textfile"
 )
@@ -25,7 +26,9 @@ func (d *dialect) wholeRecords(data []byte) int {
 		if quote == len(data) {
 			return whole
 		}
-		if at = quote + 1; d.opensField(data[whole:quote]) {
+		if outside := max(at, whole); d.trailingComment(data[outside:quote+1]) >= 0 {
+			at = lineEnd(data, quote)
+		} else if at = quote + 1; d.opensField(data[whole:quote]) {
 			end, _ := d.closingQuote(data, at)
 			if end < 0 {
 				return whole
@@ -56,7 +59,7 @@ func (f *file) cut(data []byte, last bool) int {
 	if !last {
 		end = f.wholeRecords(data)
 	}
-	if !f.dropPadding || len(f.delimiter) != 1 {
+	if !f.dropsPadding || len(f.delimiter) != 1 {
 		return end
 	}
 	start, rows := bareRows(data[:end], f.delimiter[0])
@@ -64,6 +67,18 @@ func (f *file) cut(data []byte, last bool) int {
 		return end
 	}
 	return start // unless this is the end, they are held back until that is known
+}
+
+// mayBePadded tells a spreadsheet's file from a database's, where the same lines are rows of NULLs.
+// Spreadsheets end lines with CR. Failing that, rows that are nearly empty show that a row can be.
+func mayBePadded(sample []byte, rows []row) bool {
+	if len(rows) > 0 && bytes.HasSuffix(bytes.TrimSuffix(sample[:rows[0].end], []byte{'\n'}), []byte{'\r'}) {
+		return true
+	}
+	for len(rows) > 0 && rows[len(rows)-1].filled() == 0 {
+		rows = rows[:len(rows)-1]
+	}
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(each row) bool { return each.filled() < 2 })
 }
 
 // bareRows finds the lines at the end of data that have delimiters and nothing else.

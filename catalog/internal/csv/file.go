@@ -8,7 +8,9 @@ package csv
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +32,8 @@ type file struct {
 	dialect
 	text  textfile.Text
 	width int // fields in a record
+
+	dropsPadding bool
 
 	fields   []types.Field // with the type Null where the evidence is to decide
 	evidence []cells.Evidence
@@ -54,8 +58,14 @@ func NewReader(options *format.Options) format.Reader {
 
 func (f *file) inspect(ctx context.Context, resources parallel.Resources) error {
 	sample, err := f.text.Sample(ctx, f.skip+titleRows)
+	if errors.Is(err, io.EOF) {
+		return sqlerr.New(sqlerr.File, "cannot read %s: it is empty, without even the start of gzip data", f.text.File.Path)
+	}
 	if err != nil {
 		return err
+	}
+	if reason := whyNotText(sample.Data); reason != "" {
+		return sqlerr.New(sqlerr.File, "cannot read %s as CSV: %s", f.text.File.Path, reason)
 	}
 	found := f.sniff(ctx, sample)
 	if err := parallel.Canceled(ctx); err != nil {
@@ -69,6 +79,7 @@ func (f *file) inspect(ctx context.Context, resources parallel.Resources) error 
 	if err := f.nameColumns(header); err != nil {
 		return err
 	}
+	f.dropsPadding = !f.skipEmptyRowsGiven && mayBePadded(sample.Data, found.rows)
 	f.evidence = make([]cells.Evidence, f.width)
 	plain := true
 	for i := range f.evidence {
@@ -94,8 +105,8 @@ func (f *file) readHeader(sample textfile.Sample, found *layout) (header [][]byt
 	block := &textfile.Block{Data: sample.Data, Path: f.text.File.Path, Line: 1}
 	start := found.start
 	switch {
-	case bytes.HasPrefix(sample.Data, []byte("PAR1")) || bytes.HasPrefix(sample.Data, []byte("PK\x03\x04")):
-		return nil, sqlerr.New(sqlerr.File, "cannot read %s as CSV: it is a Parquet, Excel or ZIP file", block.Path)
+	case found.rival != nil:
+		return nil, block.Error(sqlerr.File, start, "the delimiter is ambiguous, as both %q and %q split the rows evenly; say which with the option delim", f.delimiter, found.rival)
 	case f.width > schema.MaxColumns:
 		return nil, block.Error(sqlerr.Resource, start, "a row has more than the limit of %d columns", schema.MaxColumns)
 	case len(found.rows) == 0 && found.err != nil:
@@ -219,7 +230,9 @@ func (f *file) Share(all []format.File) {
 			pooled[at].Merge(each.(*file).evidence[i])
 		}
 	}
-	custom := cells.CustomOf(f.spellings, pooled)
+	custom := cells.CustomOf(f.spellings, pooled, slices.ContainsFunc(all, func(each format.File) bool {
+		return string(each.(*file).delimiter) == ","
+	}))
 	for _, each := range all {
 		for i, field := range each.Schema() {
 			t, spelling := pooled[position(field.Name)].Resolve(f.spellings, custom)

@@ -21,7 +21,7 @@ type settings struct {
 	header, headerGiven bool
 	nullPadding         bool
 	skipEmptyRows       bool
-	dropPadding         bool
+	skipEmptyRowsGiven  bool
 
 	columns    []types.Field // all of them, if they are given
 	names      []string
@@ -72,7 +72,7 @@ func readSettings(options *format.Options) *settings {
 	}
 	s.given.comment = character(options, "comment", 0)
 	s.given.quotedNulls, s.quotedNullsGiven = options.Bool(false, "allow_quoted_nulls"), options.Has("allow_quoted_nulls")
-	s.skipEmptyRows, s.dropPadding = options.Bool(false, "skip_empty_rows"), !options.Has("skip_empty_rows")
+	s.skipEmptyRows, s.skipEmptyRowsGiven = options.Bool(false, "skip_empty_rows"), options.Has("skip_empty_rows")
 	if options.Into() != nil {
 		s.columns = options.Into()
 	}

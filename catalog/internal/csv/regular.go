@@ -5,9 +5,9 @@ import (
 	"math/bits"
 )
 
-// slots gives each field's column in a group, or -1. It is nil if regularRecord cannot read the file.
-func (f *file) slots(ordinals []int) []int {
-	if len(f.delimiter) != 1 || f.delimiter[0] == ' ' || f.padded || f.skipEmptyRows || len(f.nulls) > 0 || f.width < 2 {
+// slots gives each field's column in a group, or -1. It is nil if regularRecord cannot read the data.
+func (f *file) slots(data []byte, ordinals []int) []int {
+	if f.trailingComment(data) >= 0 || len(f.delimiter) != 1 || f.delimiter[0] == ' ' || f.padded || f.skipEmptyRows || len(f.nulls) > 0 || f.width < 2 {
 		return nil
 	}
 	slots := make([]int, f.width)

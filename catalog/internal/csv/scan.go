@@ -43,7 +43,7 @@ func (f *file) split(ctx context.Context, block *textfile.Block, ordinals []int,
 	g.columns = slices.Grow(g.columns[:0], len(ordinals))[:len(ordinals)]
 	t := tokenizer{dialect: &f.dialect, data: block.Data}
 	limit, record := min(groupRows, max(groupCells/max(len(ordinals), 1), 16)), make([][]byte, 0, f.width+1)
-	slots := f.slots(ordinals)
+	slots := f.slots(block.Data, ordinals)
 	for err == nil && t.more() {
 		g.resize(min(limit, len(t.data)-t.at))
 		t.unescaped = t.unescaped[:0]
@@ -87,7 +87,7 @@ func (f *file) nextRecord(block *textfile.Block, t *tokenizer, record [][]byte) 
 	case count < f.width && f.nullPadding:
 		return append(record, make([][]byte, f.width-count)...), nil
 	case count < f.width:
-		return record[:0], block.Error(sqlerr.File, start, "expected %d fields but found %d; with null_padding = true, those missing are NULL", f.width, count)
+		return record[:0], block.Error(sqlerr.File, start, "expected %d fields but found %d; with null_padding = true, those missing are NULL, and the option skip passes over titles", f.width, count)
 	}
 	return record[:0], block.Error(sqlerr.File, start, "expected %d fields but found %d; a field with %q in it needs quotes, and the options delim and skip set the layout", f.width, count, f.delimiter)
 }

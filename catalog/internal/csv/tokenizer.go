@@ -12,7 +12,7 @@ import (
 type dialect struct {
 	delimiter     []byte // empty in a file of one column
 	quote, escape byte   // 0 for none
-	comment       byte   // starts a line to leave out; 0 for none
+	comment       byte   // starts a line to leave out, or the end of one; 0 for none
 	nulls         [][]byte
 	quotedNulls   bool // a quoted field may be NULL too
 	padded        bool // spaces follow each delimiter
@@ -43,9 +43,7 @@ func (t *tokenizer) more() bool {
 }
 
 func (t *tokenizer) skipLine() {
-	for t.at < len(t.data) && !isLineEnd(t.data[t.at]) {
-		t.at++
-	}
+	t.at = lineEnd(t.data, t.at)
 	t.endLine()
 }
 
@@ -70,11 +68,13 @@ func (t *tokenizer) record(cells [][]byte, limit int) (_ [][]byte, count int, er
 				return cells, count, err
 			}
 		} else {
-			if t.padded {
-				start = first
-			}
 			t.at = t.fieldEnd(first)
-			cell = data[start:t.at]
+			if cell = data[start:t.at]; t.comment != 0 {
+				cell = t.dropComment(start)
+			}
+			if t.padded {
+				cell = cell[min(first-start, len(cell)):]
+			}
 			t.unquoted++
 		}
 		if (len(cell) == 0 || len(t.nulls) > 0) && (!quoted || t.quotedNulls) && t.isNull(cell) {
@@ -160,6 +160,10 @@ func (t *tokenizer) quoted(start int) ([]byte, error) {
 	for t.at = end + 1; t.at < len(t.data) && !isLineEnd(t.data[t.at]) && !t.atDelimiter(t.at); t.at++ {
 		if t.data[t.at] != ' ' {
 			return nil, errAfterQuote
+		}
+		if t.trailingComment(t.data[t.at:min(t.at+3, len(t.data))]) == 0 {
+			t.at = lineEnd(t.data, t.at)
+			break
 		}
 	}
 	cell := t.data[start:end]

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/catalog/internal/parallel"
@@ -42,15 +43,22 @@ func NewWriter(delimiter byte) func(*format.Options, string, []types.Field) form
 		if len(w.nulls) > 1 || w.quote == 0 {
 			options.Fail(sqlerr.Usage, "writing CSV needs a quote, and one nullstr at most")
 		}
-		special := append([]byte{'\n', '\r', w.quote}, w.delimiter...)
-		if len(fields) == 1 { // with no delimiter in the file, a reader would take one of these for it
-			special = append(special, ",;|\t"...)
-		}
-		for _, c := range special {
-			w.special[c] = true
-		}
+		w.chooseSpecial()
 		w.readForceQuote(options)
 		return textfile.Compressed(options, path, w.write)
+	}
+}
+
+// chooseSpecial includes #, which DuckDB may take for the start of a comment.
+func (w *writer) chooseSpecial() {
+	special := append([]byte{'\n', '\r', '#', w.quote}, w.delimiter...)
+	// Where no header shows the delimiter, a reader may take another for it. After a split at the
+	// other, a spreadsheet would also find the start of a formula in the middle of a cell.
+	if len(w.fields) == 1 || !w.header && w.delimiter[0] != '\t' || w.escapeFormulas {
+		special = append(special, usualDelimiters...)
+	}
+	for _, c := range special {
+		w.special[c] = true
 	}
 }
 
@@ -97,7 +105,7 @@ func (w *writer) renderHeader(ctx context.Context) (line []byte) {
 		if i > 0 {
 			line = append(line, w.delimiter...)
 		}
-		line = w.appendCell(ctx, line, []byte(field.Name), true, field.Name[0] == ' ')
+		line = w.appendCell(ctx, line, []byte(field.Name), true, field.Name[0] == ' ' || strings.ContainsAny(field.Name, usualDelimiters))
 	}
 	return append(line, '\n')
 }
@@ -126,7 +134,7 @@ func (w *writer) appendCell(ctx context.Context, line, cell []byte, isText, quot
 	if w.escapeFormulas && isText && startsFormula(cell) {
 		cell, quoted = append([]byte{'\''}, cell...), true
 	}
-	if !quoted && len(cell) > 0 && !bytes.Equal(cell, w.null) && !slices.ContainsFunc(cell, func(c byte) bool { return w.special[c] }) {
+	if !quoted && len(cell) > 0 && !startsLikeMarkup(cell) && !bytes.Equal(cell, w.null) && !slices.ContainsFunc(cell, func(c byte) bool { return w.special[c] }) {
 		return append(line, cell...)
 	}
 	line = append(line, w.quote)
@@ -142,6 +150,12 @@ func (w *writer) appendCell(ctx context.Context, line, cell []byte, isText, quot
 		}
 	}
 	return append(line, w.quote)
+}
+
+// startsLikeMarkup reports a start that a reader would drop: a byte-order mark, or an apostrophe,
+// which DuckDB may take for a quote.
+func startsLikeMarkup(cell []byte) bool {
+	return cell[0] == '\'' || cell[0] == 0xef && bytes.HasPrefix(cell, []byte("\ufeff"))
 }
 
 // startsFormula reports text that a spreadsheet might run, as OWASP lists it.

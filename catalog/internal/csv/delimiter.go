@@ -1,0 +1,75 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/gsql/gsql/internal/types"
+)
+
+const (
+	usualDelimiters = ",|;\t"
+	digits          = "0123456789"
+)
+
+// compareDelimiters is positive if the sample speaks for a's delimiter, and zero if it cannot tell.
+func (s *settings) compareDelimiters(a, b *layout) int {
+	if fit := cmp.Compare(a.fit(), b.fit()); fit != 0 {
+		return fit
+	}
+	if a.matching == 0 {
+		return -1 // either gives an error, which had better be about the usual delimiter
+	}
+	return cmp.Or(
+		cmp.Compare(a.quoted, b.quoted), // the wrong delimiter leaves quotes in the middle of fields
+		prefer(a.delimiter[0] == '\t', b.delimiter[0] == '\t'),
+		prefer(!a.cutsText(), !b.cutsText()),
+		cmp.Compare(s.typedShare(a), s.typedShare(b)),
+	)
+}
+
+func prefer(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// fit is the share of the records that have the width. A count would favour a delimiter that breaks
+// quoted lines apart, or whose narrow rows make the sample longer.
+func (l *layout) fit() float64 {
+	records := l.titles + len(l.rows)
+	if l.err != nil {
+		records++
+	}
+	return float64(l.matching) / float64(max(records, 1))
+}
+
+// cutsText reports that every delimiter could be punctuation, or a decimal comma.
+func (l *layout) cutsText() bool {
+	for _, each := range l.rows {
+		for i := 1; i < len(each.cells); i++ {
+			before, after := each.cells[i-1], each.cells[i]
+			whole := len(before) - len(bytes.TrimRight(before, digits))
+			decimal := l.delimiter[0] == ',' && whole > 0 && (i == 1 || whole < len(before)) && bytes.IndexAny(after, digits) == 0
+			if !decimal && !bytes.HasPrefix(after, []byte{' '}) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// typedShare is the share of the columns that are not text, below what may be a header.
+func (s *settings) typedShare(l *layout) float64 {
+	typed := 0
+	for column := range l.width {
+		if t := s.typeOf(l.rows[min(1, len(l.rows)-1):], column); t.ID != types.VarcharID && t.ID != types.NullID {
+			typed++
+		}
+	}
+	return float64(typed) / float64(l.width)
+}
