@@ -130,3 +130,22 @@ func TestLongJSONListsAreBuiltInPieces(t *testing.T) {
 		}
 	}
 }
+
+func TestSkippingMoreThanTheMemoryLimit(t *testing.T) {
+	const skipped = 50_000
+	f := inFolder(t)
+	f.put("t.csv", strings.Repeat(strings.Repeat("x", 99)+"\n", skipped)+"a,b\n1,2\n")
+	f.pool.SetLimit(4 << 20)
+	f.want(named("t.csv", options{"skip": value.Int(types.Integer, skipped)}), "a BIGINT: 1; b BIGINT: 2")
+}
+
+func TestARecordThatNearlyFillsTheMemoryLimit(t *testing.T) {
+	f := inFolder(t)
+	f.put("t.json", `{"a":1}`+"\n"+`{"a":2,"b":"`+strings.Repeat("x", 7<<20)+`"}`+"\n"+`{"a":3}`)
+	for _, limit := range []int64{10 << 20, 1 << 30} { // with room for one block, and for two
+		f.pool.SetLimit(limit)
+		if _, got, err := f.scanColumns("t.json", nil, 0); err != nil || got[0] != "1|2|3|" {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}

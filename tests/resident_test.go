@@ -49,6 +49,7 @@ var residentCases = []residentCase{
 	{name: "zeros.arrow", sql: "FROM 'zeros.arrow'", refusal: "an Arrow message", file: arrowRecordOfZeros},
 	{name: "items.json", sql: "SELECT count(a) FROM 'items.json'", refusal: "memory_limit", file: repeating(`{"a":[`, `1,`, 7<<20, `1]}`)},
 	{name: "keys.json", sql: "SELECT count(a) FROM 'keys.json'", file: repeating(`{`, `"a":1,`, 7<<20, `"a":2}`)},
+	{name: "unclosed.csv", sql: "FROM 'unclosed.csv'", refusal: "a quote is never closed", file: repeating("a,b\n1,\"", "x", 70<<20, "")},
 	{name: "unclosed.json", sql: "FROM 'unclosed.json'", refusal: "line 2: out of memory: a record of over", file: repeating("{}\n{\"a\":\"", "x", 20<<20, "")},
 }
 

@@ -57,7 +57,7 @@ func NewReader(options *format.Options) format.Reader {
 }
 
 func (f *file) inspect(ctx context.Context, resources parallel.Resources) error {
-	sample, err := f.text.Sample(ctx, f.skip+titleRows)
+	sample, err := f.text.Sample(ctx, resources.Pool, f.skip+titleRows)
 	if errors.Is(err, io.EOF) {
 		return sqlerr.New(sqlerr.File, "cannot read %s: it is empty, without even the start of gzip data", f.text.File.Path)
 	}
@@ -112,7 +112,7 @@ func (f *file) readHeader(sample textfile.Sample, found *layout) (header [][]byt
 	case len(found.rows) == 0 && found.err != nil:
 		return nil, block.Error(sqlerr.File, found.errAt, "%v", found.err)
 	case len(found.rows) == 0 && !sample.Whole:
-		return nil, block.Error(sqlerr.Resource, start, "no row ends in the first %d KiB: a quote is never closed, or the row is past the limit of %d MiB", len(sample.Data)>>10, textfile.MaxRecordBytes>>20)
+		return nil, block.Error(sqlerr.Resource, start, "no row ends in the first %d KiB: a quote is never closed, or the row is past half of memory_limit or the limit of %d MiB", len(sample.Data)>>10, textfile.MaxRecordBytes>>20)
 	case len(found.rows) > 0 && f.hasHeader(found.rows):
 		first := found.rows[0]
 		header, start, found.rows = first.cells, first.end, found.rows[1:]

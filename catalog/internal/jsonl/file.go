@@ -45,7 +45,7 @@ func NewReader(options *format.Options) format.Reader {
 			return nil, err
 		}
 		f := &file{text: textfile.Text{File: source, Decoding: decoding, Cut: wholeObjects}, keys: columns}
-		sample, err := f.text.Sample(ctx, 0)
+		sample, err := f.text.Sample(ctx, resources.Pool, 0)
 		if err != nil {
 			return nil, err
 		}

@@ -81,26 +81,61 @@ func (r *blocks) next(ctx context.Context) (_ *Block, err error) {
 		r.line, r.direct = r.text.SkipLines+1, r.stream.direct
 	}
 	r.count++
-	for r.stream != nil {
-		block := &Block{First: r.count == 1, Path: r.text.File.Path, Line: r.line}
-		if block.span, err = r.pool.Alloc(blockAfter(r.carry)); err != nil {
-			if len(r.carry) >= blockBytes {
-				err = block.unfinished(r.carry)
-			}
-			return nil, err
-		}
-		if err = r.fill(ctx, block); err == nil && (len(block.Data) > 0 || block.Last) {
-			return block, nil
-		}
-		if block.span.Release(); err != nil {
-			return nil, err
-		}
+	if r.stream == nil {
+		return nil, nil
 	}
-	return nil, nil
+	block := &Block{First: r.count == 1, Path: r.text.File.Path, Line: r.line}
+	if err := r.fill(ctx, block); err != nil {
+		block.span.Release()
+		return nil, err
+	}
+	return block, nil
 }
 
-// blockAfter is the size of a block that begins with that start of a record.
-func blockAfter(start []byte) int { return max(blockBytes, min(2*len(start), MaxRecordBytes)) }
+// fill reads into a larger and larger span, until that has a whole record or the text ends.
+func (r *blocks) fill(ctx context.Context, block *Block) error {
+	read := r.carry
+	for len(block.Data) == 0 && !block.Last {
+		if err := block.restart(r.pool, read); err != nil {
+			return err
+		}
+		count, ended, err := r.stream.fill(ctx, block.span.Bytes()[len(read):])
+		if err != nil {
+			return err
+		}
+		read = block.span.Bytes()[:len(read)+count]
+		block.Data, block.Last = read[:r.text.Cut(read, ended)], ended
+	}
+	r.carry, r.line = append(r.carry[:0], read[len(block.Data):]...), r.line+CountLines(block.Data)
+	if block.Last {
+		r.close()
+	}
+	return nil
+}
+
+// restart gives the block a span that begins with the start of a record, which may lie in its old one.
+func (b *Block) restart(pool *mem.Pool, start []byte) error {
+	size := max(blockBytes, min(2*len(start), MaxRecordBytes))
+	long := len(start) >= blockBytes
+	if long && (size == len(start) || int64(size) > pool.Limit()) {
+		return b.unfinished(start)
+	}
+	span, err := pool.Alloc(size)
+	if err != nil && long { // there may be room for one of the two
+		start = bytes.Clone(start)
+		b.span.Release()
+		b.span = mem.Span{}
+		if span, err = pool.Alloc(size); err != nil {
+			return b.unfinished(start)
+		}
+	}
+	if err == nil {
+		copy(span.Bytes(), start)
+		b.span.Release()
+		b.span = span
+	}
+	return err
+}
 
 // unfinished is the error for a block's first record, of which no more than start can be read.
 func (b *Block) unfinished(start []byte) error {
@@ -110,26 +145,6 @@ func (b *Block) unfinished(start []byte) error {
 		return located.Error(sqlerr.Resource, at, "a record is longer than the limit of %d MiB, or a quote is never closed", MaxRecordBytes>>20)
 	}
 	return located.Error(sqlerr.Resource, at, "out of memory: a record of over %d MiB needs a higher memory_limit, or a quote is never closed", len(start)>>20)
-}
-
-func (r *blocks) fill(ctx context.Context, block *Block) error {
-	buffer := block.span.Bytes()
-	count, ended, err := r.stream.fill(ctx, buffer[copy(buffer, r.carry):])
-	if err != nil {
-		return err
-	}
-	buffer = buffer[:len(r.carry)+count]
-	block.Data, block.Last = buffer[:r.text.Cut(buffer, ended)], ended
-	rest := buffer[len(block.Data):]
-	// Refused here, since the pool does not count the copy.
-	if len(block.Data) == 0 && !ended && (len(rest) >= MaxRecordBytes || int64(blockAfter(rest)) > r.pool.Limit()) {
-		return block.unfinished(rest)
-	}
-	r.carry, r.line = append(r.carry[:0], rest...), r.line+CountLines(block.Data)
-	if ended {
-		r.close()
-	}
-	return nil
 }
 
 // Survey runs inspect on every block, on all threads, and passes the results to merge in order.

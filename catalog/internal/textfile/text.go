@@ -20,6 +20,7 @@ import (
 	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/internal/mem"
 	"github.com/gsql/gsql/internal/sqlerr"
 )
 
@@ -141,15 +142,20 @@ type Sample struct {
 	Share float64 // roughly how much of the file it is
 }
 
-// Sample reads the first 256 KiB, or more until it has that many lines.
-func (t *Text) Sample(ctx context.Context, lines int) (Sample, error) {
+// longLine is the average length past which lines are too long to sample, rather than many to skip.
+const longLine = 64 << 10
+
+// Sample reads the first 256 KiB, or more until it has that many lines. It lies on the Go heap, so
+// long lines end it at half of the pool's limit, past which a record and its values would not fit.
+func (t *Text) Sample(ctx context.Context, pool *mem.Pool, lines int) (Sample, error) {
 	s, err := t.open()
 	if err != nil {
 		return Sample{}, err
 	}
 	defer s.close()
 	sample := Sample{Share: 1}
-	for size := int(min(s.file.Size()+1, 256<<10)); ; size *= 2 {
+	most := int(min(max(pool.Limit()/2, blockBytes), MaxRecordBytes))
+	for size := int(min(s.file.Size()+1, 256<<10)); ; {
 		data := make([]byte, size)
 		known := copy(data, sample.Data)
 		count, ended, err := s.fill(ctx, data[known:])
@@ -157,12 +163,25 @@ func (t *Text) Sample(ctx context.Context, lines int) (Sample, error) {
 		if err != nil || ended {
 			return sample, err
 		}
-		if size >= MaxRecordBytes || size >= 256<<10 && CountLines(sample.Data) >= lines {
+		found := CountLines(sample.Data)
+		if size >= MaxRecordBytes || size >= most && found < size/longLine || size >= 256<<10 && found >= lines {
 			position, err := s.file.Seek(0, io.SeekCurrent)
 			sample.Share = float64(position) / float64(s.file.Size())
 			return sample, err
 		}
+		size = nextSampleSize(size, most)
 	}
+}
+
+// nextSampleSize takes long steps, so that the sizes before the last leave little garbage.
+func nextSampleSize(size, most int) int {
+	switch {
+	case size >= most:
+		return min(2*size, MaxRecordBytes)
+	case 16*size > most:
+		return most
+	}
+	return 4 * size
 }
 
 // CountLines counts line ends: LF and CRLF, or else CR.
