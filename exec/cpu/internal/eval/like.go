@@ -97,14 +97,24 @@ func (p *piece) cutThrough(w *workspace, s []byte) (rest []byte, ok bool) {
 		_, rest, ok = bytes.Cut(s, p.literal)
 		return rest, ok
 	}
-	triesAtOnce := 64
-	if len(p.literal) > stepsPerRow {
-		triesAtOnce = 1
-	}
-	for len(s) > 0 && !ok && !w.stopsAfter(triesAtOnce*len(p.literal)) {
-		for stop := max(len(s)-triesAtOnce, 0); len(s) > stop && !ok; s = s[skipChars(s, 1):] {
-			rest, ok = p.cutPrefix(s)
+	// After a %, leading _s only skip characters, and what is left can be sought by its first byte.
+	tail := piece{literal: p.literal}
+	for ; len(tail.literal) > 0 && tail.literal[0] == anyChar; tail.literal = tail.literal[1:] {
+		if len(s) == 0 {
+			return nil, false
 		}
+		s = s[skipChars(s, 1):]
+	}
+	if len(tail.literal) == 0 {
+		return s, true
+	}
+	for !ok && !w.stopsAfter(len(tail.literal)+stepsPerItem) {
+		at := bytes.IndexByte(s, tail.literal[0])
+		if at < 0 {
+			break
+		}
+		rest, ok = tail.cutPrefix(s[at:])
+		s = s[at+1:]
 	}
 	return rest, ok
 }
