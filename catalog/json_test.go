@@ -20,6 +20,8 @@ func TestJSONCases(t *testing.T) {
 		`{"a":1,"A":2}`:                     "a BIGINT: 1; A_1 BIGINT: 2",
 		"{\"a\":1}\n{\"a\":2\n{\"a\":3}\n":  "file error: t.json, line 2: cannot read the JSON: expected '}'...",
 		"{\"a\":1}\n{\"a\":01}\n":           "file error: t.json, line 2: cannot read the JSON: expected a value...",
+		"\x1f\x8b\x08\x00":                  "file error: cannot read t.json as JSON: it is compressed; use compression = 'gzip'",
+		"{\x00}\x00\n\x00":                  "file error: cannot read t.json as JSON: it looks like UTF-16...",
 		"{\"a\":1}\n5\n":                    "file error: t.json, line 2: cannot read the JSON: expected an object...",
 		"[{\"a\":1},\n{\"a\":2}":            "file error: t.json, line 2: cannot read the JSON: the text ends...",
 		"[{\"a\":1}] {}":                    "file error: t.json, line 1: cannot read the JSON: expected nothing after the array...",

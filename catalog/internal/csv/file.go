@@ -8,9 +8,7 @@ package csv
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,7 +48,7 @@ func NewReader(options *format.Options) format.Reader {
 		if err := source.Keep(ctx, resources.Pool); err != nil {
 			return nil, err
 		}
-		f := &file{settings: s, text: textfile.Text{File: source, Decoding: s.decoding}}
+		f := &file{settings: s, text: textfile.Text{Format: "CSV", File: source, Decoding: s.decoding}}
 		f.text.Cut = f.cut
 		return f, f.inspect(ctx, resources)
 	}
@@ -58,14 +56,8 @@ func NewReader(options *format.Options) format.Reader {
 
 func (f *file) inspect(ctx context.Context, resources parallel.Resources) error {
 	sample, err := f.text.Sample(ctx, resources.Pool, f.skip+titleRows)
-	if errors.Is(err, io.EOF) {
-		return sqlerr.New(sqlerr.File, "cannot read %s: it is empty, without even the start of gzip data", f.text.File.Path)
-	}
 	if err != nil {
 		return err
-	}
-	if reason := whyNotText(sample.Data); reason != "" {
-		return sqlerr.New(sqlerr.File, "cannot read %s as CSV: %s", f.text.File.Path, reason)
 	}
 	found := f.sniff(ctx, sample)
 	if err := parallel.Canceled(ctx); err != nil {

@@ -44,7 +44,7 @@ func NewReader(options *format.Options) format.Reader {
 		if err := source.Keep(ctx, resources.Pool); err != nil {
 			return nil, err
 		}
-		f := &file{text: textfile.Text{File: source, Decoding: decoding, Cut: wholeObjects}, keys: columns}
+		f := &file{text: textfile.Text{Format: "JSON", File: source, Decoding: decoding, Cut: wholeObjects}, keys: columns}
 		sample, err := f.text.Sample(ctx, resources.Pool, 0)
 		if err != nil {
 			return nil, err

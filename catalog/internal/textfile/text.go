@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -61,6 +62,7 @@ func ReadDecoding(options *format.Options) Decoding {
 
 // Text is a file of records.
 type Text struct {
+	Format   string // as errors name it
 	File     *access.File
 	Decoding Decoding
 
@@ -148,6 +150,17 @@ const longLine = 64 << 10
 // Sample reads the first 256 KiB, or more until it has that many lines. It lies on the Go heap, so
 // long lines end it at half of the pool's limit, past which a record and its values would not fit.
 func (t *Text) Sample(ctx context.Context, pool *mem.Pool, lines int) (Sample, error) {
+	sample, err := t.readSample(ctx, pool, lines)
+	if errors.Is(err, io.EOF) {
+		return sample, sqlerr.New(sqlerr.File, "cannot read %s: it is empty, without even the start of gzip data", t.File.Path)
+	}
+	if reason := whyNotText(sample.Data); err == nil && reason != "" {
+		return sample, sqlerr.New(sqlerr.File, "cannot read %s as %s: %s", t.File.Path, t.Format, reason)
+	}
+	return sample, err
+}
+
+func (t *Text) readSample(ctx context.Context, pool *mem.Pool, lines int) (Sample, error) {
 	s, err := t.open()
 	if err != nil {
 		return Sample{}, err

@@ -1,4 +1,4 @@
-package csv
+package textfile
 
 import "bytes"
 
