@@ -114,7 +114,9 @@ func (e *Env) open(ctx context.Context, segment Segment) (*running, error) {
 		smallest = min(smallest, 256)
 	}
 	r.morselRows = int(min(max(source.Rows/int64(4*e.Threads), int64(smallest)), int64(e.TaskRows())))
-	if r.tiny = float64(source.Rows)*fanout <= float64(4*e.VectorRows); !r.tiny && !source.Serial {
+	// The fanout is the worst case, which few rows reach.
+	r.tiny = source.Rows <= int64(4*e.VectorRows) && float64(source.Rows)*fanout <= float64(e.TaskRows())
+	if !r.tiny && !source.Serial {
 		r.workers = int(min(int64(e.Threads), source.Rows/int64(r.morselRows)+1))
 	}
 	return r, nil
