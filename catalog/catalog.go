@@ -95,6 +95,10 @@ func (c *Catalog) Close() {
 	c.files.Close()
 }
 
+// A thread that parses or formats keeps its scratch space on the Go heap, which the pool does not count.
+// So each needs this much of the memory limit.
+const threadBytes = 32 << 20
+
 // Snapshot starts a statement, which may use that many threads. Target is the relation that the
 // statement creates, changes or drops, or empty; Snapshot waits until no other statement has it.
 func (c *Catalog) Snapshot(ctx context.Context, threads int, target string) (*Snapshot, error) {
@@ -118,7 +122,7 @@ func (c *Catalog) Snapshot(ctx context.Context, threads int, target string) (*Sn
 		c.writing[target] = make(chan struct{})
 	}
 	c.current.references.Add(1)
-	resources := parallel.Resources{Pool: c.pool, Threads: max(threads, 1)}
+	resources := parallel.Resources{Pool: c.pool, Threads: c.pool.Workers(threads, threadBytes)}
 	return &Snapshot{catalog: c, ctx: ctx, resources: resources, target: target, state: c.current}, nil
 }
 

@@ -111,7 +111,7 @@ func TestFilesStayWithinTheResidentTarget(t *testing.T) {
 				return
 			}
 			child := exec.CommandContext(t.Context(), program, "-test.run=^"+strings.Replace(t.Name(), "/", "$/^", 1)+"$")
-			child.Dir, child.Env = t.TempDir(), append(os.Environ(), variable+"=1")
+			child.Dir, child.Env = t.TempDir(), append(os.Environ(), variable+"=1", "GOMAXPROCS=32") // as on a large machine
 			if c.file != nil {
 				if err := os.WriteFile(filepath.Join(child.Dir, c.name), c.file(), 0o600); err != nil {
 					t.Fatal(err)

@@ -35,6 +35,11 @@ func (p *Pool) SetLimit(limit int64) { p.limit.Store(limit) }
 // Limit is the budget in bytes.
 func (p *Pool) Limit() int64 { return p.limit.Load() }
 
+// Workers is how many of the wanted threads the budget can give that many bytes each, and at least one.
+func (p *Pool) Workers(wanted, bytesEach int) int {
+	return int(max(min(int64(wanted), p.Limit()/int64(bytesEach)), 1))
+}
+
 // Used is the bytes handed out and not yet released.
 func (p *Pool) Used() int64 { return p.used.Load() }
 

@@ -54,9 +54,8 @@ func NewEnv(run *execution.Run) *Env {
 
 // fitMemory scales the workers and their buffers down to a small memory limit.
 func (e *Env) fitMemory() {
-	limit := e.Memory.Limit()
-	e.Threads = int(min(int64(e.Threads), max(limit/int64(e.OutputRows*workerBytesPerRow), 1)))
-	each := limit / int64(e.Threads)
+	e.Threads = e.Memory.Workers(e.Threads, e.OutputRows*workerBytesPerRow)
+	each := e.Memory.Limit() / int64(e.Threads)
 	e.OutputBytes = int(min(each/64+1, outputBytes))
 	e.batchesAhead = int(min(each/int64(32*e.OutputBytes)+1, 16))
 }
