@@ -68,7 +68,9 @@ func TestCancellationOnTheDevice(t *testing.T) {
 		t.Run(operator, func(t *testing.T) { r.in(t).wantPromptCancellation(sql, scaled(200*time.Millisecond, time.Second)) })
 	}
 	if device == gsql.GPU {
+		const costlyRows = "SELECT i FROM " + endless + " WHERE contains(s || i * 3 || i * 5 || i * 7, 'none')"
 		t.Run("all pairs", func(t *testing.T) { r.in(t).wantPromptCancellation(allPairs, time.Second) })
+		t.Run("costly rows", func(t *testing.T) { r.in(t).wantPromptCancellation(costlyRows, time.Second) })
 	}
 	r.want(probe{sql: "SELECT i FROM range(5, 7) r(i)"}, []string{"5\n", "6\n"})
 }

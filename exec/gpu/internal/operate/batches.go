@@ -161,8 +161,12 @@ func (w *walker) scanCTE(n *plan.CTEScan, emit emitter) error {
 	return err
 }
 
+// A cancellation waits for the running kernel, so a range comes in pieces that one finishes soon,
+// however many more rows would fit.
+const mostRangeRows = 1 << 27
+
 func produceRange(q *device.Queue, n *plan.Range, wanted, most int, emit emitter) error {
-	most = min(most, batch.MaxRows)
+	most = min(most, mostRangeRows)
 	scope := q.Scope()
 	defer scope.Close()
 	for done, step := int64(0), min(wanted, most); done < n.Count; step = min(4*step, most) {
