@@ -17,11 +17,11 @@ type Text struct {
 // TextOf views a plain string vector.
 func TextOf(v *batch.Vector) Text { return Text{v.Values.Bytes(), v.Positions()} }
 
-// At borrows one string.
-func (t Text) At(row int) []byte { return t.Data[t.Offsets[row]:t.Offsets[row+1]] }
+// At borrows one string. A receiver by value would be copied at every call, even when inlined.
+func (t *Text) At(row int) []byte { return t.Data[t.Offsets[row]:t.Offsets[row+1]] }
 
 // Vector wraps the strings as a vector with no NULLs.
-func (t Text) Vector(scratch *batch.Scratch, of types.Type) *batch.Vector {
+func (t *Text) Vector(scratch *batch.Scratch, of types.Type) *batch.Vector {
 	return scratch.Vector(batch.Vector{
 		Type: of, Storage: types.Bytes, Len: len(t.Offsets) - 1, Values: mem.Of(t.Data), Offsets: mem.Of(t.Offsets),
 	})

@@ -146,19 +146,34 @@ func (p *probe) pair(packed *keys.Packed, rows, links []int32) {
 			left[count+i], right[count+i] = row, links[i]-1
 		}
 		count += len(rows)
-	case len(packed.Words) == 1 && len(packed.Texts) == 0:
-		words, stored := packed.Words[0], x.keys.Words[0]
-		for i, row := range rows {
-			p.equal[i] = uint8(column.Bool(words[row] == stored[links[i]-1]))
-		}
-		count += p.keepEqual(left[count:], right[count:], rows, links)
 	default:
-		for i, row := range rows {
-			p.equal[i] = uint8(column.Bool(packed.Equal(int(row), &x.keys, int(links[i]-1))))
-		}
+		p.markEqual(packed, rows, links)
 		count += p.keepEqual(left[count:], right[count:], rows, links)
 	}
 	p.left, p.right = left[:count], right[:count]
+}
+
+// markEqual compares a word at a time, with no branch to keep the cache misses from overlapping.
+func (p *probe) markEqual(packed *keys.Packed, rows, links []int32) {
+	equal, others := p.equal[:len(rows)], &p.index.keys
+	words, stored := packed.Words[0], others.Words[0]
+	for i, row := range rows {
+		equal[i] = uint8(column.Bool(words[row] == stored[links[i]-1]))
+	}
+	for w := 1; w < len(packed.Words); w++ {
+		words, stored = packed.Words[w], others.Words[w]
+		for i, row := range rows {
+			equal[i] &= uint8(column.Bool(words[row] == stored[links[i]-1]))
+		}
+	}
+	if len(packed.Texts) == 0 {
+		return
+	}
+	for i, row := range rows {
+		if equal[i] != 0 {
+			equal[i] = uint8(column.Bool(packed.Equal(int(row), others, int(links[i]-1))))
+		}
+	}
 }
 
 func (p *probe) keepEqual(left, right, rows, links []int32) int {

@@ -49,6 +49,7 @@ type Codec struct {
 	fields []field
 	used   []int // bits of each word
 	texts  int
+	digest slot // of the texts
 
 	greatest uint64 // of the first word
 }
@@ -101,6 +102,9 @@ func NewCodec(ctx context.Context, columns []Column) *Codec {
 		}
 		c.fields = append(c.fields, f)
 	}
+	if c.texts > 0 {
+		c.digest = c.place(greatestDigest)
+	}
 	return c
 }
 
@@ -137,6 +141,9 @@ func (c *Codec) Pack(scratch *batch.Scratch, rows int, columns []*batch.Vector) 
 		if err := c.fields[i].pack(c.ctx, scratch, packed, columns[i]); err != nil {
 			return nil, err
 		}
+	}
+	if c.texts > 0 {
+		packed.digestTexts(c.digest)
 	}
 	return packed, nil
 }

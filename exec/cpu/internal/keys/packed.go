@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"math/bits"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/types"
@@ -15,6 +13,8 @@ import (
 type Packed struct {
 	Words [][]uint64
 	Texts []column.Text
+
+	spelled bool // the words say all that the strings do
 }
 
 // Len is the number of rows.
@@ -27,7 +27,7 @@ func (p *Packed) Equal(row int, other *Packed, otherRow int) bool {
 			return false
 		}
 	}
-	for t := range p.Texts {
+	for t := 0; !p.spelled && t < len(p.Texts); t++ {
 		if !bytes.Equal(p.Texts[t].At(row), other.Texts[t].At(otherRow)) {
 			return false
 		}
@@ -83,11 +83,6 @@ func (p *Packed) Hashes(scratch *batch.Scratch) []uint64 {
 	for _, words := range p.Words[1:] {
 		for row, word := range words {
 			hashes[row] = Mix(hashes[row] + word)
-		}
-	}
-	for _, text := range p.Texts {
-		for row, hash := range hashes {
-			hashes[row] = bits.RotateLeft64(hash, 23) + xxh3.Hash(text.At(row))
 		}
 	}
 	return hashes
