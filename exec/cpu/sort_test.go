@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -54,6 +55,34 @@ func TestTopOfInputInTheOppositeOrder(t *testing.T) {
 		order.Column = by[0].Column
 		by[0] = order
 		node := &plan.Sort{Input: scan, Keys: by, Limit: oneOf[int64](t, 1, 2, 5, 20)}
+		slices.SortStableFunc(rows, compareBy(scan.Columns, by))
+		t.expect(node, rows[:node.Limit], true, false)
+	})
+}
+
+// The bound that rows are held against may be of another width than they are, a zero of either sign, or NaN.
+func TestTopWithExtremeBounds(t *testing.T) {
+	integers := []int64{math.MinInt64, math.MinInt32 - 1, math.MinInt32, -1, 0, 100, math.MaxInt32, math.MaxInt32 + 1, math.MaxInt64}
+	floats := []float64{math.Inf(-1), -1, math.Copysign(0, -1), 0, 1, math.Inf(1), math.NaN()}
+	trials(t, 120, func(t *trial) {
+		const count, stretch = 900, 150
+		of, keys := oneOf(t, types.BigInt, types.Double), make([]value.Value, 0, count)
+		for len(keys) < count {
+			a, b := t.random.Int(), t.random.Int()
+			for range stretch {
+				if pick := oneOf(t, a, b); !of.IsFloat() {
+					keys = append(keys, value.Int(of, integers[pick%len(integers)]))
+				} else {
+					keys = append(keys, value.Value{Type: of, Float: floats[pick%len(floats)]})
+				}
+			}
+		}
+		data := &table{}
+		data.add(of, keys)
+		data.add(types.BigInt, serial(count))
+		scan, rows := t.scan(data)
+		by := []plan.SortKey{{Column: scan.Columns[0].ID, Descending: oneOf(t, true, false)}, {Column: scan.Columns[1].ID, Descending: true}}
+		node := &plan.Sort{Input: scan, Keys: by, Limit: oneOf[int64](t, 1, 5)}
 		slices.SortStableFunc(rows, compareBy(scan.Columns, by))
 		t.expect(node, rows[:node.Limit], true, false)
 	})

@@ -1,7 +1,10 @@
 package order
 
 import (
+	"math"
+
 	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/simd"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -64,11 +67,33 @@ func (t *top) notPastFirstKey(m mark, in *batch.Batch, sel []int32) []int32 {
 	if !ordered || bound.IsNull(0) || key.NullsFirst && v.Nullable() {
 		return sel
 	}
-	flip := -int64(column.Bool(key.Descending))
-	ordinals, limit := column.Ordinals(&t.scratch, v), column.Ordinals(&t.scratch, bound)[0]^flip
-	kept := batch.Temporary[int32](&t.scratch, len(sel))[:0]
+	kept, limit := batch.Temporary[int32](&t.scratch, len(sel)), column.Ordinals(&t.scratch, bound)[0]
+	switch {
+	case v.Storage == types.Float64 && !math.IsNaN(batch.Values[float64](bound)[0]):
+		return notPast(kept, sel, batch.Values[float64](v), batch.Values[float64](bound)[0], key.Descending)
+	case v.Storage <= types.Int32 && len(sel) == v.Len && int64(int32(limit)) == limit:
+		low, high := int32(math.MinInt32), int32(limit)
+		if key.Descending {
+			low, high = high, math.MaxInt32
+		}
+		return simd.KeepRange(kept, sel, column.As[int32](&t.scratch, v, types.Int32), low, uint32(high-low))
+	}
+	return notPast(kept, sel, column.Ordinals(&t.scratch, v), limit, key.Descending)
+}
+
+// notPast takes a NaN to be greater than the limit, which must not be one.
+func notPast[T int64 | float64](kept, sel []int32, values []T, limit T, descending bool) []int32 {
+	kept = kept[:0]
+	if descending {
+		for _, row := range sel {
+			if !(values[row] < limit) {
+				kept = append(kept, row)
+			}
+		}
+		return kept
+	}
 	for _, row := range sel {
-		if ordinals[row]^flip <= limit {
+		if values[row] <= limit {
 			kept = append(kept, row)
 		}
 	}
