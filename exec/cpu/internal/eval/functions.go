@@ -62,9 +62,9 @@ var kernels = map[string]kernel{
 
 	"abs":           abs,
 	"sign":          sign,
-	"floor":         toWhole(down, math.Floor),
-	"ceil":          toWhole(up, math.Ceil),
-	"trunc":         toWhole(towardsZero, math.Trunc),
+	"floor":         toWhole(down),
+	"ceil":          toWhole(up),
+	"trunc":         toWhole(towardsZero),
 	"round":         round,
 	"sqrt":          func(c *call) { each(c.outDoubles(), c.doubleArg(0), math.Sqrt) },
 	"cbrt":          unaryMath(math.Cbrt),

@@ -49,13 +49,24 @@ func floatTest(test func(float64) bool) kernel {
 func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // toWhole is floor, ceil or trunc.
-func toWhole(mode rounding, ofFloat func(float64) float64) kernel {
+func toWhole(mode rounding) kernel {
 	return func(c *call) {
-		if operand := c.args[0]; operand.Type.IsFloat() {
-			c.mapFloats(ofFloat)
-		} else {
+		operand := c.args[0]
+		if !operand.Type.IsFloat() {
 			c.dropDigits(operand, int(operand.Type.Scale-c.out.Type.Scale), mode)
+			return
 		}
+		// Each is one instruction where it is named, and a slow call where it is passed on.
+		in, results := c.doubles(operand), temporary[float64](c.workspace, c.rows)
+		switch mode {
+		case down:
+			each(results, in, math.Floor)
+		case up:
+			each(results, in, math.Ceil)
+		default:
+			each(results, in, math.Trunc)
+		}
+		c.setFloats(results)
 	}
 }
 

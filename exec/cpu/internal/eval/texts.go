@@ -127,6 +127,9 @@ func skipChars(s []byte, count int64) (size int) {
 	for count >= 8 && len(s)-size >= 8 && binary.LittleEndian.Uint64(s[size:])&highBits == 0 {
 		size, count = size+8, count-8
 	}
+	if uint64(count) < 8 && len(s)-size >= 8 && binary.LittleEndian.Uint64(s[size:])&highBits == 0 {
+		return size + int(count)
+	}
 	for ; size < len(s); size++ {
 		if utf8.RuneStart(s[size]) {
 			if count <= 0 {
