@@ -86,7 +86,7 @@ func notPast[T int64 | float64](kept, sel []int32, values []T, limit T, descendi
 	kept = kept[:0]
 	if descending {
 		for _, row := range sel {
-			if !(values[row] < limit) {
+			if !(values[row] < limit) { //nolint:staticcheck // >= would drop a NaN
 				kept = append(kept, row)
 			}
 		}
