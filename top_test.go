@@ -5,11 +5,11 @@ import (
 	"testing"
 )
 
-// The table has five chunks of 131,072 rows or fewer. The answers are DuckDB's.
+// The table has five chunks of 131,072 rows or fewer. The answers follow from how it is made.
 func TestTopRowsSkipChunksThatCannotReachThem(t *testing.T) {
 	engine := open(t)
 	execute(t, engine, `CREATE TABLE t AS SELECT i AS id, i // 200000 AS step, CASE WHEN i < 393214 THEN i END AS early,
-		'k' || (1000000 + i) AS name FROM range(600000) r(i)`)
+		'k' || (1000000 + i) AS name, i % 1000 + i // 131072 / 8 AS saw FROM range(600000) r(i)`)
 	for _, c := range []struct{ order, want, scanned string }{
 		{"id DESC LIMIT 3", "599999; 599998; 599997", "75712"},
 		{"id LIMIT 2 OFFSET 131071", "131071; 131072", "262144"},
@@ -17,6 +17,7 @@ func TestTopRowsSkipChunksThatCannotReachThem(t *testing.T) {
 		{"early DESC NULLS LAST LIMIT 2 OFFSET 131069", "262144; 262143", "262144"},
 		{"early DESC NULLS FIRST, id LIMIT 2", "393214; 393215", "600000"},
 		{"name DESC LIMIT 2", "599999; 599998", "75712"},
+		{"saw, id LIMIT 2", "0; 1000", "262144"},
 		{"id DESC LIMIT 2 OFFSET 599999", "0", "600000"},
 	} {
 		query := "SELECT id FROM t ORDER BY " + c.order

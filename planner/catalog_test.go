@@ -31,6 +31,7 @@ func (d *described) Schema() []types.Field        { return d.fields }
 func (d *described) Rows() (int64, bool)          { return d.rows, true }
 func (d *described) Stats(ordinal int) plan.Stats { return d.stats[ordinal] }
 func (d *described) Version() uint64              { return uint64(d.rows) }
+func (d *described) Zones(int) *plan.Zones        { return &plan.Zones{} }
 func (d *described) Chunks() []*plan.Chunk        { return nil }
 
 func (d *described) with(name string, t types.Type, stats plan.Stats) *described {

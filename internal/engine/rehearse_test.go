@@ -131,10 +131,11 @@ func TestAutoCountsOnTheChunksThatTheCPUSkips(t *testing.T) {
 	f := openAuto(t, &driver.Hooks{})
 	f.run("CREATE TABLE log AS SELECT i AS id, i * 7919 % 4000037 AS mixed FROM range(4000000) r(i)")
 	for query, worthTheGPU := range map[string]bool{
-		"SELECT mixed FROM log WHERE id = 3999999":       false,
-		"SELECT id FROM log WHERE mixed = 2000000":       true,
-		"SELECT mixed FROM log ORDER BY id DESC LIMIT 1": false,
-		"SELECT id FROM log ORDER BY mixed DESC LIMIT 1": true,
+		"SELECT mixed FROM log WHERE id = 3999999":         false,
+		"SELECT id FROM log WHERE mixed = 2000000":         true,
+		"SELECT mixed FROM log ORDER BY id DESC LIMIT 1":   false,
+		"SELECT id FROM log ORDER BY mixed DESC LIMIT 1":   false,
+		"SELECT id FROM log ORDER BY mixed DESC LIMIT 100": true, // more rows than there are chunks
 	} {
 		if plan := f.explain(query); strings.Contains(plan, "starting the GPU") != worthTheGPU {
 			t.Errorf("%s: want a warm GPU to be worth it: %v, got\n%s", query, worthTheGPU, plan)

@@ -17,7 +17,7 @@ type Scan struct {
 	Columns  []Column
 	Ordinals []int // where each of Columns is in the source's schema
 
-	// Hints let the scan skip parts in which no row can pass. A Filter above still tests each row.
+	// Hints let the scan skip parts in which no row can pass the Filter, or reach the top-N, above it.
 	Hints []Hint
 }
 
@@ -78,16 +78,16 @@ type Hint struct {
 
 // Excludes reports whether no value from least to greatest satisfies the hint.
 func (h Hint) Excludes(least, greatest value.Value) bool {
-	low, high := value.Compare(least, h.Value), value.Compare(greatest, h.Value)
-	switch h.Compare {
-	case "lt":
-		return low >= 0
-	case "le":
-		return low > 0
-	case "gt":
-		return high <= 0
-	case "ge":
-		return high < 0
-	}
-	return low > 0 || high < 0
+	return h.tooHigh(least) || h.tooLow(greatest)
+}
+
+// tooHigh reports whether neither v nor any greater value satisfies the hint.
+func (h Hint) tooHigh(v value.Value) bool {
+	sign := value.Compare(v, h.Value)
+	return sign >= 0 && h.Compare == "lt" || sign > 0 && (h.Compare == "le" || h.Compare == "eq")
+}
+
+func (h Hint) tooLow(v value.Value) bool {
+	sign := value.Compare(v, h.Value)
+	return sign <= 0 && h.Compare == "gt" || sign < 0 && (h.Compare == "ge" || h.Compare == "eq")
 }

@@ -68,7 +68,10 @@ type Stats struct {
 // Table is a Source held in host memory, whose columns can stay resident on a device.
 type Table interface {
 	Source
+
+	// Chunks have Exact statistics. Neither they nor Zones may be changed.
 	Chunks() []*Chunk
+	Zones(ordinal int) *Zones
 
 	// Version identifies these contents within the process: it changes with every write.
 	Version() uint64
@@ -81,10 +84,4 @@ type Table interface {
 type Chunk struct {
 	Batch *batch.Batch
 	Stats []Stats
-}
-
-// Excludes reports whether no row of the chunk satisfies the hint.
-func (c *Chunk) Excludes(hint Hint) bool {
-	stats := &c.Stats[hint.Ordinal]
-	return stats.Nulls == int64(c.Batch.Rows) || stats.HasRange && hint.Excludes(stats.Min, stats.Max)
 }

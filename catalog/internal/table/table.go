@@ -7,7 +7,6 @@ package table
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -42,6 +41,7 @@ type column struct {
 	distinct *sketch // nil until the column has rows
 	credit   int64   // how many rows may be recoded to keep one dictionary
 	stats    func() plan.Stats
+	zones    func() *plan.Zones
 }
 
 // chunk counts the versions that share it, so that a write costs one count a chunk, not one a buffer.
@@ -72,6 +72,7 @@ func New(definition *schema.Definition) *Table {
 	}
 	for ordinal := range t.columns {
 		t.columns[ordinal].stats = sync.OnceValue(func() plan.Stats { return t.measure(ordinal) })
+		t.columns[ordinal].zones = sync.OnceValue(func() *plan.Zones { return plan.NewZones(t.Chunks(), ordinal) })
 	}
 	t.references.Store(1)
 	return t
@@ -136,13 +137,16 @@ func (t *Table) Chunks() []*plan.Chunk {
 	return chunks
 }
 
+// Zones implements plan.Table.
+func (t *Table) Zones(ordinal int) *plan.Zones { return t.columns[ordinal].zones() }
+
 // Open implements plan.Source. Each chunk is a part.
 func (t *Table) Open(_ context.Context, request plan.ScanRequest) (plan.Scanner, error) {
-	return &scanner{left: t.chunks, request: request}, nil
+	return &scanner{left: plan.Hinted(t, request.Hints), request: request}, nil
 }
 
 type scanner struct {
-	left    []*chunk
+	left    []*plan.Chunk
 	request plan.ScanRequest
 }
 
@@ -150,7 +154,7 @@ func (s *scanner) Next(context.Context) (plan.Part, error) {
 	for len(s.left) > 0 {
 		next := s.left[0]
 		s.left = s.left[1:]
-		if !slices.ContainsFunc(s.request.Hints, next.Excludes) {
+		if next != nil {
 			return func(_ context.Context, emit func(*batch.Batch) error) error {
 				return emit(next.Batch.Select(s.request.Ordinals))
 			}, nil

@@ -91,6 +91,7 @@ var rules = []rule{
 	{name: "drop orders", apply: dropOrders},
 	{name: "hint scans", apply: hintScans, when: is[*plan.Filter]},
 	{name: "drop identities", apply: dropIdentities, required: true},
+	{name: "bound tops", apply: boundTops, when: isTopOfScan},
 }
 
 // Query optimises a query in place.

@@ -2,7 +2,6 @@ package place
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/plan"
@@ -62,41 +61,22 @@ func tableCost(entries float64) float64 { return 3 + 5*max(0, math.Log2(entries+
 // cpuModel gives the costs of one query's nodes on the CPU.
 type cpuModel struct {
 	threads int
-	skipped map[plan.Node]float64 // the share of a node's rows in chunks that are not read; the GPU reads them all
+	skipped map[plan.Node]float64 // the share of a node's rows in chunks that are not read; the GPU is charged for all
 }
 
 func newCPUModel(q *plan.Query, threads int) cpuModel {
 	m := cpuModel{threads, map[plan.Node]float64{}}
 	tree.Walk(q, func(node plan.Node) {
-		switch n := node.(type) {
-		case *plan.Filter:
-			if scan, direct := n.Input.(*plan.Scan); direct {
-				m.skip(n, scan, scan.Hints)
-			}
-		case *plan.Sort:
-			if hints := n.ScanHints(); hints != nil {
-				m.skip(n, n.Input.(*plan.Scan), hints)
+		for input := range tree.Inputs(node) {
+			if scan, direct := (*input).(*plan.Scan); direct && len(scan.Hints) > 0 {
+				if table, inMemory := scan.Source.(plan.Table); inMemory {
+					m.skipped[scan] = plan.SkippedShare(table, scan.Hints)
+					m.skipped[node] = m.skipped[scan]
+				}
 			}
 		}
 	})
 	return m
-}
-
-func (m cpuModel) skip(consumer plan.Node, scan *plan.Scan, hints []plan.Hint) {
-	table, inMemory := scan.Source.(plan.Table)
-	if !inMemory || len(hints) == 0 {
-		return
-	}
-	excluded := 0
-	for _, chunk := range table.Chunks() {
-		if slices.ContainsFunc(hints, chunk.Excludes) {
-			excluded += chunk.Batch.Rows
-		}
-	}
-	if rows, _ := table.Rows(); excluded > 0 {
-		m.skipped[scan] = float64(excluded) / float64(rows)
-		m.skipped[consumer] = m.skipped[scan]
-	}
 }
 
 func (m cpuModel) cost(node plan.Node) float64 {

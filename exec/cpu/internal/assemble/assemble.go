@@ -33,7 +33,6 @@ type Assembler struct {
 type demand struct {
 	columns []expr.ColumnID
 	sieves  []*join.Sieve // on columns of the node; applying them is optional
-	hints   []plan.Hint   // for a node that is a scan
 }
 
 // among lists the columns that are demanded.
@@ -118,7 +117,7 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 			made = operator.Limit(a.Env, n, made)
 		}
 	case *plan.Sort:
-		below := demand{columns: slices.Concat(d.columns, sortColumns(n.Keys, n.TieBreak)), hints: n.ScanHints()}
+		below := demand{columns: slices.Concat(d.columns, sortColumns(n.Keys, n.TieBreak))}
 		if made, err = a.flow(n.Input, below); err == nil {
 			made = made.Select(below.among(n.Input.Output()))
 			made = external.Sort(a.Env, n, made, d.among(made.Columns))
@@ -143,7 +142,7 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 
 func (a *Assembler) scan(n *plan.Scan, d demand) *flow.Flow {
 	return operator.Scan(a.Env, n, d.among(n.Columns), func() []plan.Hint {
-		hints := slices.Clone(d.hints)
+		var hints []plan.Hint
 		for _, sieve := range d.sieves {
 			hints = append(hints, sieve.Hints(n)...)
 		}

@@ -1,8 +1,6 @@
 package operate
 
 import (
-	"slices"
-
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/batch"
 	"github.com/gsql/gsql/internal/plan"
@@ -24,7 +22,28 @@ func (w *walker) scan(q *device.Queue, n *plan.Scan, emit emitter) error {
 	before := w.run.Profile.Uploaded.Load()
 	rows := w.tables.Columns(scope, table, n.Ordinals)
 	w.clock.addMoved(n, w.run.Profile.Uploaded.Load()-before)
+	if len(n.Hints) > 0 && scope.Err() == nil {
+		rows = hintedRows(rows, table, n.Hints)
+	}
 	return emit(rows)
+}
+
+// hintedRows cuts the chunks that hints rule out from both ends of a table's rows. Those between
+// stay, since one launch over them all is cheaper than one for each stretch.
+func hintedRows(rows *batch.Batch, table plan.Table, hints []plan.Hint) *batch.Batch {
+	const alignment = 1024 // rows, so that kernels still load many values at once
+	chunks, hinted := table.Chunks(), plan.Hinted(table, hints)
+	start, end := 0, rows.Rows
+	for i := 0; i < len(chunks) && hinted[i] == nil; i++ {
+		start += chunks[i].Batch.Rows
+	}
+	for i := len(chunks) - 1; end > start && hinted[i] == nil; i-- {
+		end -= chunks[i].Batch.Rows
+	}
+	if start == end {
+		return rows.Slice(0, 0)
+	}
+	return rows.Slice(start-start%alignment, end)
 }
 
 // fits reports whether columns can be resident. A scan needs no memory beside them, so it may take
@@ -48,8 +67,8 @@ func (w *walker) streams(node plan.Node) bool {
 }
 
 func unexcluded(table plan.Table, n *plan.Scan) (batches []*batch.Batch) {
-	for _, chunk := range table.Chunks() {
-		if !slices.ContainsFunc(n.Hints, chunk.Excludes) {
+	for _, chunk := range plan.Hinted(table, n.Hints) {
+		if chunk != nil {
 			batches = append(batches, chunk.Batch.Select(n.Ordinals))
 		}
 	}

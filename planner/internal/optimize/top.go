@@ -1,0 +1,80 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/plan"
+	"github.com/gsql/gsql/internal/value"
+	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
+)
+
+// A bound that skips less may pass most rows, as when many tie with it. A Filter would then only copy them.
+const skippedForFilter = 0.75
+
+// boundTops limits the first key of a top-N straight over a table to what the statistics of its chunks
+// prove to be enough. Below a Filter they prove nothing, since it may drop the very rows that they speak of.
+func boundTops(o *optimizer) {
+	tree.Walk(o.query, func(node plan.Node) {
+		if !isTopOfScan(node) {
+			return
+		}
+		top := node.(*plan.Sort)
+		scan, key := top.Input.(*plan.Scan), top.Keys[0]
+		table, inMemory := scan.Source.(plan.Table)
+		if !inMemory || len(table.Chunks()) < 2 {
+			return
+		}
+		position := plan.Position(scan.Columns, key.Column)
+		hint := plan.Hint{Ordinal: scan.Ordinals[position], Compare: "le"}
+		if key.Descending {
+			hint.Compare = "ge"
+		}
+		bound := reachedBy(table, hint.Ordinal, key.Descending, top.Limit)
+		if bound == nil || key.NullsFirst && table.Stats(hint.Ordinal).Nulls > 0 {
+			return
+		}
+		hint.Value = *bound
+		skipped := plan.SkippedShare(table, []plan.Hint{hint})
+		if skipped > 0 {
+			scan.Hints = append(scan.Hints, hint)
+		}
+		if skipped >= skippedForFilter {
+			top.Input = &plan.Filter{Input: scan, Predicate: build.Test(hint.Compare, scan.Columns[position].Ref(), expr.Const(*bound))}
+		}
+	})
+}
+
+func isTopOfScan(node plan.Node) bool {
+	top, ok := node.(*plan.Sort)
+	return ok && top.Limit > 0 && len(top.Keys) > 0 && is[*plan.Scan](top.Input)
+}
+
+// reachedBy finds a value that at least that many of a column's values do not come after, or nil. A chunk
+// has one value at its first, and its others by its last.
+func reachedBy(table plan.Table, ordinal int, descending bool, wanted int64) *value.Value {
+	chunks, zones := table.Chunks(), table.Zones(ordinal)
+	byFirst, byLast, sign := zones.ByMin, zones.ByMax, 1
+	first := func(position int32) *value.Value { return &chunks[position].Stats[ordinal].Min }
+	last := func(position int32) *value.Value { return &chunks[position].Stats[ordinal].Max }
+	if descending {
+		first, last, byFirst, byLast, sign = last, first, slices.Clone(byLast), slices.Clone(byFirst), -1
+		slices.Reverse(byFirst)
+		slices.Reverse(byLast)
+	}
+	for len(byLast) > 0 {
+		var reached *value.Value
+		if len(byFirst) > 0 && sign*value.Compare(*first(byFirst[0]), *last(byLast[0])) <= 0 {
+			reached, byFirst, wanted = first(byFirst[0]), byFirst[1:], wanted-1
+		} else {
+			chunk := chunks[byLast[0]]
+			others := int64(chunk.Batch.Rows) - chunk.Stats[ordinal].Nulls - 1
+			reached, byLast, wanted = last(byLast[0]), byLast[1:], wanted-others
+		}
+		if wanted <= 0 {
+			return reached
+		}
+	}
+	return nil
+}
