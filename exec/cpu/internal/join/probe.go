@@ -166,7 +166,7 @@ func (p *probe) markEqual(packed *keys.Packed, rows, links []int32) {
 			equal[i] &= uint8(column.Bool(words[row] == stored[links[i]-1]))
 		}
 	}
-	if len(packed.Texts) == 0 {
+	if len(packed.Unspelled()) == 0 {
 		return
 	}
 	for i, row := range rows {

@@ -17,6 +17,14 @@ type Packed struct {
 	spelled bool // the words say all that the strings do
 }
 
+// Unspelled is the strings that are left to compare once two rows' words are equal: all of Texts, or none.
+func (p *Packed) Unspelled() []column.Text {
+	if p.spelled {
+		return nil
+	}
+	return p.Texts
+}
+
 // Len is the number of rows.
 func (p *Packed) Len() int { return len(p.Words[0]) }
 
@@ -27,7 +35,7 @@ func (p *Packed) Equal(row int, other *Packed, otherRow int) bool {
 			return false
 		}
 	}
-	for t := 0; !p.spelled && t < len(p.Texts); t++ {
+	for t := range p.Unspelled() {
 		if !bytes.Equal(p.Texts[t].At(row), other.Texts[t].At(otherRow)) {
 			return false
 		}

@@ -94,7 +94,7 @@ func (t *Table) Insert(scratch *batch.Scratch, in *Packed, numbers []int32) erro
 	}
 	for start := 0; start < len(hashes); start += warmedRows {
 		end := min(start+warmedRows, len(hashes))
-		t.warm(hashes[start:end], numbers[start:end], len(in.Texts) > 0 && !in.spelled)
+		t.warm(hashes[start:end], numbers[start:end], len(in.Unspelled()))
 		if len(in.Words) == 1 && len(in.Texts) == 0 {
 			t.insertWords(in.Words[0][start:end], hashes[start:end], numbers[start:end])
 		} else {
@@ -111,7 +111,8 @@ const (
 
 // warm loads what inserting those hashes will read: the slots, and then the keys that the slots name.
 // No branch depends on a load that misses, so the misses overlap. It overwrites likely.
-func (t *Table) warm(hashes []uint64, likely []int32, texts bool) {
+// texts is how many of a key's strings will be compared.
+func (t *Table) warm(hashes []uint64, likely []int32, texts int) {
 	slots, sum := t.slots.Values, uint64(0)
 	if len(slots) <= cachedSlots {
 		return
@@ -120,7 +121,7 @@ func (t *Table) warm(hashes []uint64, likely []int32, texts bool) {
 	for _, hash := range hashes {
 		sum += slots[hash&mask]
 	}
-	if len(t.words) > 1 || texts { // one word alone costs less to miss than to look for twice
+	if len(t.words) > 1 || texts > 0 { // one word alone costs less to miss than to look for twice
 		for row, hash := range hashes {
 			at := hash & mask
 			for slots[at] != 0 && uint32(slots[at]>>32) != uint32(hash) {
@@ -133,14 +134,14 @@ func (t *Table) warm(hashes []uint64, likely []int32, texts bool) {
 	runtime.KeepAlive(sum)
 }
 
-func (t *Table) warmKeys(numbers []int32, texts bool) (sum uint64) {
+func (t *Table) warmKeys(numbers []int32, texts int) (sum uint64) {
 	for w := range t.words {
 		words := t.words[w].Values
 		for _, number := range numbers {
 			sum += words[number]
 		}
 	}
-	for i := 0; texts && i < len(t.data); i++ {
+	for i := range texts {
 		sum += uint64(batch.WarmStrings(t.data[i].Values, t.offsets[i].Values, numbers))
 	}
 	return sum
@@ -191,7 +192,7 @@ func (t *Table) holds(number int, in *Packed, row int) bool {
 			return false
 		}
 	}
-	for i := 0; !in.spelled && i < len(in.Texts); i++ {
+	for i := range in.Unspelled() {
 		offsets := t.offsets[i].Values
 		if !bytes.Equal(t.data[i].Values[offsets[number]:offsets[number+1]], in.Texts[i].At(row)) {
 			return false
