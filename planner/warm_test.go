@@ -113,3 +113,32 @@ func TestAutoCountsOnNoSpeedUpForShortWork(t *testing.T) {
 		}
 	}
 }
+
+func TestAutoCountsTheCoresThatALastStepOnTheCPUWakes(t *testing.T) {
+	const (
+		probablyFew = "SELECT buyer, price FROM sales WHERE buyer = 7 ORDER BY price LIMIT 10"
+		provenFew   = "SELECT units, sum(price) FROM sales GROUP BY units ORDER BY 2"
+	)
+	for _, c := range []struct {
+		sql       string
+		threads   int
+		fallbacks string
+	}{
+		{probablyFew, 16, ""},
+		{probablyFew, 1, "Sort: cheaper on the CPU"},
+		{provenFew, 16, "Sort: cheaper on the CPU"},
+	} {
+		w := newWarming(t)
+		w.card.resident, w.options.Settings.Threads = true, c.threads
+		for range 200 {
+			w.onGPU(c.sql)
+			for _, rehearsal := range w.asked {
+				rehearsal(func(*plan.Query) error { return nil })
+			}
+			w.asked = nil
+		}
+		if placed := planned(t, c.sql, w.options); !usesGPU(placed) || fallbacks(t, placed) != c.fallbacks {
+			t.Errorf("on %d threads, want the GPU but for %q, got\n%s", c.threads, c.fallbacks, Explain(placed, nil))
+		}
+	}
+}

@@ -72,11 +72,11 @@ func split(q *plan.Query, card plan.Capabilities, cpu cpuModel, options Options)
 	assign(q, card, options.Settings)
 	s := splitter{cpu: cpu, cheaperOnCPU: map[plan.Node]bool{}}
 	for _, cte := range q.CTEs {
-		_, assigned := s.costs(cte.Root)
+		_, assigned := s.costs(cte.Root, 0)
 		cost += assigned
 		s.settle(cte.Root, cte.Root.About().Device)
 	}
-	toHost, _ := s.costs(q.Root)
+	toHost, _ := s.costs(q.Root, 0)
 	s.settle(q.Root, plan.CPU)
 	return cost + toHost
 }
@@ -89,10 +89,11 @@ type splitter struct {
 }
 
 // costs is the least cost of having the node's rows on the host, and on its assigned device.
-func (s *splitter) costs(node plan.Node) (toHost, assigned float64) {
+// Resume is what their reader on the host pays if they come from the GPU.
+func (s *splitter) costs(node plan.Node, resume float64) (toHost, assigned float64) {
 	onCPU, onGPU := s.cpu.cost(node), gpuCost(node)
 	for input := range tree.Inputs(node) {
-		inputToHost, inputAssigned := s.costs(*input)
+		inputToHost, inputAssigned := s.costs(*input, s.cpu.resumeCost(*input))
 		onCPU += inputToHost
 		onGPU += inputAssigned
 		if (*input).About().Device == plan.CPU {
@@ -102,7 +103,7 @@ func (s *splitter) costs(node plan.Node) (toHost, assigned float64) {
 	if node.About().Device == plan.CPU {
 		return onCPU, onCPU
 	}
-	downloaded := onGPU + queryCost - transferCost + moveCost(node)
+	downloaded := onGPU + queryCost - transferCost + moveCost(node) + resume
 	if _, shared := node.(*plan.CTEScan); shared || downloaded < onCPU {
 		return downloaded, onGPU
 	}

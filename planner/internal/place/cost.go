@@ -21,6 +21,7 @@ const (
 	coresPerGPU   = 600      // how many cores a GPU is worth on large inputs
 	rowsPerThread = 25e3     // fewer do not keep another core busy
 	serialCost    = 1.5e6    // waking the other cores takes so long that this much of a node is no faster for them
+	wakeCost      = 12e3     // one more core that starts on a node and finds no rows left
 )
 
 // work is the time that one core needs for the node itself.
@@ -85,6 +86,16 @@ func (m cpuModel) cost(node plan.Node) float64 {
 	nanos, rows = nanos*read, rows*read
 	serial := min(nanos, serialCost)
 	return serial + (nanos-serial)/max(1, min(float64(m.threads), rows/rowsPerThread))
+}
+
+// resumeCost is what a CPU operator loses by reading a node that the GPU runs. It starts as many
+// cores as the node's proven bound could keep busy, however few rows then come.
+func (m cpuModel) resumeCost(node plan.Node) float64 {
+	others := float64(m.threads - 1)
+	if bound := node.About().MaxRows; bound > 0 {
+		others = min(others, float64(bound)/rowsPerThread)
+	}
+	return others * wakeCost
 }
 
 func gpuCost(node plan.Node) float64 {
