@@ -26,6 +26,7 @@ type Table struct {
 	rows       int64
 	chunks     []*chunk
 	columns    []column
+	listed     func() []*plan.Chunk // chunks, as planning asks for them many times
 
 	// indexes belong to the newest version alone, and only its one writer touches them.
 	indexes []*keyIndex
@@ -70,6 +71,7 @@ func New(definition *schema.Definition) *Table {
 		version:    lastVersion.Add(1),
 		columns:    make([]column, len(definition.Columns)),
 	}
+	t.listed = sync.OnceValue(t.list)
 	for ordinal := range t.columns {
 		t.columns[ordinal].stats = sync.OnceValue(func() plan.Stats { return t.measure(ordinal) })
 		t.columns[ordinal].zones = sync.OnceValue(func() *plan.Zones { return plan.NewZones(t.Chunks(), ordinal) })
@@ -129,7 +131,9 @@ func (t *Table) Stats(ordinal int) plan.Stats { return t.columns[ordinal].stats(
 func (t *Table) Version() uint64 { return t.version }
 
 // Chunks implements plan.Table.
-func (t *Table) Chunks() []*plan.Chunk {
+func (t *Table) Chunks() []*plan.Chunk { return t.listed() }
+
+func (t *Table) list() []*plan.Chunk {
 	chunks := make([]*plan.Chunk, len(t.chunks))
 	for i, each := range t.chunks {
 		chunks[i] = &each.Chunk
