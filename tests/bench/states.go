@@ -30,6 +30,9 @@ const (
 	// autoRuns does so where times of under a millisecond are compared with each other.
 	autoRuns = 10
 
+	// autoRounds is how many turns each device gets there, since a machine's speed drifts by more than they differ.
+	autoRounds = 5
+
 	duckDBLimitFactor = 10
 )
 
@@ -128,6 +131,9 @@ func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {
 		for _, query := range r.Queries {
 			job.Tasks = append(job.Tasks, worker.Task{Query: query, Device: device, State: state})
 		}
+	}
+	if r.Kind == "auto" && !r.Trace {
+		job.Tasks, job.Runs, job.Budget = slices.Repeat(job.Tasks, autoRounds), job.Runs/autoRounds, job.Budget/autoRounds
 	}
 	return r.runGSQL(ctx, job)
 }
@@ -251,9 +257,12 @@ func (r *suiteRun) loading(m report.Measurement, format, device string) report.M
 
 // runGSQL records the time of loading too, once some right answer has come from the tables.
 func (r *suiteRun) runGSQL(ctx context.Context, job worker.Job) error {
-	anyRight := false
+	anyRight, rounds := false, newRounds(job.Tasks)
 	load, err := worker.Run(ctx, job, func(task worker.Task, outcome worker.Outcome) {
-		m := r.checked(task, outcome)
+		m, last := rounds.add(r.checked(task, outcome))
+		if !last {
+			return
+		}
 		anyRight = anyRight || m.Failure == ""
 		if task.State != report.Load || m.Failure != "" {
 			r.record(m)
