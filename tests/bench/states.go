@@ -126,13 +126,14 @@ func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {
 	if err := r.runDuckDB(ctx, job, state, r.Queries, r.racesDuckDB()); err != nil {
 		return err
 	}
-	// One device runs all the queries before the next, so that auto finds nothing that gpu left.
+	// One device runs all the queries before the next, so that auto must warm the GPU by itself.
 	for _, device := range r.gsqlDevices() {
 		for _, query := range r.Queries {
 			job.Tasks = append(job.Tasks, worker.Task{Query: query, Device: device, State: state})
 		}
 	}
-	if r.Kind == "auto" && !r.Trace {
+	// Each round would repeat a query's trace or plan, and overwrite its profile.
+	if r.Kind == "auto" && !r.Trace && !r.Explain && r.Profile == "" {
 		job.Tasks, job.Runs, job.Budget = slices.Repeat(job.Tasks, autoRounds), job.Runs/autoRounds, job.Budget/autoRounds
 	}
 	return r.runGSQL(ctx, job)
