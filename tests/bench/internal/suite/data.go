@@ -15,6 +15,7 @@ import (
 const (
 	Events  = "operators"
 	Numbers = "numbers"
+	Visits  = "visits"
 	TPCH    = "tpch"
 	TPCDS   = "tpcds"
 )
@@ -48,8 +49,8 @@ func (d Data) Tables() []string {
 	switch d.Generator {
 	case Events:
 		return []string{"events"}
-	case Numbers:
-		return []string{"numbers"}
+	case Numbers, Visits:
+		return []string{d.Generator}
 	case TPCH:
 		return strings.Fields("lineitem orders partsupp part customer supplier nation region")
 	}

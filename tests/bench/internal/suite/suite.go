@@ -72,6 +72,7 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   tpch       TPC-H at scale factor -sf
   tpcds      TPC-DS at scale factor -sf
   files      an aggregate over TPC-H's lineitem as CSV, and COPY of that table to Parquet
+  dialect    PIVOT, sampling, time zones, JSON and lambdas (10M rows)
   latency    small queries over 1,000 rows
   auto       device auto beside cpu and gpu, from 1,000 rows up to -rows
   floatsum   exact float sums beside integer sums of the same shape
@@ -122,6 +123,11 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 		return []Suite{{kind, Data{Generator: TPCH, Size: sizes.ScaleFactor}, fileQueries}}, nil
 	case "operators", "shapes":
 		return []Suite{{kind, events, namedQueries(kind)}}, nil
+	case "dialect":
+		if !sized {
+			sizes.Rows = 10e6
+		}
+		return []Suite{{kind, Data{Generator: Visits, Size: sizes.Rows}, namedQueries(kind)}}, nil
 	case "latency":
 		return []Suite{{kind, Data{Generator: Events, Size: 1000}, namedQueries(kind)}}, nil
 	case "auto":
