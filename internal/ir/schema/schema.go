@@ -1,8 +1,10 @@
-// Package schema is the vocabulary that the planner and the catalog share: what a table or a view
-// is made of, and how a statement names files.
+// Package schema is the vocabulary that the planner and the catalog share: what a database
+// holds, what a table or a view is made of, and how a statement names files.
 package schema
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/plan"
@@ -13,26 +15,85 @@ const MaxColumns = 16384
 
 // Definition describes a table or a view. Names keep the case that they were created with.
 type Definition struct {
-	Name    string
+	Database, Schema string // where it is
+	Name             string
+
 	Columns []Column
 	Keys    []Key
-	Query   string // a view's SQL; empty for a table
+	Checks  []string // the SQL of each CHECK constraint's condition
+	Indexes []Index  // those that are not unique
+	Query   string   // a view's SQL; empty for a table
+	Comment string
 }
 
 // Column is one column of a table or a view.
 type Column struct {
-	Name    string
-	Type    types.Type
-	NotNull bool   // the catalog sets it for the columns of a primary key
-	Default string // SQL text, or empty
+	// ID stays with a table's column when it is renamed or moved, and is never given to another column of
+	// that table. The catalog sets it, counting from 1.
+	ID int
+
+	Name      string
+	Type      types.Type
+	NotNull   bool   // the catalog sets it for the columns of a primary key
+	Default   string // SQL text, or empty
+	Generated string // the SQL text that computes the column from the others, or empty
+	Sequences []Name // those that Default draws from, which cannot be dropped meanwhile
+	Comment   string
 }
 
-// Key is a UNIQUE or PRIMARY KEY constraint. Rows with a NULL in a key never conflict.
+// Key is a UNIQUE or PRIMARY KEY constraint, or a unique index. Rows with a NULL in a key never conflict.
 type Key struct {
 	Ordinals []int
 	Primary  bool
+	Index    string // the name that CREATE UNIQUE INDEX gave it, if any
 
 	ZerosEqual bool // -0.0 repeats 0.0, as signed_zero said when the table was made
+}
+
+// Index is an index that is not unique. It is only remembered: scans skip by statistics.
+type Index struct {
+	Name     string
+	Ordinals []int
+}
+
+// FullName says where the table or view is.
+func (d *Definition) FullName() Name {
+	return Name{Database: d.Database, Schema: d.Schema, Name: d.Name}
+}
+
+// Kind is TableKind or ViewKind.
+func (d *Definition) Kind() Kind {
+	if d.IsView() {
+		return ViewKind
+	}
+	return TableKind
+}
+
+// Clone makes a copy whose lists may be changed.
+func (d *Definition) Clone() Definition {
+	copied := *d
+	copied.Columns, copied.Checks = slices.Clone(d.Columns), slices.Clone(d.Checks)
+	copied.Keys, copied.Indexes = slices.Clone(d.Keys), slices.Clone(d.Indexes)
+	for i, key := range d.Keys {
+		copied.Keys[i].Ordinals = slices.Clone(key.Ordinals)
+	}
+	for i, index := range d.Indexes {
+		copied.Indexes[i].Ordinals = slices.Clone(index.Ordinals)
+	}
+	return copied
+}
+
+// IndexNames lists the indexes, unique or not.
+func (d *Definition) IndexNames() (names []string) {
+	for _, key := range d.Keys {
+		if key.Index != "" {
+			names = append(names, key.Index)
+		}
+	}
+	for _, index := range d.Indexes {
+		names = append(names, index.Name)
+	}
+	return names
 }
 
 // IsView reports whether the definition is of a view.

@@ -94,6 +94,11 @@ type Name struct {
 	Name       string
 }
 
+// Path lists the qualifiers and then the name.
+func (n Name) Path() []string {
+	return append(n.Qualifiers[:len(n.Qualifiers):len(n.Qualifiers)], n.Name)
+}
+
 // TableName is a table, view or CTE. It may also be a file written as a name: "x.csv" or x.csv.
 type TableName struct {
 	Name

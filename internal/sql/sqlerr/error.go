@@ -18,6 +18,7 @@ const (
 	Unsupported Kind = "unsupported" // SQL that gsql lacks
 	Data        Kind = "data"        // overflow, a bad cast, division by zero
 	Constraint  Kind = "constraint"
+	Conflict    Kind = "conflict" // another transaction changed the same thing first
 	File        Kind = "file"
 	Resource    Kind = "resource" // out of memory, or past a stated limit
 	Device      Kind = "device"   // no usable GPU, a driver failure, a forbidden fall-back
