@@ -26,5 +26,9 @@ func (a *Appender) Append(row ...any) error { return publicError(a.inner.Append(
 // Flush inserts the waiting rows, all or none. After an error they are still waiting, so it can be tried again.
 //
 // Rows that an error of kind [KindConstraint] has refused do not hold up those appended after it. If the table
-// refuses them again, the next Flush inserts the later rows alone, and drops the refused ones.
+// refuses them again, the next Flush inserts the later rows alone, drops the refused ones, and says so in
+// another such error. So a Flush that returns nil has inserted every row that was waiting.
 func (a *Appender) Flush(ctx context.Context) error { return publicError(a.inner.Flush(ctx), "") }
+
+// Discard drops the waiting rows, such as those that Flush could not insert.
+func (a *Appender) Discard() { a.inner.Discard() }

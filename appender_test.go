@@ -2,6 +2,7 @@ package gsql_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/gsql/gsql"
@@ -51,7 +52,13 @@ func TestAppenderGoesOnAfterAFailedFlush(t *testing.T) {
 	_ = expectError(t, flush(t.Context(), 2, 1), gsql.KindConstraint)
 	_ = expectError(t, flush(t.Context()), gsql.KindConstraint)
 	_ = expectError(t, flush(t.Context(), nil), gsql.KindConstraint)
-	must(t, flush(t.Context(), 3))
+	dropped := expectError(t, flush(t.Context(), 3), gsql.KindConstraint)
+	if !strings.Contains(dropped.Error(), "the 3 that were refused before") {
+		t.Errorf("the error does not count the dropped rows: %v", dropped)
+	}
+	must(t, flush(t.Context()))
+	_ = expectError(t, flush(t.Context(), 7, 1), gsql.KindConstraint)
+	appender.Discard()
 	must(t, flush(t.Context()))
 	expect(t, engine, "1; 3", "FROM t")
 

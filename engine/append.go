@@ -76,21 +76,31 @@ func (a *Appender) pack() {
 }
 
 // Flush inserts the rows as one statement. After an error they are still held, but rows that were
-// refused before do not hold up later ones.
+// refused before do not hold up later ones: those go in alone, and the error says what was dropped.
 func (a *Appender) Flush(ctx context.Context) (err error) {
 	defer sqlerr.Recover(&err)
 	a.pack()
 	err = a.insert(ctx, a.batches)
 	if sqlerr.Is(err, sqlerr.Constraint) && a.refused > 0 && a.refused < len(a.batches) {
-		err = a.insert(ctx, a.batches[a.refused:])
+		refusal, dropped := err, 0
+		if err = a.insert(ctx, a.batches[a.refused:]); err == nil {
+			for _, each := range a.batches[:a.refused] {
+				dropped += each.Rows
+			}
+			a.Discard()
+			return sqlerr.New(sqlerr.Constraint, "the later rows were inserted, but the %d that were refused before were refused again, and dropped: %w", dropped, refusal)
+		}
 	}
 	if err == nil {
-		a.batches, a.refused = nil, 0
+		a.Discard()
 	} else if sqlerr.Is(err, sqlerr.Constraint) {
 		a.refused = len(a.batches)
 	}
 	return err
 }
+
+// Discard drops the rows that are held.
+func (a *Appender) Discard() { a.batches, a.rows, a.refused = nil, 0, 0 }
 
 func (a *Appender) insert(ctx context.Context, batches []*batch.Batch) error {
 	return a.engine.within(ctx, a.table, func(t *task) error {
