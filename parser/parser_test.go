@@ -165,9 +165,10 @@ func TestErrors(t *testing.T) {
 		{`FROM a ‸USING SAMPLE 5`, sqlerr.Unsupported, "USING SAMPLE"},
 		{`SELECT f(x ‸-> x)`, sqlerr.Unsupported, "lambda"},
 		{`SELECT a ‸COLLATE nocase`, sqlerr.Unsupported, "COLLATE"},
-		{`INSERT INTO t VALUES (1) ‸ON CONFLICT DO NOTHING`, sqlerr.Unsupported, "ON CONFLICT"},
-		{`CREATE TABLE t (a INT ‸CHECK (a > 0))`, sqlerr.Unsupported, "CHECK"},
-		{`‸ALTER TABLE t ADD b INT`, sqlerr.Unsupported, "ALTER"},
+		{`INSERT OR IGNORE INTO t VALUES (1) ‸ON CONFLICT DO NOTHING`, sqlerr.Syntax, "ON CONFLICT"},
+		{`CREATE TABLE t (a INT ‸REFERENCES u)`, sqlerr.Unsupported, "FOREIGN KEY"},
+		{`ALTER TABLE t ‸DROP CONSTRAINT c`, sqlerr.Unsupported, "DROP CONSTRAINT"},
+		{`MERGE INTO t USING u ON c WHEN MATCHED THEN DELETE ‸WHEN MATCHED THEN DELETE`, sqlerr.Syntax, "never reached"},
 	} {
 		_, err := parser.Parse(strings.Replace(c.sql, "‸", "", 1))
 		var got *sqlerr.Error

@@ -29,16 +29,15 @@ var statements = []struct {
 }{
 	{`CREATE OR REPLACE TEMP TABLE t (a INT PRIMARY KEY, b string DEFAULT 'x' NOT NULL, CONSTRAINT c UNIQUE (a),)`, &ast.CreateTable{
 		Name: nameT, OrReplace: true, Temporary: true,
-		Columns: []ast.ColumnDefinition{
+		Elements: ast.Elements{Columns: []ast.ColumnDefinition{
 			{Name: ident("a"), Type: types.Integer},
 			{Name: ident("b"), Type: types.Varchar, NotNull: true, Default: literal(ast.String, "x")},
-		},
-		Keys: []ast.Key{{Primary: true, Columns: onlyA}, {Columns: onlyA}},
+		}, Keys: []ast.Key{{Primary: true, Columns: onlyA}, {Columns: onlyA}}},
 	}},
 	{`CREATE TABLE IF NOT EXISTS t (a) AS FROM t`, &ast.CreateTable{Name: nameT, IfNotExists: true, ColumnNames: onlyA, As: allOfT}},
 	{`CREATE VIEW t AS FROM /* it */ t -- all`, &ast.CreateView{Name: nameT, Query: allOfT, Text: "FROM /* it */ t"}},
-	{`CREATE UNIQUE INDEX i ON t (a DESC)`, &ast.CreateIndex{Name: ident("i"), Table: nameT, Unique: true, Columns: onlyA}},
-	{`DROP VIEW IF EXISTS main.t`, &ast.Drop{Name: ast.Name{Qualifiers: []string{"main"}, Name: "t"}, View: true, IfExists: true}},
+	{`CREATE UNIQUE INDEX i ON t (a DESC)`, &ast.CreateIndex{Name: ident("i"), Table: nameT, Unique: true, Keys: []ast.Expr{column("a")}}},
+	{`DROP VIEW IF EXISTS main.t`, &ast.Drop{Name: ast.Name{Qualifiers: []string{"main"}, Name: "t"}, Kind: ast.ViewObject, IfExists: true}},
 	{`INSERT INTO t (FROM t)`, &ast.Insert{Table: nameT, Query: allOfT}},
 	{`INSERT INTO t (a) VALUES (DEFAULT)`, &ast.Insert{
 		Table: nameT, Columns: onlyA, Query: &ast.Query{Body: &ast.Values{Rows: [][]ast.Expr{{&ast.Default{}}}}},
@@ -53,7 +52,7 @@ var statements = []struct {
 	{`EXPLAIN ANALYZE (FROM t)`, &ast.Explain{Analyze: true, Statement: allOfT}},
 	{`DESCRIBE t`, &ast.Describe{Query: allOfT, Table: tableT}},
 	{`SUMMARIZE FROM t`, &ast.Summarize{Query: allOfT}},
-	{`SHOW TABLES`, &ast.ShowTables{}},
+	{`SHOW TABLES`, &ast.Show{What: ast.Tables}},
 	{`COPY t TO 'f' (FORMAT parquet, HEADER, partition_by (a))`, &ast.CopyTo{Query: allOfT, Path: "f", Options: []ast.NamedExpr{
 		{Name: ident("format"), Value: literal(ast.String, "parquet")},
 		{Name: ident("header"), Value: trueFlag},
@@ -63,6 +62,24 @@ var statements = []struct {
 		Table: nameT, Columns: onlyA, Path: "f", Options: []ast.NamedExpr{{Name: ident("header"), Value: trueFlag}},
 	}},
 	{`START TRANSACTION`, &ast.Transaction{Verb: "BEGIN"}},
+	{`BEGIN TRANSACTION READ ONLY`, &ast.Transaction{Verb: "BEGIN", ReadOnly: true}},
+	{`INSERT INTO t FROM t ON CONFLICT (a) DO UPDATE SET (a) = (b) WHERE c RETURNING a`, &ast.Insert{
+		Table: nameT, Query: allOfT, Returning: []ast.SelectItem{{Expr: column("a")}},
+		OnConflict: &ast.OnConflict{Columns: onlyA, Set: []ast.NamedExpr{{Name: ident("a"), Value: column("b")}}, Where: column("c")},
+	}},
+	{`INSERT OR IGNORE INTO t AS x (FROM t)`, &ast.Insert{Table: nameT, Alias: ident("x"), Query: allOfT, OnConflict: &ast.OnConflict{}}},
+	{`MERGE INTO t USING u USING (a) WHEN MATCHED AND c THEN DELETE WHEN NOT MATCHED THEN INSERT BY NAME`, &ast.Merge{
+		Table: tableT, Source: tableU, Using: onlyA, Clauses: []ast.MergeClause{
+			{Rows: ast.Matched, Condition: column("c"), Action: ast.MergeDelete},
+			{Rows: ast.SourceOnly, Action: ast.MergeInsert, ByName: true},
+		},
+	}},
+	{`ALTER TABLE t ALTER a TYPE INT USING b`, &ast.Alter{
+		Kind: ast.TableObject, Name: nameT, Action: ast.SetType, Column: ident("a"), Type: types.Integer, Value: column("b"),
+	}},
+	{`CREATE SEQUENCE t START WITH -1 NO MINVALUE CYCLE`, &ast.CreateSequence{Name: nameT, Start: new(int64(-1)), Cycle: true}},
+	{`ATTACH 'f' AS a (READ_ONLY)`, &ast.Attach{Path: "f", Name: ident("a"), Options: []ast.NamedExpr{{Name: ident("read_only"), Value: trueFlag}}}},
+	{`COPY FROM DATABASE a TO b (SCHEMA)`, &ast.CopyDatabase{From: ident("a"), To: ident("b"), Schema: true}},
 }
 
 func TestStatements(t *testing.T) {

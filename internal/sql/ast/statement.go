@@ -1,92 +1,9 @@
 package ast
 
-import "github.com/gsql/gsql/internal/data/types"
-
 // Statement is one SQL statement.
 type Statement interface {
 	Node
 	statement()
-}
-
-// CreateTable has either Columns or As. With As, ColumnNames may rename the query's first columns.
-type CreateTable struct {
-	At
-	Name                              Name
-	OrReplace, Temporary, IfNotExists bool
-	Columns                           []ColumnDefinition
-	Keys                              []Key // those written on a column too
-	As                                *Query
-	ColumnNames                       []Ident
-}
-
-// ColumnDefinition is one column of a CreateTable. Default may be nil.
-type ColumnDefinition struct {
-	Name    Ident
-	Type    types.Type
-	NotNull bool
-	Default Expr
-}
-
-// Key is a PRIMARY KEY or UNIQUE constraint.
-type Key struct {
-	At
-	Primary bool
-	Columns []Ident
-}
-
-// CreateView is CREATE VIEW. Text is the query as it was written.
-type CreateView struct {
-	At
-	Name                              Name
-	OrReplace, Temporary, IfNotExists bool
-	ColumnNames                       []Ident
-	Query                             *Query
-	Text                              string
-}
-
-// CreateIndex is CREATE [UNIQUE] INDEX on plain columns.
-type CreateIndex struct {
-	At
-	Name                Ident
-	Table               Name
-	Unique, IfNotExists bool
-	Columns             []Ident
-}
-
-// Drop is DROP TABLE or DROP VIEW.
-type Drop struct {
-	At
-	Name           Name
-	View, IfExists bool
-}
-
-// Insert is INSERT INTO. Query is nil for DEFAULT VALUES.
-type Insert struct {
-	At
-	With
-	Table   Name
-	Columns []Ident
-	ByName  bool
-	Query   *Query
-}
-
-// Update is UPDATE. From and Where may be nil.
-type Update struct {
-	At
-	With
-	Table *TableName
-	Set   []NamedExpr
-	From  Table
-	Where Expr
-}
-
-// Delete is DELETE, or TRUNCATE. Using and Where may be nil.
-type Delete struct {
-	At
-	With
-	Table *TableName
-	Using Table
-	Where Expr
 }
 
 // Set is SET name = value, with the value as text, or RESET name.
@@ -117,8 +34,23 @@ type Summarize struct {
 	Query *Query
 }
 
-// ShowTables is SHOW TABLES.
-type ShowTables struct{ At }
+// Show lists the catalog's contents. From, which may be empty, names the schema or database of SHOW TABLES FROM.
+type Show struct {
+	At
+	What Listing
+	From Name
+}
+
+// Listing is what a Show lists.
+type Listing string
+
+// The listings.
+const (
+	Tables    Listing = "TABLES"
+	AllTables Listing = "ALL TABLES"
+	Schemas   Listing = "SCHEMAS"
+	Databases Listing = "DATABASES"
+)
 
 // CopyTo writes a file. A bare table is given as a SELECT from it. An option's value is a Literal, a List
 // or a Struct: a bare word is a String, a list in parentheses is a List, and no value at all is true.
@@ -138,25 +70,11 @@ type CopyFrom struct {
 	Options []NamedExpr
 }
 
-// Transaction is BEGIN, COMMIT or ROLLBACK, as Verb says.
-type Transaction struct {
-	At
-	Verb string
-}
-
-func (*Query) statement()       {}
-func (*CreateTable) statement() {}
-func (*CreateView) statement()  {}
-func (*CreateIndex) statement() {}
-func (*Drop) statement()        {}
-func (*Insert) statement()      {}
-func (*Update) statement()      {}
-func (*Delete) statement()      {}
-func (*Set) statement()         {}
-func (*Explain) statement()     {}
-func (*Describe) statement()    {}
-func (*Summarize) statement()   {}
-func (*ShowTables) statement()  {}
-func (*CopyTo) statement()      {}
-func (*CopyFrom) statement()    {}
-func (*Transaction) statement() {}
+func (*Query) statement()     {}
+func (*Set) statement()       {}
+func (*Explain) statement()   {}
+func (*Describe) statement()  {}
+func (*Summarize) statement() {}
+func (*Show) statement()      {}
+func (*CopyTo) statement()    {}
+func (*CopyFrom) statement()  {}

@@ -131,40 +131,6 @@ func (visit inspector) withinQuery(node Node) {
 	}
 }
 
-func (visit inspector) withinStatement(node Node) {
-	switch node := node.(type) {
-	case *CreateTable:
-		for _, column := range node.Columns {
-			visit.nodes(column.Default)
-		}
-		if node.As != nil {
-			visit.nodes(node.As)
-		}
-	case *CreateView:
-		visit.nodes(node.Query)
-	case *Insert:
-		visit.with(node.With)
-		if node.Query != nil {
-			visit.nodes(node.Query)
-		}
-	case *Update:
-		visit.with(node.With)
-		visit.named(node.Set)
-		visit.nodes(node.From, node.Where)
-	case *Delete:
-		visit.with(node.With)
-		visit.nodes(node.Using, node.Where)
-	case *Explain:
-		visit.nodes(node.Statement)
-	case *Describe:
-		visit.nodes(node.Query)
-	case *Summarize:
-		visit.nodes(node.Query)
-	case *CopyTo:
-		visit.nodes(node.Query)
-	}
-}
-
 func (visit inspector) with(clause With) {
 	for _, cte := range clause.CTEs {
 		visit.nodes(cte.Query)

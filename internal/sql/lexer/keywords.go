@@ -13,11 +13,12 @@ const reservedWords = `all analyse analyze and anti any array as asc asof asymme
 	qualify references returning right select semi show similar some summarize symmetric table tablesample then to
 	trailing true union unique unpivot using variadic when where window with`
 
-const otherKeywords = `begin between bigint blob boolean by commit copy cube current date decimal delete double drop
-	escape exclude exists explain extract filter first float following grouping groups hugeint if ignore insert integer
-	interval key last materialized nulls over partition preceding range recursive replace reset respect rollback
-	rollup row rows set sets smallint struct tables temp temporary time timestamp timestamptz tinyint truncate try_cast
-	unbounded update values varchar view within`
+const otherKeywords = `alter attach begin between bigint blob boolean by cascade checkpoint commit conflict copy cube
+	current database date decimal delete detach double drop escape exclude exists explain export extract filter first
+	float following grouping groups hugeint if ignore import index insert integer interval key last matched materialized
+	merge nothing nulls over partition preceding range recursive rename replace reset respect rollback rollup row rows
+	schema sequence set sets smallint struct tables temp temporary time timestamp timestamptz tinyint truncate try_cast
+	unbounded update use values varchar view within`
 
 // keywords maps each keyword to whether it is reserved.
 var keywords = func() map[string]bool {

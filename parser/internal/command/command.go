@@ -38,12 +38,20 @@ func (r reader) statement() ast.Statement {
 		return r.create(at)
 	case "drop":
 		return r.drop(at)
+	case "alter":
+		return r.alter(at)
+	case "comment":
+		return r.comment(at)
+	case "analyze", "analyse", "vacuum":
+		return r.analyze(at)
 	case "insert":
 		return r.insert(at, with)
 	case "update":
 		return r.update(at, with)
 	case "delete":
 		return r.delete(at, with)
+	case "merge":
+		return r.merge(at, with)
 	case "truncate":
 		r.Next()
 		r.Accept("table")
@@ -62,9 +70,27 @@ func (r reader) statement() ast.Statement {
 		return &ast.Summarize{At: at, Query: subject}
 	case "begin", "start", "commit", "end", "rollback", "abort":
 		return r.transaction(at)
-	case "alter", "analyze", "attach", "call", "checkpoint", "comment", "deallocate", "detach", "execute", "export",
-		"grant", "import", "install", "load", "merge", "pivot", "pragma", "prepare", "revoke", "savepoint", "unpivot",
-		"use", "vacuum":
+	case "attach":
+		return r.attach(at)
+	case "detach":
+		return r.detach(at)
+	case "use":
+		r.Next()
+		return &ast.Use{At: at, Name: r.Name()}
+	case "checkpoint", "force":
+		return r.checkpoint(at)
+	case "export":
+		return r.export(at)
+	case "import":
+		r.Expect("import", "database")
+		return &ast.Import{At: at, Path: r.String("a folder's path")}
+	case "call":
+		r.Next()
+		if !r.Peek().IsName() || r.Ahead(1).Key != "(" {
+			r.Unexpected("a table function")
+		}
+		return selectFrom(at, query.Table(r.Cursor), nil)
+	case "deallocate", "execute", "grant", "install", "load", "pivot", "pragma", "prepare", "revoke", "savepoint", "unpivot":
 		r.Refuse(verb)
 	default:
 		r.Unexpected("a statement")
@@ -114,8 +140,14 @@ func (r reader) explain(at ast.At) ast.Statement {
 }
 
 func (r reader) describe(at ast.At) ast.Statement {
-	if r.Next(); r.AtEnd() || r.Accept("all", "tables") || r.Ahead(1).Kind == lexer.End && r.Accept("tables") {
-		return &ast.ShowTables{At: at}
+	r.Next()
+	switch last := r.Ahead(1).Kind == lexer.End; {
+	case r.AtEnd() || r.Accept("all", "tables") || last && r.Accept("all"):
+		return &ast.Show{At: at, What: ast.AllTables}
+	case r.Accept("tables", "from"):
+		return &ast.Show{At: at, What: ast.Tables, From: r.Name()}
+	case last && r.IsAny("tables", "schemas", "databases"):
+		return &ast.Show{At: at, What: ast.Listing(strings.ToUpper(r.Next().Key))}
 	}
 	describe := &ast.Describe{At: at}
 	describe.Query, describe.Table = r.queryOrTable()
@@ -142,17 +174,4 @@ func selectFrom(at ast.At, table ast.Table, columns []ast.Ident) *ast.Query {
 		body.Items = []ast.SelectItem{{Expr: &ast.Star{At: at}}}
 	}
 	return &ast.Query{At: at, Body: body}
-}
-
-var transactionSynonyms = map[string]string{"start": "begin", "end": "commit", "abort": "rollback"}
-
-func (r reader) transaction(at ast.At) ast.Statement {
-	verb := r.Next().Key
-	if usual, found := transactionSynonyms[verb]; found {
-		verb = usual
-	}
-	for r.IsAny("transaction", "work", "read", "only", "write") {
-		r.Next()
-	}
-	return &ast.Transaction{At: at, Verb: strings.ToUpper(verb)}
 }

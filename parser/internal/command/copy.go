@@ -8,7 +8,9 @@ import (
 )
 
 func (r reader) copy(at ast.At) ast.Statement {
-	r.Next()
+	if r.Next(); r.Accept("from", "database") {
+		return r.copyDatabase(at)
+	}
 	if r.Accept("(") {
 		rows := query.Query(r.Cursor)
 		r.Expect(")", "to")

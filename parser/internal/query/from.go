@@ -32,7 +32,7 @@ func (p *parser) joinedTables() ast.Table {
 		case joinKinds[p.Peek().Key] != "" || p.IsAny("join", "natural", "asof"):
 			c.addOperator(p.joinOperator())
 			c.addOperand(p.table())
-		case p.IsAny("on", "using"):
+		case p.IsAny("on", "using") && !p.Is("on", "conflict", "(") && !p.Is("on", "conflict", "do"):
 			c.addOperator("on x", p.joinCondition())
 		case p.Is("positional"):
 			p.Unsupported("POSITIONAL JOIN")

@@ -14,6 +14,12 @@ func With(c *tokens.Cursor) ast.With { return read(c, (*parser).with) }
 // From consumes what may follow FROM.
 func From(c *tokens.Cursor) ast.Table { return read(c, (*parser).from) }
 
+// Table consumes one table, with no joins outside parentheses.
+func Table(c *tokens.Cursor) ast.Table { return read(c, (*parser).table) }
+
+// SelectItem consumes an expression with any alias, or a star.
+func SelectItem(c *tokens.Cursor) ast.SelectItem { return read(c, (*parser).selectItem) }
+
 // Expr consumes an expression.
 func Expr(c *tokens.Cursor) ast.Expr { return read(c, (*parser).expr) }
 

@@ -191,7 +191,7 @@ func (c *Cursor) List(item func()) {
 
 func (c *Cursor) atListEnd() bool {
 	return c.AtClose() || c.IsAny("from", "where", "group", "having", "window", "qualify", "order", "limit", "offset",
-		"fetch", "union", "intersect", "except")
+		"fetch", "union", "intersect", "except", "returning", "on")
 }
 
 // Parenthesized reads a List in parentheses.

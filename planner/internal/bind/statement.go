@@ -16,6 +16,7 @@ import (
 
 func (b *binder) statement(parsed ast.Statement) statement.Statement {
 	e := b.top()
+	b.refuseUnbuilt(parsed)
 	switch node := parsed.(type) {
 	case *ast.Query:
 		return &statement.Query{Query: b.finish(e.query(node))}
@@ -23,7 +24,7 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		return &statement.Query{Query: b.finish(e.describe(node))}
 	case *ast.Summarize:
 		return &statement.Query{Query: b.finish(e.summarize(node))}
-	case *ast.ShowTables:
+	case *ast.Show:
 		return &statement.Query{Query: b.finish(e.showTables())}
 	case *ast.CreateTable:
 		return e.createTable(node)
@@ -32,10 +33,13 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 	case *ast.CreateIndex:
 		return e.createIndex(node)
 	case *ast.Drop:
+		if node.Kind != ast.TableObject && node.Kind != ast.ViewObject {
+			b.at(node).Fail(sqlerr.Unsupported, "DROP %s is not supported", node.Kind)
+		}
 		if !node.IfExists {
 			e.lookup(node.Name)
 		}
-		return &statement.Drop{Name: b.localName(node.Name), Pos: node.Name.Pos, View: node.View, IfExists: node.IfExists}
+		return &statement.Drop{Name: b.localName(node.Name), Pos: node.Name.Pos, View: node.Kind == ast.ViewObject, IfExists: node.IfExists}
 	case *ast.Insert:
 		return e.with(node.With).insert(node)
 	case *ast.Update:
@@ -150,7 +154,10 @@ func (e *env) createIndex(node *ast.CreateIndex) statement.Statement {
 		e.at(node).FailHint("Declare the columns UNIQUE in CREATE TABLE.", sqlerr.Unsupported, "CREATE UNIQUE INDEX is not supported")
 	}
 	if table := e.target(node.Table); table != nil {
-		e.ordinals(&table.Definition, node.Columns)
+		clause := e.over(e.scan(table.Table).columns, "an index")
+		for _, key := range node.Keys {
+			clause.expression(key)
+		}
 	}
 	return &statement.Nothing{}
 }
@@ -174,4 +181,29 @@ func (b *binder) ordinals(table *schema.Definition, names []ast.Ident) []int {
 		}
 	}
 	return ordinals
+}
+
+func (b *binder) refuseUnbuilt(parsed ast.Statement) {
+	refuse := func(found bool, what string) {
+		if found {
+			b.at(parsed).Fail(sqlerr.Unsupported, "%s is not supported", what)
+		}
+	}
+	switch node := parsed.(type) {
+	case *ast.CreateTable:
+		refuse(node.Checks != nil, "CHECK")
+		refuse(node.NoData, "WITH NO DATA")
+		refuse(slices.ContainsFunc(node.Columns, func(c ast.ColumnDefinition) bool { return c.Generated != nil }), "a generated column")
+	case *ast.Insert:
+		refuse(node.OnConflict != nil, "ON CONFLICT")
+		refuse(node.Returning != nil, "RETURNING")
+	case *ast.Update:
+		refuse(node.Returning != nil, "RETURNING")
+	case *ast.Delete:
+		refuse(node.Returning != nil, "RETURNING")
+	case *ast.Alter:
+		refuse(true, "ALTER")
+	case *ast.Merge:
+		refuse(true, "MERGE")
+	}
 }

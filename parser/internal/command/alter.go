@@ -1,0 +1,76 @@
+package command
+
+import (
+	"github.com/gsql/gsql/internal/sql/ast"
+	"github.com/gsql/gsql/parser/internal/query"
+	"github.com/gsql/gsql/parser/internal/typename"
+)
+
+func (r reader) alter(at ast.At) ast.Statement {
+	if r.Next(); !r.IsAny("table", "view") {
+		r.refuseObject("ALTER")
+	}
+	alter := &ast.Alter{At: at, Kind: r.objectKind("ALTER"), IfExists: r.Accept("if", "exists"), Name: r.Name()}
+	switch {
+	case r.Accept("rename", "to"):
+		alter.Action, alter.NewName = ast.Rename, r.Ident()
+	case alter.Kind == ast.ViewObject:
+		r.Unexpected("RENAME TO")
+	case r.Accept("rename"):
+		alter.Action, alter.Column = ast.RenameColumn, r.alteredColumn(nil)
+		r.Expect("to")
+		alter.NewName = r.Ident()
+	case r.Accept("add"):
+		r.Accept("column")
+		if alter.Action, alter.Optional = ast.AddElement, r.ifNotExists(false); r.Ahead(1).Key == "." {
+			r.Unsupported("altering a field of a STRUCT")
+		}
+		r.tableElement(&alter.Added)
+	case r.Is("drop", "constraint"):
+		r.Unsupported("DROP CONSTRAINT")
+	case r.Accept("drop"):
+		alter.Action, alter.Column, alter.Cascade = ast.DropColumn, r.alteredColumn(&alter.Optional), r.cascade()
+	case r.Accept("alter"):
+		alter.Column = r.alteredColumn(nil)
+		r.columnChange(alter)
+	default:
+		r.Unexpected("ADD, DROP, ALTER or RENAME")
+	}
+	if r.Is(",") {
+		r.Unsupported("more than one change in an ALTER")
+	}
+	return alter
+}
+
+// alteredColumn consumes [COLUMN] name. If ifExists is not nil, IF EXISTS may stand before the name.
+func (r reader) alteredColumn(ifExists *bool) ast.Ident {
+	if r.Accept("column"); ifExists != nil {
+		*ifExists = r.Accept("if", "exists")
+	}
+	name := r.Ident()
+	if r.Is(".") {
+		r.Unsupported("altering a field of a STRUCT")
+	}
+	return name
+}
+
+func (r reader) columnChange(alter *ast.Alter) {
+	switch {
+	case r.Accept("set", "default"):
+		alter.Action, alter.Value = ast.SetDefault, query.Expr(r.Cursor)
+	case r.Accept("drop", "default"):
+		alter.Action = ast.SetDefault
+	case r.Accept("set", "not", "null"):
+		alter.Action = ast.SetNotNull
+	case r.Accept("drop", "not", "null"):
+		alter.Action = ast.DropNotNull
+	case r.Accept("type") || r.Accept("set", "type") || r.Accept("set", "data", "type"):
+		if alter.Action, alter.Untyped = ast.SetType, r.Is("using"); !alter.Untyped {
+			alter.Type = typename.Read(r.Cursor)
+		}
+		r.Refuse("collate")
+		alter.Value = r.exprAfter("using")
+	default:
+		r.Unexpected("TYPE, SET or DROP")
+	}
+}
