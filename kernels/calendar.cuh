@@ -77,6 +77,18 @@ __device__ inline i64 time_of_day(i64 timestamp) {
   return micros < 0 ? micros + micros_per_day : micros;
 }
 
+__device__ inline i64 nanos_of_day(i64 nanos) {
+  const i64 rest = nanos % (1000 * micros_per_day);
+  return rest < 0 ? rest + 1000 * micros_per_day : rest;
+}
+
+// A count of microseconds and some nanoseconds more, below 1,000.
+__device__ inline i64 make_nanos(i64 micros, i64 more, bool& failed) {
+  const i64 nanos = wrapping_add(wrapping_multiply(micros, (i64)1000), more);
+  failed |= floor_divide(nanos, (i64)1000) != micros;
+  return nanos;
+}
+
 // That many microseconds, of either sign, after the start of a date, which must be in range too.
 __device__ inline i64 make_timestamp(i64 days, i64 micros, bool& failed) {
   const i64 sum = checked_add(wrapping_multiply(days, micros_per_day), micros, failed);

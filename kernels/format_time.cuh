@@ -17,15 +17,15 @@ __device__ inline void put_date(TextWriter& out, i32 days) {
   if (date.year < 1) out.put_text(" (BC)");
 }
 
-// HH:MM:SS and any fraction, without trailing zeros.
-__device__ inline void put_clock(TextWriter& out, u64 micros) {
-  const u32 in_hour = micros % micros_per_hour, fraction = in_hour % 1000000;
+// HH:MM:SS and any fraction, without trailing zeros. The nanoseconds are those beyond the microseconds.
+__device__ inline void put_clock(TextWriter& out, u64 micros, u32 nanos = 0) {
+  const u32 in_hour = micros % micros_per_hour, fraction = in_hour % 1000000 * 1000 + nanos;
   out.put_number(micros / micros_per_hour, 2);
   put_pair(out, ':', in_hour / 60000000);
   put_pair(out, ':', in_hour / 1000000 % 60);
   if (fraction == 0) return;
   out.put('.');
-  out.put_number(fraction, 6);
+  out.put_number(fraction, 9);
   while (out.bytes[out.length - 1] == '0') out.length--;
 }
 
@@ -36,21 +36,27 @@ __device__ inline Str format_date(Scratch& scratch, i32 days) {
   return out.finish();
 }
 
-__device__ inline Str format_time(Scratch& scratch, i64 micros) {
+__device__ inline Str format_time(Scratch& scratch, i64 micros, u32 nanos = 0) {
   TextWriter out(scratch, 24);
   if (!out.bytes) return {};
-  put_clock(out, micros);
+  put_clock(out, micros, nanos);
   return out.finish();
 }
 
-__device__ inline Str format_timestamp(Scratch& scratch, i64 timestamp, bool zoned) {
-  TextWriter out(scratch, 40);
+__device__ inline Str format_time_ns(Scratch& scratch, i64 nanos) { return format_time(scratch, nanos / 1000, nanos % 1000); }
+
+__device__ inline Str format_timestamp(Scratch& scratch, i64 timestamp, bool zoned, u32 nanos = 0) {
+  TextWriter out(scratch, 48);
   if (!out.bytes) return {};
   put_date(out, date_of(timestamp));
   out.put(' ');
-  put_clock(out, time_of_day(timestamp));
+  put_clock(out, time_of_day(timestamp), nanos);
   if (zoned) out.put_text("+00");
   return out.finish();
+}
+
+__device__ inline Str format_timestamp_ns(Scratch& scratch, i64 nanos, bool zoned) {
+  return format_timestamp(scratch, floor_divide(nanos, (i64)1000), zoned, nanos_of_day(nanos) % 1000);
 }
 
 // Ends with a space, unless the count is zero and nothing is put.

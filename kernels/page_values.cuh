@@ -4,7 +4,7 @@
 #include "page_strings.cuh"
 
 // As pages.Conversion.
-enum Conversion { as_stored, from_unsigned, from_millis, from_nanos, from_int96, from_big_endian, from_half, from_interval, from_uuid, as_text, as_blob };
+enum Conversion { as_stored, from_unsigned, from_millis, from_int96, from_int96_nanos, from_big_endian, from_half, from_interval, from_uuid, as_text, as_blob };
 
 constexpr i32 uuid_length = 36;  // shared with Go
 
@@ -62,13 +62,15 @@ __device__ __noinline__ i128 convert(int conversion, Bytes stored, u8* text) {
   switch (conversion) {
     case from_unsigned: return word;
     case from_millis: return (i128)sign_extended(word, stored.length) * 1000;
-    case from_nanos: return (i64)word / 1000 - ((i64)word % 1000 < 0);
     case from_half: return float_bits_of_half(word);
     case from_interval: return make_cell(word, load_up_to_8_bytes(stored.at + 8, 4) * 1000);
-    case from_int96: {  // the sum wraps on purpose: Spark writes late dates with the same wrap
+    case from_int96:
+    case from_int96_nanos: {
       constexpr i64 julian_day_of_epoch = 2440588;
-      const u64 days = (i32)load_up_to_8_bytes(stored.at + 8, 4) - julian_day_of_epoch;
-      return (i64)(days * 86400000000ull + (i64)word / 1000);
+      const i64 days = (i32)load_up_to_8_bytes(stored.at + 8, 4) - julian_day_of_epoch;
+      if (conversion == from_int96_nanos) return (i128)days * 86400000000000ll + (i64)word;
+      if ((i64)word % 1000 != 0) return make_cell(0, 1);  // out of range, so the CPU reads the chunk and refuses it
+      return (i64)(days * 86400000000ull + (i64)word / 1000);  // wraps on purpose: Spark writes late dates with the same wrap
     }
   }
   format_uuid(stored.at, text);

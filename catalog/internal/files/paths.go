@@ -163,7 +163,7 @@ func isNullPartition(spelled string) bool {
 
 // partitionType picks the first type that prints every value exactly as its folder spells it, so month=01 stays text.
 func partitionType(spelled []string) types.Type {
-	for _, t := range []types.Type{types.BigInt, types.Date, types.Timestamp} {
+	for _, t := range []types.Type{types.BigInt, types.Date, types.Timestamp, types.TimestampNS} {
 		if !slices.ContainsFunc(spelled, func(each string) bool {
 			return !isNullPartition(each) && text.Format(text.TryParse(each, t)) != each
 		}) {

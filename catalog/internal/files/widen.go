@@ -76,8 +76,8 @@ func widenChildren(pool *mem.Pool, v *batch.Vector, t types.Type) (_ *batch.Vect
 
 // factor is the multiplier that turns the stored integers of one type into those of a wider one.
 func factor(from, to types.Type) int128.Int {
-	if from.ID == types.DateID {
-		return int128.From(types.MicrosPerDay)
+	if from.IsTemporal() {
+		return int128.From(to.TicksPerDay() / from.TicksPerDay())
 	}
 	return int128.Pow10(int(to.Scale - from.Scale))
 }
@@ -122,7 +122,11 @@ func toFloats(pool *mem.Pool, into, from *batch.Vector) (err error) {
 		case from.Storage == types.Float32:
 			doubles[row] = float64(batch.Values[float32](from)[row])
 		case from.Type.Scale == 0:
-			doubles[row] = integerAt(from, row).Float64()
+			whole := integerAt(from, row)
+			doubles[row] = whole.Float64()
+			if back, _ := int128.FromFloat64(doubles[row]); back != whole && !from.IsNull(row) {
+				return fmt.Errorf("has %s, which the DOUBLE that other files need would round; read those files apart, and cast them", whole)
+			}
 		case !from.IsNull(row): // through its digits, so that it is rounded only once
 			digits = text.AppendStored(digits[:0], integerAt(from, row), from.Type)
 			doubles[row], _ = text.ParseFloat64(digits)

@@ -73,8 +73,8 @@ func commonScalar(a, b types.Type) (_ types.Type, found bool) {
 		// would be silent.
 		scale := int(max(a.Scale, b.Scale))
 		return types.Decimal(min(max(wholeDigits(a), wholeDigits(b))+scale, types.MaxPrecision), scale), true
-	case (a.ID == types.DateID || a.ID == types.TimestampID) && b.IsTimestamp():
-		return b, true
+	case a.IsTemporal() && b.IsTemporal():
+		return types.CommonTemporal(a, b)
 	case a.ID == types.VarcharID && b.ID == types.BlobID: // older writers do not mark text
 		return b, true
 	case (a.ID == types.VarcharID || b.ID == types.VarcharID) && !b.IsNested():

@@ -73,12 +73,13 @@ def add_fractions():
 def add_times():
     add("day", pa.date32(), "DATE", lambda r, _: r.randrange(19000, 20000), [0, -1, -719162, 2932896])
     for unit, micros in [("ms", 1000), ("us", 1), ("ns", 0.001)]:
-        def in_micros(arrow_type):  # nanoseconds round down
-            return lambda values: pa.array([v and (v // 1000 if unit == "ns" else v * micros) for v in values], arrow_type)
+        def in_micros(arrow_type):
+            return None if unit == "ns" else lambda values: pa.array([v and v * micros for v in values], arrow_type)
 
+        suffix = "_NS" if unit == "ns" else ""
         day, now = round(86_400_000_000 / micros), round(EPOCH_MICROS / micros)
-        add(f"time_{unit}", (pa.time32 if unit == "ms" else pa.time64)(unit), "TIME", lambda r, _: r.randrange(day), [0, day - 1], printed=in_micros(pa.time64("us")))
-        add(f"stamp_{unit}", pa.timestamp(unit), "TIMESTAMP", lambda r, _: now + r.randrange(day), [0, -1, -now], printed=in_micros(pa.timestamp("us")))
+        add(f"time_{unit}", (pa.time32 if unit == "ms" else pa.time64)(unit), "TIME" + suffix, lambda r, _: r.randrange(day), [0, day - 1], printed=in_micros(pa.time64("us")))
+        add(f"stamp_{unit}", pa.timestamp(unit), "TIMESTAMP" + suffix, lambda r, _: now + r.randrange(day), [0, -1, -now], printed=in_micros(pa.timestamp("us")))
     add("instant", pa.timestamp("us", "UTC"), "TIMESTAMP WITH TIME ZONE", lambda r, _: EPOCH_MICROS + r.getrandbits(32), [0, -1])
     add("span", pa.month_day_nano_interval(), "INTERVAL", lambda r, _: (r.randrange(30), r.randrange(40), r.randrange(10**6) * 10**6))
 

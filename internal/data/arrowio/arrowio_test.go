@@ -77,7 +77,7 @@ func TestImport(t *testing.T) {
 		{arrow.PrimitiveTypes.Uint64, `["18446744073709551615"]`, "HUGEINT 18446744073709551615"},
 		{arrow.FixedWidthTypes.Float16, `[1.5]`, "FLOAT 1.5"},
 		{arrow.Null, `[null]`, "INTEGER NULL"},
-		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `[-1]`, "TIMESTAMP 1969-12-31 23:59:59.999999"},
+		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `[-1]`, "TIMESTAMP_NS 1969-12-31 23:59:59.999999999"},
 		{arrow.FixedWidthTypes.Timestamp_s, `[60]`, "TIMESTAMP WITH TIME ZONE 1970-01-01 00:01:00+00"},
 		{arrow.FixedWidthTypes.Time32ms, `[1500]`, "TIME 00:00:01.5"},
 		{arrow.FixedWidthTypes.Date64, `["1969-12-30"]`, "DATE 1969-12-30"},

@@ -47,6 +47,11 @@ func (v filling) fixedWidth(source arrow.Array) (err error) {
 			return types.IntervalValue{Days: x.Days, Micros: int64(x.Milliseconds) * 1000}
 		})
 	case *array.MonthDayNanoInterval:
+		for row, x := range typed.MonthDayNanoIntervalValues() {
+			if x.Nanoseconds%1000 != 0 && !v.IsNull(row) {
+				return tooFine(x.Nanoseconds)
+			}
+		}
 		convert(v, source, func(x arrow.MonthDayNanoInterval) types.IntervalValue {
 			return types.IntervalValue{Months: x.Months, Days: x.Days, Micros: x.Nanoseconds / 1000}
 		})
@@ -79,7 +84,12 @@ func convert[From, To any](v filling, source arrow.Array, each func(From) To) {
 	}
 }
 
-// validRange is in days or microseconds. A duration may be as long as a timestamp is far from 1970.
+func tooFine(nanos int64) error {
+	return sqlerr.New(sqlerr.Data, "an INTERVAL holds whole microseconds, and would lose digits of %dns; "+
+		"where the Arrow data is made, round the column to microseconds or cast it to an integer", nanos)
+}
+
+// validRange is in the type's own unit. A duration may be as long as a timestamp is far from 1970.
 func validRange(t types.Type) (least, greatest int64) {
 	if t.ID == types.IntervalID {
 		t = types.Timestamp
@@ -103,24 +113,26 @@ func (v filling) dates(counts *batch.Vector, perDay int64) error {
 
 func (v filling) times(source arrow.Array) error {
 	unit := source.DataType().(arrow.TemporalWithUnit).TimeUnit()
-	factor, counts := int64(unit.Multiplier())/1000, integers(source)
+	factor, counts := max(int64(unit.Multiplier())/1000, 1), integers(source)
 	least, greatest := validRange(v.Type)
 	for row := range v.Len {
 		if v.IsNull(row) {
 			continue
 		}
 		count := counts.Int(row)
-		micros := count * factor
-		if unit == arrow.Nanosecond {
-			micros, _ = civil.FloorDiv(count, 1000)
+		ticks := count * factor
+		if unit == arrow.Nanosecond && !v.Type.IsNanos() {
+			if ticks /= 1000; 1000*ticks != count {
+				return tooFine(count)
+			}
 		}
-		if factor > 1 && micros/factor != count || micros < least || micros > greatest {
+		if factor > 1 && ticks/factor != count || ticks < least || ticks > greatest {
 			return sqlerr.New(sqlerr.Data, "%d%s is out of range for %s", count, unit, v.Type)
 		}
 		if v.Storage == types.Months {
-			batch.Values[types.IntervalValue](v.Vector)[row].Micros = micros
+			batch.Values[types.IntervalValue](v.Vector)[row].Micros = ticks
 		} else {
-			batch.Values[int64](v.Vector)[row] = micros
+			batch.Values[int64](v.Vector)[row] = ticks
 		}
 	}
 	return nil

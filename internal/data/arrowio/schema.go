@@ -9,21 +9,24 @@ import (
 )
 
 var arrowTypes = map[types.ID]arrow.DataType{
-	types.BooleanID:     arrow.FixedWidthTypes.Boolean,
-	types.TinyIntID:     arrow.PrimitiveTypes.Int8,
-	types.SmallIntID:    arrow.PrimitiveTypes.Int16,
-	types.IntegerID:     arrow.PrimitiveTypes.Int32,
-	types.BigIntID:      arrow.PrimitiveTypes.Int64,
-	types.HugeIntID:     &arrow.Decimal128Type{Precision: types.MaxPrecision},
-	types.FloatID:       arrow.PrimitiveTypes.Float32,
-	types.DoubleID:      arrow.PrimitiveTypes.Float64,
-	types.VarcharID:     arrow.BinaryTypes.String,
-	types.BlobID:        arrow.BinaryTypes.Binary,
-	types.DateID:        arrow.FixedWidthTypes.Date32,
-	types.TimeID:        arrow.FixedWidthTypes.Time64us,
-	types.TimestampID:   &arrow.TimestampType{Unit: arrow.Microsecond},
-	types.TimestampTZID: &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
-	types.IntervalID:    arrow.FixedWidthTypes.MonthDayNanoInterval,
+	types.BooleanID:       arrow.FixedWidthTypes.Boolean,
+	types.TinyIntID:       arrow.PrimitiveTypes.Int8,
+	types.SmallIntID:      arrow.PrimitiveTypes.Int16,
+	types.IntegerID:       arrow.PrimitiveTypes.Int32,
+	types.BigIntID:        arrow.PrimitiveTypes.Int64,
+	types.HugeIntID:       &arrow.Decimal128Type{Precision: types.MaxPrecision},
+	types.FloatID:         arrow.PrimitiveTypes.Float32,
+	types.DoubleID:        arrow.PrimitiveTypes.Float64,
+	types.VarcharID:       arrow.BinaryTypes.String,
+	types.BlobID:          arrow.BinaryTypes.Binary,
+	types.DateID:          arrow.FixedWidthTypes.Date32,
+	types.TimeID:          arrow.FixedWidthTypes.Time64us,
+	types.TimestampID:     &arrow.TimestampType{Unit: arrow.Microsecond},
+	types.TimestampTZID:   &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
+	types.TimeNSID:        arrow.FixedWidthTypes.Time64ns,
+	types.TimestampNSID:   &arrow.TimestampType{Unit: arrow.Nanosecond},
+	types.TimestampTZNSID: &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "UTC"},
+	types.IntervalID:      arrow.FixedWidthTypes.MonthDayNanoInterval,
 }
 
 // hugeIntKey marks a decimal128 field that is a HUGEINT, whose values may have 39 digits.
@@ -57,8 +60,7 @@ var sqlTypes = map[arrow.Type]types.Type{
 	arrow.FLOAT16: types.Float, arrow.FLOAT32: types.Float, arrow.FLOAT64: types.Double,
 	arrow.STRING: types.Varchar, arrow.LARGE_STRING: types.Varchar, arrow.STRING_VIEW: types.Varchar,
 	arrow.BINARY: types.Blob, arrow.LARGE_BINARY: types.Blob, arrow.BINARY_VIEW: types.Blob, arrow.FIXED_SIZE_BINARY: types.Blob,
-	arrow.DATE32: types.Date, arrow.DATE64: types.Date, arrow.TIME32: types.Time, arrow.TIME64: types.Time,
-	arrow.TIMESTAMP: types.Timestamp, arrow.DURATION: types.Interval,
+	arrow.DATE32: types.Date, arrow.DATE64: types.Date, arrow.TIME32: types.Time, arrow.DURATION: types.Interval,
 	arrow.INTERVAL_MONTHS: types.Interval, arrow.INTERVAL_DAY_TIME: types.Interval, arrow.INTERVAL_MONTH_DAY_NANO: types.Interval,
 }
 
@@ -91,8 +93,11 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 		return sqlType(arrow.Field{Name: field.Name, Type: t.ValueType}, null)
 	case *arrow.TimestampType:
 		if t.TimeZone != "" {
-			return types.TimestampTZ, nil
+			return inUnit(types.TimestampTZ, t.Unit), nil
 		}
+		return inUnit(types.Timestamp, t.Unit), nil
+	case *arrow.Time64Type:
+		return inUnit(types.Time, t.Unit), nil
 	case arrow.DecimalType:
 		precision, scale := int(t.GetPrecision()), int(t.GetScale())
 		if t.ID() == arrow.DECIMAL128 && scale == 0 && field.Metadata.FindKey(hugeIntKey) >= 0 {
@@ -114,4 +119,11 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 		return t, nil
 	}
 	return types.Type{}, sqlerr.New(sqlerr.Unsupported, "the Arrow type %s of the column %q is not supported", field.Type, field.Name)
+}
+
+func inUnit(t types.Type, unit arrow.TimeUnit) types.Type {
+	if unit == arrow.Nanosecond {
+		return t.InNanos()
+	}
+	return t
 }

@@ -106,6 +106,13 @@ func Timestamp(days, micros int64) (int64, bool) {
 		sum >= MinTimestamp && sum <= MaxTimestamp
 }
 
+// Nanos is a count of microseconds and some nanoseconds more, below 1,000. It reports whether that fits 64 bits.
+func Nanos(micros, more int64) (int64, bool) {
+	nanos := 1000*micros + more
+	back, _ := FloorDiv(nanos, 1000)
+	return nanos, back == micros
+}
+
 // FloorDiv divides by a positive number and rounds down, as a coarser unit of time must before 1970.
 func FloorDiv(a, b int64) (quotient, remainder int64) {
 	quotient, remainder = a/b, a%b

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
@@ -51,7 +52,10 @@ func FromGoAs(argument any, t types.Type) (value.Value, error) {
 		return v, err
 	case v.Null:
 		return value.Null(t), nil
-	case v.Type.Equal(t), v.Type.ID == types.TimestampID && t.ID == types.TimestampTZID:
+	case v.Type.Equal(t), v.Type.IsTimestamp() && t.IsTimestamp() && v.Type.IsNanos() == t.IsNanos():
+	case v.Type.IsNanos() && t.IsTimestamp():
+		micros, _ := civil.FloorDiv(v.Int.Int64(), 1000)
+		return value.Int(t, micros), nil
 	case v.Type.IsInteger() && t.IsInteger() && types.Narrowest(v.Int, v.Int) <= t.Physical():
 	case v.Type.IsNumeric() && t.ID == types.DoubleID:
 		return value.Double(nearestFloat(v)), nil
@@ -73,10 +77,7 @@ func fromGo(argument any, depth int) (value.Value, error) {
 	}
 	switch v := argument.(type) {
 	case time.Time:
-		if v.Before(time.UnixMicro(-1<<63+2)) || v.After(time.UnixMicro(1<<63-2)) {
-			return value.Value{}, fmt.Errorf("%v is out of range for a TIMESTAMP", v)
-		}
-		return value.Int(types.Timestamp, v.UnixMicro()), nil
+		return fromTime(v)
 	case time.Duration:
 		return value.Value{Type: types.Interval, Interval: types.IntervalValue{Micros: v.Microseconds()}}, nil
 	case Interval:
@@ -99,6 +100,37 @@ func fromGo(argument any, depth int) (value.Value, error) {
 		return fromGo(simpler, depth+1)
 	}
 	return fromKind(reflected, depth)
+}
+
+// fromTime is a TIMESTAMP_NS only if that keeps more digits, since its range is far narrower.
+func fromTime(t time.Time) (value.Value, error) {
+	if t.Before(time.UnixMicro(-1<<63+2)) || t.After(time.UnixMicro(1<<63-2)) {
+		return value.Value{}, fmt.Errorf("%v is out of range for a TIMESTAMP", t)
+	}
+	more := int64(t.Nanosecond() % 1000)
+	if nanos, fits := civil.Nanos(t.UnixMicro(), more); fits && more != 0 {
+		return value.Int(types.TimestampNS, nanos), nil
+	}
+	return value.Int(types.Timestamp, t.UnixMicro()), nil
+}
+
+// alignTimes gives a list's timestamps one precision: nanoseconds, unless one of them lies outside that range.
+func alignTimes(items []value.Value) types.Type {
+	element := types.TimestampNS
+	for _, item := range items {
+		if _, fits := civil.Nanos(item.Int.Int64(), 0); !fits && !item.Type.IsNanos() {
+			element = types.Timestamp
+		}
+	}
+	for i, item := range items {
+		if stored := item.Int.Int64(); element.IsNanos() && !item.Type.IsNanos() {
+			items[i].Int = int128.From(1000 * stored)
+		} else if !element.IsNanos() && item.Type.IsNanos() {
+			micros, _ := civil.FloorDiv(stored, 1000)
+			items[i].Int = int128.From(micros)
+		}
+	}
+	return element
 }
 
 // fromNil is NULL, unless the argument is a driver.Valuer that gives nil a meaning, as a list stored as JSON may.
@@ -177,12 +209,16 @@ func fromSlice(v reflect.Value, depth int) (value.Value, error) {
 			element = item.Type
 		case item.Type.ID == types.DecimalID && element.ID == types.DecimalID && item.Type.Scale == element.Scale:
 			element.Precision = max(element.Precision, item.Type.Precision)
+		case item.Type.IsTimestamp() && element.IsTimestamp():
+			element.ID = max(element.ID, item.Type.ID)
 		case !item.Type.Equal(element):
 			return value.Value{}, fmt.Errorf("a list cannot hold both %s and %s", element, item.Type)
 		}
 		items[i] = item
 	}
-	if element.ID == types.NullID {
+	if element.IsNanos() {
+		element = alignTimes(items)
+	} else if element.ID == types.NullID {
 		element = types.Integer
 		if zero, err := fromGo(reflect.Zero(v.Type().Elem()).Interface(), depth+1); err == nil && !zero.Null {
 			element = zero.Type

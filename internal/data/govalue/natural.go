@@ -16,6 +16,9 @@ func Natural(v value.Value) any {
 	if v.Null {
 		return nil
 	}
+	if v.Type.IsTemporal() {
+		return toTime(v.Type, v.Int.Int64())
+	}
 	switch v.Type.ID {
 	case types.BooleanID:
 		return v.IsTrue()
@@ -37,8 +40,6 @@ func Natural(v value.Value) any {
 		return Decimal{Unscaled: v.Int.Big(), Scale: int(v.Type.Scale)}
 	case types.BlobID:
 		return []byte(v.Str)
-	case types.DateID, types.TimeID, types.TimestampID, types.TimestampTZID:
-		return toTime(v.Type.ID, v.Int.Int64())
 	case types.IntervalID:
 		return Interval(v.Interval)
 	case types.ListID:
@@ -57,12 +58,13 @@ func Natural(v value.Value) any {
 	return v.Str
 }
 
-func isTemporal(id types.ID) bool { return id >= types.DateID && id <= types.TimestampTZID }
-
 // toTime is in UTC. A TIME falls on 1970-01-01.
-func toTime(id types.ID, stored int64) time.Time {
-	if id == types.DateID {
+func toTime(t types.Type, stored int64) time.Time {
+	switch {
+	case t.ID == types.DateID:
 		return time.Unix(stored*(types.MicrosPerDay/1e6), 0).UTC()
+	case t.IsNanos():
+		return time.Unix(0, stored).UTC()
 	}
 	return time.UnixMicro(stored).UTC()
 }

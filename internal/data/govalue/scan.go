@@ -98,8 +98,8 @@ func scanDirectly(destination any, layout *rowformat.Layout, row []byte, column 
 			return true
 		}
 	case *time.Time:
-		if isTemporal(id) {
-			*d = toTime(id, layout.Int(row, column))
+		if field.Type.IsTemporal() {
+			*d = toTime(field.Type, layout.Int(row, column))
 			return true
 		}
 	case *string:
@@ -172,8 +172,8 @@ func assignScalar(to reflect.Value, v value.Value) bool {
 	whole, isWhole := wholeNumber(v)
 	switch d := to.Addr().Interface().(type) {
 	case *time.Time:
-		*d = toTime(v.Type.ID, v.Int.Int64())
-		return isTemporal(v.Type.ID)
+		*d = toTime(v.Type, v.Int.Int64())
+		return v.Type.IsTemporal()
 	case *time.Duration:
 		return assignDuration(d, v)
 	case *big.Int:
@@ -201,6 +201,10 @@ func assignScalar(to reflect.Value, v value.Value) bool {
 }
 
 func assignDuration(to *time.Duration, v value.Value) bool {
+	if v.Type.ID == types.TimeNSID {
+		*to = time.Duration(v.Int.Int64())
+		return true
+	}
 	micros := v.Int
 	if v.Type.ID == types.IntervalID && v.Interval.Months == 0 {
 		micros = v.Interval.Length()

@@ -63,16 +63,16 @@ type Conversion uint8
 
 // The conversions.
 const (
-	AsStored  Conversion = iota // little-endian; an integer is cut or sign-extended to its type
-	Unsigned                    // zero-extended
-	Millis                      // to microseconds
-	Nanos                       // likewise, rounding down
-	Int96                       // nanoseconds of the day, and a Julian day
-	BigEndian                   // a decimal of any length
-	Half                        // a 16-bit float
-	Interval                    // months, days and milliseconds
-	UUID                        // to its text
-	Text                        // bytes that must be UTF-8
+	AsStored   Conversion = iota // little-endian; an integer is cut or sign-extended to its type
+	Unsigned                     // zero-extended
+	Millis                       // to microseconds
+	Int96                        // nanoseconds of the day, and a Julian day, to microseconds; they must be whole
+	Int96Nanos                   // the same to nanoseconds
+	BigEndian                    // a decimal of any length
+	Half                         // a 16-bit float
+	Interval                     // months, days and milliseconds
+	UUID                         // to its text
+	Text                         // bytes that must be UTF-8
 	Blob
 )
 

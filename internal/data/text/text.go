@@ -58,6 +58,8 @@ func AppendStored(dst []byte, v int128.Int, t types.Type) []byte {
 		return AppendTimestamp(dst, v.Int64())
 	case types.TimestampTZID:
 		return AppendTimestampTZ(dst, v.Int64())
+	case types.TimeNSID, types.TimestampNSID, types.TimestampTZNSID:
+		return appendNanos(dst, v.Int64(), t)
 	}
 	return AppendInt128(dst, v)
 }
@@ -128,6 +130,8 @@ func ParseStored(s []byte, t types.Type) (int128.Int, bool) {
 		v, ok = ParseTimestamp(s)
 	case types.TimestampTZID:
 		v, ok = ParseTimestampTZ(s)
+	case types.TimeNSID, types.TimestampNSID, types.TimestampTZNSID:
+		v, ok = parseNanos(s, t)
 	}
 	return int128.From(v), ok
 }

@@ -24,8 +24,13 @@ func appendClock(dst []byte, micros uint64) []byte {
 	dst = AppendPadded(dst, int64(micros/civil.Hour), 2)
 	dst = appendPair(dst, ':', int64(micros/civil.Minute%60))
 	dst = appendPair(dst, ':', int64(micros/civil.Second%60))
-	if fraction := micros % civil.Second; fraction != 0 {
-		dst = AppendPadded(append(dst, '.'), int64(fraction), 6)
+	return appendFraction(dst, int64(micros%civil.Second), 6)
+}
+
+// appendFraction writes a point and that many places, without trailing zeros, or nothing for zero.
+func appendFraction(dst []byte, fraction int64, places int) []byte {
+	if fraction != 0 {
+		dst = AppendPadded(append(dst, '.'), fraction, places)
 		for dst[len(dst)-1] == '0' {
 			dst = dst[:len(dst)-1]
 		}

@@ -10,14 +10,17 @@ import (
 )
 
 // class groups the types that the same rules apply to.
-type class uint8
+type class uint16
 
 const (
 	integer class = 1 << iota
 	decimal
 	float
 	date
+	clock
 	timestamp
+	nanos
+	zoned
 	nested
 )
 
@@ -41,25 +44,28 @@ var timestamps = between(civil.MinTimestamp, civil.MaxTimestamp)
 
 // descriptors has a place for every possible ID, so that reading it needs no bounds check.
 var descriptors = completed([256]descriptor{
-	NullID:        {name: "NULL", physical: Int8, digits: 3},
-	BooleanID:     {name: "BOOLEAN", spellings: "boolean bool logical", physical: Int8, digits: 3, limits: between(0, 1)},
-	TinyIntID:     {name: "TINYINT", spellings: "tinyint int1", physical: Int8, class: integer, digits: 3},
-	SmallIntID:    {name: "SMALLINT", spellings: "smallint int2 int16 short", physical: Int16, class: integer, digits: 5},
-	IntegerID:     {name: "INTEGER", spellings: "integer int int4 int32 signed", physical: Int32, class: integer, digits: 10},
-	BigIntID:      {name: "BIGINT", spellings: "bigint int8 int64 long", physical: Int64, class: integer, digits: 19},
-	HugeIntID:     {name: "HUGEINT", spellings: "hugeint int128", physical: Int128, class: integer, digits: 39},
-	FloatID:       {name: "FLOAT", spellings: "float float4 real", physical: Float32, class: float},
-	DoubleID:      {name: "DOUBLE", spellings: "double float8", physical: Float64, class: float},
-	DecimalID:     {name: "DECIMAL", spellings: "decimal dec numeric", physical: Int64, class: decimal},
-	VarcharID:     {name: "VARCHAR", spellings: "varchar text string nvarchar char character bpchar nchar", physical: Bytes},
-	BlobID:        {name: "BLOB", spellings: "blob bytea binary varbinary", physical: Bytes},
-	DateID:        {name: "DATE", spellings: "date", physical: Int32, class: date, valid: between(civil.MinDate, civil.MaxDate)},
-	TimeID:        {name: "TIME", spellings: "time", physical: Int64, valid: between(0, MicrosPerDay)},
-	TimestampID:   {name: "TIMESTAMP", spellings: "timestamp datetime timestamp_us", physical: Int64, class: timestamp, valid: timestamps},
-	TimestampTZID: {name: "TIMESTAMP WITH TIME ZONE", spellings: "timestamptz", physical: Int64, class: timestamp, valid: timestamps},
-	IntervalID:    {name: "INTERVAL", spellings: "interval", physical: Months},
-	ListID:        {name: "LIST", physical: Items, class: nested},
-	StructID:      {name: "STRUCT", physical: Record, class: nested},
+	NullID:          {name: "NULL", physical: Int8, digits: 3},
+	BooleanID:       {name: "BOOLEAN", spellings: "boolean bool logical", physical: Int8, digits: 3, limits: between(0, 1)},
+	TinyIntID:       {name: "TINYINT", spellings: "tinyint int1", physical: Int8, class: integer, digits: 3},
+	SmallIntID:      {name: "SMALLINT", spellings: "smallint int2 int16 short", physical: Int16, class: integer, digits: 5},
+	IntegerID:       {name: "INTEGER", spellings: "integer int int4 int32 signed", physical: Int32, class: integer, digits: 10},
+	BigIntID:        {name: "BIGINT", spellings: "bigint int8 int64 long", physical: Int64, class: integer, digits: 19},
+	HugeIntID:       {name: "HUGEINT", spellings: "hugeint int128", physical: Int128, class: integer, digits: 39},
+	FloatID:         {name: "FLOAT", spellings: "float float4 real", physical: Float32, class: float},
+	DoubleID:        {name: "DOUBLE", spellings: "double float8", physical: Float64, class: float},
+	DecimalID:       {name: "DECIMAL", spellings: "decimal dec numeric", physical: Int64, class: decimal},
+	VarcharID:       {name: "VARCHAR", spellings: "varchar text string nvarchar char character bpchar nchar", physical: Bytes},
+	BlobID:          {name: "BLOB", spellings: "blob bytea binary varbinary", physical: Bytes},
+	DateID:          {name: "DATE", spellings: "date", physical: Int32, class: date, valid: between(civil.MinDate, civil.MaxDate)},
+	TimeID:          {name: "TIME", spellings: "time", physical: Int64, class: clock, valid: between(0, MicrosPerDay)},
+	TimeNSID:        {name: "TIME_NS", spellings: "time_ns", physical: Int64, class: clock | nanos, valid: between(0, 1000*MicrosPerDay)},
+	TimestampID:     {name: "TIMESTAMP", spellings: "timestamp datetime timestamp_us", physical: Int64, class: timestamp, valid: timestamps},
+	TimestampNSID:   {name: "TIMESTAMP_NS", spellings: "timestamp_ns", physical: Int64, class: timestamp | nanos},
+	TimestampTZID:   {name: "TIMESTAMP WITH TIME ZONE", spellings: "timestamptz", physical: Int64, class: timestamp | zoned, valid: timestamps},
+	TimestampTZNSID: {name: "TIMESTAMPTZ_NS", spellings: "timestamptz_ns", physical: Int64, class: timestamp | zoned | nanos},
+	IntervalID:      {name: "INTERVAL", spellings: "interval", physical: Months},
+	ListID:          {name: "LIST", physical: Items, class: nested},
+	StructID:        {name: "STRUCT", physical: Record, class: nested},
 })
 
 // completed fills in what the table leaves unsaid.
@@ -114,12 +120,6 @@ func (t Type) IsFloat() bool { return descriptors[t.ID].class == float }
 
 // IsNumeric reports integers, floats and decimals.
 func (t Type) IsNumeric() bool { return descriptors[t.ID].class&(integer|decimal|float) != 0 }
-
-// IsTimestamp reports TIMESTAMP, with or without a time zone.
-func (t Type) IsTimestamp() bool { return descriptors[t.ID].class == timestamp }
-
-// IsMoment reports DATE and the timestamps.
-func (t Type) IsMoment() bool { return descriptors[t.ID].class&(date|timestamp) != 0 }
 
 // IsNested reports LIST and STRUCT.
 func (t Type) IsNested() bool { return descriptors[t.ID].class == nested }

@@ -25,10 +25,13 @@ const (
 	DecimalID
 	VarcharID
 	BlobID
-	DateID        // days since 1970-01-01
-	TimeID        // microseconds since midnight
-	TimestampID   // microseconds since 1970-01-01
-	TimestampTZID // likewise, in UTC
+	DateID          // days since 1970-01-01
+	TimeID          // microseconds since midnight
+	TimeNSID        // nanoseconds since midnight
+	TimestampID     // microseconds since 1970-01-01
+	TimestampNSID   // nanoseconds since then
+	TimestampTZID   // microseconds since then, in UTC
+	TimestampTZNSID // nanoseconds since then, in UTC
 	IntervalID
 	ListID
 	StructID
@@ -68,6 +71,10 @@ var (
 	Timestamp   = Type{ID: TimestampID}
 	TimestampTZ = Type{ID: TimestampTZID}
 	Interval    = Type{ID: IntervalID}
+
+	TimeNS        = Type{ID: TimeNSID}
+	TimestampNS   = Type{ID: TimestampNSID}
+	TimestampTZNS = Type{ID: TimestampTZNSID}
 )
 
 // Decimal is DECIMAL(precision, scale), whose values are integers scaled by 10^scale.

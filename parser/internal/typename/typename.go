@@ -78,16 +78,20 @@ func decimal(c *tokens.Cursor, pos sqlerr.Pos, modifiers []int) types.Type {
 }
 
 func readTimeOptions(c *tokens.Cursor, pos sqlerr.Pos, t types.Type) types.Type {
-	if digits := readModifiers(c, 1); len(digits) == 1 && digits[0] != 6 {
-		c.Fail(pos, sqlerr.Unsupported, "%s(%d) is not supported: times are held in microseconds", t, digits[0])
+	digits := append(readModifiers(c, 1), 6)[0]
+	if digits < 4 || digits > 9 {
+		c.Fail(pos, sqlerr.Unsupported, "%s(%d) is not supported: times are held in microseconds or nanoseconds", t, digits)
 	}
-	if c.Accept("without", "time", "zone") || !c.Accept("with", "time", "zone") {
-		return t
+	if !c.Accept("without", "time", "zone") && c.Accept("with", "time", "zone") {
+		if t.IsTime() {
+			c.Fail(pos, sqlerr.Unsupported, "the type TIME WITH TIME ZONE is not supported")
+		}
+		t = types.TimestampTZ
 	}
-	if t.ID == types.TimeID {
-		c.Fail(pos, sqlerr.Unsupported, "the type TIME WITH TIME ZONE is not supported")
+	if digits > 6 {
+		return t.InNanos()
 	}
-	return types.TimestampTZ
+	return t
 }
 
 func readModifiers(c *tokens.Cursor, most int) (modifiers []int) {

@@ -118,7 +118,7 @@ func (b *binder) summarizeColumn(input plan.Node, c plan.Column) relation {
 		}
 		return b.Cast(of(name, slices.Concat([]*expr.Expr{c.Ref()}, more)...), types.Varchar)
 	}
-	measured := c.Type.IsNumeric() || c.Type.IsMoment() || c.Type.ID == types.TimeID
+	measured := c.Type.IsNumeric() || c.Type.IsTemporal()
 	rows := of("count")
 	nulls := b.Call("*", b.Call("-", rows, of("count", c.Ref())), build.Double(100))
 	columns := []column{

@@ -109,14 +109,16 @@ func cast(e *expr.Expr) bool {
 		factor := int128.Pow10(int(to.Scale - from.Scale))
 		scaled, fits := corners(r, interval{factor, factor}, int128.Int.MulChecked)
 		return fits && setRange(&e.Facts, to, scaled)
-	case from.ID == types.DateID && to.IsTimestamp() && r.within(ordinaryDates):
-		return setRange(&e.Facts, to, between(r.low.Int64()*types.MicrosPerDay, r.high.Int64()*types.MicrosPerDay))
-	case from.IsTimestamp() && to.ID == types.DateID:
-		return setRange(&e.Facts, to, divideRounding(r, int128.From(types.MicrosPerDay)))
-	case from.IsTimestamp() && to.IsTimestamp():
-		return setRange(&e.Facts, to, r)
+	case !from.IsTemporal() || !to.IsTemporal():
+		return false
+	case to.IsTime():
+		return true
+	case to.TicksPerDay() < from.TicksPerDay():
+		return setRange(&e.Facts, to, divideRounding(r, int128.From(from.TicksPerDay()/to.TicksPerDay())))
 	}
-	return from.ID == types.TimestampID && to.ID == types.TimeID
+	factor := int128.From(to.TicksPerDay() / from.TicksPerDay())
+	scaled := interval{r.low.Mul(factor), r.high.Mul(factor)}
+	return (from.ID != types.DateID || r.within(ordinaryDates)) && setRange(&e.Facts, to, scaled)
 }
 
 // divideRounding is a range that holds each value of r over a divisor of 2 or more, however the quotient is rounded.

@@ -53,6 +53,8 @@ var Scalars = []*Kind{
 	{Name: "clock", Type: "TIME", Extremes: []string{"00:00:00", "23:59:59.999999"}, random: randomMoment("15:04:05.999999", 0)},
 	{Name: "ts", Type: "TIMESTAMP", Extremes: extremeMoments, random: randomMoment(momentLayout, 0)},
 	{Name: "tz", Type: "TIMESTAMPTZ", Extremes: extremeMoments, random: randomMoment(momentLayout, 8)},
+	{Name: "ns", Type: "TIMESTAMP_NS", random: randomNanos,
+		Extremes: []string{"1677-09-22 00:00:00", "2262-04-10 23:59:59.999999999", "1970-01-01 00:00:00", "1969-12-31 23:59:59.999999999"}},
 	interval,
 }
 
@@ -158,6 +160,10 @@ func randomMoment(layout string, coarseBits int) func(*rand.Rand, int) string {
 		micros := randomInteger(r, min(bits+coarseBits+18, 55)).Int64()
 		return time.UnixMicro(1_700_000_000_000_000 + micros).UTC().Format(layout)
 	}
+}
+
+func randomNanos(r *rand.Rand, bits int) string {
+	return time.Unix(1_700_000_000, randomInteger(r, min(bits, 61)).Int64()).UTC().Format(momentLayout + "999")
 }
 
 // No field reaches the next one's unit, so that two intervals that are equal also print alike.

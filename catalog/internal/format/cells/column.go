@@ -154,8 +154,9 @@ func (c *column) setNull(row int) (err error) {
 // localMoment parses a date or a time in any supported form, including those that CAST does not read.
 func (c *column) localMoment(cell []byte) (int64, bool) {
 	t, m := c.result.Type, c.options.parseMoment(cell)
-	if micros, _, _, ok := parseClock(cell); ok && t.ID == types.TimeID {
-		return micros, true
+	if micros, _, _, ok := parseClock(cell); ok && t.IsTime() {
+		nanos, _ := text.SubMicros(cell)
+		return c.ticks(micros, nanos)
 	}
 	if m.fits == 0 && m.separator == 0 || t.ID == types.BooleanID {
 		stored, ok := text.ParseStored(cell, t)
@@ -166,15 +167,26 @@ func (c *column) localMoment(cell []byte) (int64, bool) {
 		return 0, false
 	}
 	days := int64(day)
-	switch t.ID {
-	case types.DateID:
+	switch {
+	case t.ID == types.DateID:
 		return days, true
-	case types.TimeID:
-		return m.micros, true
-	case types.TimestampTZID:
+	case t.IsTime():
+		return c.ticks(m.micros, m.nanos)
+	case t.IsZoned():
 		m.micros -= m.offset
 	}
-	return civil.Timestamp(days, m.micros)
+	if micros, ok := civil.Timestamp(days, m.micros); ok {
+		return c.ticks(micros, m.nanos)
+	}
+	return 0, false
+}
+
+// ticks is a time in the column's unit.
+func (c *column) ticks(micros, nanos int64) (int64, bool) {
+	if c.result.Type.IsNanos() {
+		return civil.Nanos(micros, nanos)
+	}
+	return micros, true
 }
 
 func (c *column) strings() (err error) {

@@ -19,8 +19,15 @@ func (e *Evidence) skipFamiliar(options *Options, cells *Cells, row int) int {
 	case e.seen&hasValue == 0 || options.hasLayout() || open&asComma != 0 && e.seen&hasWhole == 0:
 	case open&^(asPoint|asComma) == 0:
 		fractions := open == asDouble && e.seen&hasPoint != 0 && options.decimal != ','
+		for ; fractions && e.seen&hasQuantity == 0 && row < cells.Len; row++ {
+			cell := cells.At(row)
+			if !isCommonNumber(cell, true, true) {
+				return row
+			}
+			e.addVersion(cell)
+		}
 		for ; row < cells.Len; row++ {
-			if row = skipShortNumbers(cells, row, fractions); row == cells.Len || !isCommonNumber(cells.At(row), fractions) {
+			if row = skipShortNumbers(cells, row, fractions); row == cells.Len || !isCommonNumber(cells.At(row), fractions, open&asDouble != 0) {
 				break
 			}
 		}
@@ -35,8 +42,8 @@ func (e *Evidence) skipFamiliar(options *Options, cells *Cells, row int) int {
 }
 
 // isCommonNumber accepts NULL, or a BIGINT with no leading zero, which may be followed by a fraction if fractions is
-// set.
-func isCommonNumber(cell []byte, fractions bool) bool {
+// set. If the column may yet be DOUBLE, a whole number must be short enough for that too.
+func isCommonNumber(cell []byte, fractions, mayBeDouble bool) bool {
 	if len(cell) == 0 {
 		return true
 	}
@@ -46,7 +53,7 @@ func isCommonNumber(cell []byte, fractions bool) bool {
 		return false
 	}
 	rest := cell[digits:]
-	return len(rest) == 0 || fractions && len(rest) > 1 && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
+	return len(rest) == 0 && (digits <= doubleDigits || !mayBeDouble) || fractions && len(rest) > 1 && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
 }
 
 func isCommonMoment(cell []byte, clocks bool) bool {

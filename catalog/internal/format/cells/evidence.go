@@ -5,7 +5,11 @@
 // any number of threads.
 package cells
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/gsql/gsql/internal/data/text"
+)
 
 // reading is a bit set of ways to read a column. Each is a type, together with a date order or a number style.
 type reading uint16
@@ -31,7 +35,7 @@ const (
 )
 
 // feature is a bit set of things that were seen in at least one cell.
-type feature uint16
+type feature uint32
 
 const (
 	hasValue feature = 1 << iota
@@ -40,10 +44,12 @@ const (
 	hasWhole // a number with no separator, while the column may still have a decimal comma
 	hasClock
 	hasZone
+	hasNanos     // a time that is not a whole number of microseconds
 	hasLocalForm // a form that CAST does not read, such as 31/01/2024
 	hasGroups    // separators that are surely between thousands; 101,102 does not count, as it may be a list
 	hasVersion   // a date that may be a version, such as 22.04.10
 	hasOpenOrder // an ambiguous date, such as 01/02/2024
+	hasQuantity  // a number that is no version, such as -1.5, 1.05 or 1.125
 	hasTrue
 	hasFalse
 	hasCode // t, f, yes or no; if only one of them occurs, it may be a grade, a sex or a country
@@ -54,6 +60,7 @@ type Evidence struct {
 	ruledOut    reading
 	wrongOrders reading // the date orders ruled out by a date, rather than by a cell that is not a date
 	seen        feature
+	versions    versions
 }
 
 // Merge adds what other cells showed.
@@ -61,6 +68,7 @@ func (e *Evidence) Merge(other Evidence) {
 	e.ruledOut |= other.ruledOut
 	e.wrongOrders |= other.wrongOrders
 	e.seen |= other.seen
+	e.versions.merge(&other.versions)
 }
 
 func (e *Evidence) allows(some reading) bool { return some&^e.ruledOut != 0 }
@@ -93,6 +101,9 @@ func (e *Evidence) addOne(options *Options, cell []byte) {
 		fits, seen := options.classify(cell, ^e.ruledOut)
 		e.ruledOut |= anyReading &^ fits
 		e.seen |= seen | hasValue
+		if fits&asDouble != 0 && e.seen&hasQuantity == 0 {
+			e.addVersion(cell)
+		}
 		if fits&asMoment != 0 {
 			e.wrongOrders |= asMoment &^ fits
 		}
@@ -107,6 +118,9 @@ func (o *Options) classify(cell []byte, open reading) (fits reading, seen featur
 	}
 	if open&asMoment != 0 && (fits == 0 || o.hasLayout()) {
 		moment := o.parseMoment(cell)
+		if moment.seen&hasNanos != 0 && !moment.fitsNanos(cell) {
+			moment.fits = 0
+		}
 		fits, seen = fits|moment.fits, seen|moment.seen
 		if _, agreed := moment.day(asMoment); !agreed && moment.fits != 0 {
 			seen |= hasOpenOrder
@@ -117,7 +131,9 @@ func (o *Options) classify(cell []byte, open reading) (fits reading, seen featur
 	}
 	if open&asTime != 0 {
 		if _, _, shown, ok := parseClock(cell); ok && shown&hasZone == 0 {
-			return asTime, shown
+			if _, finer := text.SubMicros(cell); !finer {
+				return asTime, shown
+			}
 		}
 	}
 	switch {

@@ -15,8 +15,9 @@ type moment struct {
 	seen                            feature
 	dayFirst, monthFirst, yearFirst int32
 	micros, offset                  int64
-	separator                       byte // between the date's parts
-	customary                       bool // the day is first only by convention; the digits do not show it
+	nanos                           int64 // beyond the microseconds
+	separator                       byte  // between the date's parts
+	customary                       bool  // the day is first only by convention; the digits do not show it
 }
 
 // day returns the date under the given orders. It fails if none of them fits, or if they give different dates.
@@ -41,6 +42,9 @@ func (o *Options) parseMoment(cell []byte) moment {
 			_, offset := parsed.Zone()
 			days, micros := civil.SplitTimestamp(parsed.UnixMicro() + int64(offset)*civil.Second)
 			m := moment{seen: each.shows | hasLocalForm, micros: micros, offset: int64(offset) * civil.Second}
+			if m.nanos = int64(parsed.Nanosecond() % 1000); m.nanos != 0 {
+				m.seen |= hasNanos
+			}
 			m.set(cmp.Or(each.order, asMoment), int32(days))
 			return m
 		}
@@ -65,7 +69,18 @@ func (o *Options) parseMoment(cell []byte) moment {
 		return moment{}
 	}
 	m.micros, m.offset, m.seen = micros, offset, m.seen|seen
+	if seen&hasNanos != 0 {
+		m.nanos, _ = text.SubMicros(rest)
+	}
 	return m
+}
+
+// fitsNanos reports whether TIMESTAMP_NS holds the moment and all the digits of its cell.
+func (m *moment) fitsNanos(cell []byte) bool {
+	_, finer := text.SubMicros(cell)
+	days, _ := m.day(m.fits & -m.fits)
+	_, fits := civil.Nanos(int64(days)*civil.Day+m.micros-m.offset, m.nanos)
+	return fits && !finer
 }
 
 // datePart is a number with its count of digits, or a month's name, whose count is 0.
@@ -177,18 +192,23 @@ func parseClock(cell []byte) (micros, offset int64, seen feature, ok bool) {
 		return 0, 0, 0, false
 	}
 	micros, ok = text.ParseTime(cell[:end])
+	if seen = hasClock; end > len("0:00:00.000000") {
+		if nanos, finer := text.SubMicros(cell[:end]); nanos != 0 || finer {
+			seen |= hasNanos
+		}
+	}
 	switch rest := trim(cell[end:]); {
 	case len(rest) == 0:
-		return micros, 0, hasClock, ok
+		return micros, 0, seen, ok
 	case isWord(rest, "am", "pm"):
 		ok = ok && micros < 13*civil.Hour
 		if micros %= 12 * civil.Hour; rest[0]|0x20 == 'p' {
 			micros += 12 * civil.Hour
 		}
-		return micros, 0, hasClock | hasLocalForm, ok
+		return micros, 0, seen | hasLocalForm, ok
 	default:
 		var buffer [32]byte
 		shifted, zoned := text.ParseTimestampTZ(append(append(buffer[:0], "1970-01-01 00:00:00"...), rest...))
-		return micros, -shifted, hasClock | hasZone, ok && zoned
+		return micros, -shifted, seen | hasZone, ok && zoned
 	}
 }

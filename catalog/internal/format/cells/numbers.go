@@ -6,12 +6,14 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/text"
 )
 
 const (
 	maxBigInt     = "9223372036854775807"
 	hugeIntDigits = 39
+	doubleDigits  = 15 // every whole number of so many is a DOUBLE
 )
 
 // withoutMinus removes a leading minus sign: the ASCII one, or the typographic U+2212.
@@ -59,7 +61,7 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 	switch {
 	case digits > 1 && unsigned[0] == '0':
 		return 0, 0
-	case digits == len(unsigned) && digits > 0 && (digits < len(maxBigInt) || digits == len(maxBigInt) && string(unsigned) <= maxBigInt):
+	case digits == len(unsigned) && digits > 0 && digits <= doubleDigits:
 		return asPoint | asComma, seen
 	case o.decimal != ',' && isPlainFraction(unsigned[digits:]):
 		return asDouble, seen | hasPoint
@@ -134,13 +136,18 @@ func (o *Options) sizeIn(style reading, cell, unsigned []byte, digits int) readi
 			return 0
 		}
 		var buffer [64]byte
-		switch whole, ok := text.ParseInt128(o.respell(buffer[:0], cell, style)); {
-		case !ok:
+		whole, ok := text.ParseInt128(o.respell(buffer[:0], cell, style))
+		if !ok {
 			return 0
-		case whole.IsInt64():
-			return asPoint
 		}
-		return asHugeInt | asDouble
+		fits := asHugeInt
+		if whole.IsInt64() {
+			fits |= asBigInt
+		}
+		if SurvivesAsDouble(whole) {
+			fits |= asDouble
+		}
+		return fits
 	}
 	if len(rest) > 0 && rest[0] == decimal {
 		places := countDigits(rest[1:])
@@ -156,6 +163,16 @@ func (o *Options) sizeIn(style reading, cell, unsigned []byte, digits int) readi
 		return 0
 	}
 	return asDouble
+}
+
+// SurvivesAsDouble reports whether a whole number is a DOUBLE, or else the shortest digits of one and then zeros, as
+// JavaScript prints those.
+func SurvivesAsDouble(whole int128.Int) bool {
+	nearest := whole.Float64()
+	if exact, _ := int128.FromFloat64(nearest); exact == whole {
+		return true
+	}
+	return strconv.FormatFloat(nearest, 'f', -1, 64) == whole.String()
 }
 
 // respell appends a well-formed number to dst, rewritten in the form that CAST reads.

@@ -49,6 +49,8 @@ func (c *column) whyNoDate(cell []byte, invalid string) string {
 	case len(firsts) > 1:
 		return fmt.Sprintf("is ambiguous, as %s may come first; say which with the option %s, such as %s",
 			strings.Join(firsts, " or "), option, strings.Join(patterns, " or "))
+	case c.result.Type.IsNanos() && m.fits != 0:
+		return "lies outside the years 1677 to 2262 of TIMESTAMP_NS; give the column the type TIMESTAMP or VARCHAR, with the option columns"
 	case c.options.hasLayout():
 		return invalid + " in the format that the option dateformat or timestampformat gives"
 	case c.lacksCentury(cell):

@@ -67,21 +67,29 @@ func (e Evidence) Resolve(options *Options, custom Custom) (types.Type, Spelling
 	case e.allows(asBoolean) && (e.seen&hasCode == 0 || e.seen&(hasTrue|hasFalse) == hasTrue|hasFalse):
 		return types.Boolean, spelling
 	case e.allows(asTime):
-		return types.Time, spelling
+		return e.precise(types.Time), spelling
 	case dated && e.seen&hasZone != 0:
-		return types.TimestampTZ, spelling
+		return e.precise(types.TimestampTZ), spelling
 	case dated && e.seen&hasClock != 0:
-		return types.Timestamp, spelling
+		return e.precise(types.Timestamp), spelling
 	case dated:
 		return types.Date, spelling
 	case numbers&asBigInt != 0:
 		return types.BigInt, spelling
 	case numbers&asHugeInt != 0:
 		return types.HugeInt, spelling
-	case numbers&asDouble != 0:
+	case numbers&asDouble != 0 && (e.seen&hasQuantity != 0 || !e.versions.clash()):
 		return types.Double, spelling
 	}
 	return types.Varchar, spelling
+}
+
+// precise is t, or its counterpart in nanoseconds if some cell needs them.
+func (e Evidence) precise(t types.Type) types.Type {
+	if e.seen&hasNanos != 0 {
+		return t.InNanos()
+	}
+	return t
 }
 
 // OrderInDoubt reports dates such as 01/02/2024, where nothing shows which part is the day.

@@ -20,6 +20,7 @@ type shape struct {
 	keys     keys
 	children []*shape // by key, or the one of a list or a map
 	mixed    bool     // the values have incompatible types
+	inexact  bool     // some whole number would change as a DOUBLE
 	isMap    bool     // objects whose keys are data, so that one child stands for all their values
 }
 
@@ -124,8 +125,16 @@ func (v *surveyor) add(s *shape, c *cursor) {
 	case next == '{' || next == '[':
 		c.value()
 	default:
-		if value := c.value(); c.mistake == "" && s.include(scalarFamily(value)) && next == '"' && !s.strings.IsText() {
+		value := c.value()
+		if c.mistake != "" {
+			return
+		}
+		family := scalarFamily(value)
+		if s.include(family) && next == '"' && !s.strings.IsText() {
 			s.strings.AddString(v.spellings, unquote(value))
+		} else if len(value) >= len("9007199254740993") && !s.inexact && (family == types.BigIntID || family == types.HugeIntID) {
+			whole, _ := text.ParseInt128(value)
+			s.inexact = !cells.SurvivesAsDouble(whole)
 		}
 	}
 }
@@ -157,7 +166,7 @@ func scalarFamily(value []byte) types.ID {
 func (s *shape) merge(other *shape) {
 	s.count, s.present = s.count+other.count, s.present+other.present
 	s.strings.Merge(other.strings)
-	s.mixed = s.mixed || other.mixed
+	s.mixed, s.inexact = s.mixed || other.mixed, s.inexact || other.inexact
 	if !s.include(other.id) {
 		return
 	}
@@ -192,7 +201,12 @@ func (s *shape) walk(visit func(*shape)) {
 // settle decides which strings are dates, and in what format. Ambiguous ones stay text.
 func (s *shape) settle(options *cells.Options) {
 	var all []cells.Evidence
-	s.walk(func(each *shape) { all = append(all, each.strings) })
+	s.walk(func(each *shape) {
+		if each.id == types.DoubleID && each.inexact {
+			each.include(types.VarcharID)
+		}
+		all = append(all, each.strings)
+	})
 	custom := cells.CustomOf(options, all, false)
 	s.walk(func(each *shape) {
 		if each.id == types.VarcharID && !each.strings.OrderInDoubt(custom) {

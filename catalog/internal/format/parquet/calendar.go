@@ -24,6 +24,7 @@ const (
 
 // calendar is what a footer says of how its dates and timestamps were written.
 type calendar struct {
+	bySpark             bool
 	hybrid, hybridInt96 bool
 	zone                *writerZone
 }
@@ -40,6 +41,7 @@ func calendarOf(notes metadata.KeyValueMetadata) calendar {
 	_, legacy := spark["legacyDateTime"]
 	_, legacyInt96 := spark["legacyINT96"]
 	return calendar{
+		bySpark:     len(spark) > 0,
 		hybrid:      legacy || err == nil && major < 3,
 		hybridInt96: legacyInt96 || err == nil && (major < 3 || major == 3 && minor == 0),
 		zone:        &writerZone{sync.OnceValues(func() (*time.Location, error) { return findZone(spark["timeZone"]) })},
@@ -49,12 +51,14 @@ func calendarOf(notes metadata.KeyValueMetadata) calendar {
 // apply changes the conversion of an annotated leaf. Spark never rebases a timestamp with no time zone.
 func (c calendar) apply(leaf *node, annotation schema.LogicalType) {
 	timestamp, annotated := annotation.(schema.TimestampLogicalType)
-	instant := c.hybrid && annotated && timestamp.IsAdjustedToUTC()
+	instant := c.hybrid && annotated && !leaf.t.IsNanos() && timestamp.IsAdjustedToUTC()
 	switch {
 	case c.hybrid && leaf.t.ID == types.DateID:
 		leaf.conversion = fromHybridDays
 	case c.hybridInt96 && leaf.conversion == fromInt96:
 		leaf.conversion, leaf.zone = fromHybridInt96, c.zone
+	case c.hybridInt96 && leaf.conversion == fromInt96Nanos: // Spark writes no nanoseconds, and rebases only microseconds
+		leaf.t, leaf.conversion, leaf.zone = types.Timestamp, fromHybridInt96, c.zone
 	case instant && leaf.conversion == asStored:
 		leaf.conversion, leaf.zone = fromHybridMicros, c.zone
 	case instant && leaf.conversion == fromMillis:

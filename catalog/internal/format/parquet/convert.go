@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
 )
@@ -22,8 +21,8 @@ const (
 	fromUnsigned32                    // INT32 is extended with zeros to a BIGINT
 	fromUnsigned64                    // INT64 is extended with zeros to a HUGEINT
 	fromMillis                        // INT32 or INT64 times 1,000; an overflow is an error
-	fromNanos                         // INT64 over 1,000, rounded down
-	fromInt96                         // 8 bytes of nanoseconds in the day, and 4 of a Julian day number
+	fromInt96                         // 8 bytes of nanoseconds in the day, and 4 of a Julian day number; they must make whole microseconds
+	fromInt96Nanos                    // the same to nanoseconds
 	fromFloat16                       // 2 bytes to a FLOAT
 	fromInterval                      // months, days and milliseconds, in 4 bytes each
 	fromUUID                          // 16 bytes to 36 characters
@@ -58,10 +57,8 @@ func (l logical) convert(to batch.Allocator, result, stored *batch.Vector) (err 
 		mapValues(result, stored, func(x uint64) int128.Int { return int128.Int{Lo: x} })
 	case fromMillis, fromHybridMillis:
 		err = scaleMillis(result, stored)
-	case fromNanos:
-		mapValues(result, stored, nanosToMicros)
-	case fromInt96, fromHybridInt96:
-		mapBytes(result, stored, int96ToMicros)
+	case fromInt96, fromHybridInt96, fromInt96Nanos:
+		err = readInt96(result, stored)
 	case fromFloat16:
 		mapBytes(result, stored, func(half []byte) float32 { return types.WidenHalf(binary.LittleEndian.Uint16(half)) })
 	case fromInterval:
@@ -95,11 +92,6 @@ func mapBytes[To any](result, stored *batch.Vector, each func([]byte) To) {
 	}
 }
 
-func nanosToMicros(nanos int64) int64 {
-	micros, _ := civil.FloorDiv(nanos, 1000)
-	return micros
-}
-
 func scaleMillis(result, stored *batch.Vector) error {
 	batch.Convert(result.Values, types.Int64, stored)
 	micros := batch.Values[int64](result)
@@ -109,15 +101,6 @@ func scaleMillis(result, stored *batch.Vector) error {
 		}
 	}
 	return nil
-}
-
-const julianDayOfEpoch = 2440588
-
-// int96ToMicros overflows on purpose: Spark overflows in the same way when it writes late dates, and the two cancel
-// out.
-func int96ToMicros(stored []byte) int64 {
-	days := int64(int32(binary.LittleEndian.Uint32(stored[8:]))) - julianDayOfEpoch
-	return days*types.MicrosPerDay + int64(binary.LittleEndian.Uint64(stored))/1000
 }
 
 func readInterval(stored []byte) types.IntervalValue {

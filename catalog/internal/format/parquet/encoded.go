@@ -20,7 +20,7 @@ import (
 // left to the CPU.
 var deviceConversions = map[conversion]pages.Conversion{
 	asStored: pages.AsStored, toSmallInteger: pages.AsStored, fromUnsigned32: pages.Unsigned, fromUnsigned64: pages.Unsigned,
-	fromMillis: pages.Millis, fromNanos: pages.Nanos, fromInt96: pages.Int96, fromFloat16: pages.Half,
+	fromMillis: pages.Millis, fromInt96: pages.Int96, fromInt96Nanos: pages.Int96Nanos, fromFloat16: pages.Half,
 	fromInterval: pages.Interval, fromUUID: pages.UUID, fromBigEndian: pages.BigEndian,
 }
 

@@ -41,7 +41,8 @@ type file struct {
 	columns []*node // by field
 	groups  []rowGroup
 	rows    int64
-	footer  int // the size of the footer, which is kept since the row groups' min and max values point into it
+	bySpark bool // which writes no nanoseconds
+	footer  int  // the size of the footer, which is kept since the row groups' min and max values point into it
 }
 
 func corrupt(format string, args ...any) error {
@@ -57,7 +58,11 @@ func guard(err *error) {
 
 // NewReader reads the options of read_parquet.
 func NewReader(options *format.Options) format.Reader {
-	binaryAsString := options.Bool(false, "binary_as_string")
+	chosen := typeOptions{
+		binaryAsString: options.Bool(false, "binary_as_string"),
+		int96AsNanos:   options.Choice("int96_as", "timestamp", "timestamp_ns") == "timestamp_ns",
+	}
+	typeIsGiven := options.Has("int96_as")
 	var parsing sync.Mutex // held while a large footer is parsed
 	return func(ctx context.Context, resources parallel.Resources, source *access.File) (format.File, error) {
 		if err := source.Keep(ctx, resources.Pool); err != nil {
@@ -89,7 +94,13 @@ func NewReader(options *format.Options) format.Reader {
 			return nil, err
 		}
 		f := &file{footer: len(footer)}
-		return f, f.parse(ctx, source, budgeted{compact(bytes.NewBuffer(rest)), budget}, groups, binaryAsString)
+		if err := f.parse(ctx, source, budgeted{compact(bytes.NewBuffer(rest)), budget}, groups, chosen); err != nil {
+			return nil, err
+		}
+		if !f.bySpark && !typeIsGiven {
+			f.findNanos(ctx, resources.Pool, opened.SectionReader)
+		}
+		return f, parallel.Canceled(ctx)
 	}
 }
 
@@ -125,7 +136,7 @@ func compact(buffer *bytes.Buffer) thrift.TProtocol {
 // allocate fills a pointer whose type Arrow's library does not let us name.
 func allocate[T any](pointer **T) { *pointer = new(T) }
 
-func (f *file) parse(ctx context.Context, source *access.File, footer budgeted, groups []rowGroup, binaryAsString bool) (err error) {
+func (f *file) parse(ctx context.Context, source *access.File, footer budgeted, groups []rowGroup, chosen typeOptions) (err error) {
 	defer guard(&err)
 	var meta metadata.FileMetaData
 	allocate(&meta.FileMetaData)
@@ -159,7 +170,8 @@ func (f *file) parse(ctx context.Context, source *access.File, footer budgeted, 
 	if err != nil {
 		return corrupt("in the schema: %v", err)
 	}
-	mapping := schemaMapping{binaryAsString: binaryAsString, calendar: calendarOf(raw.KeyValueMetadata)}
+	mapping := schemaMapping{typeOptions: chosen, calendar: calendarOf(raw.KeyValueMetadata)}
+	f.bySpark = mapping.calendar.bySpark
 	if f.columns, f.fields, err = mapping.fields(root.(*schema.GroupNode), levels{}); err != nil {
 		return err
 	}

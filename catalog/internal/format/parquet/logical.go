@@ -23,8 +23,6 @@ type logical struct {
 	untyped  bool // it holds only NULLs, as INTEGER
 }
 
-var unitConversions = map[schema.TimeUnitType]conversion{schema.TimeUnitMillis: fromMillis, schema.TimeUnitNanos: fromNanos}
-
 func (n *node) annotate(annotation schema.LogicalType) error {
 	// The library checks this only for some ways of writing a schema.
 	if _, decimal := annotation.(schema.DecimalLogicalType); !decimal && !annotation.IsApplicable(n.physical, int32(n.width)) {
@@ -38,12 +36,13 @@ func (n *node) annotate(annotation schema.LogicalType) error {
 	case schema.DateLogicalType:
 		n.t = types.Date
 	case schema.TimeLogicalType:
-		n.t, n.conversion = types.Time, unitConversions[about.TimeUnit()]
+		n.annotateTime(types.Time, about.TimeUnit())
 	case schema.TimestampLogicalType:
-		n.t, n.conversion = types.Timestamp, unitConversions[about.TimeUnit()]
+		t := types.Timestamp
 		if about.IsAdjustedToUTC() && !about.IsFromConvertedType() {
-			n.t = types.TimestampTZ
+			t = types.TimestampTZ
 		}
+		n.annotateTime(t, about.TimeUnit())
 	case schema.IntLogicalType:
 		n.annotateInteger(about)
 	case schema.DecimalLogicalType:
@@ -56,6 +55,15 @@ func (n *node) annotate(annotation schema.LogicalType) error {
 		n.t, n.conversion = types.Float, fromFloat16
 	}
 	return nil
+}
+
+func (n *node) annotateTime(t types.Type, unit schema.TimeUnitType) {
+	switch n.t = t; unit {
+	case schema.TimeUnitMillis:
+		n.conversion = fromMillis
+	case schema.TimeUnitNanos:
+		n.t = t.InNanos()
+	}
 }
 
 func (n *node) annotateInteger(about schema.IntLogicalType) {
@@ -114,11 +122,10 @@ func (n *node) interpret(to batch.Allocator, stored *batch.Vector) (*batch.Vecto
 
 // check refuses values that their type cannot hold, since operators rely on that without a test.
 func check(v *batch.Vector) error {
-	switch v.Type.ID {
-	case types.VarcharID:
+	switch {
+	case v.Type.ID == types.VarcharID:
 		return checkText(v)
-	case types.DecimalID, types.DateID, types.TimeID, types.TimestampID, types.TimestampTZID:
-	default:
+	case v.Type.ID != types.DecimalID && !v.Type.IsTemporal():
 		return nil
 	}
 	least, greatest := v.Type.ValidRange()

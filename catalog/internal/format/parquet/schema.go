@@ -49,11 +49,14 @@ func (n *node) declared() types.Type {
 	return t
 }
 
+// typeOptions are the user's choices where a file does not say which type it holds.
+type typeOptions struct{ binaryAsString, int96AsNanos bool }
+
 // schemaMapping turns Parquet's schema into SQL types.
 type schemaMapping struct {
-	binaryAsString bool
-	calendar       calendar
-	leaves         int
+	typeOptions
+	calendar calendar
+	leaves   int
 }
 
 func (m *schemaMapping) fields(group *schema.GroupNode, at levels) ([]*node, []types.Field, error) {
@@ -134,6 +137,9 @@ func (m *schemaMapping) leaf(field *schema.PrimitiveNode, at levels) (*node, err
 		leaf.t, leaf.width = types.BigInt, 8
 	case parquet.Types.Int96:
 		leaf.t, leaf.width, leaf.conversion = types.Timestamp, 12, fromInt96
+		if m.int96AsNanos {
+			leaf.t, leaf.conversion = types.TimestampNS, fromInt96Nanos
+		}
 	case parquet.Types.Float:
 		leaf.t, leaf.width = types.Float, 4
 	case parquet.Types.Double:

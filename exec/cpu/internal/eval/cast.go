@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
@@ -20,7 +19,7 @@ func castKernel(from, to types.Type) kernel {
 	switch {
 	case from.ID == types.NullID:
 		return func(c *call) { c.share(c.nulls(to, c.rows)) }
-	case from.Equal(to), from.IsTimestamp() && to.IsTimestamp():
+	case from.Equal(to):
 		return relabel
 	case to.ID == types.VarcharID:
 		return castToText
@@ -36,16 +35,8 @@ func castKernel(from, to types.Type) kernel {
 		return castFloatToExact
 	case from.IsFloat() && to.IsFloat():
 		return castFloatToFloat
-	case from.ID == types.DateID && to.IsTimestamp():
-		return castDateToTimestamp
-	case from.IsTimestamp() && to.ID == types.DateID:
-		return func(c *call) {
-			each(c.outInts(), c.intArg(0), func(v int64) int64 { days, _ := civil.SplitTimestamp(v); return days })
-		}
-	case from.IsTimestamp() && to.ID == types.TimeID:
-		return func(c *call) {
-			each(c.outInts(), c.intArg(0), func(v int64) int64 { _, micros := civil.SplitTimestamp(v); return micros })
-		}
+	case from.IsMoment() && to.IsMoment(), (from.IsTimestamp() || from.IsTime()) && to.IsTime():
+		return castTemporal
 	case from.IsNested() && from.ID == to.ID && len(from.Fields) == len(to.Fields):
 		return nestedCast(from, to)
 	}
@@ -136,16 +127,6 @@ func castFloatToFloat(c *call) {
 			if math.IsInf(float64(v), 0) && isFinite(operand[row]) {
 				c.fail(row, overflow)
 			}
-		}
-	}
-}
-
-func castDateToTimestamp(c *call) {
-	out := c.outInts()
-	for row, days := range c.intArg(0) {
-		var fits bool
-		if out[row], fits = civil.Timestamp(days, 0); !fits {
-			c.fail(row, overflow)
 		}
 	}
 }

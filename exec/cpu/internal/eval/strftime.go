@@ -79,7 +79,11 @@ func strftime() kernel {
 				return dst
 			}
 			var m moment
-			m.days, m.micros = civil.SplitTimestamp(timestamps[row])
+			micros := timestamps[row]
+			if c.args[0].Type.IsNanos() {
+				micros, m.nanos = civil.FloorDiv(micros, 1000)
+			}
+			m.days, m.micros = civil.SplitTimestamp(micros)
 			m.year, m.month, m.day = civil.Split(m.days)
 			for _, each := range format.steps {
 				dst = m.append(dst, each)
@@ -89,7 +93,7 @@ func strftime() kernel {
 	}
 }
 
-type moment struct{ days, micros, year, month, day int64 }
+type moment struct{ days, micros, nanos, year, month, day int64 }
 
 func (m *moment) append(dst []byte, s step) []byte {
 	switch s.directive {
@@ -140,7 +144,7 @@ func (m *moment) number(directive byte) int64 {
 	case 'f':
 		return m.micros % civil.Second
 	case 'n':
-		return m.micros % civil.Second * 1000
+		return m.micros%civil.Second*1000 + m.nanos
 	case 'w':
 		return civil.DayOfWeek(m.days)
 	case 'u':

@@ -19,7 +19,7 @@ func strptime(try bool) kernel {
 				continue
 			}
 			var ok bool
-			if out[row], ok = parseTimestamp(operand.at(row), format.steps); !ok && try {
+			if out[row], ok = parseTimestamp(operand.at(row), format.steps, c.out.Type.IsNanos()); !ok && try {
 				c.setNull(int(row))
 			} else if !ok {
 				c.fail(int(row), "string does not match the format")
@@ -30,7 +30,7 @@ func strptime(try bool) kernel {
 
 // reading is what the directives have found. What they leave out is that of 1900-01-01 00:00:00.
 type reading struct {
-	year, month, day, hour, minute, second, micros int64
+	year, month, day, hour, minute, second, nanos int64
 
 	offset    int64
 	meridiem  byte // 'A', 'P' or 0
@@ -49,7 +49,7 @@ type reading struct {
 const spaces = " \t\n\v\f\r"
 
 // parseTimestamp lets a space in the format match one or more, and allows spaces at both ends.
-func parseTimestamp(s []byte, steps []step) (int64, bool) {
+func parseTimestamp(s []byte, steps []step, inNanos bool) (int64, bool) {
 	r := reading{year: 1900, month: 1, day: 1, weekday: -1}
 	s = bytes.TrimLeft(s, spaces)
 	afterSpace := true
@@ -72,7 +72,10 @@ func parseTimestamp(s []byte, steps []step) (int64, bool) {
 		}
 	}
 	timestamp, ok := r.timestamp()
-	return timestamp, ok && len(bytes.TrimLeft(s, spaces)) == 0
+	if ok = ok && len(bytes.TrimLeft(s, spaces)) == 0; !ok || !inNanos {
+		return timestamp + (r.nanos+500)/1000, ok
+	}
+	return civil.Nanos(timestamp+r.nanos/1000, r.nanos%1000)
 }
 
 func cutDigits(s []byte, limit int) (v int64, digits int, rest []byte) {
@@ -105,7 +108,7 @@ func (r *reading) readNumber(s []byte, directive byte) (rest []byte, ok bool) {
 	case 'S':
 		r.second, ok = v, v < 60
 	case 'f', 'g', 'n':
-		r.micros = (v*int128.Pow10(9-digits).Int64() + 500) / 1000
+		r.nanos = v * int128.Pow10(9-digits).Int64()
 	case 'j':
 		r.dayOfYear, ok = v, v >= 1 && v <= 366
 	case 'w':
@@ -192,6 +195,7 @@ func (r *reading) conflicts() bool {
 	return r.hasISOYear && !r.hasYear
 }
 
+// timestamp leaves out the fraction of a second.
 func (r *reading) timestamp() (int64, bool) {
 	if r.conflicts() {
 		return 0, false
@@ -227,5 +231,5 @@ func (r *reading) timestamp() (int64, bool) {
 		ok = ok && r.hour <= 12
 		r.hour = r.hour%12 + 12*int64(flag(r.meridiem == 'P'))
 	}
-	return days*civil.Day + r.hour*civil.Hour + r.minute*civil.Minute + r.second*civil.Second + r.micros - r.offset, ok
+	return days*civil.Day + r.hour*civil.Hour + r.minute*civil.Minute + r.second*civil.Second - r.offset, ok
 }

@@ -152,17 +152,17 @@ const (
 
 // The values of Conversion in page_values.cuh.
 const (
-	ConversionAsStored      = 0
-	ConversionFromUnsigned  = 1
-	ConversionFromMillis    = 2
-	ConversionFromNanos     = 3
-	ConversionFromInt96     = 4
-	ConversionFromBigEndian = 5
-	ConversionFromHalf      = 6
-	ConversionFromInterval  = 7
-	ConversionFromUuid      = 8
-	ConversionAsText        = 9
-	ConversionAsBlob        = 10
+	ConversionAsStored       = 0
+	ConversionFromUnsigned   = 1
+	ConversionFromMillis     = 2
+	ConversionFromInt96      = 3
+	ConversionFromInt96Nanos = 4
+	ConversionFromBigEndian  = 5
+	ConversionFromHalf       = 6
+	ConversionFromInterval   = 7
+	ConversionFromUuid       = 8
+	ConversionAsText         = 9
+	ConversionAsBlob         = 10
 )
 
 // From radix_sort.cuh.

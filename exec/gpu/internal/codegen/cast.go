@@ -19,7 +19,7 @@ func (c *call) cast() Value {
 	switch from := v.Type; {
 	case from.ID == types.NullID:
 		return c.absent(to)
-	case from.Equal(to) || from.IsTimestamp() && to.IsTimestamp():
+	case from.Equal(to):
 		return c.finish(v)
 	case to.ID == types.VarcharID:
 		return c.format(v)
@@ -37,13 +37,8 @@ func (c *call) cast() Value {
 		return c.result(v.Code)
 	case from.ID == types.DoubleID && to.ID == types.FloatID:
 		return direct("float_math.cuh", "narrow_to_float", fails)(c)
-	case from.ID == types.DateID && to.IsTimestamp():
-		days := c.confined(v, between(civil.MinTimestamp/civil.Day, civil.MaxTimestamp/civil.Day))
-		return c.finish(c.checkedInteger(times, days, c.exactly(to, int128.From(civil.Day))))
-	case from.IsTimestamp() && to.ID == types.DateID:
-		return c.finish(c.scaledDown(v, int128.From(civil.Day), downwards))
-	case from.IsTimestamp() && to.ID == types.TimeID:
-		return directWithin("calendar.cuh", "time_of_day", 0, between(0, civil.Day-1))(c)
+	case from.IsMoment() && to.IsMoment(), (from.IsTimestamp() || from.IsTime()) && to.IsTime():
+		return c.castTemporal(v, to)
 	}
 	return c.unsupported(c.e)
 }
@@ -98,6 +93,10 @@ func (c *call) format(v Value) Value {
 		return direct("format_time.cuh", "format_time", allocates)(c)
 	case types.TimestampID, types.TimestampTZID:
 		return c.result(c.invoke("format_time.cuh", "format_timestamp", allocates, c.arg(0), strconv.FormatBool(t.ID == types.TimestampTZID)))
+	case types.TimeNSID:
+		return direct("format_time.cuh", "format_time_ns", allocates)(c)
+	case types.TimestampNSID, types.TimestampTZNSID:
+		return c.result(c.invoke("format_time.cuh", "format_timestamp_ns", allocates, c.arg(0), strconv.FormatBool(t.IsZoned())))
 	case types.IntervalID:
 		return direct("format_time.cuh", "format_interval", allocates)(c)
 	default:
@@ -122,6 +121,10 @@ func (c *call) parse(to types.Type) Value {
 		return directWithin("parse_time.cuh", "parse_time", traits, between(0, civil.Day))(c)
 	case types.TimestampID, types.TimestampTZID:
 		return c.result(c.invoke("parse_time.cuh", "parse_timestamp", traits, c.arg(0), strconv.FormatBool(to.ID == types.TimestampTZID)))
+	case types.TimeNSID:
+		return directWithin("parse_time.cuh", "parse_time_ns", traits, between(0, to.TicksPerDay()))(c)
+	case types.TimestampNSID, types.TimestampTZNSID:
+		return c.result(c.invoke("parse_time.cuh", "parse_timestamp_ns", traits, c.arg(0), strconv.FormatBool(to.IsZoned())))
 	case types.DecimalID:
 		code := c.invoke("parse.cuh", "parse_decimal", traits, c.arg(0), c.Param("i32", uint64(to.Scale)))
 		return c.finish(c.fitted(c.integer(to, code, unbounded)))

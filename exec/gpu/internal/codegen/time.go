@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gsql/gsql/internal/data/civil"
+	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
 )
 
@@ -42,4 +43,23 @@ func addInterval(c *call) Value {
 		return directWithin("interval.cuh", "add_to_time", 0, between(0, civil.Day))(c)
 	}
 	return direct("interval.cuh", "add_to_timestamp", fails)(c)
+}
+
+// castTemporal converts among dates, times and timestamps. A coarser unit rounds down.
+func (c *call) castTemporal(v Value, to types.Type) Value {
+	perDay := v.Type.TicksPerDay()
+	if to.IsTime() && v.Type.IsMoment() {
+		helper := "time_of_day"
+		if v.Type.IsNanos() {
+			helper = "nanos_of_day"
+		}
+		v = c.integer(to, c.invoke("calendar.cuh", helper, 0, c.As(v, types.Int64)), between(0, perDay-1))
+	}
+	if to.TicksPerDay() <= perDay {
+		return c.finish(c.scaledDown(v, int128.From(perDay/to.TicksPerDay()), downwards))
+	}
+	factor := to.TicksPerDay() / perDay
+	least, greatest := to.ValidRange()
+	v = c.confined(v, between(least.Int64()/factor, greatest.Int64()/factor))
+	return c.finish(c.checkedInteger(times, v, c.exactly(to, int128.From(factor))))
 }

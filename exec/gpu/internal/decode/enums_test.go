@@ -11,7 +11,7 @@ import (
 func TestPagesNumbersAreTheKernels(t *testing.T) {
 	sameNumbers(t, map[pages.Conversion]int{
 		pages.AsStored: abi.ConversionAsStored, pages.Unsigned: abi.ConversionFromUnsigned, pages.Millis: abi.ConversionFromMillis,
-		pages.Nanos: abi.ConversionFromNanos, pages.Int96: abi.ConversionFromInt96, pages.BigEndian: abi.ConversionFromBigEndian,
+		pages.Int96Nanos: abi.ConversionFromInt96Nanos, pages.Int96: abi.ConversionFromInt96, pages.BigEndian: abi.ConversionFromBigEndian,
 		pages.Half: abi.ConversionFromHalf, pages.Interval: abi.ConversionFromInterval, pages.UUID: abi.ConversionFromUuid,
 		pages.Text: abi.ConversionAsText, pages.Blob: abi.ConversionAsBlob,
 	})

@@ -84,7 +84,7 @@ func medianDeviation(u *use, a operands) *expr.Expr {
 }
 
 func interpolates(t types.Type) bool {
-	return t.IsNumeric() || t.IsMoment() || t.ID == types.TimeID || t.ID == types.IntervalID
+	return t.IsNumeric() || t.IsTemporal() || t.ID == types.IntervalID
 }
 
 func median(u *use, a operands) *expr.Expr { return u.quantile(a[0], 0.5, interpolates(a[0].Type)) }
@@ -168,11 +168,11 @@ func continuousType(t types.Type) types.Type {
 	return t
 }
 
-// digits is a decimal's unscaled integer, or the microseconds of a date, timestamp, time or interval, as a HUGEINT.
+// digits is a decimal's unscaled integer, or the ticks of a date, timestamp, time or interval, as a HUGEINT.
 func (u *use) digits(e *expr.Expr) *expr.Expr {
 	switch {
 	case e.Type.ID != types.DecimalID:
-		e = u.Micros(e)
+		e = u.Ticks(e)
 	case e.Type.Physical() == types.Int64:
 		e = build.Relabel(e, types.BigInt)
 	default:
@@ -206,5 +206,7 @@ func (u *use) movingQuantile(x *expr.Expr, fraction float64, continuous bool) *e
 	case t.IsFloat():
 		return u.Cast(over(plan.QuantileCont, u.Cast(x, types.Double)), t)
 	}
-	return u.fromDigits(u.Call("trunc", over(plan.QuantileCont, u.Cast(u.digits(x), types.Double))), t)
+	// A DOUBLE holds today's timestamps exactly in microseconds, but not in nanoseconds.
+	x = u.Cast(x, x.Type.InMicros())
+	return u.fromDigits(u.Call("trunc", over(plan.QuantileCont, u.Cast(u.digits(x), types.Double))), t.InMicros())
 }

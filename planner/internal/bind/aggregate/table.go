@@ -66,7 +66,7 @@ var definitions = []*definition{
 	define("count_if countif", "boolean", 1, 0, ofOne((*use).sum), "The number of TRUE values"),
 	define("approx_count_distinct", "any", 1, alwaysDistinct|counts, count, "The number of different values, which gsql counts exactly"),
 	define("sum fsum kahan_sum sumkahan", "number | boolean", 1, 0, ofOne((*use).sum), "The sum; of floats, the exact sum rounded once"),
-	define("avg mean favg", "number | interval | timestamp | timestamptz | time", 1, 0, ofOne((*use).average), "The mean"),
+	define("avg mean favg", "number | interval | timestamp | timestamptz | time | timestamp_ns | timestamptz_ns | time_ns", 1, 0, ofOne((*use).average), "The mean"),
 	define("min", "any | any bigint", 1, ignoresRepeats|keepsLeast, ofRanked((*use).min), "The least value, or a list of the n least"),
 	define("max", "any | any bigint", 1, ignoresRepeats|keepsGreatest, ofRanked((*use).max), "The greatest value, or a list of the n greatest"),
 	define("bool_and every", "boolean", 1, ignoresRepeats, ofOne((*use).min), "Whether every value is TRUE"),
@@ -149,7 +149,7 @@ func (u *use) average(x *expr.Expr) *expr.Expr {
 		months, days, micros := u.IntervalParts(x)
 		return u.IntervalOver(u.sum(months), u.sum(days), u.sum(micros), n)
 	}
-	total := u.sum(u.Micros(x))
+	total := u.sum(u.Ticks(x))
 	half := u.Call("*", u.Call("sign", total), u.Call("//", n, build.Integer(2)))
 	return build.Relabel(u.Cast(u.Call("//", u.Call("+", total, half), n), types.BigInt), x.Type)
 }

@@ -40,6 +40,15 @@ func Fits(e *expr.Expr, t types.Type) bool {
 	return fits
 }
 
+// Adapted is the type that e has beside microseconds. An argument such as Go's time.Now() drops its nanoseconds there,
+// and so finds the row that it was stored in.
+func Adapted(e *expr.Expr) types.Type {
+	if isLiteral(e) {
+		return e.Type.InMicros()
+	}
+	return e.Type
+}
+
 // Fixed is e, but no longer a literal that adapts.
 func Fixed(e *expr.Expr) *expr.Expr {
 	if isLiteral(e) {
@@ -68,8 +77,10 @@ func Common(a, b types.Type) (types.Type, bool) {
 		a, b = b, a
 	}
 	switch {
-	case a.ID == types.NullID || a.Equal(b), a.ID == types.BooleanID && b.IsNumeric(), a.IsMoment() && b.IsMoment():
+	case a.ID == types.NullID || a.Equal(b), a.ID == types.BooleanID && b.IsNumeric():
 		return b, true
+	case a.IsTemporal() && b.IsTemporal():
+		return types.CommonTemporal(a, b)
 	case a.IsNumeric() && b.IsNumeric():
 		return commonNumber(a, b), true
 	case a.ID == types.ListID && b.ID == types.ListID:
@@ -152,7 +163,11 @@ func Unify(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
 			if isLiteral(e) != literals || IsText(e) || settled.IsInteger() && Fits(e, settled) {
 				continue
 			}
-			next, ok := Common(common, e.Type)
+			t := e.Type
+			if settled.IsMoment() && !settled.IsNanos() {
+				t = Adapted(e)
+			}
+			next, ok := Common(common, t)
 			if !ok {
 				return common, e
 			}

@@ -29,8 +29,8 @@ func Castable(from, to types.Type) bool {
 			}
 		}
 		return matched
-	case to.ID == types.TimeID && from.IsMoment():
-		return from.ID != types.DateID
+	case to.IsTime():
+		return from.IsTime() || from.IsTimestamp()
 	}
 	return from.ID == to.ID || number(from) && number(to) || from.IsMoment() && to.IsMoment()
 }
@@ -85,7 +85,7 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 		if converted, ok := exactly(e.Value, to); ok {
 			return expr.Const(converted)
 		}
-	case from.IsMoment() && to.IsMoment() && from.Physical() == to.Physical():
+	case from.IsTimestamp() && to.IsTimestamp() && from.IsNanos() == to.IsNanos():
 		return build.Relabel(e, to)
 	case e.Is(function.ListValue) && to.ID == types.ListID:
 		items := build.Each(e.Args, func(item *expr.Expr) *expr.Expr { return convert(item, to.Element(), op) })

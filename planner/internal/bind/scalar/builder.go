@@ -165,6 +165,9 @@ func (b *Builder) Unify(construct string, exprs ...*expr.Expr) []*expr.Expr {
 		null := b.FailHint("Add a CAST.", sqlerr.Type, "%s cannot mix %s and %s", construct, common, misfit.Type)
 		return slices.Repeat([]*expr.Expr{null}, len(exprs))
 	}
+	if common.IsNanos() && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return build.IsConstant(e) && !b.fitsNanos(e, common) }) {
+		return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.wholeMicros(e, common.InMicros()) })
+	}
 	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Cast(e, common) })
 }
 

@@ -50,6 +50,8 @@ func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
 	}
 	if common.ID == types.DecimalID {
 		common = comparisonDecimal(deciding)
+	} else if common.IsNanos() && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !b.fitsNanos(e, common) }) {
+		return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.wideNanos(e, common) })
 	}
 	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Key(b.Cast(e, common)) })
 }

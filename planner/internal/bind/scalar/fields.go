@@ -127,10 +127,10 @@ func fieldFunctions() []*definition {
 		define("timezone_hour timezone_minute", "The offset from UTC, which is always 0").on("timestamp", func(_ *Builder, a operands) *expr.Expr {
 			return build.When(build.NotNull(a[0]), build.BigInt(0))
 		}),
-		core(function.Epoch).on("time", func(b *Builder, a operands) *expr.Expr { return b.Call("/", b.Micros(a[0]), build.Integer(second)) }),
+		core(function.Epoch).on("time", func(b *Builder, a operands) *expr.Expr { return b.Call("/", b.Ticks(a[0]), build.Integer(second)) }),
 		define("julian", "The Julian day").on("timestamp", func(b *Builder, a operands) *expr.Expr {
 			const julian1970 = 2440588
-			return b.Call("+", b.Call("/", b.Micros(a[0]), build.BigInt(day)), build.Double(julian1970))
+			return b.Call("+", b.Call("/", b.Ticks(a[0]), build.BigInt(day)), build.Double(julian1970))
 		}),
 		define("dayname", "The day's English name").on(moments, named("dayofweek", 0, 6, func(n int) string { return time.Weekday(n).String() })),
 		define("monthname", "The month's English name").on(moments, named("month", 1, 12, func(n int) string { return time.Month(n).String() })),

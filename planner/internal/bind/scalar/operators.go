@@ -21,15 +21,17 @@ func operators() []*definition {
 			on("integer date", swapped(calls(function.AddDays, types.Date))).
 			on("timestamp interval | timestamptz interval | time interval", addInterval).
 			on("interval timestamp | interval timestamptz | interval time", swapped(addInterval)).
-			on("date time", dateAtTime).
-			on("time date", swapped(dateAtTime)),
+			on("timestamp_ns interval | timestamptz_ns interval | time_ns interval", addIntervalToNanos).
+			on("interval timestamp_ns | interval timestamptz_ns | interval time_ns", swapped(addIntervalToNanos)).
+			on("date time | date time_ns", dateAtTime).
+			on("time date | time_ns date", swapped(dateAtTime)),
 		define("- subtract", "Negates, subtracts, moves a date or time back, or measures the time between two").
 			on("number | interval", keepingType(function.Negate)).
 			on("number number", arithmetic(function.Subtract)).
 			on("interval interval", calls(function.Subtract, types.Interval)).
 			on("date date", func(b *Builder, a operands) *expr.Expr { return b.Call("-", b.days(a[0]), b.days(a[1])) }).
 			on("timestamp timestamp", calls(function.TimeBetween, types.Interval)).
-			on("date integer | timestamp interval | timestamptz interval | time interval",
+			on("date integer | timestamp interval | timestamptz interval | time interval | timestamp_ns interval | timestamptz_ns interval | time_ns interval",
 				func(b *Builder, a operands) *expr.Expr { return b.Call("+", a[0], b.Call("-", a[1])) }),
 		define("* multiply", "Multiplies numbers, or an interval by a number").
 			on("number number", multiply).

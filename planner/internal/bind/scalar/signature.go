@@ -22,6 +22,7 @@ const (
 	exact      = 0
 	widening   = 1
 	toFloat    = 2
+	toLocal    = 2
 	fromText   = 4
 	narrowing  = 8
 	impossible = 1 << 20
@@ -42,7 +43,7 @@ func (s Signature) parameters(names []string, count int) ([]string, bool) {
 }
 
 func cost(arg *expr.Expr, parameter string) int {
-	from := arg.Type
+	from := coerce.Adapted(arg)
 	to, concrete := types.Named(parameter)
 	switch {
 	case parameter == "any", from.ID == types.NullID, concrete && from.ID == to.ID,
@@ -53,8 +54,10 @@ func cost(arg *expr.Expr, parameter string) int {
 		return fromText
 	case from.IsInteger() && to.IsInteger() && !to.Holds(from):
 		return narrowing
-	case from.IsInteger() && to.IsInteger(), from.IsMoment() && to.ID == types.TimestampID:
+	case from.IsInteger() && to.IsInteger(), from.IsNanos() && from.InMicros().ID == to.ID, from.ID == types.DateID && to.ID == types.TimestampID:
 		return widening
+	case from.IsZoned() && to.ID == types.TimestampID:
+		return toLocal
 	case from.IsNumeric() && to.ID == types.DoubleID:
 		return toFloat
 	}

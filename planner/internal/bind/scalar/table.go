@@ -73,7 +73,7 @@ func init() {
 	definitions = slices.Concat(
 		under("Operators", operators()), under("General", generalFunctions()), under("Numbers", mathFunctions()),
 		under("Text", textFunctions()), under("Patterns", patternFunctions()),
-		under("Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), intervalFunctions())),
+		under("Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), nanosFunctions(), intervalFunctions())),
 		under("Lists and structs", slices.Concat(nestedFunctions(), listFunctions())))
 	byName = Index(definitions)
 }

@@ -59,18 +59,15 @@ func timeFunctions() []*definition {
 		}),
 		define("epoch_ms make_timestamp_ms", "The milliseconds since 1970, or the timestamp of so many").
 			on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr {
-				return b.Call("//", b.Call("round", b.Micros(a[0]), build.Integer(-3)), build.Integer(millisecond))
+				return b.Call("//", b.Call("round", b.Ticks(a[0]), build.Integer(-3)), build.Integer(millisecond))
 			}).
 			on("bigint", func(b *Builder, a operands) *expr.Expr {
 				return build.Relabel(b.Call("*", a[0], build.Integer(millisecond)), types.Timestamp)
 			}),
-		define("epoch_us", "The microseconds since 1970").on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr { return b.Micros(a[0]) }),
-		define("epoch_ns", "The nanoseconds since 1970").on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr {
-			return b.Call("*", b.Micros(a[0]), build.Integer(1000))
-		}),
-		define("timezone", "x AT TIME ZONE 'UTC'; no other zone is supported").on("varchar timestamp | varchar timestamptz", atTimeZone),
-		core(function.Strftime).on("varchar timestamp", swapped(like("strftime"))).on("timestamptz varchar", formatZoned),
-		define("strptime", "Parses a timestamp; with %z or %Z in the format, a TIMESTAMPTZ").
+		define("epoch_us", "The microseconds since 1970").on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr { return b.Ticks(a[0]) }),
+		define("timezone", "x AT TIME ZONE 'UTC'; no other zone is supported").on("varchar timestamp | varchar timestamptz | varchar timestamp_ns | varchar timestamptz_ns", atTimeZone),
+		core(function.Strftime).on("varchar timestamp | varchar timestamp_ns", swapped(like("strftime"))).on("timestamptz varchar | timestamptz_ns varchar", formatZoned),
+		define("strptime", "Parses a timestamp; with %z or %Z in the format, a TIMESTAMPTZ, and with %n, one of nanoseconds").
 			on("varchar varchar", parseTime(function.Strptime)).on("varchar list", anyFormat(function.Strptime)),
 		define("try_strptime", "Likewise, or gives NULL").
 			on("varchar varchar", parseTime(function.TryStrptime)).on("varchar list", anyFormat(function.TryStrptime)),
@@ -82,15 +79,24 @@ func atTimeZone(b *Builder, a operands) *expr.Expr {
 	if !slices.Contains([]string{"UTC", "GMT", "ETC/UTC"}, strings.ToUpper(zone)) {
 		return b.Fail(sqlerr.Unsupported, "time zone %q is not supported: only UTC is", zone)
 	}
-	if a[1].Type.ID == types.TimestampID {
-		return b.Cast(a[1], types.TimestampTZ)
-	}
-	return b.Cast(a[1], types.Timestamp)
+	return b.Cast(a[1], withZone(a[1].Type, !a[1].Type.IsZoned()))
 }
 
-// Micros is a moment's BIGINT microseconds since 1970, a time's since midnight, or an interval's length. A moment is
-// a date or a timestamp.
-func (b *Builder) Micros(e *expr.Expr) *expr.Expr {
+// withZone is the timestamp of t's precision, with a time zone or without.
+func withZone(t types.Type, zoned bool) types.Type {
+	result := types.Timestamp
+	if zoned {
+		result = types.TimestampTZ
+	}
+	if t.IsNanos() {
+		return result.InNanos()
+	}
+	return result
+}
+
+// Ticks is a moment's BIGINT microseconds since 1970, a time's since midnight, or an interval's length. They are
+// nanoseconds for a type that counts those. A moment is a date or a timestamp.
+func (b *Builder) Ticks(e *expr.Expr) *expr.Expr {
 	switch e.Type.ID {
 	case types.IntervalID:
 		return b.Cast(b.Length(e), types.BigInt)
@@ -142,7 +148,11 @@ func addInterval(b *Builder, a operands) *expr.Expr {
 }
 
 func dateAtTime(b *Builder, a operands) *expr.Expr {
-	return build.Relabel(b.Call("+", b.Micros(a[0]), b.Micros(a[1])), types.Timestamp)
+	t := types.Timestamp
+	if a[1].Type.IsNanos() {
+		t = types.TimestampNS
+	}
+	return build.Relabel(b.Call("+", b.Ticks(b.Cast(a[0], t)), b.Ticks(a[1])), t)
 }
 
 // lengthOf reads a part that stands for a length of time. Its name is empty for NULL and after an error.
@@ -195,7 +205,7 @@ func dateTrunc(b *Builder, a operands) *expr.Expr {
 	case "day":
 		start = date
 	default:
-		start = build.Relabel(b.floorMultiple(b.Micros(x), length.micros), result)
+		start = build.Relabel(b.floorMultiple(b.Ticks(x), length.micros), result)
 	}
 	return b.Cast(start, result)
 }
@@ -217,7 +227,7 @@ func dateDiff(b *Builder, a operands) *expr.Expr {
 	case length.months > 0:
 		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.monthNumber(x), length.months) }
 	default:
-		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.Micros(x), length.micros) }
+		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.Ticks(x), length.micros) }
 	}
 	return b.Call("-", number(a[2]), number(a[1]))
 }
@@ -228,7 +238,7 @@ func dateSub(b *Builder, a operands) *expr.Expr {
 	case name == "":
 		return build.Null(types.BigInt)
 	case length.months == 0:
-		return b.Call("//", b.Call("-", b.Micros(a[2]), b.Micros(a[1])), build.BigInt(length.micros))
+		return b.Call("//", b.Call("-", b.Ticks(a[2]), b.Ticks(a[1])), build.BigInt(length.micros))
 	}
 	forwards := func(from, to *expr.Expr) *expr.Expr {
 		months := b.Call("-", b.monthNumber(to), b.monthNumber(from))
@@ -244,7 +254,7 @@ func age(b *Builder, a operands) *expr.Expr {
 		borrow := func(n *expr.Expr) *expr.Expr {
 			return b.Cast(b.Compare(function.Less, n, build.Integer(0)), types.BigInt)
 		}
-		micros := b.Call("-", b.floorModulo(b.Micros(to), day), b.floorModulo(b.Micros(from), day))
+		micros := b.Call("-", b.floorModulo(b.Ticks(to), day), b.floorModulo(b.Ticks(from), day))
 		days := b.Call("-", b.Call("-", b.Call("day", to), b.Call("day", from)), borrow(micros))
 		months := b.Call("-", b.Call("-", b.monthNumber(to), b.monthNumber(from)), borrow(days))
 		return b.interval(months, b.Call("+", days, b.Call("*", borrow(days), b.Call("day", b.Call("last_day", from)))), b.floorModulo(micros, day))
@@ -271,5 +281,5 @@ func timeBucket(b *Builder, a operands) *expr.Expr {
 	if months != 0 {
 		return b.Cast(b.monthStart(bucket(b.monthNumber(x), b.monthNumber(origin), months)), x.Type)
 	}
-	return b.Cast(build.Relabel(bucket(b.Micros(x), b.Micros(origin), micros.Int64()), types.Timestamp), x.Type)
+	return b.Cast(build.Relabel(bucket(b.Ticks(x), b.Ticks(origin), micros.Int64()), types.Timestamp), x.Type)
 }

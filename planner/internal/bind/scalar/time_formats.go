@@ -11,18 +11,17 @@ import (
 	"github.com/gsql/gsql/planner/internal/build"
 )
 
-// parseTime gives a TIMESTAMPTZ if the format is a constant that reads a zone.
+// parseTime gives a TIMESTAMPTZ if the format is a constant that reads a zone, and nanoseconds if it reads those.
 func parseTime(f *function.Function) lowering {
 	return func(b *Builder, a operands) *expr.Expr {
-		parsed := calls(f, types.Timestamp)(b, a)
-		if !build.IsConstant(a[1]) {
-			return parsed
+		t, format := types.Timestamp, ""
+		if build.IsConstant(a[1]) {
+			format = strings.ReplaceAll(b.Constant(a[1], "the format").Str, "%%", "")
 		}
-		format := strings.ReplaceAll(b.Constant(a[1], "the format").Str, "%%", "")
-		if strings.Contains(format, "%z") || strings.Contains(format, "%Z") {
-			return b.Cast(parsed, types.TimestampTZ)
+		if strings.Contains(format, "%n") {
+			t = types.TimestampNS
 		}
-		return parsed
+		return b.Cast(calls(f, t)(b, a), withZone(t, strings.Contains(format, "%z") || strings.Contains(format, "%Z")))
 	}
 }
 
@@ -48,5 +47,5 @@ func formatZoned(b *Builder, a operands) *expr.Expr {
 		named.Str = strings.NewReplacer("%%", "%%", "%Z", "UTC").Replace(named.Str)
 		format = expr.Const(named)
 	}
-	return b.Call("strftime", b.Cast(a[0], types.Timestamp), format)
+	return b.Call("strftime", b.Cast(a[0], withZone(a[0].Type, false)), format)
 }

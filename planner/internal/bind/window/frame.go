@@ -119,6 +119,8 @@ func (s *Spec) wideKey(b *scalar.Builder) *expr.Expr {
 		return b.Cast(key, types.HugeInt)
 	case types.TimeID:
 		return build.Relabel(key, types.Timestamp)
+	case types.TimeNSID:
+		return build.Relabel(key, types.TimestampNS)
 	default:
 		return key
 	}

@@ -65,6 +65,10 @@ func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalTyp
 		return is.Int64, schema.NewTimeLogicalType(false, schema.TimeUnitMicros), -1
 	case types.TimestampID, types.TimestampTZID:
 		return is.Int64, schema.NewTimestampLogicalType(t.ID == types.TimestampTZID, schema.TimeUnitMicros), -1
+	case types.TimeNSID:
+		return is.Int64, schema.NewTimeLogicalType(false, schema.TimeUnitNanos), -1
+	case types.TimestampNSID, types.TimestampTZNSID:
+		return is.Int64, schema.NewTimestampLogicalType(t.IsZoned(), schema.TimeUnitNanos), -1
 	case types.IntervalID:
 		return is.FixedLenByteArray, schema.IntervalLogicalType{}, 12
 	}
@@ -74,12 +78,12 @@ func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalTyp
 // schemaElements lists a schema as the footer holds it.
 func schemaElements(root *schema.GroupNode) (elements []thriftStruct) {
 	for _, element := range schema.ToThrift(root) {
-		// The format asks for the legacy annotation on local times too, which the library leaves out.
+		// The format asks for the legacy annotation on local times too, which the library leaves out. Nanoseconds have none.
 		switch logical := element.LogicalType; {
 		case logical == nil:
-		case logical.IsSetTIME():
+		case logical.IsSetTIME() && logical.TIME.Unit.IsSetMICROS():
 			setEnum(&element.ConvertedType, schema.ConvertedTypes.TimeMicros)
-		case logical.IsSetTIMESTAMP():
+		case logical.IsSetTIMESTAMP() && logical.TIMESTAMP.Unit.IsSetMICROS():
 			setEnum(&element.ConvertedType, schema.ConvertedTypes.TimestampMicros)
 		}
 		elements = append(elements, element)
