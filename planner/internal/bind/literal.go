@@ -67,7 +67,7 @@ func (b *binder) parameter(node *ast.Parameter) *expr.Expr {
 	switch {
 	case given.Null:
 		return build.Null(types.Null)
-	case given.Type.ID == types.VarcharID || given.Type.Innermost().ID == types.BlobID:
+	case given.Type.ID == types.VarcharID || given.Type.Innermost().ID == types.BlobID || given.Type.IsNanos():
 		return coerce.Literal(given, b.position(node))
 	}
 	return expr.Const(given)

@@ -116,15 +116,16 @@ func signedZero(seed uint64) string {
 
 func (d *devices) Want(ctx context.Context, query string, seed uint64) Answer {
 	options := []any{gsql.WithSetting("signed_zero", signedZero(seed)), gsql.WithThreads(1)}
+	plain := func() Answer { return Ask(ctx, d.engine, query, append(options, gsql.Option(engine.WithRulesOff()))...) }
 	if seed%3 == 2 {
 		// Without the rules, a column that nothing reads is computed too, and may fail.
-		if plain := Ask(ctx, d.engine, query, append(options, gsql.Option(engine.WithRulesOff()))...); plain.DataError == nil {
-			return plain
+		if want := plain(); want.DataError == nil {
+			return want
 		}
 	}
 	want := Ask(ctx, d.engine, query, options...)
-	if want.DataError != nil && readsFiles(seed) {
-		// A view of a file can get another plan than a table, and so be spared a value that no result needs.
+	if readsFiles(seed) && (want.DataError != nil || plain().DataError != nil) {
+		// A view of a file can get another plan than a table, so that only one is spared a value that no result needs.
 		return Ask(ctx, d.files, query, options...)
 	}
 	return want

@@ -109,6 +109,10 @@ func shift(direction string) func(*Over, []*expr.Expr) *expr.Expr {
 		if t.ID == types.NullID {
 			t = args[2].Type
 		}
+		if t.IsNanos() && build.IsConstant(args[2]) { // which may lie beyond that type's years
+			unified := o.Unify("a default", args[0], args[2])
+			args[0], args[2], t = unified[0], unified[1], unified[0].Type
+		}
 		t = coerce.Settle(t)
 		args = []*expr.Expr{o.Cast(args[0], t), o.Call(direction, args[1]), o.Cast(args[2], t)}
 		return o.Add(Call{Spec: o.With(Running), Func: plan.Lead, Args: args, IgnoreNulls: o.IgnoreNulls}, t)
