@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/hostcache"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -23,9 +24,8 @@ const (
 // also keeps their plan.Chunks, which are the keys of decoded columns both here and in the GPU's cache. It is safe for
 // concurrent use.
 type Cache struct {
-	pool       *mem.Pool
-	kept       *keptColumns
-	statements atomic.Uint64
+	pool *mem.Pool
+	kept *hostcache.Cache
 
 	mutex   sync.Mutex
 	records map[recordKey]*list.Element
@@ -68,8 +68,11 @@ const (
 
 // NewCache makes an empty cache.
 func NewCache(pool *mem.Pool) *Cache {
-	return &Cache{pool: pool, kept: newKeptColumns(pool), records: map[recordKey]*list.Element{}}
+	return &Cache{pool: pool, kept: hostcache.New(pool), records: map[recordKey]*list.Element{}}
 }
+
+// Kept is where decoded columns lie. Stored tables share it.
+func (c *Cache) Kept() *hostcache.Cache { return c.kept }
 
 func newRecord(contents format.Indexed) *record {
 	const chunkBytes = int64(unsafe.Sizeof(plan.Chunk{}) + unsafe.Sizeof(plan.Stats{}))

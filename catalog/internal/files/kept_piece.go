@@ -3,6 +3,7 @@ package files
 import (
 	"math"
 
+	"github.com/gsql/gsql/catalog/internal/hostcache"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
@@ -14,29 +15,16 @@ import (
 // memory_limit.
 const spelledShare = 64
 
-// spareMemory is a batch.Allocator for a column that the given statement read last.
-type spareMemory struct {
-	kept     *keptColumns
-	lastRead statement
-}
-
-func (s spareMemory) Alloc(size int) (mem.Span, error) {
-	if !s.kept.makeRoom(int64(mem.SizeClass(size)), s.lastRead) {
-		return mem.Span{}, mem.ErrNoSpare
-	}
-	return s.kept.pool.AllocSpare(size)
-}
-
 // pieceBuilder joins vectors into a piece of a kept column, which shares no memory with them. Call release.
 type pieceBuilder struct {
-	to       spareMemory
+	to       hostcache.Memory
 	expected int // rows, if they are known
 	joined   *batch.Builder
 	scratch  batch.Scratch
 }
 
 func (p *pieceBuilder) append(v *batch.Vector) (err error) {
-	if v.Type.Physical().Width() == 0 && v.SpelledBytes() > p.to.kept.pool.Limit()/spelledShare {
+	if v.Type.Physical().Width() == 0 && v.SpelledBytes() > p.to.Cache.Pool().Limit()/spelledShare {
 		return mem.ErrNoSpare
 	}
 	if p.joined == nil {

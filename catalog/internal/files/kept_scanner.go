@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/hostcache"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
@@ -54,7 +55,7 @@ func (s *keptScanner) Next(ctx context.Context) (plan.Part, error) {
 	}
 	pieces := &batch.Batch{Rows: int(min(left, wholeBlockRows))}
 	for _, ordinal := range s.request.Ordinals {
-		piece := s.source.kept.from(s.file.known.chunks[ordinal], s.row, s.source.statement)
+		piece := s.source.kept.From(s.file.known.chunks[ordinal], s.row, s.source.statement)
 		if piece == nil {
 			pieces.Release()
 			return s.resume(ctx)
@@ -122,9 +123,9 @@ func (s *keptScanner) Close() {
 type fillingScanner struct {
 	plan.Scanner
 	file     *member
-	memory   spareMemory
+	memory   hostcache.Memory
 	ordinals []int
-	columns  []*keptColumn // by position in the request; nil for those that it does not fill
+	columns  []*hostcache.Column // by position in the request; nil for those that it does not fill
 
 	mostBytes  int64 // of one part
 	parts      int
@@ -134,12 +135,12 @@ type fillingScanner struct {
 }
 
 func newFillingScanner(source *Source, file *member, ordinals []int, started plan.Scanner) *fillingScanner {
-	s := &fillingScanner{Scanner: started, file: file, memory: spareMemory{source.kept, file.known.lastRead.Load()}, ordinals: ordinals}
-	s.mostBytes = source.kept.pool.Limit() / pinnedShare / int64(source.threads)
+	s := &fillingScanner{Scanner: started, file: file, memory: hostcache.Memory{Cache: source.kept, LastRead: file.known.lastRead.Load()}, ordinals: ordinals}
+	s.mostBytes = source.kept.Pool().Limit() / pinnedShare / int64(source.threads)
 	for _, ordinal := range ordinals {
-		s.columns = append(s.columns, source.kept.begin(file.known.chunks[ordinal], source.statement))
+		s.columns = append(s.columns, source.kept.Begin(file.known.chunks[ordinal], source.statement))
 	}
-	if !source.kept.makeRoom(s.estimate(), s.memory.lastRead) {
+	if !source.kept.MakeRoom(s.estimate(), s.memory.LastRead) {
 		s.refuse()
 	}
 	return s
@@ -158,7 +159,7 @@ func (s *fillingScanner) estimate() (bytes int64) {
 func (s *fillingScanner) refuse() {
 	s.refused.Store(true)
 	for _, column := range s.columns {
-		s.memory.kept.abandon(column)
+		s.memory.Cache.Abandon(column)
 	}
 }
 
@@ -212,7 +213,7 @@ func (s *fillingScanner) add(column, position int, builder *pieceBuilder) bool {
 	rows, _ := s.file.contents.Rows()
 	const rounding = 1.125 // of sizes, by the pool
 	s.file.known.bytes[s.ordinals[column]].Store(int64(rounding * float64(piece.Size()) / float64(piece.Len) * float64(rows)))
-	return s.memory.kept.add(s.columns[column], position, piece) && s.estimate() <= s.memory.kept.pool.SpareLimit()
+	return s.memory.Cache.Add(s.columns[column], position, piece) && s.estimate() <= s.memory.Cache.Pool().SpareLimit()
 }
 
 // PartBytes implements format.Weighed.
@@ -227,7 +228,7 @@ func (s *fillingScanner) Close() {
 	s.file.known.rows.Store(s.rows.Load())
 	for _, column := range s.columns {
 		if column != nil {
-			s.memory.kept.finish(column)
+			s.memory.Cache.Finish(column)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gsql/gsql/catalog/internal/hostcache"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
@@ -44,18 +45,18 @@ func (s *segment) usesKept(request plan.ScanRequest) bool {
 // the rows that the scan would skip, so that is done only once a second statement wants it.
 func (s *segment) keptColumn(ctx context.Context, request plan.ScanRequest, ordinal int) *batch.Vector {
 	kept, chunk, now := s.source.kept, s.Chunk(ordinal), s.source.statement
-	if whole := kept.from(chunk, 0, now); whole != nil || !s.source.keeps {
+	if whole := kept.From(chunk, 0, now); whole != nil || !s.source.keeps {
 		return whole
 	}
-	last := kept.lastReader(chunk)
-	if last == 0 || last == now || !kept.makeRoom(2*s.decodedBytes(ordinal), last) { // a piece is built, and then copied
+	last := kept.LastReader(chunk)
+	if last == 0 || last == now || !kept.MakeRoom(2*s.decodedBytes(ordinal), last) { // a piece is built, and then copied
 		return nil
 	}
-	column := kept.begin(chunk, now)
+	column := kept.Begin(chunk, now)
 	if column == nil {
 		return nil
 	}
-	builder := pieceBuilder{to: spareMemory{kept, last}, expected: s.Rows()}
+	builder := pieceBuilder{to: hostcache.Memory{Cache: kept, LastRead: last}, expected: s.Rows()}
 	defer builder.release()
 	request.Ordinals, request.Hints = []int{ordinal}, nil
 	var piece *batch.Vector
@@ -71,12 +72,12 @@ func (s *segment) keptColumn(ctx context.Context, request plan.ScanRequest, ordi
 		piece, _ = builder.piece()
 	}
 	if piece == nil { // the scan finds any error that concerns its rows
-		kept.abandon(column)
+		kept.Abandon(column)
 		return nil
 	}
-	kept.add(column, 0, piece)
-	kept.finish(column)
-	return kept.from(chunk, 0, now)
+	kept.Add(column, 0, piece)
+	kept.Finish(column)
+	return kept.From(chunk, 0, now)
 }
 
 // visitWithKept takes what columns it can from the cache.
@@ -98,7 +99,7 @@ func (b *block) visitWithKept(visit func(plan.Block) error) error {
 	err := b.visitFile(visit)
 	for i, each := range b.columns {
 		if err == nil && s.source.keeps && each.used && each.isRead() {
-			s.source.kept.noteRead(s.Chunk(b.request.Ordinals[i]), s.source.statement)
+			s.source.kept.NoteRead(s.Chunk(b.request.Ordinals[i]), s.source.statement)
 		}
 	}
 	return err

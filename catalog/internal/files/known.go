@@ -51,7 +51,7 @@ func describe(chosen fileFormat, named schema.Files) string {
 }
 
 func (s *Source) useCache(cache *Cache, options string, named schema.Files, threads int) {
-	s.cache, s.options, s.statement, s.threads = cache, options, cache.statements.Add(1), threads
+	s.cache, s.options, s.statement, s.threads = cache, options, cache.kept.NextTurn(), threads
 	s.key = recordKey{path: strings.Join(named.Paths, "\x00"), options: options, ofSource: true}
 	if !named.Afresh {
 		s.kept, s.keeps = cache.kept, !named.Loaded

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/catalog/internal/hostcache"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
@@ -38,11 +39,11 @@ type Source struct {
 	findColumns func() error  // works out the source's columns from those of its members
 	surveyed    []format.File // by member, once Confirm has seen every row of those that are guessed
 
-	key       recordKey    // of known
-	known     *record      // nil unless an earlier statement inspected the same sequential files
-	kept      *keptColumns // nil if every column is to be decoded
-	keeps     bool         // it may add to kept
-	statement statement
+	key       recordKey        // of known
+	known     *record          // nil unless an earlier statement inspected the same sequential files
+	kept      *hostcache.Cache // nil if every column is to be decoded
+	keeps     bool             // it may add to kept
+	statement hostcache.Turn
 	threads   int
 
 	references atomic.Int64
