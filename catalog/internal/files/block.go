@@ -12,15 +12,7 @@ import (
 const wholeBlockRows = 1 << 17
 
 func (s *segment) Read(ctx context.Context, request plan.ScanRequest, emit func(*batch.Batch) error) error {
-	return s.Blocks(ctx, plan.BlockRequest{ScanRequest: request, Rows: wholeBlockRows}, func(block plan.Block) (err error) {
-		whole := &batch.Batch{Rows: block.Rows(), Columns: make([]*batch.Vector, len(request.Ordinals))}
-		for i := range whole.Columns {
-			if whole.Columns[i], err = block.Column(i, nil); err != nil {
-				return err
-			}
-		}
-		return emit(whole)
-	})
+	return s.Blocks(ctx, plan.BlockRequest{ScanRequest: request, Rows: wholeBlockRows}, plan.WholeBlocks(len(request.Ordinals), emit))
 }
 
 func (s *segment) Blocks(ctx context.Context, request plan.BlockRequest, visit func(plan.Block) error) error {

@@ -42,3 +42,16 @@ type Block interface {
 	// Codes is Column for the codes, as INTEGERs, of a column that has a Dictionary.
 	Codes(column int, rows []int32) (*batch.Vector, error)
 }
+
+// WholeBlocks makes a Read from Blocks: it is a visitor that decodes that many columns of each block, and emits them.
+func WholeBlocks(columns int, emit func(*batch.Batch) error) func(Block) error {
+	return func(block Block) (err error) {
+		whole := &batch.Batch{Rows: block.Rows(), Columns: make([]*batch.Vector, columns)}
+		for i := range whole.Columns {
+			if whole.Columns[i], err = block.Column(i, nil); err != nil {
+				return err
+			}
+		}
+		return emit(whole)
+	}
+}

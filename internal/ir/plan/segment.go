@@ -38,6 +38,9 @@ type Chunk struct {
 	// Vector holds the values if they are in host memory. Chunks of one column may differ in encoding.
 	Vector *batch.Vector
 
+	// Stored is set if the values are in a database's file. Only the catalog knows what it is.
+	Stored any
+
 	// Decoded says that the file cache holds the values in host memory, for now.
 	Decoded atomic.Bool
 
