@@ -10,8 +10,8 @@ import (
 // Rows wait on the Go heap until Flush, and an Appender that is dropped before then changes nothing.
 type Appender struct{ inner *engine.Appender }
 
-// Appender starts loading into a table that exists.
-func (e *Engine) Appender(ctx context.Context, table string) (*Appender, error) {
+// Appender starts loading into a table that exists. Its name may be qualified, as in shop.stock.
+func (e runner) Appender(ctx context.Context, table string) (*Appender, error) {
 	inner, err := e.inner.Appender(ctx, table)
 	if err != nil {
 		return nil, publicError(err, "")

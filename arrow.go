@@ -8,7 +8,7 @@ import (
 
 // QueryArrow is [Engine.Query] with the result as Arrow records, which is the fastest way to read many
 // rows. Release the reader when done. A record is valid until the next call of Next, unless it is retained.
-func (e *Engine) QueryArrow(ctx context.Context, sql string, args ...any) (array.RecordReader, error) {
+func (e runner) QueryArrow(ctx context.Context, sql string, args ...any) (array.RecordReader, error) {
 	statement, err := e.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
@@ -27,6 +27,6 @@ func (s *Statement) QueryArrow(ctx context.Context, args ...any) (array.RecordRe
 
 // Register reads Arrow records to their end, and copies them into a new table. It is an error if the
 // name is taken. The caller still releases the reader.
-func (e *Engine) Register(ctx context.Context, name string, reader array.RecordReader) error {
+func (e runner) Register(ctx context.Context, name string, reader array.RecordReader) error {
 	return publicError(e.inner.Register(ctx, name, reader), "")
 }

@@ -47,7 +47,7 @@ func (sqlDriver) Open(source string) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return connection{connector{engine: engine, owner: true}}, nil
+	return &connection{Conn: &Conn{engine.runner}, owned: engine}, nil
 }
 
 func openSource(source string) (*Engine, error) {
@@ -68,7 +68,11 @@ type connector struct {
 }
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
-	return connection{connector{engine: c.engine}}, nil
+	conn, err := c.engine.Connect()
+	if err != nil {
+		return nil, err
+	}
+	return &connection{Conn: conn}, nil
 }
 
 func (connector) Driver() driver.Driver { return sqlDriver{} }
@@ -80,33 +84,74 @@ func (c connector) Close() error {
 	return nil
 }
 
-type connection struct{ connector }
+type connection struct {
+	*Conn
+	owned *Engine // if it has no connector
 
-func (c connection) Prepare(sql string) (driver.Stmt, error) {
+	justBegun bool // no transaction was open before the latest statement
+	pooled    bool // the open transaction has been in the pool
+}
+
+func (c *connection) Close() error {
+	if c.owned != nil {
+		return c.owned.Close()
+	}
+	return c.Conn.Close()
+}
+
+// ResetSession keeps the connection's temporary tables. Its presence tells database/sql that a rollback does too.
+func (*connection) ResetSession(context.Context) error { return nil }
+
+// IsValid is called as the connection goes back to the pool. A transaction that was abandoned on a sql.Conn is rolled back,
+// or it would take in the next user's statements. One from db.Exec("BEGIN") comes back at once, and is meant to last.
+func (c *connection) IsValid() bool {
+	open := c.inner.InTransaction()
+	if c.pooled = open && (c.pooled || c.justBegun); open && !c.pooled {
+		return c.inner.End(context.Background(), false) == nil
+	}
+	return true
+}
+
+func (c *connection) Prepare(sql string) (driver.Stmt, error) {
 	return c.PrepareContext(context.Background(), sql)
 }
 
-func (c connection) PrepareContext(ctx context.Context, sql string) (driver.Stmt, error) {
-	statement, err := c.engine.prepare(ctx, sql)
+func (c *connection) PrepareContext(ctx context.Context, sql string) (driver.Stmt, error) {
+	statement, err := c.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
-	return driverStatement{statement}, nil
+	return driverStatement{statement, c}, nil
 }
 
-func (connection) Begin() (driver.Tx, error) {
-	return nil, &Error{Kind: KindUnsupported, Message: "transactions are not supported: each statement is atomic on its own"}
+func (c *connection) Begin() (driver.Tx, error) {
+	return c.BeginTx(context.Background(), driver.TxOptions{})
+}
+
+// BeginTx gives snapshot isolation, which serves for any weaker level too.
+func (c *connection) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	if level := sql.IsolationLevel(options.Isolation); level > sql.LevelSnapshot {
+		return nil, &Error{Kind: KindUnsupported, Message: "the isolation level " + level.String() + " is not supported: gsql has snapshot isolation"}
+	}
+	tx, err := c.begin(ctx, options.ReadOnly, true)
+	if err != nil {
+		return nil, err
+	}
+	return tx, nil
 }
 
 // CheckNamedValue lets every argument through as it is, Options included.
-func (connection) CheckNamedValue(argument *driver.NamedValue) error {
+func (*connection) CheckNamedValue(argument *driver.NamedValue) error {
 	if argument.Name != "" {
 		return &Error{Kind: KindUnsupported, Message: "named parameters are not supported: write ? or $1"}
 	}
 	return nil
 }
 
-type driverStatement struct{ statement *Statement }
+type driverStatement struct {
+	statement  *Statement
+	connection *connection
+}
 
 func (driverStatement) Close() error { return nil }
 
@@ -120,6 +165,7 @@ func (driverStatement) Exec([]driver.Value) (driver.Result, error) { return nil,
 func (driverStatement) Query([]driver.Value) (driver.Rows, error) { return nil, errNeedsContext }
 
 func (s driverStatement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	s.connection.justBegun = !s.connection.inner.InTransaction()
 	stats, err := s.statement.Exec(ctx, plainArguments(args)...)
 	if err != nil {
 		return nil, err
@@ -128,6 +174,7 @@ func (s driverStatement) ExecContext(ctx context.Context, args []driver.NamedVal
 }
 
 func (s driverStatement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	s.connection.justBegun = !s.connection.inner.InTransaction()
 	rows, err := s.statement.Query(ctx, plainArguments(args)...)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ const (
 	KindUnsupported Kind = "unsupported" // SQL that gsql lacks
 	KindData        Kind = "data"        // overflow, a bad cast, division by zero
 	KindConstraint  Kind = "constraint"  // NOT NULL, PRIMARY KEY or UNIQUE
+	KindConflict    Kind = "conflict"    // another transaction changed the same thing first; run this one again
 	KindFile        Kind = "file"        // a missing, corrupt or forbidden file
 	KindResource    Kind = "resource"    // out of memory, or past a stated limit
 	KindDevice      Kind = "device"      // no usable GPU, a driver failure, a forbidden fall-back

@@ -17,8 +17,8 @@
 // # database/sql
 //
 // The package registers the driver "gsql". Its data source name is settings, as in
-// sql.Open("gsql", "device=auto&threads=4"). All connections of one sql.DB share one engine. Each
-// statement is atomic, and transactions are refused.
+// sql.Open("gsql", "device=auto&threads=4"). All connections of one sql.DB share one engine, and each
+// is a [Conn] of it.
 //
 // # A program that uses glog
 //
@@ -33,9 +33,15 @@ import (
 	"github.com/gsql/gsql/internal/data/govalue"
 )
 
-// Engine holds tables in memory and runs statements. It is safe for concurrent use: each statement
+// Engine holds databases and runs statements. It is safe for concurrent use: each statement
 // sees a snapshot, and either happens wholly or changes nothing. SET applies to the whole engine.
-type Engine struct{ inner *engine.Engine }
+//
+// Its own methods share one connection, with its temporary tables and any transaction that a BEGIN leaves open.
+// [Engine.Connect] makes another, and [Engine.Begin] a transaction that no other goroutine is drawn into.
+type Engine struct{ runner }
+
+// runner has the methods that an Engine, a Conn and a Tx share.
+type runner struct{ inner *engine.Connection }
 
 // Open makes an engine with no tables.
 func Open(options ...Option) (*Engine, error) {
@@ -47,7 +53,8 @@ func Open(options ...Option) (*Engine, error) {
 	if err != nil {
 		return nil, publicError(err, "")
 	}
-	return &Engine{inner}, nil
+	own, err := inner.Connect()
+	return &Engine{runner{own}}, publicError(err, "")
 }
 
 // Close cancels any statements that are running, waits for them, and frees the tables and the GPU.
@@ -55,7 +62,7 @@ func (e *Engine) Close() error { return publicError(e.inner.Close(), "") }
 
 // Query runs statements separated by semicolons, and returns the rows of the last. It stops at the
 // first that fails. A statement with no result gives Rows with no columns.
-func (e *Engine) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
+func (e runner) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
 	statement, err := e.prepare(ctx, sql)
 	if err != nil {
 		return nil, err
@@ -64,7 +71,7 @@ func (e *Engine) Query(ctx context.Context, sql string, args ...any) (*Rows, err
 }
 
 // Exec is Query for a caller that wants no rows. It still computes them, and brings them to host memory.
-func (e *Engine) Exec(ctx context.Context, sql string, args ...any) (Stats, error) {
+func (e runner) Exec(ctx context.Context, sql string, args ...any) (Stats, error) {
 	statement, err := e.prepare(ctx, sql)
 	if err != nil {
 		return Stats{}, err
@@ -75,14 +82,14 @@ func (e *Engine) Exec(ctx context.Context, sql string, args ...any) (Stats, erro
 // Statement is parsed SQL. It is planned anew for each run, with the arguments and the tables of that
 // moment. It is safe for concurrent use, and holds nothing that needs closing.
 type Statement struct {
-	engine *engine.Engine
+	engine *engine.Connection
 	script *engine.Script
 }
 
 // Prepare parses SQL to run later. Names are looked up when it runs.
-func (e *Engine) Prepare(sql string) (*Statement, error) { return e.prepare(context.Background(), sql) }
+func (e runner) Prepare(sql string) (*Statement, error) { return e.prepare(context.Background(), sql) }
 
-func (e *Engine) prepare(ctx context.Context, sql string) (*Statement, error) {
+func (e runner) prepare(ctx context.Context, sql string) (*Statement, error) {
 	script, err := engine.Parse(ctx, sql)
 	if err != nil {
 		return nil, publicError(err, sql)
@@ -128,18 +135,19 @@ func (s *Statement) run(ctx context.Context, args []any, asRows bool) (*engine.C
 
 // Table describes a table or a view.
 type Table struct {
-	Name    string
-	View    bool
-	Columns []Column
-	SQL     string // the CREATE statement that defines it
+	Database, Schema string
+	Name             string
+	View             bool
+	Columns          []Column
+	SQL              string // the CREATE statement that defines it
 }
 
-// Tables lists the tables and views by name.
-func (e *Engine) Tables(ctx context.Context) ([]Table, error) {
+// Tables lists the tables and views by database, schema and name.
+func (e runner) Tables(ctx context.Context) ([]Table, error) {
 	definitions, err := e.inner.Definitions(ctx)
 	tables := make([]Table, len(definitions))
 	for i, d := range definitions {
-		tables[i] = Table{Name: d.Name, View: d.IsView(), Columns: publicColumns(d.Fields()), SQL: engine.CreateStatement(d)}
+		tables[i] = Table{Database: d.Database, Schema: d.Schema, Name: d.Name, View: d.IsView(), Columns: publicColumns(d.Fields()), SQL: engine.CreateStatement(d)}
 	}
 	return tables, publicError(err, "")
 }

@@ -130,7 +130,7 @@ func TestAFailureChangesNothing(t *testing.T) {
 		"DELETE FROM t; oops":                                          gsql.KindSyntax,
 		"COPY t FROM 'missing.csv'":                                    gsql.KindFile,
 		"CREATE TABLE t (b INT)":                                       gsql.KindName,
-		"BEGIN":                                                        gsql.KindUnsupported,
+		"COMMIT":                                                       gsql.KindUsage,
 		"SET threads = 0":                                              gsql.KindUsage,
 		"DELETE FROM t WHERE a = ?":                                    gsql.KindUsage,
 	} {

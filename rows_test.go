@@ -133,7 +133,7 @@ func TestDatabaseSQL(t *testing.T) {
 		t.Errorf("300 was scanned as %v", narrow)
 	}
 
-	_, err = db.Begin()
+	_, err = db.BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelSerializable})
 	_ = expectError(t, err, gsql.KindUnsupported)
 	_, err = sql.Open("gsql", "trips.db")
 	_ = expectError(t, err, gsql.KindUsage)

@@ -4,7 +4,7 @@ import "time"
 
 // Stats says what one statement did.
 type Stats struct {
-	Statement string // SELECT for any query; else EXPLAIN, CREATE, DROP, INSERT, UPDATE, DELETE, COPY or SET
+	Statement string // SELECT for any query; else its verb, such as CREATE, INSERT or COMMIT
 	Rows      int64  // returned, or else written, changed or deleted
 
 	Elapsed     time.Duration // from binding to the last row, with the time that the caller took to read

@@ -19,11 +19,11 @@ func BenchmarkLoad(b *testing.B) {
 	}
 	f := newFixture(b, catalog.Options{})
 	for b.Loop() {
-		s, err := f.catalog.Snapshot(context.Background(), 1, "t")
+		s, err := f.session.Snapshot(context.Background(), 1, writing("t"))
 		f.check(err)
 		source, err := s.Read(named(path, nil))
 		f.check(err)
-		definition, request := schema.Definition{Name: "t"}, plan.ScanRequest{Memory: f.pool}
+		definition, request := define("t"), plan.ScanRequest{Memory: f.pool}
 		for ordinal, field := range source.Schema() {
 			definition.Columns = append(definition.Columns, schema.Column{Name: field.Name, Type: field.Type})
 			request.Ordinals = append(request.Ordinals, ordinal)

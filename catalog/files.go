@@ -25,7 +25,7 @@ func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
 			return each.source, nil
 		}
 	}
-	named.Loaded = s.target != ""
+	named.Loaded = s.target.Writes()
 	source, err := files.Open(s.ctx, s.resources, s.catalog.files, s.catalog.cache, named)
 	if err != nil {
 		return nil, err

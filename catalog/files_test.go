@@ -66,7 +66,7 @@ func streamOf(columns ...*batch.Vector) *stream {
 }
 
 func (f *fixture) read(files schema.Files, hints ...plan.Hint) ([]types.Field, [][]value.Value, error) {
-	s, err := f.catalog.Snapshot(context.Background(), 4, "")
+	s, err := f.session.Snapshot(context.Background(), 4, writing(""))
 	f.check(err)
 	defer s.Close()
 	source, err := s.Read(files)

@@ -28,7 +28,8 @@ func (s *Snapshot) Confirm() error {
 // Revise replaces each source's guessed types by those inferred from all its rows, so that the statement can start
 // again. No scan may be open.
 func (s *Snapshot) Revise() error {
-	s.guessing, s.refusal, s.written = false, nil, false
+	s.Undo()
+	s.guessing, s.refusal = false, nil
 	for _, each := range s.opened {
 		if err := each.source.Revise(s.ctx, s.resources); err != nil {
 			return err

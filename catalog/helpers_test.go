@@ -21,12 +21,15 @@ type fixture struct {
 	testing.TB
 	pool    *mem.Pool
 	catalog *catalog.Catalog
+	session *catalog.Session
 }
 
 func newFixture(t testing.TB, options catalog.Options) *fixture {
 	f := &fixture{TB: t, pool: mem.NewPool(1 << 30)}
 	var err error
 	f.catalog, err = catalog.New(f.pool, options)
+	f.check(err)
+	f.session, err = f.catalog.Connect()
 	f.check(err)
 	t.Cleanup(func() {
 		f.catalog.Close()
@@ -57,9 +60,16 @@ func (f *fixture) wantError(err error, kind sqlerr.Kind, parts ...string) {
 	}
 }
 
+func inMain(name string) schema.Name {
+	return schema.Name{Database: "memory", Schema: "main", Name: name}
+}
+
+// writing is no target for an empty name.
+func writing(name string) catalog.Target { return catalog.Target{Path: strings.Fields(name)} }
+
 // snapshot stays open until the test ends, unless it is closed sooner.
 func (f *fixture) snapshot(target string) *catalog.Snapshot {
-	s, err := f.catalog.Snapshot(context.Background(), 4, target)
+	s, err := f.session.Snapshot(context.Background(), 4, writing(target))
 	f.check(err)
 	f.Cleanup(s.Close)
 	return s
@@ -68,15 +78,19 @@ func (f *fixture) snapshot(target string) *catalog.Snapshot {
 func (f *fixture) create(definition schema.Definition, batches ...*batch.Batch) error {
 	s := f.snapshot(definition.Name)
 	defer s.Close()
-	_, err := s.Create(definition, schema.Fail, &stream{batches: batches})
-	return err
+	if _, err := s.Create(definition, schema.Fail, &stream{batches: batches}); err != nil {
+		return err
+	}
+	return s.Commit()
 }
 
 func (f *fixture) insert(name string, batches ...*batch.Batch) error {
 	s := f.snapshot(name)
 	defer s.Close()
-	_, err := s.Append(name, &stream{batches: batches})
-	return err
+	if _, err := s.Append(inMain(name), &stream{batches: batches}); err != nil {
+		return err
+	}
+	return s.Commit()
 }
 
 func (f *fixture) table(name string) plan.Source { return f.snapshot("").Lookup(name).Table }
@@ -135,7 +149,7 @@ func (s *stream) Next() (*batch.Batch, error) {
 func (s *stream) Close() {}
 
 func define(name string, columns ...types.Type) schema.Definition {
-	definition := schema.Definition{Name: name}
+	definition := schema.Definition{Database: "memory", Schema: "main", Name: name}
 	for i, t := range columns {
 		definition.Columns = append(definition.Columns, schema.Column{Name: string(rune('a' + i)), Type: t})
 	}

@@ -169,7 +169,7 @@ func TestParquetFileDoesNotDependOnThreads(t *testing.T) {
 	rows := rowsOf(sequence(50_000, func(i int) int64 { return int64(i % 777) }), varchars(50_000, strconv.Itoa))
 	fields := []types.Field{{Name: "a", Type: types.BigInt}, {Name: "b", Type: types.Varchar}}
 	for _, threads := range []int{1, 16} {
-		s, err := f.catalog.Snapshot(context.Background(), threads, "")
+		s, err := f.session.Snapshot(context.Background(), threads, writing(""))
 		f.check(err)
 		target := named(strconv.Itoa(threads)+".parquet", options{"row_group_size": value.Int(types.Integer, 1000)})
 		_, err = s.Write(target, fields, &stream{batches: []*batch.Batch{rows}})

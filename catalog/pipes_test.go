@@ -23,7 +23,7 @@ import (
 func (f *fixture) impatient() *catalog.Snapshot {
 	ctx, cancel := context.WithTimeout(f.Context(), 20*time.Millisecond)
 	f.Cleanup(cancel)
-	s, err := f.catalog.Snapshot(ctx, 2, "")
+	s, err := f.session.Snapshot(ctx, 2, writing(""))
 	f.check(err)
 	f.Cleanup(s.Close)
 	return s

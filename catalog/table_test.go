@@ -208,7 +208,7 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 	many := sequence(300_000, func(i int) int64 { return int64(i) + 100 })
 	broken := errors.New("broken")
 	s := f.snapshot("T")
-	if _, err := s.Append("T", &stream{batches: []*batch.Batch{rowsOf(many, many)}, err: broken}); !errors.Is(err, broken) {
+	if _, err := s.Append(inMain("T"), &stream{batches: []*batch.Batch{rowsOf(many, many)}, err: broken}); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
 	s.Close()
@@ -238,10 +238,11 @@ func TestSnapshotsOutliveDrops(t *testing.T) {
 	writer := f.snapshot("orders")
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	_, err := f.catalog.Snapshot(ctx, 1, "ORDERS")
+	_, err := f.session.Snapshot(ctx, 1, writing("ORDERS"))
 	f.wantError(err, sqlerr.Canceled)
-	f.wantError(writer.Drop("orders", true, false), sqlerr.Type, "not a view")
-	f.check(writer.Drop("orders", false, false))
+	f.wantError(writer.Drop(schema.ViewKind, inMain("orders"), false), sqlerr.Type, "not a view")
+	f.check(writer.Drop(schema.TableKind, inMain("orders"), false))
+	f.check(writer.Commit())
 	writer.Close()
 
 	got, err := f.scan(reader.Lookup("orders").Table)
@@ -266,7 +267,8 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 			for range rounds {
 				s := f.snapshot("counter")
 				next := s.Lookup("counter").Table.Stats(0).Max.Int.Int64() + 1
-				_, err := s.Overwrite("counter", &stream{batches: []*batch.Batch{rowsOf(bigints(next))}})
+				_, err := s.Overwrite(inMain("counter"), &stream{batches: []*batch.Batch{rowsOf(bigints(next))}})
+				err = errors.Join(err, s.Commit())
 				s.Close()
 				if err := errors.Join(err, f.insert("log", rowsOf(bigints(next)))); err != nil {
 					t.Error(err)

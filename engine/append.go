@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/govalue"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/backend"
+	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -17,32 +19,39 @@ const blockRows = 1024
 
 // Appender gathers rows for one table. One goroutine uses it.
 type Appender struct {
-	engine  *Engine
-	table   string
-	fields  []types.Field
-	block   [][]value.Value // by column
-	rows    int             // in block
-	batches []*batch.Batch  // on the Go heap
-	refused int             // how many of the first batches have been reported to break a constraint
+	connection *Connection
+	table      string // as it was given
+	name       schema.Name
+	fields     []types.Field
+	block      [][]value.Value // by column
+	rows       int             // in block
+	batches    []*batch.Batch  // on the Go heap
+	refused    int             // how many of the first batches have been reported to break a constraint
 }
 
-// Appender looks the table's columns up.
-func (e *Engine) Appender(ctx context.Context, table string) (*Appender, error) {
-	a := &Appender{engine: e, table: table}
-	err := e.within(ctx, "", func(t *task) (err error) {
-		a.fields, err = t.tableFields(table)
+// Appender looks the table's columns up. Its name may be qualified.
+func (c *Connection) Appender(ctx context.Context, table string) (*Appender, error) {
+	a := &Appender{connection: c, table: table}
+	err := c.newCall().within(ctx, catalog.Target{}, func(t *task) error {
+		relation := t.snapshot.Lookup(table)
+		if relation == nil {
+			relation = t.snapshot.Lookup(parsePath(table)...)
+		}
+		err := a.needTable(relation)
+		if err == nil {
+			a.name, a.fields = relation.FullName(), relation.Fields()
+		}
 		return err
 	})
 	a.block = make([][]value.Value, len(a.fields))
 	return a, err
 }
 
-func (t *task) tableFields(table string) ([]types.Field, error) {
-	relation := t.snapshot.Lookup(table)
-	if relation == nil || relation.IsView() {
-		return nil, sqlerr.New(sqlerr.Name, "there is no table named %q", table)
+func (a *Appender) needTable(found *schema.Relation) error {
+	if found == nil || found.IsView() {
+		return sqlerr.New(sqlerr.Name, "there is no table named %q", a.table)
 	}
-	return relation.Fields(), nil
+	return nil
 }
 
 // Append adds a whole row or none of it.
@@ -103,15 +112,15 @@ func (a *Appender) Flush(ctx context.Context) (err error) {
 func (a *Appender) Discard() { a.batches, a.rows, a.refused = nil, 0, 0 }
 
 func (a *Appender) insert(ctx context.Context, batches []*batch.Batch) error {
-	return a.engine.within(ctx, a.table, func(t *task) error {
-		fields, err := t.tableFields(a.table)
-		if err != nil {
+	return a.connection.newCall().within(ctx, catalog.Target{Path: a.name.Path()}, func(t *task) error {
+		relation := t.snapshot.Lookup(a.name.Path()...)
+		if err := a.needTable(relation); err != nil {
 			return err
 		}
-		if !types.Struct(fields...).Equal(types.Struct(a.fields...)) {
+		if !types.Struct(relation.Fields()...).Equal(types.Struct(a.fields...)) {
 			return sqlerr.New(sqlerr.Type, "the columns of %s have changed since the appender was made", a.table)
 		}
-		_, err = t.snapshot.Append(a.table, backend.Replay(slices.Clone(batches)))
+		_, err := t.snapshot.Append(a.name, backend.Replay(slices.Clone(batches)))
 		return err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/data/arrowio"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/schema"
@@ -86,16 +87,20 @@ func (r *records) stop() {
 }
 
 // Register copies records into a new table.
-func (e *Engine) Register(ctx context.Context, name string, reader array.RecordReader) error {
+func (c *Connection) Register(ctx context.Context, name string, reader array.RecordReader) error {
 	if name == "" || reader == nil {
 		return sqlerr.New(sqlerr.Usage, "Register needs a name and a reader")
 	}
-	return e.within(ctx, name, func(t *task) error {
+	return c.newCall().within(ctx, catalog.Target{Path: []string{name}, Creates: true}, func(t *task) error {
 		fields, err := arrowio.Fields(reader.Schema())
 		if err != nil {
 			return err
 		}
-		definition := schema.Definition{Name: name}
+		place, err := t.snapshot.Place(false, name)
+		if err != nil {
+			return err
+		}
+		definition := schema.Definition{Database: place.Database, Schema: place.Schema, Name: name}
 		for _, field := range fields {
 			definition.Columns = append(definition.Columns, schema.Column{Name: field.Name, Type: field.Type})
 		}

@@ -49,13 +49,25 @@ type Cursor struct {
 	stats   Stats
 }
 
+// complete does all of a statement's work, up to the first batch of any result.
+func (c *Cursor) complete() (err error) {
+	defer sqlerr.Recover(&err)
+	if c.stats.Statement, err = c.task.control(c.parsed); c.stats.Statement == "" {
+		err = c.explainText(c.run())
+	}
+	if err != nil {
+		return err
+	}
+	return c.task.snapshot.Commit()
+}
+
 func (c *Cursor) start() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if report := c.task.config.onProgress; report != nil {
 		c.task.onFinish(c.progress.watch(report))
 	}
-	if err := c.explainText(c.run()); err != nil || c.first == nil {
+	if err := c.complete(); err != nil || c.first == nil {
 		c.end(err)
 		return c.err
 	}
@@ -127,6 +139,7 @@ func (c *Cursor) end(err error) {
 	defer sqlerr.Recover(&c.err)
 	c.err = t.explainFailure(err)
 	defer t.finish()
+	t.abortAfter(c.err)
 	t.remember(c.report, c.err)
 	c.stats, c.task = c.measure(), nil
 	c.first.Release()

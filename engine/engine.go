@@ -107,10 +107,16 @@ type task struct {
 	config   config // shadows the engine's, which may change meanwhile
 	snapshot *catalog.Snapshot
 	cleanups []func()
+
+	call        *call
+	session     *session
+	transaction *catalog.Transaction // nil if the statement is its own
+	writes      bool
 }
 
-// begin waits until the statement may write to target, which is empty for one that only reads.
-func (e *Engine) begin(ctx context.Context, target string, options []Option) (*task, error) {
+// begin waits until a statement may write to target. The transaction may be nil.
+func (c *call) begin(ctx context.Context, in *catalog.Transaction, target catalog.Target, options []Option) (*task, error) {
+	e := c.Engine
 	ctx, cancel := context.WithCancelCause(ctx)
 	e.mutex.Lock()
 	if e.lifetime.Err() != nil {
@@ -119,7 +125,7 @@ func (e *Engine) begin(ctx context.Context, target string, options []Option) (*t
 		return nil, sqlerr.New(sqlerr.Usage, "%w", errClosed)
 	}
 	e.running.Add(1)
-	t := &task{Engine: e, ctx: ctx, config: e.config, cleanups: make([]func(), 0, 4)}
+	t := &task{Engine: e, ctx: ctx, config: e.config, call: c, session: c.session, transaction: in, writes: target.Writes(), cleanups: make([]func(), 0, 4)}
 	e.tasks[t] = cancel
 	e.mutex.Unlock()
 
@@ -132,13 +138,14 @@ func (e *Engine) begin(ctx context.Context, target string, options []Option) (*t
 	})
 	if err := t.openSnapshot(target, options); err != nil {
 		err = t.explainFailure(err)
+		t.abortAfter(err)
 		t.finish()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *task) openSnapshot(target string, options []Option) (err error) {
+func (t *task) openSnapshot(target catalog.Target, options []Option) (err error) {
 	defer sqlerr.Recover(&err)
 	if err := t.ctx.Err(); err != nil {
 		return err
@@ -146,7 +153,11 @@ func (t *task) openSnapshot(target string, options []Option) (err error) {
 	if err := t.config.apply(options, true); err != nil {
 		return err
 	}
-	if t.snapshot, err = t.catalog.Snapshot(t.ctx, t.config.settings.Threads, target); err == nil {
+	open := t.session.catalog.Snapshot
+	if t.transaction != nil {
+		open = t.transaction.Snapshot
+	}
+	if t.snapshot, err = open(t.ctx, t.config.settings.Threads, target); err == nil {
 		t.onFinish(t.snapshot.Close)
 	}
 	return err

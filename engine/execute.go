@@ -151,7 +151,7 @@ func (t *task) apply(bound statement.Statement, rows backend.Stream, fields []ty
 		created, err := t.snapshot.Create(s.Definition, s.OnConflict, rows)
 		return created, locateName(err, s.Pos)
 	case *statement.Drop:
-		return 0, locate(t.snapshot.Drop(s.Name, s.View, s.IfExists), s.Pos)
+		return 0, locate(t.snapshot.Drop(s.Kind, s.Name, s.Cascade), s.Pos)
 	case *statement.Insert:
 		return t.snapshot.Append(s.Table, rows)
 	case *statement.Update:
@@ -164,6 +164,9 @@ func (t *task) apply(bound statement.Statement, rows backend.Stream, fields []ty
 	case *statement.CopyTo:
 		return t.snapshot.Write(s.File, fields, rows)
 	case *statement.Set:
+		if isSearchPath(s.Name) {
+			return 0, t.setSearchPath(s)
+		}
 		return 0, t.set(s)
 	case *statement.Nothing:
 		return 0, nil

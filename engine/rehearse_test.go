@@ -23,7 +23,7 @@ const (
 
 type fixture struct {
 	*testing.T
-	engine *Engine
+	engine *Connection
 	hooks  *hal.Hooks
 }
 
@@ -41,7 +41,11 @@ func openWith(t *testing.T, card gpu.Options) *fixture {
 		t.Fatal(err)
 	}
 	opened.card = gpu.New(card)
-	f := &fixture{T: t, engine: opened, hooks: card.Hooks}
+	connection, err := opened.Connect()
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{T: t, engine: connection, hooks: card.Hooks}
 	t.Cleanup(func() {
 		if err := opened.Close(); err != nil || opened.memory.Used() != 0 || opened.sim.Started() {
 			t.Errorf("Close gave %v, with %d bytes in use; the sim device was started: %v", err, opened.memory.Used(), opened.sim.Started())

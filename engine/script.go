@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -68,29 +70,51 @@ type Request struct {
 
 // Run executes each statement in turn, and returns the last one's result. It waits for the first
 // batch, so that most errors come from here.
-func (e *Engine) Run(ctx context.Context, script *Script, request Request) (_ *Cursor, err error) {
+func (c *Connection) Run(ctx context.Context, script *Script, request Request) (_ *Cursor, err error) {
 	defer sqlerr.Recover(&err)
 	if len(request.Arguments) != script.Parameters {
 		return nil, sqlerr.New(sqlerr.Usage, "the SQL takes %d arguments, but %d were given", script.Parameters, len(request.Arguments))
 	}
-	cursor := &Cursor{}
+	call := c.newCall()
+	cursor, left, err := call.run(ctx, script, request)
+	if call.began && slices.ContainsFunc(left, isTransaction) { // the script meant to end it
+		call.transaction.Rollback()
+	} else if refusal := call.keepTransaction(); refusal != nil && err == nil {
+		cursor.Close()
+		return nil, refusal
+	}
+	return cursor, err
+}
+
+func isTransaction(parsed ast.Statement) bool {
+	_, is := parsed.(*ast.Transaction)
+	return is
+}
+
+// run also returns, after an error, the statements that it did not complete.
+func (c *call) run(ctx context.Context, script *Script, request Request) (cursor *Cursor, left []ast.Statement, err error) {
+	cursor = &Cursor{}
 	for i, parsed := range script.statements {
 		if err := cursor.Discard(); err != nil {
-			return nil, err
+			return nil, script.statements[i:], err
 		}
 		each := request
 		each.Arguments, request.Arguments = request.Arguments[:script.counts[i]], request.Arguments[script.counts[i]:]
 		each.AsRows = request.AsRows && i == len(script.statements)-1
-		if cursor, err = e.runStatement(ctx, parsed, each); err != nil {
-			return nil, err
+		if cursor, err = c.runStatement(ctx, parsed, each); err != nil {
+			return nil, script.statements[i:], err
 		}
 	}
-	return cursor, nil
+	return cursor, nil, nil
 }
 
-func (e *Engine) runStatement(ctx context.Context, parsed ast.Statement, request Request) (*Cursor, error) {
+func (c *call) runStatement(ctx context.Context, parsed ast.Statement, request Request) (*Cursor, error) {
 	started := time.Now()
-	t, err := e.begin(ctx, target(parsed), request.Options)
+	in := c.transaction
+	if isTransaction(parsed) {
+		in = nil
+	}
+	t, err := c.begin(ctx, in, target(parsed), request.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -101,29 +125,34 @@ func (e *Engine) runStatement(ctx context.Context, parsed ast.Statement, request
 	return cursor, nil
 }
 
-// target is the relation that a statement creates, changes or drops, if any.
-func target(parsed ast.Statement) string {
+// target is what a statement may create, change or drop.
+func target(parsed ast.Statement) catalog.Target {
 	switch s := parsed.(type) {
 	case *ast.CreateTable:
-		return s.Name.Name
+		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
 	case *ast.CreateView:
-		return s.Name.Name
+		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
 	case *ast.Drop:
-		return s.Name.Name
+		if s.Kind == ast.TableObject || s.Kind == ast.ViewObject {
+			return catalog.Target{Path: s.Name.Path()}
+		}
+		return catalog.Everything
 	case *ast.Insert:
-		return s.Table.Name
+		return catalog.Target{Path: s.Table.Path()}
 	case *ast.CopyFrom:
-		return s.Table.Name
+		return catalog.Target{Path: s.Table.Path()}
 	case *ast.Update:
-		return s.Table.Name.Name
+		return catalog.Target{Path: s.Table.Name.Path()}
 	case *ast.Delete:
-		return s.Table.Name.Name
+		return catalog.Target{Path: s.Table.Name.Path()}
+	case *ast.Checkpoint, *ast.Detach:
+		return catalog.Everything
 	case *ast.Explain:
 		if s.Analyze {
 			return target(s.Statement)
 		}
 	}
-	return ""
+	return catalog.Target{}
 }
 
 // parseType reads a type's name as the parser reads it in a cast.

@@ -72,10 +72,13 @@ func table(name, key string, rows int64) *described {
 
 // shop is a catalog of a few described tables. The file 'NAME.parquet' or 'NAME.csv' is that table with statistics
 // that are only claimed.
-type shop []*described
+type shop struct {
+	statement.Catalog
+	tables []*described
+}
 
 func newShop() shop {
-	return shop{
+	return shop{tables: []*described{
 		table("sales", "id", 100_000_000).
 			ranged("buyer", types.BigInt, 1, 1_000_000, 0).
 			ranged("product", types.BigInt, 1, 100_000, 0).
@@ -96,12 +99,12 @@ func newShop() shop {
 		table("readings", "reading_id", 1_000_000).
 			with("depth", types.Double, plan.Stats{NoNegativeZero: true}).
 			with("drift", types.Double, plan.Stats{}),
-	}
+	}}
 }
 
-func (s shop) Lookup(name string) *schema.Relation {
-	for _, d := range s {
-		if d.name == name {
+func (s shop) Lookup(path ...string) *schema.Relation {
+	for _, d := range s.tables {
+		if name := path[0]; d.name == name {
 			relation := &schema.Relation{Definition: schema.Definition{Name: name}, Table: d}
 			for _, field := range d.fields {
 				relation.Columns = append(relation.Columns, schema.Column{Name: field.Name, Type: field.Type})
@@ -112,7 +115,9 @@ func (s shop) Lookup(name string) *schema.Relation {
 	return nil
 }
 
-func (s shop) Relations() []*schema.Relation { return nil }
+func (shop) Relations() []*schema.Relation { return nil }
+
+func (shop) LookupObject(schema.Kind, ...string) *schema.Object { return nil }
 
 func (s shop) Read(files schema.Files) (plan.Source, error) {
 	file := *s.Lookup(strings.TrimSuffix(files.Paths[0], path.Ext(files.Paths[0]))).Table.(*described)

@@ -28,10 +28,6 @@ type Definition struct {
 
 // Column is one column of a table or a view.
 type Column struct {
-	// ID stays with a table's column when it is renamed or moved, and is never given to another column of
-	// that table. The catalog sets it, counting from 1.
-	ID int
-
 	Name      string
 	Type      types.Type
 	NotNull   bool   // the catalog sets it for the columns of a primary key

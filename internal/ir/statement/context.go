@@ -33,13 +33,40 @@ type Context struct {
 	SettleOrder bool
 }
 
-// Catalog is one statement's snapshot of the tables, views and files. Names match in any case.
+// Catalog is one statement's snapshot of the databases and files. Names match in any case.
+//
+// A path is a name after the schema, the database or both. What it leaves out is sought among the connection's
+// temporary things, and then along its search path. The lookups return nil for what is not there.
 type Catalog interface {
-	// Lookup finds a table or a view, or returns nil.
-	Lookup(name string) *schema.Relation
+	// Lookup finds a table or a view.
+	Lookup(path ...string) *schema.Relation
 
-	// Relations lists the tables and views, sorted by name.
+	// LookupObject finds a sequence, a macro or a type.
+	LookupObject(kind schema.Kind, path ...string) *schema.Object
+
+	// LookupIndex finds the table that has an index.
+	LookupIndex(path ...string) *schema.Relation
+
+	// Place says where CREATE would put something. It fails if there is no such schema.
+	Place(temporary bool, path ...string) (schema.Name, error)
+
+	// PlaceSchema is Place for a schema, which need not exist.
+	PlaceSchema(path ...string) (schema.Name, error)
+
+	// Relations lists the tables and views of all databases, by database, schema and name.
 	Relations() []*schema.Relation
+
+	// Objects lists likewise all things of another kind.
+	Objects(kind schema.Kind) []*schema.Object
+
+	// Databases lists those that are attached, and last the temporary one.
+	Databases() []schema.Database
+
+	// SearchPath lists the schemas that need not be named. The first is the current one.
+	SearchPath() []schema.Name
+
+	// Within gives a catalog that looks first beside something, for the names in its stored text.
+	Within(schema.Name) Catalog
 
 	// Read reads enough of some files to know their columns.
 	Read(schema.Files) (plan.Source, error)

@@ -40,18 +40,18 @@ func (s *Create) Plan() *plan.Query { return s.Query }
 // Nothing is a statement that is valid and has no effect: CREATE INDEX, which is only a hint.
 type Nothing struct{ planless }
 
-// Drop removes a table or a view.
+// Drop removes something that exists.
 type Drop struct {
 	planless
-	Name     string
-	Pos      sqlerr.Pos
-	View     bool
-	IfExists bool
+	Kind    schema.Kind
+	Name    schema.Name
+	Pos     sqlerr.Pos
+	Cascade bool
 }
 
 // Insert appends the rows of Query, which yields all the table's columns with their types.
 type Insert struct {
-	Table string
+	Table schema.Name
 	Query *plan.Query
 }
 
@@ -62,7 +62,7 @@ func (s *Insert) Plan() *plan.Query { return s.Query }
 // the table's columns Query yields one more, a BOOLEAN that is TRUE for the rows that count as
 // changed and FALSE for the rest.
 type Update struct {
-	Table string
+	Table schema.Name
 	Query *plan.Query
 }
 
@@ -72,7 +72,7 @@ func (s *Update) Plan() *plan.Query { return s.Query }
 // Delete replaces a table's contents with the rows of Query: those that stay, in the table's order.
 // The number deleted is Before less the number that Query yields.
 type Delete struct {
-	Table  string
+	Table  schema.Name
 	Before int64
 	Query  *plan.Query
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -68,8 +69,8 @@ type binder struct {
 	// Thorough turns that off.
 	abridges, thorough bool
 
-	views      []string   // those being bound, outermost first
-	pinned     sqlerr.Pos // if set, the position of every error within a view's or a default's text
+	views      []schema.Name // those being bound, outermost first
+	pinned     sqlerr.Pos    // if set, the position of every error within a view's or a default's text
 	recursions int
 	operators  int // a rough count, which views and correlated CTEs can multiply
 	sizes      map[*expr.Expr]int

@@ -34,13 +34,31 @@ func (emptyTable) Segments() *plan.Segments { return &plan.Segments{InMemory: tr
 
 func (emptyTable) Stats(int) plan.Stats { return plan.Stats{} }
 
-type testCatalog []*schema.Relation
+// testCatalog has one schema, whose name is empty.
+type testCatalog struct {
+	statement.Catalog
+	relations []*schema.Relation
+}
 
-func (c testCatalog) Relations() []*schema.Relation { return c }
+func (c testCatalog) Relations() []*schema.Relation { return c.relations }
 
-func (c testCatalog) Lookup(name string) *schema.Relation {
-	if i := slices.IndexFunc(c, func(r *schema.Relation) bool { return strings.EqualFold(r.Name, name) }); i >= 0 {
-		return c[i]
+func (c testCatalog) Within(schema.Name) statement.Catalog { return c }
+
+func (testCatalog) LookupObject(schema.Kind, ...string) *schema.Object { return nil }
+
+func (testCatalog) Objects(schema.Kind) []*schema.Object { return nil }
+
+func (testCatalog) Place(_ bool, path ...string) (schema.Name, error) {
+	if len(path) > 1 && path[0] != "" {
+		return schema.Name{}, sqlerr.New(sqlerr.Name, "schema %q does not exist", path[0])
+	}
+	return schema.Name{Name: path[len(path)-1]}, nil
+}
+
+func (c testCatalog) Lookup(path ...string) *schema.Relation {
+	name, _ := c.Place(false, path...)
+	if i := slices.IndexFunc(c.relations, func(r *schema.Relation) bool { return strings.EqualFold(r.Name, name.Name) }); i >= 0 {
+		return c.relations[i]
 	}
 	return nil
 }
@@ -67,12 +85,12 @@ func testTable(name, columns string) *schema.Relation {
 }
 
 func testContext() statement.Context {
-	return statement.Context{Parse: parser.Parse, Evaluator: foldsToOne{}, Catalog: testCatalog{
+	return statement.Context{Parse: parser.Parse, Evaluator: foldsToOne{}, Catalog: testCatalog{relations: []*schema.Relation{
 		testTable("trips", "id bigint, city varchar, fare decimal(8,2), miles double, day date"),
 		testTable("cities", "city varchar, people integer"),
 		{Definition: schema.Definition{Name: "stale", Query: "SELECT gone FROM trips"}},
 		{Definition: schema.Definition{Name: "loop", Query: "FROM loop"}},
-	}}
+	}}}
 }
 
 func bindText(sql string, context statement.Context) (statement.Statement, error) {
@@ -132,7 +150,6 @@ func TestErrors(t *testing.T) {
 		{"UPDATE trips SET day = ^id", sqlerr.Type, "cannot cast BIGINT to DATE", ""},
 		{"SELECT ^median(id) OVER (ORDER BY id ROWS 1 PRECEDING EXCLUDE TIES) FROM trips", sqlerr.Unsupported, "EXCLUDE", ""},
 		{"SELECT 1 LIMIT ^(SELECT 1)", sqlerr.Unsupported, "subquery in LIMIT", ""},
-		{"^BEGIN", sqlerr.Unsupported, "no transactions", ""},
 		{"SELECT ^?", sqlerr.Usage, "parameter 1", ""},
 		{"FROM ^'a.csv'", sqlerr.File, "no file a.csv", ""},
 	} {

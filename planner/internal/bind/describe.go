@@ -39,9 +39,9 @@ func (b *binder) schemaTables() relation {
 	return b.textRows([]string{"table_catalog", "table_schema", "table_name", "table_type"},
 		build.Each(b.context.Catalog.Relations(), func(r *schema.Relation) []string {
 			if r.IsView() {
-				return []string{"memory", "main", r.Name, "VIEW"}
+				return []string{r.Database, r.Schema, r.Name, "VIEW"}
 			}
-			return []string{"memory", "main", r.Name, "BASE TABLE"}
+			return []string{r.Database, r.Schema, r.Name, "BASE TABLE"}
 		}))
 }
 
@@ -49,7 +49,7 @@ func (b *binder) schemaColumns() relation {
 	var cells [][]string
 	for _, r := range b.context.Catalog.Relations() {
 		for i, c := range r.Columns {
-			cells = append(cells, []string{"memory", "main", r.Name, c.Name, strconv.Itoa(i + 1), c.Default, nullability(c), c.Type.String()})
+			cells = append(cells, []string{r.Database, r.Schema, r.Name, c.Name, strconv.Itoa(i + 1), c.Default, nullability(c), c.Type.String()})
 		}
 	}
 	names := strings.Fields("table_catalog table_schema table_name column_name ordinal_position column_default is_nullable data_type")
@@ -69,7 +69,7 @@ func nullability(c schema.Column) string {
 func (e *env) describe(node *ast.Describe) relation {
 	described := schema.Definition{Columns: declaredColumns(e.query(node.Query))}
 	if name, ok := node.Table.(*ast.TableName); ok {
-		if found := e.context.Catalog.Lookup(name.Name.Name); found != nil && !found.IsView() {
+		if found := e.context.Catalog.Lookup(name.Path()...); found != nil && !found.IsView() {
 			described = found.Definition
 		}
 	}

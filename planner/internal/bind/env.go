@@ -96,17 +96,14 @@ func (e *env) find(name *ast.Column) (*expr.Expr, []string) {
 func (e *env) findColumn(name *ast.Column) (*expr.Expr, []string) {
 	parts := name.Parts
 	for first := min(len(parts)-2, 2); first >= 0; first-- {
-		if !isDefaultSchema(parts[:first]) {
-			continue
-		}
-		if found := e.match(name, parts[first], parts[first+1]); found != nil {
+		if found := e.match(name, parts[:first+1], parts[first+1]); found != nil {
 			return found, parts[first+2:]
 		}
 	}
 	if e.meansOuterTable(parts) {
 		return nil, nil
 	}
-	return e.match(name, "", parts[0]), parts[1:]
+	return e.match(name, nil, parts[0]), parts[1:]
 }
 
 // meansOuterTable reports whether a.b names column b of an enclosing query's table a. It does not if this query has
@@ -128,15 +125,29 @@ func (c *column) is(table, name string) bool {
 	return named && (table == "" && !c.merged || table != "" && strings.EqualFold(c.table, table))
 }
 
-func (e *env) match(site ast.Node, table, name string) *expr.Expr {
+// isFrom reports whether a column's table is where a path's qualifiers, if it has any, say.
+func (b *binder) isFrom(c *column, path []string) bool {
+	if len(path) < 2 {
+		return true
+	}
+	named := b.context.Catalog.Lookup(path...)
+	return named != nil && (c.origin == nil || c.origin == named)
+}
+
+// match finds a column of the table with that path, or of any if the path is empty.
+func (e *env) match(site ast.Node, path []string, name string) *expr.Expr {
 	var found *column
+	table := ""
+	if len(path) > 0 {
+		table = path[len(path)-1]
+	}
 	scope := e.scope
 	if positions := e.wide.candidates(scope, name); positions != nil {
 		scope = build.Each(positions, func(i int) column { return e.scope[i] })
 	}
 	for i := range scope {
 		c := &scope[i]
-		if !c.is(table, name) {
+		if !c.is(table, name) || !e.isFrom(c, path) {
 			continue
 		}
 		if found != nil {

@@ -31,17 +31,20 @@ func (e *env) table(node ast.Table) relation {
 	return e.join(node.(*ast.Join))
 }
 
-// isDefaultSchema reports whether qualifiers name the one schema that there is, as DuckDB calls it.
-func isDefaultSchema(qualifiers []string) bool {
-	return len(qualifiers) == 0 || slices.Contains([]string{"main", "memory", "memory.main", "temp", "temp.main"}, strings.ToLower(strings.Join(qualifiers, ".")))
+// place says where CREATE puts something.
+func (b *binder) place(name ast.Name, temporary bool) schema.Name {
+	place, err := b.context.Catalog.Place(temporary, name.Path()...)
+	if err != nil {
+		b.at(name).Adopt(err)
+	}
+	return place
 }
 
-// localName is the name of a table or a view without its schema.
-func (b *binder) localName(name ast.Name) string {
-	if !isDefaultSchema(name.Qualifiers) {
-		b.at(name).Fail(sqlerr.Name, "schema %q does not exist", strings.Join(name.Qualifiers, "."))
-	}
-	return name.Name
+// within has names sought first beside something, for its stored text, until leave is called.
+func (b *binder) within(name schema.Name) (leave func()) {
+	outer := b.context.Catalog
+	b.context.Catalog = outer.Within(name)
+	return func() { b.context.Catalog = outer }
 }
 
 var fileExtensions = []string{".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".ndjson", ".arrow", ".arrows", ".ipc", ".feather", ".gz", ".zst"}
@@ -51,10 +54,12 @@ func (e *env) namedTable(node *ast.TableName) relation {
 	if found := e.ctes.find(name); found != nil && len(node.Qualifiers) == 0 {
 		return e.aliased(e.readCTE(node, found), node.Alias, name)
 	}
-	if isDefaultSchema(node.Qualifiers) {
-		if found := e.context.Catalog.Lookup(name); found != nil {
-			return e.catalogued(node, found)
+	if found := e.context.Catalog.Lookup(node.Path()...); found != nil {
+		rows := e.catalogued(node, found)
+		for i := 0; i < len(rows.columns) && node.Alias.Name.Name == ""; i++ {
+			rows.columns[i].origin = found
 		}
+		return rows
 	}
 	dotted := strings.Join(slices.Concat(node.Qualifiers, []string{name}), ".")
 	switch strings.ToLower(dotted) {
@@ -87,8 +92,9 @@ func (e *env) catalogued(node *ast.TableName, found *schema.Relation) relation {
 
 // lookup finds a table or a view, or records an error and returns nil.
 func (e *env) lookup(name ast.Name) *schema.Relation {
-	found := e.context.Catalog.Lookup(e.localName(name))
+	found := e.context.Catalog.Lookup(name.Path()...)
 	if found == nil {
+		e.place(name, false) // for its error, if the schema is what is missing
 		names := build.Each(e.context.Catalog.Relations(), func(r *schema.Relation) string { return r.Name })
 		for visible := e.ctes; visible != nil; visible = visible.outer {
 			names = append(names, visible.name)
@@ -109,7 +115,7 @@ func (b *binder) scan(source plan.Source) relation {
 
 func (b *binder) view(site ast.Node, view *schema.Relation) relation {
 	rows := standIn()
-	if slices.Contains(b.views, view.Name) {
+	if slices.Contains(b.views, view.FullName()) {
 		b.at(site).Fail(sqlerr.Name, "view %q is defined in terms of itself", view.Name)
 		return rows
 	}
@@ -117,7 +123,8 @@ func (b *binder) view(site ast.Node, view *schema.Relation) relation {
 	if b.abridges && len(b.views) == deepest {
 		return relationOf(&plan.Values{Columns: build.Each(view.Columns, func(c schema.Column) plan.Column { return b.ids.New(c.Name, c.Type) })})
 	}
-	b.views = append(b.views, view.Name)
+	b.views = append(b.views, view.FullName())
+	defer b.within(view.FullName())()
 	b.stored(view.Query, site, func(query *ast.Query) { rows = b.computed(b.top().query(query)) })
 	b.views = b.views[:len(b.views)-1]
 	return rows

@@ -69,13 +69,17 @@ func (b *binder) checkTableNames(site ast.Node, left, right relation) {
 			table = c.table
 			onLeft = slices.ContainsFunc(left.columns, func(other column) bool { return sameName(other.table, table) })
 		}
-		if onLeft && c.table != "" && c.otherName == "" && slices.ContainsFunc(left.columns, func(other column) bool { return other.is(c.table, c.name) }) {
+		if onLeft && c.table != "" && c.otherName == "" && slices.ContainsFunc(left.columns, func(other column) bool { return other.is(c.table, c.name) && other.mayShareTable(c) }) {
 			if _, named := site.(*ast.TableName); named {
 				b.at(site).FailHint("Give one of them an alias.", sqlerr.Name, "table %q appears twice in FROM", c.table)
 			}
 			return
 		}
 	}
+}
+
+func (c *column) mayShareTable(other *column) bool {
+	return c.origin == other.origin || c.origin == nil || other.origin == nil
 }
 
 // joinOn joins on a condition, which may be nil and may hold subqueries.

@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
@@ -28,6 +29,9 @@ type relation struct {
 type column struct {
 	table, name string
 	otherName   string // a second name by which it can be reached, if any
+
+	// origin is the table or view, if that has no alias. It tells tables of one name in different schemas apart.
+	origin *schema.Relation
 
 	// Either value is set, or stored. The reference to stored is made only by read, since most columns of a wide
 	// table are never read.

@@ -86,9 +86,9 @@ func (e *env) starColumns(star *ast.Star) []column {
 	if len(star.Table) == 0 {
 		return slices.DeleteFunc(slices.Clone(e.scope), func(c column) bool { return c.merged })
 	}
-	last := len(star.Table) - 1
-	if table := e.ofTable(star.Table[last]); len(table.columns) > 0 && isDefaultSchema(star.Table[:last]) {
-		return table.columns
+	elsewhere := func(c column) bool { return !e.isFrom(&c, star.Table) }
+	if columns := slices.DeleteFunc(e.ofTable(star.Table[len(star.Table)-1]).columns, elsewhere); len(columns) > 0 {
+		return columns
 	}
 	name := &ast.Column{At: star.At, Parts: star.Table}
 	if e.sees(name) {
@@ -97,6 +97,6 @@ func (e *env) starColumns(star *ast.Star) []column {
 		}
 	}
 	tables := build.Each(e.scope, func(c column) string { return c.table })
-	e.at(star).FailHint(scalar.Near(star.Table[last], tables), sqlerr.Name, "table %q is not in FROM", star.Table[last])
+	e.at(star).FailHint(scalar.Near(star.Table[len(star.Table)-1], tables), sqlerr.Name, "table %q is not in FROM", star.Table[len(star.Table)-1])
 	return nil
 }

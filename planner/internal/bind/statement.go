@@ -36,10 +36,12 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		if node.Kind != ast.TableObject && node.Kind != ast.ViewObject {
 			b.at(node).Fail(sqlerr.Unsupported, "DROP %s is not supported", node.Kind)
 		}
-		if !node.IfExists {
-			e.lookup(node.Name)
+		if node.IfExists && b.context.Catalog.Lookup(node.Name.Path()...) == nil {
+			return &statement.Nothing{}
 		}
-		return &statement.Drop{Name: b.localName(node.Name), Pos: node.Name.Pos, View: node.Kind == ast.ViewObject, IfExists: node.IfExists}
+		if found := e.lookup(node.Name); found != nil {
+			return &statement.Drop{Kind: schema.Kind(strings.ToLower(string(node.Kind))), Name: found.FullName(), Pos: node.Name.Pos}
+		}
 	case *ast.Insert:
 		return e.with(node.With).insert(node)
 	case *ast.Update:
@@ -59,8 +61,6 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 			b.at(node.Statement).Fail(sqlerr.Unsupported, "EXPLAIN needs a statement that runs a query")
 		}
 		return &statement.Explain{Statement: inner, Analyze: node.Analyze}
-	case *ast.Transaction:
-		b.at(node).FailHint("Each statement is atomic on its own.", sqlerr.Unsupported, "%s is not supported: gsql has no transactions", node.Verb)
 	default:
 		b.at(node).Fail(sqlerr.Unsupported, "this statement is not supported")
 	}
@@ -68,9 +68,10 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 }
 
 // create starts a CREATE, or returns nil if there is nothing to do.
-func (b *binder) create(name ast.Name, orReplace, ifNotExists bool) *statement.Create {
-	created := &statement.Create{Definition: schema.Definition{Name: b.localName(name)}, Pos: name.Pos}
-	taken := b.context.Catalog.Lookup(name.Name) != nil
+func (b *binder) create(name ast.Name, temporary, orReplace, ifNotExists bool) *statement.Create {
+	place := b.place(name, temporary)
+	created := &statement.Create{Definition: schema.Definition{Database: place.Database, Schema: place.Schema, Name: place.Name}, Pos: name.Pos}
+	taken := b.context.Catalog.Lookup(place.Path()...) != nil
 	switch {
 	case orReplace:
 		created.OnConflict = schema.Replace
@@ -87,7 +88,7 @@ func declaredColumns(rows relation) []schema.Column {
 }
 
 func (e *env) createTable(node *ast.CreateTable) statement.Statement {
-	created := e.create(node.Name, node.OrReplace, node.IfNotExists)
+	created := e.create(node.Name, node.Temporary, node.OrReplace, node.IfNotExists)
 	if created == nil {
 		return &statement.Nothing{}
 	}
@@ -130,13 +131,15 @@ func (b *binder) refuseParameters(stored ast.Node, what string) {
 }
 
 func (e *env) createView(node *ast.CreateView) statement.Statement {
-	created := e.create(node.Name, node.OrReplace, node.IfNotExists)
+	created := e.create(node.Name, node.Temporary, node.OrReplace, node.IfNotExists)
 	if created == nil {
 		return &statement.Nothing{}
 	}
 	e.refuseParameters(node.Query, "a view")
-	if replaced := e.context.Catalog.Lookup(node.Name.Name); replaced != nil {
-		e.views = []string{replaced.Name}
+	name := created.Definition.FullName()
+	defer e.within(name)()
+	if replaced := e.context.Catalog.Lookup(name.Path()...); replaced != nil {
+		e.views = []schema.Name{replaced.FullName()}
 	} else {
 		e.abridges = !e.thorough
 	}

@@ -86,7 +86,7 @@ func (b *binder) appended(site ast.Node, table *schema.Relation, targets []schem
 		}
 		return column{name: declared.Name, value: b.defaultOf(site, declared)}
 	})
-	return &statement.Insert{Table: table.Name, Query: b.finish(relation{rows.node, whole})}
+	return &statement.Insert{Table: table.FullName(), Query: b.finish(relation{rows.node, whole})}
 }
 
 func (e *env) copyFrom(node *ast.CopyFrom) statement.Statement {
@@ -137,7 +137,7 @@ func (e *env) delete(node *ast.Delete) statement.Statement {
 		rows.node = &plan.Limit{Input: rows.node}
 	}
 	before, _ := table.Table.Rows()
-	return &statement.Delete{Table: table.Name, Before: before, Query: e.finish(e.sorted(rows.relation, rows.order))}
+	return &statement.Delete{Table: table.FullName(), Before: before, Query: e.finish(e.sorted(rows.relation, rows.order))}
 }
 
 func (e *env) update(node *ast.Update) statement.Statement {
@@ -169,5 +169,5 @@ func (e *env) update(node *ast.Update) statement.Statement {
 	for i, ordinal := range ordinals {
 		columns[ordinal].value = build.Case(changed.Ref(), clause.assigned(node.Set[i].Value, table.Columns[ordinal]), columns[ordinal].read())
 	}
-	return &statement.Update{Table: table.Name, Query: e.finish(e.sorted(relation{clause.stage.apply(rows.node), columns}, rows.order))}
+	return &statement.Update{Table: table.FullName(), Query: e.finish(e.sorted(relation{clause.stage.apply(rows.node), columns}, rows.order))}
 }
