@@ -25,7 +25,7 @@ func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
 	t, parsed, request := c.task, c.parsed, c.request
 	bound, err := t.bind(parsed, statement.Context{
-		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType,
+		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType, Compute: t.compute,
 		Parse:      func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
 		Parameters: request.Arguments, Now: c.started, SettleOrder: t.config.settings.Verify,
 	})

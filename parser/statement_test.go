@@ -50,9 +50,9 @@ var statements = []struct {
 	{`SET device TO 'cpu'`, &ast.Set{Name: ident("device"), Value: "cpu"}},
 	{`RESET threads`, &ast.Set{Name: ident("threads"), Reset: true}},
 	{`EXPLAIN ANALYZE (FROM t)`, &ast.Explain{Analyze: true, Statement: allOfT}},
-	{`DESCRIBE t`, &ast.Describe{Query: allOfT, Table: tableT}},
-	{`SUMMARIZE FROM t`, &ast.Summarize{Query: allOfT}},
-	{`SHOW TABLES`, &ast.Show{What: ast.Tables}},
+	{`DESCRIBE t`, &ast.Query{Body: &ast.Describe{Query: allOfT, Table: tableT}}},
+	{`SUMMARIZE FROM t`, &ast.Query{Body: &ast.Summarize{Query: allOfT}}},
+	{`SHOW TABLES`, &ast.Query{Body: &ast.Show{What: ast.Tables}}},
 	{`COPY t TO 'f' (FORMAT parquet, HEADER, partition_by (a))`, &ast.CopyTo{Query: allOfT, Path: "f", Options: []ast.NamedExpr{
 		{Name: ident("format"), Value: literal(ast.String, "parquet")},
 		{Name: ident("header"), Value: trueFlag},

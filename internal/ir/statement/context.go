@@ -20,6 +20,9 @@ type Context struct {
 	// Parse reads the stored text of a view or of a column's default.
 	Parse func(sql string) ([]ast.Statement, error)
 
+	// Compute runs a query on which the statement's plan depends, and gives its few rows.
+	Compute func(*plan.Query) ([][]value.Value, error)
+
 	// ParseType reads a type's name, for the options of read_csv.
 	ParseType func(name string) (types.Type, error)
 

@@ -29,10 +29,11 @@ type Literal struct {
 	Text string
 }
 
-// Parameter is ? or $n. Index counts from 1 within the statement.
+// Parameter is ?, $n or $name. Index counts from 1 within the statement; names are counted as they first appear.
 type Parameter struct {
 	At
 	Index int
+	Name  string // in lower case, or empty
 }
 
 // Column is a dotted name: a column, table.column, or either followed by struct fields.
@@ -42,12 +43,13 @@ type Column struct {
 	Parts []string
 }
 
-// Star is * or table.*. It stands only as a whole select item; count(*) is a Call with Star set.
+// Star is * or table.*. It stands as a whole select item or within Columns; count(*) is a Call with Star set.
 type Star struct {
 	At
 	Table   []string
 	Exclude []*Column
 	Replace []SelectItem // Alias names the column that is replaced
+	Rename  []SelectItem // each Expr is a *Column
 }
 
 // Default is the keyword DEFAULT as a whole value in VALUES or in UPDATE's SET.

@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -77,7 +78,7 @@ func (p *printer) expr(e Expr) {
 	case *Literal:
 		p.literal(e)
 	case *Parameter:
-		p.print("$", strconv.Itoa(e.Index))
+		p.print("$", cmp.Or(e.Name, strconv.Itoa(e.Index)))
 	case *Column:
 		p.dotted(e.Parts)
 	case *Star:
@@ -86,6 +87,16 @@ func (p *printer) expr(e Expr) {
 		p.print("*")
 		printList(p, " EXCLUDE (", e.Exclude, ")")
 		printList(p, " REPLACE (", e.Replace, ")")
+		printList(p, " RENAME (", e.Rename, ")")
+	case *Columns:
+		p.print("COLUMNS(", e.Selector, ")")
+	case *Unpack:
+		p.print("UNPACK(", e.Operand, ")")
+	case *ColumnNumber:
+		p.print("#", strconv.Itoa(e.Number))
+	case *Collate:
+		p.print(e.Operand, " COLLATE ")
+		p.dotted(e.Name)
 	case *Default:
 		p.print("DEFAULT")
 	case *Unary:
@@ -264,7 +275,7 @@ func (p *printer) call(e *Call) {
 // readsAsSyntax reports a call whose name, unless quoted, would start a construct with a grammar of its own.
 func readsAsSyntax(e *Call) bool {
 	switch e.Name {
-	case "rollup", "cube", "try_cast", "extract", "exists", "columns", "interval", "values":
+	case "rollup", "cube", "try_cast", "extract", "exists", "columns", "unpack", "interval", "values":
 		return true
 	case "position", "substring", "overlay":
 		return len(e.Args) < 2

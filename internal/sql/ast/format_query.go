@@ -29,6 +29,20 @@ func (p *printer) clause(part any) {
 		p.print(" (", part.Right, ")")
 	case *Values:
 		printList(p, "VALUES ", part.Rows, "")
+	case *Describe:
+		p.printIf(part.Table != nil, "DESCRIBE TABLE ", part.Table)
+		p.printIf(part.Table == nil, "DESCRIBE ", part.Query)
+	case *Summarize:
+		p.print("SUMMARIZE ", part.Query)
+	case *Show:
+		p.print("SHOW ", string(part.What))
+		if part.From.Name != "" {
+			p.print(" FROM ", &TableName{Name: part.From})
+		}
+	case PivotKey:
+		p.print(part.Key)
+		printList(p, " IN (", part.In, ")")
+		p.printIf(part.Query != nil, " IN (", part.Query, ")")
 	case []Expr:
 		printList(p, "(", part, ")")
 	case SelectItem:
@@ -69,6 +83,7 @@ func (p *printer) query(q *Query) {
 	p.printIf(!nested, q.Body)
 	printList(p, " ORDER BY ", q.OrderBy, "")
 	p.printIf(q.Limit != nil, " LIMIT ", q.Limit)
+	p.printIf(q.LimitPercent, " PERCENT")
 	p.printIf(q.Offset != nil, " OFFSET ", q.Offset)
 }
 
@@ -127,6 +142,12 @@ func (p *printer) table(t Table) {
 	case *Derived:
 		p.printIf(t.Lateral, "LATERAL ")
 		p.print("(", t.Query, ")", t.Alias)
+	case *Pivot:
+		p.pivot(t)
+	case *Unpivot:
+		p.unpivot(t)
+	case *Sample:
+		p.sample(t)
 	case *Join:
 		p.print("(", t.Left)
 		p.printIf(t.AsOf, " ASOF")

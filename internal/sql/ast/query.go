@@ -8,6 +8,7 @@ type Query struct {
 	Body          Body
 	OrderBy       []OrderItem
 	Limit, Offset Expr // either may be nil
+	LimitPercent  bool
 }
 
 // With is a WITH clause, or empty.
@@ -23,7 +24,7 @@ type CTE struct {
 	Query   *Query
 }
 
-// Body is a *Select, *SetOperation, *Values or *Query.
+// Body is a *Select, *SetOperation, *Values, *Query, *Describe, *Summarize or *Show.
 type Body interface {
 	Node
 	body()
@@ -75,7 +76,38 @@ type Values struct {
 	Rows [][]Expr
 }
 
-// Table is an item of FROM: a *TableName, *File, *TableFunction, *Derived or *Join.
+// Describe is DESCRIBE. A bare table or file is given as SELECT * FROM it, with Table set as well.
+type Describe struct {
+	At
+	Query *Query
+	Table Table
+}
+
+// Summarize is SUMMARIZE. A bare table or file is given as SELECT * FROM it.
+type Summarize struct {
+	At
+	Query *Query
+}
+
+// Show lists the catalog's contents. From, which may be empty, names the schema or database of SHOW TABLES FROM.
+type Show struct {
+	At
+	What Listing
+	From Name
+}
+
+// Listing is what a Show lists.
+type Listing string
+
+// The listings.
+const (
+	Tables    Listing = "TABLES"
+	AllTables Listing = "ALL TABLES"
+	Schemas   Listing = "SCHEMAS"
+	Databases Listing = "DATABASES"
+)
+
+// Table is an item of FROM: a *TableName, *File, *TableFunction, *Derived, *Join, *Pivot, *Unpivot or *Sample.
 type Table interface {
 	Node
 	table()
@@ -141,9 +173,11 @@ const (
 	Full  JoinKind = "FULL"
 	Semi  JoinKind = "SEMI"
 	Anti  JoinKind = "ANTI"
+
+	Positional JoinKind = "POSITIONAL"
 )
 
-// Join has exactly one of Natural, On and Using, unless it is a Cross join, which has none.
+// Join has exactly one of Natural, On and Using, unless it is a Cross or a Positional join, which has none.
 type Join struct {
 	At
 	Kind        JoinKind
@@ -158,6 +192,9 @@ func (*Query) body()        {}
 func (*Select) body()       {}
 func (*SetOperation) body() {}
 func (*Values) body()       {}
+func (*Describe) body()     {}
+func (*Summarize) body()    {}
+func (*Show) body()         {}
 
 func (*TableName) table()     {}
 func (*File) table()          {}

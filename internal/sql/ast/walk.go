@@ -45,6 +45,12 @@ func (visit inspector) withinExpr(e Expr) {
 	switch e := e.(type) {
 	case *Star:
 		visit.items(e.Replace)
+	case *Columns:
+		visit.nodes(e.Selector)
+	case *Unpack:
+		visit.nodes(e.Operand)
+	case *Collate:
+		visit.nodes(e.Operand)
 	case *Unary:
 		visit.nodes(e.Operand)
 	case *Binary:
@@ -128,6 +134,24 @@ func (visit inspector) withinQuery(node Node) {
 		visit.nodes(node.Query)
 	case *Join:
 		visit.nodes(node.Left, node.Right, node.On)
+	case *Pivot:
+		visit.nodes(node.Source)
+		for _, key := range node.On {
+			visit.nodes(key.Key)
+			if visit.items(key.In); key.Query != nil {
+				visit.nodes(key.Query)
+			}
+		}
+		visit.items(node.Using)
+	case *Unpivot:
+		visit.nodes(node.Source)
+		visit.items(node.On)
+	case *Sample:
+		visit.nodes(node.Source, node.Size, node.Seed)
+	case *Describe:
+		visit.nodes(node.Query)
+	case *Summarize:
+		visit.nodes(node.Query)
 	}
 }
 

@@ -42,10 +42,6 @@ func (visit inspector) withinStatement(node Node) {
 		visit.items(node.Returning)
 	case *Explain:
 		visit.nodes(node.Statement)
-	case *Describe:
-		visit.nodes(node.Query)
-	case *Summarize:
-		visit.nodes(node.Query)
 	case *CopyTo:
 		visit.nodes(node.Query)
 	}

@@ -3,8 +3,6 @@
 package command
 
 import (
-	"strings"
-
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/lexer"
 	"github.com/gsql/gsql/parser/internal/query"
@@ -32,7 +30,7 @@ func (r reader) statement() ast.Statement {
 		with = query.With(r.Cursor)
 	}
 	switch verb := r.Peek().Key; verb {
-	case "select", "with", "from", "values", "table", "(":
+	case "select", "with", "from", "values", "table", "(", "describe", "desc", "show", "summarize", "pivot", "unpivot":
 		return query.Query(r.Cursor)
 	case "create":
 		return r.create(at)
@@ -62,12 +60,6 @@ func (r reader) statement() ast.Statement {
 		return r.set(at)
 	case "explain":
 		return r.explain(at)
-	case "describe", "desc", "show":
-		return r.describe(at)
-	case "summarize":
-		r.Next()
-		subject, _ := r.queryOrTable()
-		return &ast.Summarize{At: at, Query: subject}
 	case "begin", "start", "commit", "end", "rollback", "abort":
 		return r.transaction(at)
 	case "attach":
@@ -90,7 +82,7 @@ func (r reader) statement() ast.Statement {
 			r.Unexpected("a table function")
 		}
 		return selectFrom(at, query.Table(r.Cursor), nil)
-	case "deallocate", "execute", "grant", "install", "load", "pivot", "pragma", "prepare", "revoke", "savepoint", "unpivot":
+	case "deallocate", "execute", "grant", "install", "load", "pragma", "prepare", "revoke", "savepoint":
 		r.Refuse(verb)
 	default:
 		r.Unexpected("a statement")
@@ -137,31 +129,6 @@ func (r reader) explain(at ast.At) ast.Statement {
 	}
 	explain.Statement = r.statement()
 	return explain
-}
-
-func (r reader) describe(at ast.At) ast.Statement {
-	r.Next()
-	switch last := r.Ahead(1).Kind == lexer.End; {
-	case r.AtEnd() || r.Accept("all", "tables") || last && r.Accept("all"):
-		return &ast.Show{At: at, What: ast.AllTables}
-	case r.Accept("tables", "from"):
-		return &ast.Show{At: at, What: ast.Tables, From: r.Name()}
-	case last && r.IsAny("tables", "schemas", "databases"):
-		return &ast.Show{At: at, What: ast.Listing(strings.ToUpper(r.Next().Key))}
-	}
-	describe := &ast.Describe{At: at}
-	describe.Query, describe.Table = r.queryOrTable()
-	return describe
-}
-
-// queryOrTable gives a table both as it is and as a query of all its columns.
-func (r reader) queryOrTable() (*ast.Query, ast.Table) {
-	if !r.Accept("table") && query.Starts(r.Cursor) {
-		return query.Query(r.Cursor), nil
-	}
-	at := r.At()
-	table := query.From(r.Cursor)
-	return selectFrom(at, table, nil), table
 }
 
 // selectFrom selects the named columns of a table, or all if none is named.

@@ -31,6 +31,7 @@ func (p *parser) call(receiver ...ast.Expr) *ast.Call {
 	if p.Ahead(2).Key == "over" && hasInput {
 		p.nullTreatment(e)
 	}
+	p.Refuse("export_state")
 	e.Over = p.over()
 	return e
 }
@@ -40,7 +41,7 @@ func (p *parser) callArguments(e *ast.Call) {
 		p.Accept("all")
 	}
 	switch {
-	case !e.Distinct && len(e.Args) == 0 && p.Accept("*"):
+	case !e.Distinct && len(e.Args) == 0 && (p.Is("*", ")") || p.Is("*", "order")) && p.Accept("*"):
 		e.Star = true
 	case e.Distinct || !p.IsAny(")", "order"):
 		p.List(func() { p.argument(e, p.atNamedArgument()) })
@@ -108,9 +109,6 @@ func (p *parser) specialCall(at ast.At, name string) ast.Expr {
 		arguments = (*parser).substring
 	case name == "overlay" && !p.callHasComma():
 		arguments = (*parser).overlay
-	case name == "columns":
-		p.Unsupported("COLUMNS(...)")
-		return nil
 	default:
 		return nil
 	}

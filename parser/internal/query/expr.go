@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -148,8 +149,8 @@ func (e *expression) operator(floor level) bool {
 	case key == "and" && e.between:
 		e.betweenEnd()
 		return true
-	case key == "%" && e.Ahead(1).Kind == lexer.End:
-		e.Unsupported("a percentage")
+	case key == "%" && (e.Ahead(1).Kind == lexer.End || slices.Contains(afterArm, e.Ahead(1).Key)):
+		return false // LIMIT 10%
 	case binary.level == levelCompare && e.compared:
 		e.Fail(at.Pos, sqlerr.Syntax, "syntax error: comparisons cannot be chained; join them with AND")
 	}

@@ -25,19 +25,22 @@ func (p *parser) from() (joined ast.Table) {
 // a JOIN b JOIN c ON p ON q, the last condition is the first join's.
 func (p *parser) joinedTables() ast.Table {
 	c := newChain[ast.Table](p)
-	c.addOperand(p.table())
-	for {
-		p.Refuse("using", "sample")
+	c.addOperand(p.reshaped(p.table()))
+	for waiting := 0; ; { // joins that have no condition yet. With none, an ON belongs to what follows FROM.
 		switch {
 		case joinKinds[p.Peek().Key] != "" || p.IsAny("join", "natural", "asof"):
-			c.addOperator(p.joinOperator())
-			c.addOperand(p.table())
-		case p.IsAny("on", "using") && !p.Is("on", "conflict", "(") && !p.Is("on", "conflict", "do"):
+			standIn, combine := p.joinOperator()
+			if c.addOperator(standIn, combine); standIn == leftJoin {
+				waiting++
+			}
+			c.addOperand(p.reshaped(p.table()))
+		case waiting > 0 && p.IsAny("on", "using"):
 			c.addOperator("on x", p.joinCondition())
-		case p.Is("positional"):
-			p.Unsupported("POSITIONAL JOIN")
-		case p.IsAny("pivot", "unpivot", "tablesample"):
-			p.Refuse(p.Peek().Key)
+			waiting--
+		case waiting == 0 && p.IsAny("pivot", "unpivot", "tablesample"):
+			joined := c.nest(ofJoins)
+			c = newChain[ast.Table](p)
+			c.addOperand(p.reshaped(joined))
 		default:
 			return c.nest(ofJoins)
 		}
@@ -46,7 +49,7 @@ func (p *parser) joinedTables() ast.Table {
 
 var joinKinds = map[string]ast.JoinKind{
 	"cross": ast.Cross, "inner": ast.Inner, "left": ast.Left, "right": ast.Right, "full": ast.Full,
-	"semi": ast.Semi, "anti": ast.Anti,
+	"semi": ast.Semi, "anti": ast.Anti, "positional": ast.Positional,
 }
 
 const leftJoin = "left join"
@@ -56,14 +59,14 @@ const leftJoin = "left join"
 func (p *parser) joinOperator() (standIn string, combine func(left, right ast.Table) ast.Table) {
 	join := &ast.Join{At: p.At(), Kind: ast.Inner, AsOf: p.Accept("asof")}
 	join.Natural = !join.AsOf && p.Accept("natural")
-	if kind, named := joinKinds[p.Peek().Key]; named && (kind != ast.Cross || !join.Natural) {
+	if kind, named := joinKinds[p.Peek().Key]; named && (kind != ast.Cross && kind != ast.Positional || !join.Natural) {
 		join.Kind = kind
 		if p.Next(); kind == ast.Left || kind == ast.Right || kind == ast.Full {
 			p.Accept("outer")
 		}
 	}
 	p.Expect("join")
-	if standIn = leftJoin; join.Natural || join.Kind == ast.Cross {
+	if standIn = leftJoin; join.Natural || join.Kind == ast.Cross || join.Kind == ast.Positional {
 		standIn = "natural join"
 	}
 	return standIn, func(left, right ast.Table) ast.Table {
@@ -87,6 +90,15 @@ func (p *parser) joinCondition() func(join, _ ast.Table) ast.Table {
 }
 
 func (p *parser) table() ast.Table {
+	if !p.Peek().IsName() || p.Ahead(1).Key != ":" {
+		return p.tableThenAlias()
+	}
+	at, name := p.At(), p.Ident()
+	p.Expect(":")
+	return &ast.Derived{At: at, Query: &ast.Query{At: at, Body: selectAll(at, p.tableThenAlias())}, Alias: ast.Alias{Name: name}}
+}
+
+func (p *parser) tableThenAlias() ast.Table {
 	switch at, lateral := p.At(), p.Accept("lateral"); {
 	case p.atSubquery():
 		return &ast.Derived{At: at, Lateral: lateral, Query: p.queryInParentheses(), Alias: p.alias()}
@@ -136,5 +148,8 @@ func (p *parser) alias() ast.Alias {
 	if name.Name == "" {
 		return ast.Alias{}
 	}
-	return ast.Alias{Name: name, Columns: p.Idents()}
+	if !p.Is("(") {
+		return ast.Alias{Name: name}
+	}
+	return ast.Alias{Name: name, Columns: parenthesizedList(p, p.Label)}
 }

@@ -16,7 +16,7 @@ func (p *parser) operand() ast.Expr {
 		return nil
 	}
 	operand := p.primary()
-	for p.IsAny("::", "[", ".") || p.Is("at", "time", "zone") {
+	for p.IsAny("::", "[", ".", "!", "collate") || p.Is("at", "time", "zone") {
 		operand = p.suffix(operand)
 		p.grow()
 	}
@@ -30,6 +30,11 @@ func (p *parser) suffix(operand ast.Expr) ast.Expr {
 		return &ast.Cast{At: at, Operand: operand, Type: typename.Read(p.Cursor)}
 	case p.Accept("["):
 		return p.subscript(at, operand)
+	case p.Accept("!"):
+		return call(at, "factorial", operand)
+	case p.Accept("collate"):
+		name := p.Name()
+		return &ast.Collate{At: at, Operand: operand, Name: append(name.Qualifiers, name.Name)}
 	case p.Accept("at", "time", "zone"):
 		return call(at, "timezone", p.primary(), operand)
 	}
@@ -37,8 +42,8 @@ func (p *parser) suffix(operand ast.Expr) ast.Expr {
 	if p.Ahead(1).Key == "(" {
 		return p.call(operand) // x.f(y) is f(x, y).
 	}
-	if p.Is("*") {
-		p.Unsupported("expanding a struct with .*")
+	if p.Accept("*") {
+		return call(at, "unnest", operand)
 	}
 	return &ast.Field{At: at, Operand: operand, Name: p.Label().Name}
 }
@@ -73,7 +78,14 @@ func (p *parser) primary() ast.Expr {
 	case lexer.String:
 		return &ast.Literal{At: at, Kind: ast.String, Text: p.Next().Text}
 	case lexer.Parameter:
-		return &ast.Parameter{At: at, Index: p.Next().Link}
+		parameter := &ast.Parameter{At: at, Index: p.Next().Link}
+		if name := token.Text[1:]; name != "" && name[0] > '9' {
+			parameter.Name = strings.ToLower(name)
+		}
+		return parameter
+	}
+	if columns := p.columnsOperand(at); columns != nil {
+		return columns
 	}
 	if special := p.specialPrimary(at); special != nil {
 		return special
@@ -120,6 +132,8 @@ func (p *parser) specialPrimary(at ast.At) ast.Expr {
 		return p.listLiteral(at)
 	case key == "{":
 		return p.structLiteral(at)
+	case p.Accept("@"):
+		return call(at, "abs", p.exprAbove(levelOther))
 	case p.Accept("null"):
 		return &ast.Literal{At: at, Kind: ast.Null}
 	case key == "true" || key == "false":

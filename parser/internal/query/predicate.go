@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -13,7 +14,7 @@ var matchKinds = map[string]ast.MatchKind{
 }
 
 var operatorFunctions = map[string]string{
-	"~": "regexp_matches", "!~": "regexp_matches", "^@": "starts_with",
+	"~": "regexp_matches", "!~": "regexp_matches", "~*": "regexp_matches", "!~*": "regexp_matches", "^@": "starts_with",
 	"&&": "list_has_any", "@>": "list_has_all", "<@": "list_has_all",
 }
 
@@ -42,14 +43,14 @@ func (e *expression) predicate(floor level) bool {
 			return false
 		}
 		e.match(at, levelOther, key[0] == '!')
-	case "~", "!~", "^@", "&&", "@>", "<@":
+	case "~", "!~", "~*", "!~*", "^@", "&&", "@>", "<@":
 		return !not && e.functionOperator(at)
 	case "->":
 		e.Unsupported("the operator -> (a lambda or a JSON path)")
-	case "->>", "<->", "<=>", "!":
+	case "->>", "<->", "<=>":
 		e.Unsupported("the operator " + key)
-	case "collate", "overlaps":
-		e.Unsupported(strings.ToUpper(key))
+	case "overlaps":
+		e.Refuse(key)
 	default:
 		return false
 	}
@@ -136,13 +137,26 @@ func (e *expression) match(at ast.At, rank level, not bool) {
 	if kind == ast.SimilarTo {
 		e.Expect("to")
 	}
-	if e.IsAny("any", "all", "some") {
-		e.Unsupported(string(kind) + " with ANY or ALL")
-	}
-	e.infix(at, rank, func(left, right ast.Expr) ast.Expr {
+	e.patternTest(at, rank, func(left, right ast.Expr) ast.Expr {
 		return &ast.Match{At: at, Kind: kind, Operand: left, Pattern: right, Not: not}
 	})
-	e.signedOperand()
+}
+
+// patternTest consumes the right side of a test: a pattern, or ANY or ALL of a list or a query of patterns.
+func (e *expression) patternTest(at ast.At, rank level, test func(left, right ast.Expr) ast.Expr) {
+	if !e.IsAny("any", "all", "some") {
+		e.infix(at, rank, test)
+		e.signedOperand()
+		return
+	}
+	all, ofQuery := e.Next().Key == "all", e.atSubquery()
+	e.infix(at, rank, func(left, right ast.Expr) ast.Expr {
+		const name = "quantified pattern" // which hides no column of left's
+		patterns := &ast.Derived{At: at, Query: rowsOf(at, right, ofQuery), Alias: ast.Alias{Name: ast.Ident{At: at, Name: name}, Columns: []ast.Ident{{At: at, Name: name}}}}
+		outcomes := &ast.Select{At: at, From: patterns, Items: []ast.SelectItem{{Expr: test(left, &ast.Column{At: at, Parts: []string{name}})}}}
+		return &ast.Quantified{At: at, Op: ast.Equal, Operand: &ast.Literal{At: at, Kind: ast.Boolean, Text: "true"}, All: all, Query: &ast.Query{At: at, Body: outcomes}}
+	})
+	e.endPostfix(rank, e.primary())
 }
 
 // escape adds ESCAPE as betweenEnd adds AND.
@@ -164,13 +178,15 @@ func (e *expression) escape(at ast.At) bool {
 
 func (e *expression) functionOperator(at ast.At) bool {
 	symbol := e.Next().Key
-	e.infix(at, levelOther, func(left, right ast.Expr) ast.Expr {
+	e.patternTest(at, levelOther, func(left, right ast.Expr) ast.Expr {
+		test := call(at, operatorFunctions[symbol], left, right)
 		if symbol == "<@" {
-			left, right = right, left
+			slices.Reverse(test.Args)
+		} else if strings.HasSuffix(symbol, "*") {
+			test.Args = append(test.Args, &ast.Literal{At: at, Kind: ast.String, Text: "i"})
 		}
-		return negatedIf(symbol[0] == '!', call(at, operatorFunctions[symbol], left, right))
+		return negatedIf(symbol[0] == '!', test)
 	})
-	e.signedOperand()
 	return true
 }
 
@@ -199,14 +215,17 @@ func (e *expression) quantified(at ast.At, op ast.Op) {
 	}
 	ofQuery := e.atSubquery()
 	e.infix(at, levelCompare, func(left, right ast.Expr) ast.Expr {
-		if ofQuery {
-			return &ast.Quantified{At: at, Op: op, Operand: left, All: all, Query: right.(*ast.Subquery).Query}
-		}
-		// A list is compared as the rows that it unnests to.
-		rows := &ast.Select{At: at, Items: []ast.SelectItem{{Expr: call(at, "unnest", right)}}}
-		return &ast.Quantified{At: at, Op: op, Operand: left, All: all, Query: &ast.Query{At: at, Body: rows}}
+		return &ast.Quantified{At: at, Op: op, Operand: left, All: all, Query: rowsOf(at, right, ofQuery)}
 	})
 	e.endPostfix(levelCompare, e.primary())
+}
+
+// rowsOf is the operand of ANY or ALL as a query. A list stands for the rows that it unnests to.
+func rowsOf(at ast.At, operand ast.Expr, isQuery bool) *ast.Query {
+	if isQuery {
+		return operand.(*ast.Subquery).Query
+	}
+	return &ast.Query{At: at, Body: &ast.Select{At: at, Items: []ast.SelectItem{{Expr: call(at, "unnest", operand)}}}}
 }
 
 func call(at ast.At, name string, args ...ast.Expr) *ast.Call {

@@ -40,7 +40,7 @@ func (p *parser) queryInParentheses() *ast.Query {
 func (p *parser) query() *ast.Query {
 	defer p.endNode(p.beginNode())
 	q := &ast.Query{At: p.At(), With: p.with(), Body: p.setOperations(), OrderBy: p.queryOrder()}
-	q.Limit, q.Offset = p.limitAndOffset()
+	p.limitAndOffset(q)
 	p.Refuse("for", "update")
 	if inner, ok := q.Body.(*ast.Query); ok && isBare(q) {
 		return inner
@@ -86,7 +86,7 @@ func (p *parser) orderBy() []ast.OrderItem {
 		return nil
 	}
 	p.Expect("by")
-	return list(p, func() ast.OrderItem { return p.direction(p.expr()) })
+	return list(p, func() ast.OrderItem { return p.direction(p.starAsColumns()) })
 }
 
 // direction consumes what may follow a sort key.
@@ -106,16 +106,16 @@ func (p *parser) direction(key ast.Expr) ast.OrderItem {
 }
 
 // limitAndOffset consumes LIMIT or FETCH, and OFFSET, in either order.
-func (p *parser) limitAndOffset() (limit, offset ast.Expr) {
-	offset = p.offset()
+func (p *parser) limitAndOffset(q *ast.Query) {
+	q.Offset = p.offset()
 	switch at := p.At(); {
 	case p.Accept("limit", "all"):
 	case p.Accept("limit"):
-		limit = p.expr()
-		p.Refuse("percent")
+		q.Limit = p.expr()
+		q.LimitPercent = p.Accept("%") || p.Accept("percent")
 	case p.Accept("fetch", "first"), p.Accept("fetch", "next"):
-		if limit = number(at, "1"); !p.IsAny("row", "rows") {
-			limit = p.expr()
+		if q.Limit = number(at, "1"); !p.IsAny("row", "rows") {
+			q.Limit = p.expr()
 		}
 		if !p.Accept("row") {
 			p.Expect("rows")
@@ -123,10 +123,9 @@ func (p *parser) limitAndOffset() (limit, offset ast.Expr) {
 		p.Refuse("with", "ties")
 		p.Expect("only")
 	}
-	if offset == nil {
-		offset = p.offset()
+	if q.Offset == nil {
+		q.Offset = p.offset()
 	}
-	return limit, offset
 }
 
 func (p *parser) offset() ast.Expr {
@@ -175,10 +174,14 @@ func (p *parser) arm() ast.Body {
 	case "table":
 		p.Next()
 		return selectAll(at, &ast.TableName{Name: p.Name()})
-	case "describe", "summarize", "show", "insert", "update", "delete":
+	case "describe", "desc", "summarize", "show":
+		return p.describe()
+	case "pivot":
+		return p.pivotStatement()
+	case "unpivot":
+		return p.unpivotStatement()
+	case "insert", "update", "delete":
 		p.Unsupported(strings.ToUpper(key) + " within a query")
-	case "pivot", "unpivot":
-		p.Refuse(key)
 	default:
 		p.Unexpected("a query")
 	}

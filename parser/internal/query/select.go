@@ -1,9 +1,6 @@
 package query
 
-import (
-	"github.com/gsql/gsql/internal/sql/ast"
-	"github.com/gsql/gsql/internal/sql/lexer"
-)
+import "github.com/gsql/gsql/internal/sql/ast"
 
 // selectBody consumes the clauses of one SELECT, in their order.
 func (p *parser) selectBody() *ast.Select {
@@ -24,7 +21,9 @@ func (p *parser) selectBody() *ast.Select {
 	if s.Qualify == nil { // It may stand on either side of WINDOW.
 		s.Qualify = p.exprAfter("qualify")
 	}
-	p.Refuse("using", "sample")
+	if at := p.At(); p.Accept("using", "sample") { // It is written last, but comes before WHERE.
+		s.From = p.sample(at, s.From)
+	}
 	return s
 }
 
@@ -64,14 +63,18 @@ func (p *parser) selectList(s *ast.Select) {
 }
 
 func (p *parser) selectItem() (item ast.SelectItem) {
-	switch {
-	case p.atStar():
-		item.Expr = p.star()
-	case p.Peek().IsName() && p.Ahead(1).Key == ":":
+	if p.Peek().IsName() && p.Ahead(1).Key == ":" {
 		item.Alias, item.Expr = p.Ident(), p.exprAfter(":")
-	default:
-		item.Expr, item.Alias = p.expr(), p.aliasName()
+		return item
 	}
+	bare := p.atStar()
+	item.Expr = p.starAsColumns()
+	if columns, ok := item.Expr.(*ast.Columns); ok && bare {
+		if star, whole := columns.Selector.(*ast.Star); whole {
+			return ast.SelectItem{Expr: star}
+		}
+	}
+	item.Alias = p.aliasName()
 	return item
 }
 
@@ -84,36 +87,6 @@ func (p *parser) aliasName() ast.Ident {
 		return p.Ident()
 	}
 	return ast.Ident{}
-}
-
-func (p *parser) atStar() bool {
-	distance := 0
-	for p.Ahead(distance).IsLabel() && p.Ahead(distance+1).Key == "." {
-		distance += 2
-	}
-	return p.Ahead(distance).Key == "*"
-}
-
-func (p *parser) star() *ast.Star {
-	star := &ast.Star{At: p.At()}
-	for !p.Accept("*") && p.Peek().Kind != lexer.End {
-		star.Table = append(star.Table, p.Next().Text)
-		p.Next()
-	}
-	if p.Accept("exclude") || p.Is("except", "(") && !startsAt(p.Cursor, 2) && p.Accept("except") {
-		star.Exclude = oneOrParenthesized(p, p.column)
-	}
-	if p.Accept("replace") {
-		star.Replace = oneOrParenthesized(p, func() ast.SelectItem {
-			value := p.expr()
-			p.Expect("as")
-			return ast.SelectItem{Expr: value, Alias: p.Label()}
-		})
-	}
-	if p.IsAny("rename", "like", "ilike", "glob", "similar") {
-		p.Unsupported("* with " + p.Peek().Text)
-	}
-	return star
 }
 
 func oneOrParenthesized[T any](p *parser, item func() T) []T {

@@ -2,6 +2,7 @@
 package tokens
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,7 @@ type reader struct {
 	Cursor
 	open       []int // the brackets not yet closed
 	parameters int
+	named      map[string]int  // the number of each named parameter
 	lowered    strings.Builder // holds the keys of the words that have capitals
 }
 
@@ -176,14 +178,21 @@ func (r *reader) matchBracket(token Token) {
 	}
 }
 
-// numberParameter gives a bare ? the number after the greatest so far.
+// numberParameter gives a bare ? or a new name the number after the greatest so far.
 func (r *reader) numberParameter(token Token) int {
-	number := r.parameters + 1
-	if digits := token.Text[1:]; digits != "" {
-		if digits[0] > '9' {
-			r.Fail(token.Pos, sqlerr.Unsupported, "named parameters are not supported: write ? or $1")
+	number, written := r.parameters+1, token.Text[1:]
+	isName := written != "" && written[0] > '9'
+	switch {
+	case r.parameters > 0 && isName != (r.named != nil):
+		r.Fail(token.Pos, sqlerr.Syntax, "a statement cannot mix named and numbered parameters")
+	case isName:
+		if r.named == nil {
+			r.named = map[string]int{}
 		}
-		number, _ = strconv.Atoi(digits) // 0 or a huge number on failure, both refused below
+		number = cmp.Or(r.named[strings.ToLower(written)], number)
+		r.named[strings.ToLower(written)] = number
+	case written != "":
+		number, _ = strconv.Atoi(written) // 0 or a huge number on failure, both refused below
 	}
 	if number < 1 || number > maxParameter {
 		r.Fail(token.Pos, sqlerr.Syntax, "parameters are numbered from 1 to %d", maxParameter)

@@ -19,7 +19,7 @@ import (
 // asOf is the condition of an ASOF JOIN: equal keys, and one inequality.
 type asOf struct {
 	keys, moments [2][]*expr.Expr    // of the left side and of the right; the one moment is the inequality's operand
-	required      []*expr.Expr       // what a right row needs in order to match at all
+	required      [2][]*expr.Expr    // what a row of each side needs in order to match at all
 	compare       *function.Function // of the left moment with the right
 }
 
@@ -29,6 +29,14 @@ func asOfCondition(left, right plan.Node, on *expr.Expr) (asOf, bool) {
 	}
 	var c asOf
 	for _, term := range expr.Conjuncts(on) {
+		if !tree.Outputs(left).Touches(term) {
+			c.required[1] = append(c.required[1], term)
+			continue
+		}
+		if !tree.Outputs(right).Touches(term) {
+			c.required[0] = append(c.required[0], term)
+			continue
+		}
 		if !term.Func.IsComparison() && !term.Is(function.Same) || term.Is(function.NotEqual) {
 			return c, false
 		}
@@ -44,24 +52,20 @@ func asOfCondition(left, right plan.Node, on *expr.Expr) (asOf, bool) {
 			sides, c.compare = &c.moments, compare
 		}
 		if sides[0], sides[1] = append(sides[0], x), append(sides[1], y); compare != function.Same {
-			c.required = append(c.required, build.NotNull(y))
+			c.required[1] = append(c.required[1], build.NotNull(y))
 		}
 	}
 	return c, len(c.moments[0]) == 1
 }
 
 func (e *env) joinAsOf(node *ast.Join, left, right relation) relation {
-	if node.Kind != ast.Inner && node.Kind != ast.Left {
-		e.at(node).Fail(sqlerr.Unsupported, "ASOF %s JOIN is not supported", node.Kind)
-		return standIn()
-	}
 	columns := slices.Concat(left.columns, right.columns)
 	var on *expr.Expr
 	if node.On != nil {
 		clause := e.over(columns, "the condition of an ASOF JOIN")
 		clause.stage, clause.hoists = nil, false
 		on = clause.condition(node.On)
-	} else if shared := e.joinUsing(node, plan.LeftJoin, left, right); !e.Failed() {
+	} else if shared := e.joinUsing(node, joinKinds[node.Kind], left, right); !e.Failed() {
 		// The last column of USING is the one that need not be equal.
 		terms := expr.Conjuncts(shared.node.(*plan.Join).Residual)
 		terms[len(terms)-1] = build.Test(function.GreaterEqual, terms[len(terms)-1].Args...)
@@ -72,8 +76,11 @@ func (e *env) joinAsOf(node *ast.Join, left, right relation) relation {
 	}
 	joined, values := e.asOfJoin(node, left, right, on)
 	before := slices.Concat(left.values(), right.values())
-	rows := relation{columns: columns}
-	return rows.with(joined, build.Each(rows.values(), func(v *expr.Expr) *expr.Expr { return values[build.Index(before, v)] }))
+	if node.Kind == ast.Semi || node.Kind == ast.Anti {
+		columns = left.columns
+	}
+	rows, after := relation{columns: columns}, build.Replacer{From: before, To: values}
+	return rows.with(joined, build.Each(rows.values(), after.Replace))
 }
 
 // asOfJoin sorts the rows of both sides together, so that each left row's match is the last right
@@ -81,10 +88,18 @@ func (e *env) joinAsOf(node *ast.Join, left, right relation) relation {
 func (e *env) asOfJoin(node *ast.Join, left, right relation, on *expr.Expr) (plan.Node, []*expr.Expr) {
 	c, ok := asOfCondition(left.node, right.node, on)
 	if e.at(node); !ok || tree.Free(right.node).Meets(tree.Outputs(left.node)) {
-		e.Fail(sqlerr.Type, "an ASOF JOIN takes equalities and exactly one inequality between two independent sides")
+		e.Fail(sqlerr.Type, "an ASOF JOIN takes tests of one side, and equalities and exactly one inequality between two independent sides")
 		return left.node, slices.Concat(left.values(), right.values())
 	}
-	right.node = &plan.Filter{Input: right.node, Predicate: build.And(c.required...)}
+	keepsRight := tree.PadsLeft(joinKinds[node.Kind])
+	if !keepsRight {
+		right.node, c.required[1] = tree.Where(right.node, c.required[1]...), nil
+	}
+	if len(c.required[0])+len(c.required[1]) > 0 { // Rows that cannot match get a key that the other side lacks.
+		for i, terms := range c.required {
+			c.keys[i] = append(c.keys[i], build.Case(cmp.Or(build.And(terms...), build.Bool(true)), build.Integer(0), build.Integer(i+1)))
+		}
+	}
 	sides := [2]relation{left, right}
 	arms := make([]relation, len(sides))
 	for i, side := range sides {
@@ -109,8 +124,14 @@ func (e *env) asOfJoin(node *ast.Join, left, right relation, on *expr.Expr) (pla
 	reach := e.Call("-", number, over.Add(window.Call{Spec: over.Spec, Func: plan.Max, Args: []*expr.Expr{build.When(isRight, number)}}, types.BigInt))
 	matches := build.Each(values[len(left.columns):], func(v *expr.Expr) *expr.Expr { return over.Function("lag", []*expr.Expr{v, reach}) })
 	keep := build.Not(isRight)
-	if node.Kind == ast.Inner {
+	switch node.Kind {
+	case ast.Inner, ast.Right, ast.Semi:
 		keep = build.And(keep, build.NotNull(reach))
+	case ast.Anti:
+		keep = build.And(keep, build.IsNull(reach))
+	}
+	if keepsRight { // A right row has no match unless a left row comes next.
+		keep = build.Or(keep, build.And(isRight, over.Function("lead", []*expr.Expr{isRight, build.BigInt(1), build.Bool(true)})))
 	}
 	return &plan.Filter{Input: calls.Apply(e.Builder, e.ids, both.node), Predicate: keep}, slices.Concat(values[:len(left.columns)], matches)
 }

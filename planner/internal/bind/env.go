@@ -87,6 +87,9 @@ func (e *env) find(name *ast.Column) (*expr.Expr, []string) {
 	if i := e.findAlias(parts[0]); i >= 0 && !e.meansOuterTable(parts) {
 		return coerce.Fixed(e.item(e.aliases, i)), parts[1:]
 	}
+	if i := e.findAlias(parts[len(parts)-1]); i >= 0 && len(parts) == 2 && strings.EqualFold(parts[0], "alias") {
+		return coerce.Fixed(e.item(e.aliases, i)), nil
+	}
 	if row := e.ofTable(parts[0]); len(row.columns) > 0 && len(parts) == 1 {
 		return e.at(name).Struct(row.names(), row.values()), nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -92,6 +91,10 @@ func (e *env) dispatch(node ast.Expr) *expr.Expr {
 		return e.parameter(node)
 	case *ast.Column:
 		return e.column(node)
+	case *ast.ColumnNumber:
+		return e.placed(e.numbered(node), node)
+	case *ast.Collate:
+		return e.at(node).Fail(sqlerr.Unsupported, "COLLATE is not supported")
 	case *ast.Unary:
 		if node.Op == ast.Not {
 			return build.Not(e.boolean(node.Operand))
@@ -233,13 +236,4 @@ func (e *env) structOf(site ast.Node, fields []ast.NamedExpr) *expr.Expr {
 	names := build.Each(fields, func(field ast.NamedExpr) string { return field.Name.Name })
 	values := build.Each(fields, func(field ast.NamedExpr) *expr.Expr { return e.expression(field.Value) })
 	return e.at(site).Struct(names, values)
-}
-
-// constant binds and computes an expression that can read no column; what names it in errors.
-func (e *env) constant(node ast.Expr, what string, as ...types.Type) value.Value {
-	bound := (&env{binder: e.binder, clause: what}).expression(node)
-	for _, t := range as {
-		bound = e.at(node).Cast(bound, t)
-	}
-	return e.at(node).Constant(bound, what)
 }

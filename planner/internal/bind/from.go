@@ -27,6 +27,12 @@ func (e *env) table(node ast.Table) relation {
 		return e.tableFunction(node)
 	case *ast.Derived:
 		return e.aliased(e.computed(e.query(node.Query)), node.Alias, "")
+	case *ast.Pivot:
+		return e.pivot(node)
+	case *ast.Unpivot:
+		return e.unpivot(node)
+	case *ast.Sample:
+		return e.sample(node)
 	}
 	return e.join(node.(*ast.Join))
 }

@@ -150,7 +150,7 @@ func (e *env) kindOfItem(before []itemKind) itemKind {
 				kind = perGroup
 			}
 		}
-		if isSubquery(part) {
+		if _, numbered := part.(*ast.ColumnNumber); numbered || isSubquery(part) {
 			kind = max(kind, perRow)
 		}
 		return true

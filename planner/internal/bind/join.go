@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
+	"github.com/gsql/gsql/planner/internal/bind/window"
 	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -39,20 +40,23 @@ func (e *env) join(node *ast.Join) relation {
 
 func (e *env) joinTo(node *ast.Join, kind plan.JoinKind, left, right relation) relation {
 	e.checkTableNames(node.Right, left, right)
+	if (tree.PadsLeft(kind) || node.Kind == ast.Positional) && tree.Free(right.node).Meets(tree.Outputs(left.node)) {
+		e.at(node).Fail(sqlerr.Type, "the right side of a %s JOIN cannot read its left side", node.Kind)
+	}
 	if e.Failed() {
 		return standIn()
 	}
-	if node.AsOf {
+	switch {
+	case node.AsOf:
 		return e.joinAsOf(node, left, right)
+	case node.Kind == ast.Positional:
+		return e.joinByPosition(left, right)
 	}
 	var joined relation
 	if node.Natural || len(node.Using) > 0 {
 		joined = e.joinUsing(node, kind, left, right)
 	} else {
 		joined = e.joinOn(kind, left, right, node.On)
-	}
-	if join, ok := joined.node.(*plan.Join); ok && join.Dependent && (kind == plan.RightJoin || kind == plan.FullJoin) {
-		e.at(node).Fail(sqlerr.Type, "the right side of a %s JOIN cannot read its left side", node.Kind)
 	}
 	if kind == plan.SemiJoin || kind == plan.AntiJoin {
 		joined.columns = left.columns
@@ -98,19 +102,45 @@ func (e *env) joinOn(kind plan.JoinKind, left, right relation, condition ast.Exp
 		clause.stage.filter(on)
 		return relation{clause.stage.apply(compose.Join(kind, left.node, right.node, nil)), columns}
 	}
-	// A subquery joins the side that it reads. One that reads both makes the right side depend on the left.
-	for _, next := range clause.stage.steps {
-		readsLeft, readsRight := next.reads.Meets(tree.Outputs(left.node)), next.reads.Meets(tree.Outputs(right.node))
-		if readsLeft && readsRight && (kind == plan.RightJoin || kind == plan.FullJoin) {
-			e.at(condition).Fail(sqlerr.Unsupported, "a subquery that reads both sides of a RIGHT or FULL JOIN is not supported")
-		}
-		if readsRight {
-			right.node = next.apply(right.node)
+	steps := clause.stage.steps
+	readsBoth := func(s *step) bool {
+		return s.reads.Meets(tree.Outputs(left.node)) && s.reads.Meets(tree.Outputs(right.node))
+	}
+	switch {
+	case !tree.PadsLeft(kind) || !slices.ContainsFunc(steps, readsBoth):
+		return relation{joinWithSubqueries(kind, left.node, right.node, on, steps), columns}
+	case kind == plan.RightJoin:
+		return relation{joinWithSubqueries(plan.LeftJoin, right.node, left.node, on, steps), columns}
+	}
+	// Only the side that is padded can depend on the other. So this is a left join, and then the right rows with no match.
+	both := slices.Concat(left.node.Output(), right.node.Output())
+	left.node, right.node = compose.Template(e.ids, "left", left.node), compose.Template(e.ids, "right", right.node)
+	padded := slices.Concat(build.Each(left.node.Output(), func(c plan.Column) *expr.Expr { return build.Null(c.Type) }), build.Refs(right.node.Output()))
+	return relation{&plan.Union{Columns: both, Arms: []plan.Node{
+		compose.Copy(e.ids, tree.Select(joinWithSubqueries(plan.LeftJoin, left.node, right.node, on, steps), both)),
+		compose.Copy(e.ids, compose.Project(e.ids, joinWithSubqueries(plan.AntiJoin, right.node, left.node, on, steps), padded, nil)),
+	}}, columns}
+}
+
+// joinWithSubqueries first joins each subquery to the side that it reads. One that reads both makes the right side
+// depend on the left.
+func joinWithSubqueries(kind plan.JoinKind, left, right plan.Node, on *expr.Expr, subqueries []*step) plan.Node {
+	for _, next := range subqueries {
+		if next.reads.Meets(tree.Outputs(right)) {
+			right = next.apply(right)
 		} else {
-			left.node = next.apply(left.node)
+			left = next.apply(left)
 		}
 	}
-	return relation{compose.Join(kind, left.node, right.node, on), columns}
+	return compose.Join(kind, left, right, on)
+}
+
+// joinByPosition pairs the nth row of one side with the nth of the other.
+func (b *binder) joinByPosition(left, right relation) relation {
+	leftNode, x := window.Number(b.ids, left.node, nil, nil)
+	rightNode, y := window.Number(b.ids, right.node, nil, nil)
+	paired := relation{compose.Join(plan.FullJoin, leftNode, rightNode, build.Test(function.Equal, x, y)), slices.Concat(left.columns, right.columns)}
+	return b.sorted(paired, []compose.Key{{Expr: build.Coalesce(x, y)}})
 }
 
 // joinUsing shows each shared column once, in its place on the left.

@@ -41,11 +41,21 @@ func (e *env) body(node ast.Body) relation {
 		return e.setOperation(node)
 	case *ast.Values:
 		return e.values(node, nil)
+	case *ast.Describe:
+		return e.describe(node)
+	case *ast.Summarize:
+		return e.summarize(node)
+	case *ast.Show:
+		return e.showTables()
 	}
 	return e.query(node.(*ast.Query))
 }
 
 func (e *env) limited(rows relation, node *ast.Query) relation {
+	if node.LimitPercent {
+		rows.node = e.share(rows.node, nil, e.percentage(node.Limit, "LIMIT"), e.rowCount(node.Offset, "OFFSET", 0))
+		return rows
+	}
 	count, offset := e.rowCount(node.Limit, "LIMIT", plan.NoLimit), e.rowCount(node.Offset, "OFFSET", 0)
 	if count != plan.NoLimit || offset != 0 {
 		rows.node = &plan.Limit{Input: rows.node, Count: min(count, math.MaxInt64-offset), Offset: offset}
@@ -70,7 +80,7 @@ func (e *env) rowCount(node ast.Expr, clause string, otherwise int64) int64 {
 // orderedByOutput sorts a set operation or VALUES, whose keys can see only the result's columns.
 func (e *env) orderedByOutput(rows relation, node *ast.Query) relation {
 	clause := e.over(rows.columns, "ORDER BY")
-	keys := clause.orderKeys(node.OrderBy, rows, func(key ast.Expr) *expr.Expr {
+	keys := clause.orderKeys(clause.repeatKeys(node.OrderBy), rows, func(key ast.Expr) *expr.Expr {
 		if i := indexOfName(rows.names(), ast.ColumnName(key)); i >= 0 {
 			return rows.columns[i].read()
 		}
@@ -89,6 +99,9 @@ func (e *env) orderedByOutput(rows relation, node *ast.Query) relation {
 func (e *env) orderKeys(orderBy []ast.OrderItem, output relation, bind func(ast.Expr) *expr.Expr) []compose.Key {
 	var keys []compose.Key
 	for _, key := range orderBy {
+		if numbered, ok := key.Expr.(*ast.ColumnNumber); ok { // of the result, and not of FROM
+			key.Expr = &ast.Literal{At: numbered.At, Kind: ast.Integer, Text: strconv.Itoa(numbered.Number)}
+		}
 		if _, all := key.Expr.(*ast.Star); all {
 			keys = append(keys, build.Each(output.values(), func(v *expr.Expr) compose.Key { return e.sortKey(key, v) })...)
 		} else if i, ok := e.ordinal(key.Expr, len(output.columns), "ORDER BY"); ok {

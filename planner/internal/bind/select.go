@@ -23,6 +23,9 @@ type item struct {
 	aliased bool
 	node    ast.Expr
 	value   *expr.Expr
+
+	source *column  // for a value, the column of a star that it is
+	record []string // the name of the struct, if that column is its field
 }
 
 // item binds a select item wherever it is named. It can use the aliases before its own.
@@ -48,12 +51,13 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 	}
 	rows := e.over(from.columns, "WHERE")
 	items := rows.items(node.Items)
-	if e.Failed() {
+	where, having, qualify := rows.repeatTest(node.Where), rows.repeatTest(node.Having), rows.repeatTest(node.Qualify)
+	if orderBy = rows.repeatKeys(orderBy); e.Failed() {
 		return standIn()
 	}
 	rows.aliases, rows.windows = items, node.Windows
-	if node.Where != nil {
-		rows.filter(node.Where)
+	if where != nil {
+		rows.filter(where)
 	}
 
 	above := rows.in("SELECT")
@@ -62,8 +66,8 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 		keys.allowsUnnests = !node.GroupByAll
 		above.grouping, above.stage = keys.groupBy(node), &stage{}
 	}
-	if node.Having != nil {
-		above.in("HAVING").filter(node.Having)
+	if having != nil {
+		above.in("HAVING").filter(having)
 	}
 	above.allowsWindows, above.allowsUnnests = true, true
 	output, firstColumns := above.selectList(items)
@@ -81,14 +85,14 @@ func (e *env) selection(node *ast.Select, orderBy []ast.OrderItem) relation {
 		return standIn()
 	}
 	keys := above.orderKeys(orderBy, output, named("ORDER BY"))
-	distinctOn := build.Each(node.DistinctOn, func(key ast.Expr) *expr.Expr {
+	distinctOn := build.Each(rows.repeatAll(node.DistinctOn...), func(key ast.Expr) *expr.Expr {
 		if i, ok := e.ordinal(key, len(output.columns), "DISTINCT ON"); ok {
 			return output.columns[i].read()
 		}
 		return named("DISTINCT ON")(key)
 	})
-	if node.Qualify != nil {
-		above.qualify(node.Qualify)
+	if qualify != nil {
+		above.qualify(qualify)
 	}
 	if e.Failed() {
 		return standIn()
@@ -182,13 +186,18 @@ func (e *env) items(written []ast.SelectItem) []item {
 			items = append(items, e.expand(star)...)
 			continue
 		}
-		named := item{name: selected.Alias.Name, aliased: selected.Alias.Name != "", node: selected.Expr}
-		if !named.aliased {
-			named.name = e.declaredName(ast.ColumnName(selected.Expr), selected.Expr)
+		for _, one := range e.repeat(selected.Expr) {
+			named := item{name: selected.Alias.Name, aliased: selected.Alias.Name != "", node: one.node}
+			switch {
+			case one.column != "":
+				named.name = cmp.Or(one.named(named.name), one.column)
+			case !named.aliased:
+				named.name = e.declaredName(ast.ColumnName(one.node), one.node)
+			}
+			items = append(items, named)
 		}
-		items = append(items, named)
 	}
-	if len(items) == 0 {
+	if len(items) == 0 && len(written) > 0 {
 		e.at(written[0].Expr).Fail(sqlerr.Type, "the select list has no columns")
 	}
 	return items
@@ -196,6 +205,9 @@ func (e *env) items(written []ast.SelectItem) []item {
 
 // declaredName is a plain column's name in the case in which its table has it.
 func (e *env) declaredName(name string, node ast.Expr) string {
+	if numbered, ok := node.(*ast.ColumnNumber); ok {
+		return e.numbered(numbered).name
+	}
 	if _, plain := node.(*ast.Column); plain {
 		if i := slices.IndexFunc(e.scope, func(c column) bool { return sameName(c.name, name) }); i >= 0 {
 			return e.scope[i].name

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -22,19 +21,29 @@ func (e *env) expand(star *ast.Star) []item {
 			sides = append(sides, e.scope[side])
 			continue
 		}
-		parts, before := excluded.Parts, len(columns)
-		name := parts[len(parts)-1]
-		columns = slices.DeleteFunc(columns, func(c column) bool {
-			return strings.EqualFold(c.name, name) && (len(parts) == 1 || strings.EqualFold(c.table, parts[len(parts)-2]))
-		})
-		if len(columns) == before {
-			unknown(excluded, name, "EXCLUDE")
+		before := len(columns)
+		if columns = slices.DeleteFunc(columns, func(c column) bool { return c.isNamed(excluded.Parts) }); len(columns) == before {
+			unknown(excluded, ast.ColumnName(excluded), "EXCLUDE")
 		}
 	}
 	if len(sides) > 0 {
 		columns = e.withoutSides(columns, sides)
 	}
-	items := build.Each(columns, func(c column) item { return item{name: c.name, value: e.placed(&c, star)} })
+	items := make([]item, len(columns))
+	for i := range columns {
+		if items[i] = (item{name: columns[i].name, value: e.placed(&columns[i], star), source: &columns[i]}); columns[i].table == "" {
+			items[i].record = star.Table
+		}
+	}
+	for _, renamed := range star.Rename {
+		old := renamed.Expr.(*ast.Column)
+		i := slices.IndexFunc(columns, func(c column) bool { return c.isNamed(old.Parts) })
+		if i < 0 {
+			unknown(old, ast.ColumnName(old), "RENAME")
+			return nil
+		}
+		items[i].name, items[i].aliased = renamed.Alias.Name, true
+	}
 	for n, replacement := range star.Replace {
 		name := replacement.Alias.Name
 		if slices.ContainsFunc(star.Replace[:n], func(earlier ast.SelectItem) bool { return sameName(earlier.Alias.Name, name) }) {
@@ -47,6 +56,12 @@ func (e *env) expand(star *ast.Star) []item {
 		}
 	}
 	return items
+}
+
+// isNamed reports whether a dotted name in EXCLUDE or RENAME means the column.
+func (c *column) isNamed(parts []string) bool {
+	last := len(parts) - 1
+	return sameName(c.name, parts[last]) && (last == 0 || sameName(c.table, parts[last-1]))
 }
 
 // usingSide finds the side of a USING column that a qualified name means, or gives -1.

@@ -20,12 +20,6 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 	switch node := parsed.(type) {
 	case *ast.Query:
 		return &statement.Query{Query: b.finish(e.query(node))}
-	case *ast.Describe:
-		return &statement.Query{Query: b.finish(e.describe(node))}
-	case *ast.Summarize:
-		return &statement.Query{Query: b.finish(e.summarize(node))}
-	case *ast.Show:
-		return &statement.Query{Query: b.finish(e.showTables())}
 	case *ast.CreateTable:
 		return e.createTable(node)
 	case *ast.CreateView:

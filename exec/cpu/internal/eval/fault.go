@@ -78,3 +78,14 @@ func abbreviate(s string) string {
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "..."
 }
+
+// try makes the rows that have failed NULL, and forgets their faults.
+func try(c *call) {
+	c.share(c.args[0])
+	for row, found := range c.out.faults {
+		if found.raised() {
+			c.setNull(row)
+		}
+	}
+	c.out.faults = nil
+}

@@ -3,7 +3,9 @@ package eval
 import (
 	"bytes"
 	"crypto/md5"
+	"crypto/sha1"
 	"crypto/sha256"
+	"encoding/base64"
 	"math"
 	"unicode"
 
@@ -130,6 +132,35 @@ var kernels = map[*function.Function]kernel{
 	function.StringSplit: stringSplit,
 	function.Printf:      formatting((*formatter).printf),
 	function.Format:      formatting((*formatter).format),
+
+	function.Try:                try,
+	function.HashBits:           hashBits,
+	function.HashCombine:        hashCombine,
+	function.BitCount:           bitCount,
+	function.NextAfter:          nextAfter,
+	function.Binomial:           binomial,
+	function.SHA1:               digest(sha1.New),
+	function.Base64:             transform(base64.StdEncoding.AppendEncode),
+	function.FromBase64:         decoding("invalid Base64", fromBase64),
+	function.Unhex:              decoding("invalid digit", fromDigits(16, 2)),
+	function.Bin:                inBinary,
+	function.Unbin:              decoding("invalid digit", fromDigits(2, 8)),
+	function.ToBase:             toBase,
+	function.Encode:             transform(func(dst, s []byte) []byte { return append(dst, s...) }),
+	function.Decode:             decodeText,
+	function.URLEncode:          transform(urlEncode),
+	function.URLDecode:          decoding("invalid UTF-8", urlDecode),
+	function.FormatSize:         formatSize,
+	function.ParseSize:          parseSize,
+	function.Bar:                bar,
+	function.Graphemes:          splitGraphemes,
+	function.StripAccents:       transform(stripAccents),
+	function.Normalize:          transform(normalize),
+	function.Hamming:            hamming,
+	function.DamerauLevenshtein: damerauLevenshtein,
+	function.Jaccard:            jaccard,
+	function.Jaro:               similarity(jaro),
+	function.JaroWinkler:        similarity(jaroWinkler),
 
 	function.Year:             year,
 	function.Month:            month,

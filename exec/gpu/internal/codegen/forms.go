@@ -60,6 +60,9 @@ func init() {
 		function.Log2Error:    direct("float_math.cuh", "log2_error", 0),
 		function.Exp2Sum:      direct("float_math.cuh", "exp2_sum", 0),
 
+		function.HashBits:    direct("sql_hash.cuh", "hash_bits", costly),
+		function.HashCombine: direct("sql_hash.cuh", "hash_combine", 0),
+
 		function.Length:      directWithin("utf8.cuh", "count_characters", costly, lengths),
 		function.OctetLength: octetLength,
 		function.Concatenate: concatenate,

@@ -74,6 +74,16 @@ func (g *Group) Value(position int) *expr.Expr { return g.keys.To[position] }
 // Over rewrites an expression to read the keys' outputs wherever it computes a key.
 func (g *Group) Over(e *expr.Expr) *expr.Expr { return g.keys.Replace(e) }
 
+// OverNoRows rewrites an expression of the calls' results to what it is for a group with no rows.
+func (g *Group) OverNoRows(e *expr.Expr) *expr.Expr {
+	return build.Replace(e, build.Refs(results(g.calls)), build.Each(g.calls, func(c call) *expr.Expr {
+		if c.Func.Counts {
+			return build.BigInt(0)
+		}
+		return build.Null(c.Result.Type)
+	}))
+}
+
 // SetSets gives the grouping sets, as positions of keys. It comes after every Key and before any call.
 func (g *Group) SetSets(sets [][]int) {
 	if len(sets) > 1 {

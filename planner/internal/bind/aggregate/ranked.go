@@ -67,6 +67,24 @@ func mode(u *use, a operands) *expr.Expr {
 	return u.pick(plan.FirstValue, a[0], false, compose.Key{Expr: u.frequency(a[0]), Descending: true})
 }
 
+func firstBy(greatest bool) lowering {
+	return func(u *use, a operands) *expr.Expr {
+		return u.pick(plan.FirstValue, a[0], false, compose.Key{Expr: u.Key(a[1]), Descending: greatest})
+	}
+}
+
+func mostFrequent(u *use, a operands) *expr.Expr {
+	if count := u.Constant(a[1], "the number of values"); count.Null || count.Int.Int64() < 1 {
+		return u.Fail(sqlerr.Data, "the number of values for %s must be above zero", u.name)
+	}
+	if u.over != nil {
+		return u.Fail(sqlerr.Unsupported, "%s is not supported as a window function", u.name)
+	}
+	u.filter, u.order = build.NotNull(a[0]), []compose.Key{{Expr: u.frequency(a[0]), Descending: true}, {Expr: u.Key(a[0])}}
+	u.dropRepeats(a[:1])
+	return u.Call("list_slice", list(u, a[:1]), build.BigInt(1), a[1])
+}
+
 // frequency is how often each row's value occurs in its group; 0 for NULL.
 func (u *use) frequency(x *expr.Expr) *expr.Expr {
 	spec := window.Spec{Partition: operands{u.Key(x)}, Frame: window.Whole}

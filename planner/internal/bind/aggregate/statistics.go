@@ -5,6 +5,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/build"
 )
 
@@ -111,4 +112,11 @@ func kurtosis(u *use, a operands) *expr.Expr {
 
 func populationKurtosis(u *use, a operands) *expr.Expr {
 	return u.Call("-", u.standardized(a[0], 4, 2), build.Double(3))
+}
+
+func decimalAverage(u *use, a operands) *expr.Expr {
+	if a[0].Type.ID != types.DecimalID {
+		return u.Fail(sqlerr.Type, "%s takes a DECIMAL, not %s", u.name, a[0].Type)
+	}
+	return u.DecimalQuotient(u.sum(build.Relabel(a[0], types.HugeInt)), u.Cast(u.count(a[0]), types.HugeInt), a[0].Type)
 }

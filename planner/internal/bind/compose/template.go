@@ -31,3 +31,11 @@ func Copy(ids *plan.ColumnIDs, root plan.Node) plan.Node {
 	duplicate, _ := tree.Duplicate(root, ids)
 	return duplicate
 }
+
+// Detach copies a plan and the CTEs that it reads, so that it can be planned as a query of its own.
+func Detach(root plan.Node) plan.Node {
+	query := &plan.Query{Root: root}
+	listCTEs(query, root, map[*plan.CTE]bool{})
+	detached, _ := tree.CopyQuery(query)
+	return detached.Root
+}

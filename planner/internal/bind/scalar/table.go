@@ -71,8 +71,10 @@ var (
 // The lowerings call one another through byName, so initialising it in its declaration would be a cycle.
 func init() {
 	definitions = slices.Concat(
-		under("Operators", operators()), under("General", generalFunctions()), under("Numbers", mathFunctions()),
-		under("Text", textFunctions()), under("Patterns", patternFunctions()),
+		under("Operators", operators()), under("General", slices.Concat(generalFunctions(), utilityFunctions())),
+		under("Numbers", slices.Concat(mathFunctions(), countingFunctions())),
+		under("Text", slices.Concat(textFunctions(), unicodeFunctions(), similarityFunctions(), pathFunctions())),
+		under("Encodings", encodingFunctions()), under("Patterns", patternFunctions()),
 		under("Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), nanosFunctions(), intervalFunctions())),
 		under("Lists and structs", slices.Concat(nestedFunctions(), listFunctions())))
 	byName = Index(definitions)

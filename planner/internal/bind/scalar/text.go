@@ -2,11 +2,13 @@ package scalar
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/build"
 )
@@ -88,6 +90,10 @@ func patternFunctions() []*definition {
 			on("varchar varchar | varchar varchar varchar", func(b *Builder, a operands) *expr.Expr {
 				return b.Call("like", build.Each(a, func(text *expr.Expr) *expr.Expr { return b.Call("lower", text) })...)
 			}),
+		define("not_like_escape", "s NOT LIKE pattern ESCAPE e").on("varchar varchar varchar", negated(like("like"))),
+		define("not_ilike_escape", "s NOT ILIKE pattern ESCAPE e").on("varchar varchar varchar", negated(like("ilike"))),
+		define("regexp_escape", "A regular expression that matches just this text").
+			on("varchar", like("regexp_replace", build.Text(`[^\w\x{80}-\x{10FFFF}]`), build.Text(`\\\0`), build.Text("g"))),
 		define("glob", "s GLOB pattern, with *, ? and [...]").on("varchar varchar", func(b *Builder, a operands) *expr.Expr {
 			pattern := b.Constant(a[1], "the pattern of GLOB")
 			pattern.Str = globExpression(pattern.Str)
@@ -105,8 +111,27 @@ func patternFunctions() []*definition {
 				return b.Call("regexp_extract", a[0], a[1], build.Integer(0), a[2])
 			}).
 			on("varchar varchar", like("regexp_extract", build.Integer(0))).
-			on("varchar varchar integer", like("regexp_extract", none)),
+			on("varchar varchar integer", like("regexp_extract", none)).
+			on("varchar varchar list | varchar varchar list varchar", namedGroups),
 	}
+}
+
+func negated(lower lowering) lowering {
+	return func(b *Builder, a operands) *expr.Expr { return build.Not(lower(b, a)) }
+}
+
+// namedGroups makes a struct of the first match's groups, under the names in a list.
+func namedGroups(b *Builder, a operands) *expr.Expr {
+	var names []string
+	var groups operands
+	for i, name := range b.Constant(b.Cast(a[2], types.List(types.Varchar)), "the list of names").Children {
+		names = append(names, name.Str)
+		groups = append(groups, b.Call("regexp_extract", slices.Concat(a[:2], operands{build.Integer(i + 1)}, a[3:])...))
+	}
+	if len(names) == 0 || slices.Contains(names, "") {
+		return b.Fail(sqlerr.Type, "regexp_extract needs a name for each group")
+	}
+	return build.When(build.NotNull(a[0]), b.Struct(names, groups))
 }
 
 var globParts = regexp.MustCompile(`(?s)\[!?\]?[^\]]*\]|\\.|.`)

@@ -44,6 +44,7 @@ var definitions = []*definition{
 	define("first_value first", "any", pick(plan.FirstValue), "The value in the frame's first row"),
 	define("last_value last", "any", pick(plan.LastValue), "The value in the frame's last row"),
 	define("nth_value", "any bigint", pick(plan.NthValue), "The value in the frame's nth row"),
+	define("fill", "any", fill, "The value, or for a NULL one that is interpolated along the window's order"),
 }
 
 var byName = scalar.Index(definitions)
