@@ -47,6 +47,7 @@ func TestStatedLimitsRefuseQuickly(t *testing.T) {
 		{"prefixes", "SELECT " + strings.Repeat("NOT ", 1e5) + "true", "10000 deep"},
 		{"expression size", aliases + " FROM range(1) r(i)", "1048576 operations"},
 		{"grouping sets", "SELECT 1 FROM range(1) r(i) GROUP BY CUBE (" + listOf(40, "i + %d") + ")", "grouping sets"},
+		{"pivot columns", "PIVOT range(1000000) ON range", "4096 columns"},
 		{"table columns", "CREATE TABLE wide (" + listOf(20_000, "c%d INTEGER") + ")", "16384"},
 		{"file columns", "FROM " + r.file("wide.csv", []byte(listOf(20_000, "c%d")+"\n"+listOf(20_000, "%d")+"\n")), "16384"},
 		{"CSV line", "FROM " + r.file("line.csv", slices.Concat([]byte("a,b\n1,"), long, []byte("\n"))), "64 MiB"},

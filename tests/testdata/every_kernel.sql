@@ -10,7 +10,7 @@ CREATE TABLE large AS SELECT i, (i * 7919) % 101 AS k, 'entry ' || (i % 600)::VA
 
 -- Filters, projections and the conversion to rows.
 SELECT i, word, line, list, record FROM t WHERE shuffled % 3 = 0;
-SELECT i * 2 FROM range(1000) r(i);
+SELECT i * 2, hash(i) FROM range(1000) r(i);
 SELECT i, k + 1, word FROM large WHERE k > 10;
 SELECT upper(left(line, k)) || x::VARCHAR || far::VARCHAR, lpad(substring(line, 3, k), 9, '*'), (DATE '2024-01-31' + to_months(k::INTEGER))::VARCHAR FROM t;
 SELECT TRY_CAST(right(line, 2) AS INTEGER), TRY_CAST(right(line, 3) AS DOUBLE), TRY_CAST(line AS TIMESTAMP), TRY_CAST(line AS BLOB) IS NULL,

@@ -149,7 +149,6 @@ func TestErrors(t *testing.T) {
 		{"SELECT 1 ^UNION SELECT 1, 2", sqlerr.Type, "1 columns on its left and 2", ""},
 		{"UPDATE trips SET day = ^id", sqlerr.Type, "cannot cast BIGINT to DATE", ""},
 		{"SELECT ^median(id) OVER (ORDER BY id ROWS 1 PRECEDING EXCLUDE TIES) FROM trips", sqlerr.Unsupported, "EXCLUDE", ""},
-		{"SELECT 1 LIMIT ^(SELECT 1)", sqlerr.Unsupported, "subquery in LIMIT", ""},
 		{"SELECT ^?", sqlerr.Usage, "parameter 1", ""},
 		{"FROM ^'a.csv'", sqlerr.File, "no file a.csv", ""},
 	} {

@@ -35,7 +35,7 @@ var forms = map[string][]string{
 		"-$small", "abs($small)", "$small & 15", "$small >> 2", "($i64 % 4000)::INTEGER", "($i128 % 37)::INTEGER", "$i8::INTEGER", "$bool::INTEGER",
 		"length($text)::INTEGER", "strpos($text, 'a')::INTEGER", "octet_length($bin)::INTEGER", "year($day)::INTEGER", "month($ts)::INTEGER",
 		"dayofweek($day)::INTEGER", "hour($clock)::INTEGER", "sign($d18)::INTEGER", "len($list)::INTEGER", "$list[2]", "$list[$small % 4]", "$rec.n",
-		"$small % nullif($small, 0)", "!1000 // $small", "!$small % $small", "!$text::INTEGER % 1000",
+		"$small % nullif($small, 0)", "(hash($i64, $text) % 1000)::INTEGER", "~(hash($any) % 7)::INTEGER", "!1000 // $small", "!$small % $small", "!$text::INTEGER % 1000",
 	},
 	"i8":   {"TRY_CAST($small AS TINYINT)", "$i8 & $i8", "!$i8 + $i8", "!abs($i8)", "!$small::TINYINT"},
 	"i16":  {"$i8::SMALLINT * $i8", "TRY_CAST($i64 AS SMALLINT)", "xor($i16, $i16)", "!$i16 * $i16"},

@@ -18,7 +18,7 @@ type relation struct {
 func (g *generator) query(depth int, outermost bool) relation {
 	defer g.part("query")()
 	var result relation
-	switch g.weighted(6, 6, 1, 4, 2, 1, 1) {
+	switch g.weighted(6, 6, 1, 4, 2, 1, 2, 1) {
 	case 0:
 		result = g.projection(g.source(depth))
 	case 1:
@@ -31,6 +31,8 @@ func (g *generator) query(depth int, outermost bool) relation {
 		result = g.setOperation(depth)
 	case 5:
 		result = g.unnest(g.source(depth))
+	case 6:
+		result = g.reshape(g.source(depth))
 	default:
 		result = g.sharedCTE(depth)
 	}
