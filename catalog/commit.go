@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
+	"github.com/gsql/gsql/catalog/internal/table"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -117,8 +118,20 @@ func (u update) rebase(ctx context.Context, resources parallel.Resources, onto *
 			return conflict("another transaction created %s", each.newest)
 		case each.newest == nil:
 			return conflict("another transaction dropped or renamed %s", each.base)
-		default:
+		case each.after.table() == nil || each.after.defined != each.base.defined || each.newest.defined != each.base.defined:
 			return conflict("another transaction changed %s", each.base)
+		}
+		if each.after.table() != nil {
+			var newest *table.Table
+			if each.newest != nil && each.newest.id == each.after.id {
+				newest = each.newest.table()
+			}
+			rows, err := each.after.table().Commit(ctx, resources, newest)
+			if err != nil {
+				return err
+			}
+			defer rows.Release()
+			each.after = each.after.withRows(rows)
 		}
 		onto.edited.put(each.key, each.after).release()
 	}

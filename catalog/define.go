@@ -46,7 +46,7 @@ func (s *Snapshot) Create(definition schema.Definition, onConflict schema.OnConf
 	created := s.catalog.newEntry()
 	created.relation = &schema.Relation{Definition: definition}
 	if !definition.IsView() {
-		empty := table.New(&definition)
+		empty := table.New(&definition, nil)
 		defer empty.Release()
 		created.relation.Table = empty
 	}

@@ -49,15 +49,22 @@ func TestTablesKeepValuesAndExactStatistics(t *testing.T) {
 				t.Fatalf("seed %d, %s: the values changed", seed, column)
 			}
 			checkStats(t, f.table(name).Stats(0), want)
-			for _, chunk := range f.table(name).Segments().Chunks(0) {
-				checkChunk(t, chunk)
-			}
+			f.eachChunk(f.table(name), func(v *batch.Vector, stats plan.Stats) { checkChunk(t, v, stats) })
 		}
 	}
 }
 
-func checkChunk(t *testing.T, chunk *plan.Chunk) {
-	v, stats := chunk.Vector, *chunk.Stats()
+// eachChunk visits the chunks of a table's first column.
+func (f *fixture) eachChunk(table plan.Source, visit func(*batch.Vector, plan.Stats)) {
+	for _, segment := range table.Segments().List {
+		f.check(segment.Read(context.Background(), plan.ScanRequest{Ordinals: []int{0}, Memory: f.pool}, func(rows *batch.Batch) error {
+			visit(rows.Columns[0], *segment.Chunk(0).Stats())
+			return nil
+		}))
+	}
+}
+
+func checkChunk(t *testing.T, v *batch.Vector, stats plan.Stats) {
 	checkStats(t, stats, batchtest.Read(v))
 	if v.Nullable() != (stats.Nulls > 0) {
 		t.Errorf("%s: %d NULLs, but nullable is %v", v.Type, stats.Nulls, v.Nullable())
@@ -128,23 +135,22 @@ func TestDictionaries(t *testing.T) {
 		before := f.table("t")
 		for _, added := range []string{at(5), "+new", "zebra"} {
 			f.check(f.insert("t", rowsOf(varchars(1, func(int) string { return added }))))
-			if f.table("t").Stats(0).Dictionary != c.coded && (c.name == "few" || added == at(5)) {
+			if f.table("t").Stats(0).Dictionary != c.coded {
 				t.Errorf("%s: after adding %q, Dictionary is not %v", c.name, added, c.coded)
 			}
 		}
 		for _, version := range []plan.Source{before, f.table("t")} {
 			row := 0
-			for _, chunk := range version.Segments().Chunks(0) {
-				v := chunk.Vector
+			f.eachChunk(version, func(v *batch.Vector, stats plan.Stats) {
 				if row == 0 {
-					checkStrings(t, v, *chunk.Stats())
+					checkStrings(t, v, stats)
 				}
 				for i := 0; i < v.Len && row < rows; i, row = i+1, row+1 {
 					if string(v.Bytes(i)) != at(row) {
 						t.Fatalf("%s: row %d is %q", c.name, row, v.Bytes(i))
 					}
 				}
-			}
+			})
 		}
 	}
 }

@@ -2,237 +2,204 @@ package table
 
 import (
 	"bytes"
-	"context"
 	"slices"
 	"sort"
+	"sync"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-// Dictionaries are sorted, so adding a string changes the codes in every segment. To keep that work proportional to
-// what is written, each write earns credit, and recoding spends it: one for each row of the table, and costPerEntry for
-// each dictionary entry. Without enough credit, the new segments get a dictionary of their own.
-const (
-	creditPerWrite = 1 << 14
-	creditPerRow   = 16
-	costPerEntry   = 32
-)
+// dictionary is the strings of a whole column, which may include some that no row has any more.
+//
+// It ascends, so a new string changes the codes in every segment. That work is left to the first scan: a write only
+// starts a new dictionary, and later ones add to that until a scan has sealed it by using its codes.
+type dictionary struct {
+	references atomic.Int64
+	pool       *mem.Pool
 
-// recoding is the change that one string column of one segment needs.
-type recoding struct {
-	dictionary *batch.Vector
-	codes      []int32 // the new code for each old one; nil to make plain strings instead
+	mutex  sync.Mutex
+	parts  []*batch.Vector // each ascends, and no two share a string; there is only one once it is sealed
+	sealed bool
+	codes  map[*batch.Vector][]int32 // for the entries of other dictionaries
 }
 
-// settleDictionaries gives the new segments their sorted dictionaries. Where it can, it gives the whole column a single
-// one.
-func (b *builder) settleDictionaries(ctx context.Context, added int64) error {
-	segments := b.table.segments
-	if b.fresh == len(segments) {
-		return nil
-	}
-	var settlers []*settler
-	defer func() {
-		for _, each := range settlers {
-			each.made.Release()
-		}
-	}()
-	for ordinal, entries := range b.interners {
-		if entries != nil {
-			b.table.columns[ordinal].credit += creditPerWrite + creditPerRow*added
-			settlers = append(settlers, &settler{builder: b, ordinal: ordinal, entries: entries})
-		}
-	}
-	if err := parallel.Each(ctx, b.Threads, len(settlers), func(i int) error { return settlers[i].plan() }); err != nil {
-		return err
-	}
-	first := b.fresh
-	if slices.ContainsFunc(settlers, func(s *settler) bool { return s.old != nil }) {
-		first = 0
-	}
-	return parallel.Each(ctx, b.Threads, len(segments)-first, func(i int) error { return b.recodeSegment(first+i, settlers) })
+// newDictionary is sealed.
+func newDictionary(pool *mem.Pool, entries *batch.Vector) *dictionary {
+	return (&dictionary{pool: pool, parts: []*batch.Vector{entries.Retain()}, sealed: true}).retain()
 }
 
-func (b *builder) recodeSegment(position int, settlers []*settler) error {
-	target := b.table.segments[position]
-	if position < b.fresh { // older versions share it
-		b.table.segments[position] = target.clone()
-		target.release()
-		target = b.table.segments[position]
+func (d *dictionary) retain() *dictionary {
+	if d != nil {
+		d.references.Add(1)
 	}
-	for _, s := range settlers {
-		v := target.rows.Columns[s.ordinal]
-		change, needed := s.old[v.Dict]
-		if position >= b.fresh {
-			change, needed = s.own, v.Storage != types.Bytes
+	return d
+}
+
+func (d *dictionary) release() {
+	if d != nil && d.references.Add(-1) == 0 {
+		for _, part := range d.parts {
+			part.Release()
 		}
-		if needed {
-			if err := change.apply(b.Pool, target, s.ordinal); err != nil {
-				return err
+	}
+}
+
+// is reports whether codes of those entries are its own.
+func (d *dictionary) is(entries *batch.Vector) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.sealed && d.parts[0] == entries
+}
+
+func (d *dictionary) size() (entries int, bytes int64) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, part := range d.parts {
+		entries, bytes = entries+part.Len, bytes+part.Size()
+	}
+	return entries, bytes
+}
+
+// search finds where a string is or belongs in ascending entries.
+func search(entries *batch.Vector, text []byte) (int, bool) {
+	return sort.Find(entries.Len, func(i int) int { return bytes.Compare(text, entries.Bytes(i)) })
+}
+
+// with gives a reference to a dictionary that also has the vectors' strings. That may be d itself.
+func (d *dictionary) with(vectors ...*batch.Vector) (*dictionary, error) {
+	different := newInterner(false)
+	for _, v := range vectors {
+		for row := range v.Len {
+			if !v.IsNull(row) {
+				different.insert(v.Bytes(row), uint32(xxh3.Hash(v.Bytes(row))))
 			}
 		}
 	}
-	return nil
-}
-
-// settler decides on the dictionary of one column.
-type settler struct {
-	*builder
-	ordinal int
-	entries *interner
-
-	own  recoding                   // for the fresh segments
-	old  map[*batch.Vector]recoding // for the others, by their dictionary
-	made *batch.Vector
-}
-
-func (s *settler) plan() error {
-	for code := range int32(s.entries.len()) {
-		s.table.columns[s.ordinal].distinct.add(xxh3.Hash(s.entries.entry(code)))
-	}
-	var older []*batch.Vector
-	var freshRows int64
-	allCoded := true
-	for position, each := range s.table.segments {
-		switch v := each.rows.Columns[s.ordinal]; {
-		case v.Storage == types.Bytes:
-			allCoded = false
-		case position >= s.fresh:
-			freshRows += int64(v.Len)
-		case !slices.Contains(older, v.Dict):
-			older = append(older, v.Dict)
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	var missing []int32
+	for code := range int32(different.len()) {
+		if !slices.ContainsFunc(d.parts, func(part *batch.Vector) bool { _, found := search(part, different.entry(code)); return found }) {
+			missing = append(missing, code)
 		}
 	}
-	if freshRows == 0 || len(older) > 0 && s.fitInto(older[0]) {
-		if len(older) <= 1 || !allCoded {
-			return nil
+	if len(missing) == 0 {
+		return d.retain(), nil
+	}
+	unsorted, _ := batch.Gather(&batch.Scratch{}, different.view(d.parts[0].Type), missing) // which cannot fail
+	added, _, err := sortDictionary(d.pool, unsorted)
+	if err != nil {
+		return nil, err
+	}
+	if d.sealed {
+		return (&dictionary{pool: d.pool, parts: []*batch.Vector{d.parts[0].Retain(), added}}).retain(), nil
+	}
+	// As in a binary counter, n small writes leave log n parts.
+	d.parts = append(d.parts, added)
+	for last := len(d.parts) - 1; last > 0 && d.parts[last-1].Len <= 2*d.parts[last].Len; last-- {
+		if err := d.mergeLast(); err != nil {
+			return nil, err
 		}
 	}
-	if allCoded && len(older) > 0 && s.afford(older) {
-		return s.unite(older, s.table.rows)
-	}
-	if s.own.dictionary != nil {
-		return nil
-	}
-	return s.unite(nil, freshRows)
+	return d.retain(), nil
 }
 
-// fitInto reuses a dictionary that already has every new string.
-func (s *settler) fitInto(dictionary *batch.Vector) bool {
-	codes := make([]int32, s.entries.len())
-	for code := range codes {
-		text := s.entries.entry(int32(code))
-		at, found := sort.Find(dictionary.Len, func(i int) int { return bytes.Compare(text, dictionary.Bytes(i)) })
-		if !found {
-			return false
+func (d *dictionary) mergeLast() error {
+	last := len(d.parts) - 1
+	a, b := d.parts[last-1], d.parts[last]
+	order := make([]int32, 0, a.Len+b.Len)
+	taken := 0
+	for row := range b.Len + 1 {
+		upTo := a.Len
+		if row < b.Len {
+			upTo, _ = search(a, b.Bytes(row))
 		}
-		codes[code] = int32(at)
-	}
-	s.own = recoding{dictionary: dictionary, codes: codes}
-	return true
-}
-
-func (s *settler) afford(dictionaries []*batch.Vector) bool {
-	cost := s.table.rows
-	for _, each := range dictionaries {
-		cost += costPerEntry * int64(each.Len)
-	}
-	credit := &s.table.columns[s.ordinal].credit
-	if cost > *credit {
-		return false
-	}
-	*credit -= cost
-	return true
-}
-
-// unite merges the new strings and the older dictionaries into one, which is to serve that many rows.
-func (s *settler) unite(older []*batch.Vector, rows int64) (err error) {
-	olderCodes := make([][]int32, len(older))
-	for i, dictionary := range older {
-		for code := range dictionary.Len {
-			text := dictionary.Bytes(code)
-			olderCodes[i] = append(olderCodes[i], s.entries.insert(text, uint32(xxh3.Hash(text))))
+		for ; taken < upTo; taken++ {
+			order = append(order, int32(taken))
+		}
+		if row < b.Len {
+			order = append(order, int32(a.Len+row))
 		}
 	}
-	if s.entries.len() == 0 { // a code under a NULL should still index an entry
-		s.entries.insert(nil, uint32(xxh3.Hash(nil)))
-	}
-	s.own = recoding{dictionary: s.entries.view(s.table.fields[s.ordinal].Type)}
-	if worthCoding(s.entries.len(), rows) && !s.entries.refused.Load() {
-		if s.made, s.own.codes, err = sortDictionary(s.Pool, s.own.dictionary); err != nil {
-			return err
-		}
-		s.own.dictionary = s.made
-	}
-	if len(older) > 0 {
-		s.old = map[*batch.Vector]recoding{}
-	}
-	for i, dictionary := range older {
-		if s.made == nil {
-			s.old[dictionary] = recoding{dictionary: dictionary}
-			continue
-		}
-		for code, interned := range olderCodes[i] {
-			olderCodes[i][code] = s.own.codes[interned]
-		}
-		s.old[dictionary] = recoding{dictionary: s.made, codes: olderCodes[i]}
-	}
-	return nil
-}
-
-// apply recodes one column of a segment that no other version sees, and computes its statistics.
-func (r recoding) apply(pool *mem.Pool, target *segment, ordinal int) (err error) {
-	defer target.chunks[ordinal].release()
-	old, stats := target.rows.Columns[ordinal], new(*target.chunks[ordinal].Stats())
-	result := &batch.Vector{Type: old.Type, Len: old.Len, Validity: old.Validity.Retain()}
-	target.set(ordinal, result, stats)
-	if stats.Dictionary = r.codes != nil; stats.Dictionary {
-		err = r.recode(pool, result, old, stats)
-	} else {
-		coded := *old
-		coded.Dict = r.dictionary
-		err = (&encoder{pool: pool, pieces: []*batch.Vector{&coded}, result: result, stats: stats}).plainStrings()
-	}
-	stats.Ascending = stats.Ascending && stats.Nulls == 0
-	stats.Bytes = result.Size()
-	if stats.Dictionary {
-		result.Dict = r.dictionary.Retain()
-	}
-	return err
-}
-
-func (r recoding) recode(pool *mem.Pool, result, old *batch.Vector, stats *plan.Stats) error {
-	scratch, err := pool.Alloc(4 * old.Len)
+	merged, err := interleave(d.pool, a, b, order)
 	if err != nil {
 		return err
 	}
-	defer scratch.Release()
-	batch.Convert(scratch, types.Int32, old)
-	if least, greatest, ascending := r.translate(mem.View[int32](scratch), validityOf(old)); stats.HasRange {
-		stats.Min, stats.Max, stats.Ascending = r.dictionary.Value(int(least)), r.dictionary.Value(int(greatest)), ascending
-	}
-	result.Storage = codeForm(r.dictionary.Len)
-	return joinValues(pool, []*batch.Vector{{Storage: types.Int32, Len: old.Len, Values: scratch}}, result)
+	a.Release()
+	b.Release()
+	merged.Ascending, d.parts = true, append(d.parts[:last-1], merged)
+	return nil
 }
 
-func (r recoding) translate(codes []int32, validity bitmap) (least, greatest int32, ascending bool) {
-	least = int32(r.dictionary.Len)
-	var descents int32
-	for row, old := range codes {
-		if validity.isNull(row) {
-			codes[row] = 0
+// seal gives the entries, and the code of each entry of another dictionary, which may be nil.
+func (d *dictionary) seal(other *batch.Vector) (entries *batch.Vector, codes []int32, err error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for len(d.parts) > 1 {
+		if err := d.mergeLast(); err != nil {
+			return nil, nil, err
+		}
+	}
+	d.sealed, entries = true, d.parts[0]
+	if codes = d.codes[other]; codes != nil || other == nil || other == entries {
+		return entries, codes, nil
+	}
+	if d.codes == nil {
+		d.codes = map[*batch.Vector][]int32{}
+	}
+	d.codes[other] = codesOf(entries, other)
+	return entries, d.codes[other], nil
+}
+
+// codesOf finds plain strings among entries that have them all. A NULL gets the code 0.
+func codesOf(entries, strings *batch.Vector) []int32 {
+	codes, next := make([]int32, strings.Len), 0
+	for row := range codes {
+		if strings.IsNull(row) {
 			continue
 		}
-		code := r.codes[old]
-		least, greatest = min(least, code), max(greatest, code)
-		descents |= greatest ^ code
-		codes[row] = code
+		if text := strings.Bytes(row); next == entries.Len || !bytes.Equal(text, entries.Bytes(next)) {
+			next, _ = search(entries, text)
+		}
+		codes[row] = int32(next)
+		next++
 	}
-	return least, greatest, descents == 0
+	return codes
+}
+
+// encode gives the caller a vector's strings, which are all in the dictionary, as its codes.
+func (d *dictionary) encode(pool *mem.Pool, v *batch.Vector) (*batch.Vector, error) {
+	entries, codes, err := d.seal(v.Dict)
+	switch {
+	case err != nil:
+		return nil, err
+	case v.Dict == entries:
+		return v.Retain(), nil
+	case v.Dict == nil:
+		return withCodes(pool, v, entries, codesOf(entries, v))
+	}
+	scratch, err := pool.Alloc(4 * v.Len)
+	if err != nil {
+		return nil, err
+	}
+	defer scratch.Release()
+	rows := batch.Codes(mem.View[int32](scratch), v)
+	for row, old := range rows {
+		rows[row] = codes[max(old, 0)]
+	}
+	return withCodes(pool, v, entries, rows)
+}
+
+// withCodes makes a vector of the codes, with the type and the NULLs of v.
+func withCodes(pool *mem.Pool, v, entries *batch.Vector, codes []int32) (*batch.Vector, error) {
+	result := &batch.Vector{Type: v.Type, Storage: codeForm(entries.Len), Len: v.Len}
+	if err := joinValues(pool, []*batch.Vector{{Storage: types.Int32, Len: v.Len, Values: mem.Of(codes)}}, result); err != nil {
+		return nil, err
+	}
+	result.Validity, result.ValidityOffset, result.Dict = v.Validity.Retain(), v.ValidityOffset, entries.Retain()
+	return result, nil
 }

@@ -113,6 +113,9 @@ func (e *encoder) measureRows(compare func(a, b int) int) {
 }
 
 func (e *encoder) strings(entries *interner) error {
+	if entries == nil {
+		return e.plainStrings()
+	}
 	if coded, err := entries.encode(e.pool, e.pieces, e.result); coded || err != nil {
 		return err // coded strings are measured once their dictionary is sorted
 	}

@@ -1,149 +1,143 @@
 package table
 
 import (
-	"context"
-	"math/bits"
-	"sort"
+	"slices"
 	"strings"
 
-	"github.com/gsql/gsql/catalog/internal/parallel"
-	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 const (
-	rowBits = 40
-	rowMask = 1<<rowBits - 1
+	// checkedRowBytes is the most that a row takes while its key is checked: its id, its hash and its slots.
+	checkedRowBytes = 40
+
+	mostCheckedRows = 1 << 26
 )
 
-// keyIndex finds a table's rows by one key, so that an insert checks only what it adds. A slot
-// holds the top of the key's hash and the row's number plus one; the keys stay in the table.
-type keyIndex struct {
-	key   schema.Key
-	slots mem.Span
-}
-
-// takeIndexes checks the keys of the rows that t adds to previous. If they are unique, it moves previous's indexes to
-// t. Otherwise previous keeps them, either unchanged or emptied.
-func (t *Table) takeIndexes(ctx context.Context, pool *mem.Pool, previous *Table) error {
-	if len(t.definition.Keys) == 0 {
+// checkKey makes sure that no row repeats the key of a suspect. The sets ascend, and the other rows are known not to
+// repeat each other. It takes as many suspects at a time as memory allows.
+func (d *draft) checkKey(key schema.Key, suspects []*rowSet) error {
+	if len(suspects) == 0 || slices.ContainsFunc(key.Ordinals, d.strictlyAscends) {
 		return nil
 	}
-	for _, key := range t.definition.Keys[len(previous.indexes):] {
-		previous.indexes = append(previous.indexes, &keyIndex{key: key})
+	var left []selection
+	for _, rows := range suspects {
+		for position, common := range d.overlapping(rows) {
+			left = append(left, selection{d.segments[position], common})
+		}
 	}
-	rows := newLocator(t)
-	for i, index := range previous.indexes {
-		err := index.reserve(ctx, pool, rows, previous.rows)
-		if err == nil {
-			err = index.insert(ctx, rows, previous.rows, t.rows)
+	room := min((d.pool.Limit()-d.pool.Used())/2/checkedRowBytes, mostCheckedRows)
+	for len(left) > 0 {
+		count, rows := 1, left[0].rows.count
+		for ; count < len(left) && int64(rows+left[count].rows.count) <= room; count++ {
+			rows += left[count].rows.count
+		}
+		err := d.checkRound(key, left, count, rows)
+		if sqlerr.Is(err, sqlerr.Constraint) && d.threads > 1 && rows > 1 { // which repeat was found depended on timing
+			alone := *d
+			alone.threads = 1
+			err = alone.checkRound(key, left, count, rows)
 		}
 		if err != nil {
-			for _, done := range previous.indexes[:i] {
-				done.remove(rows, previous.rows, t.rows)
-			}
 			return err
 		}
+		left = left[count:]
 	}
-	t.indexes, previous.indexes = previous.indexes, nil
 	return nil
 }
 
-// reserve grows the index to fit all the table's rows. Indexed is how many of them are in it already.
-func (x *keyIndex) reserve(ctx context.Context, pool *mem.Pool, rows locator, indexed int64) error {
-	needed := 8 << bits.Len64(uint64(rows.table.rows+rows.table.rows/2))
-	if x.slots.Len() >= needed {
-		return nil
-	}
-	slots, err := pool.Zeroed(needed)
+// checkRound holds the first count of the suspects, which have that many rows, against each other and against the
+// table. It leaves out the segments of which every row is among the suspects, since the later ones have their own round.
+func (d *draft) checkRound(key schema.Key, suspects []selection, count, rows int) error {
+	p, err := newProbe(d.pool, key.Ordinals, rows)
 	if err != nil {
 		return err
 	}
-	larger := keyIndex{key: x.key, slots: slots}
-	if err = larger.insert(ctx, rows, 0, indexed); err == nil {
-		x.slots, larger.slots = larger.slots, x.slots
+	defer p.release()
+	idSpan, err := d.pool.Alloc(8 * rows)
+	if err != nil {
+		return err
 	}
-	larger.slots.Release()
-	return err
-}
-
-// insert adds the rows from start up to end, or none of them.
-func (x *keyIndex) insert(ctx context.Context, rows locator, start, end int64) error {
-	slots := mem.View[uint64](x.slots)
-	mask := uint64(len(slots) - 1)
-	for number := start; number < end; {
-		stored, row := rows.find(number)
-		err := parallel.Canceled(ctx)
-		for ; err == nil && row < stored.Rows && number < end; row, number = row+1, number+1 {
-			hash, complete := x.hash(stored, row)
-			if !complete {
-				continue
-			}
-			slot := hash & mask
-			for ; slots[slot] != 0; slot = (slot + 1) & mask {
-				if (slots[slot]^hash)>>rowBits == 0 && x.equal(stored, row, rows, int64(slots[slot]&rowMask)-1) {
-					x.remove(rows, start, number)
-					return x.violation(rows.table.definition, stored, row)
-				}
-			}
-			slots[slot] = hash&^rowMask | uint64(number+1)
-		}
+	defer idSpan.Release()
+	ids, starts := mem.View[int64](idSpan), make([]int, count+1)
+	for i, each := range suspects[:count] {
+		starts[i+1] = starts[i] + each.rows.count
+	}
+	err = d.each(count, rows, func(i int) error {
+		keys, err := d.batch(suspects[i].segment, key.Ordinals, suspects[i].rows)
 		if err != nil {
-			x.remove(rows, start, number)
 			return err
 		}
+		defer keys.Release()
+		listIDs(ids[starts[i]:starts[i+1]], suspects[i].rows)
+		return p.add(starts[i], keys, func(a, b int) error { return d.compareKeys(key, ids[a], ids[b]) })
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	if p.values == nil {
+		p.hints = d.rangeOf(key.Ordinals, suspects[:count])
+	}
+	whole := map[*segment]bool{}
+	for _, each := range suspects {
+		whole[each.segment] = each.rows.count == each.segment.rows.count
+	}
+	others := slices.DeleteFunc(slices.Clone(d.segments), func(s *segment) bool { return whole[s] })
+	return d.search(p, others, func(m match) error { return d.compareKeys(key, ids[m.probe], m.id) })
 }
 
-// remove undoes the latest inserts. Going backwards restores each probe sequence exactly. That cannot be canceled, so
-// if there are many rows it drops the index instead, and the next write builds it again.
-func (x *keyIndex) remove(rows locator, start, end int64) {
-	if end-start > segmentRows {
-		x.slots.Release()
-		x.slots = mem.Span{}
-		return
+// rangeOf gives hints that the selected rows satisfy, if they have no NULL.
+func (d *draft) rangeOf(ordinals []int, selected []selection) (hints []plan.Hint) {
+	for _, ordinal := range ordinals {
+		var total plan.Stats
+		for _, each := range selected {
+			widen(&total, each.segment.chunks[ordinal].Stats())
+		}
+		if total.HasRange && d.comparesPlainly(ordinal) {
+			hints = append(hints,
+				plan.Hint{Ordinal: ordinal, Compare: function.GreaterEqual, Value: total.Min},
+				plan.Hint{Ordinal: ordinal, Compare: function.LessEqual, Value: total.Max})
+		}
 	}
-	slots := mem.View[uint64](x.slots)
-	mask := uint64(len(slots) - 1)
-	for number := end - 1; number >= start; number-- {
-		if hash, complete := x.hash(rows.find(number)); complete {
-			slot := hash & mask
-			for slots[slot]&rowMask != uint64(number+1) {
-				slot = (slot + 1) & mask
+	return hints
+}
+
+// compareKeys fails if two rows, whose keys have the same hash, have the same key.
+func (d *draft) compareKeys(key schema.Key, a, b int64) error {
+	if a == b {
+		return nil
+	}
+	var parts []string
+	for _, ordinal := range key.Ordinals {
+		var both [2]value.Value
+		for i, id := range []int64{min(a, b), max(a, b)} {
+			v, err := d.column(d.segments[d.locate(id)], ordinal, rowRange(id, id+1))
+			if err != nil {
+				return err
 			}
-			slots[slot] = 0
+			both[i] = v.Value(0)
+			v.Release()
+		}
+		parts = append(parts, d.fields[ordinal].Name+": "+text.Format(both[1]))
+		if key.ZerosEqual {
+			dropZeroSigns(&both[0])
+			dropZeroSigns(&both[1])
+		}
+		if value.Compare(both[0], both[1]) != 0 {
+			return nil
 		}
 	}
-}
-
-func (x *keyIndex) hash(stored *batch.Batch, row int) (hash uint64, complete bool) {
-	for _, ordinal := range x.key.Ordinals {
-		if stored.Columns[ordinal].IsNull(row) {
-			return 0, false
-		}
-		hash = mix(hash) + hashRow(stored.Columns[ordinal], row)
+	constraint := "unique"
+	if key.Primary {
+		constraint = "primary key"
 	}
-	return hash, true
-}
-
-func (x *keyIndex) equal(stored *batch.Batch, row int, rows locator, number int64) bool {
-	otherSegment, otherRow := rows.find(number)
-	for _, ordinal := range x.key.Ordinals {
-		a, b := stored.Columns[ordinal].Value(row), otherSegment.Columns[ordinal].Value(otherRow)
-		if x.key.ZerosEqual {
-			dropZeroSigns(&a)
-			dropZeroSigns(&b)
-		}
-		if value.Compare(a, b) != 0 {
-			return false
-		}
-	}
-	return true
+	return sqlerr.New(sqlerr.Constraint, "duplicate key %q violates the %s constraint of %s", strings.Join(parts, ", "), constraint, d.Name())
 }
 
 func dropZeroSigns(v *value.Value) {
@@ -158,38 +152,4 @@ func unsignedZero(x float64) float64 {
 		return 0
 	}
 	return x
-}
-
-func (x *keyIndex) violation(definition *schema.Definition, stored *batch.Batch, row int) error {
-	var parts []string
-	for _, ordinal := range x.key.Ordinals {
-		parts = append(parts, definition.Columns[ordinal].Name+": "+text.Format(stored.Columns[ordinal].Value(row)))
-	}
-	constraint := "unique"
-	if x.key.Primary {
-		constraint = "primary key"
-	}
-	return sqlerr.New(sqlerr.Constraint, "duplicate key %q violates the %s constraint of %s", strings.Join(parts, ", "), constraint, definition.Name)
-}
-
-// locator finds rows by their number.
-type locator struct {
-	table *Table
-	ends  []int64 // by segment
-}
-
-func newLocator(t *Table) locator {
-	rows := locator{table: t, ends: make([]int64, len(t.segments))}
-	var end int64
-	for i, each := range t.segments {
-		end += int64(each.rows.Rows)
-		rows.ends[i] = end
-	}
-	return rows
-}
-
-func (l locator) find(number int64) (*batch.Batch, int) {
-	position := sort.Search(len(l.ends), func(i int) bool { return l.ends[i] > number })
-	stored := l.table.segments[position].rows
-	return stored, stored.Rows - int(l.ends[position]-number)
 }

@@ -13,8 +13,8 @@ import (
 // Segment is an immutable run of a source's rows: a table's, or a row group of a Parquet file. It is
 // the unit of skipping, of reading and of caching, and is safe for concurrent use.
 //
-// A segment's rows never change, so whatever is cached of it stays true. A snapshot that has deleted some
-// of them must therefore say so beside the segment, and leave its chunks as they are.
+// A segment's rows never change, so whatever is cached of it stays true. A version of a table that deletes or
+// updates some of them has another segment in its place, with new chunks for the columns that differ.
 type Segment interface {
 	Rows() int
 
@@ -35,13 +35,14 @@ type Segment interface {
 // Chunk is one column of one segment. Its address is its identity, by which caches know it: the same values
 // keep the same Chunk through writes to other rows, and whatever the column's name or position.
 type Chunk struct {
-	// Vector holds the values if they are in host memory. Chunks of one column may differ in encoding.
+	// Vector holds the values if they were in host memory from the start. Otherwise the segment's Read decodes or
+	// computes them. Chunks of one column may differ in encoding.
 	Vector *batch.Vector
 
 	// Stored is set if the values are in a database's file. Only the catalog knows what it is.
 	Stored any
 
-	// Decoded says that the file cache holds the values in host memory, for now.
+	// Decoded says that the values have been decoded or computed, and are in host memory for now.
 	Decoded atomic.Bool
 
 	stats atomic.Pointer[Stats]

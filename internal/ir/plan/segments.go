@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -14,9 +15,27 @@ import (
 // Segments is all of a source's segments, in order. Nothing that it gives may be changed.
 type Segments struct {
 	List     []Segment
-	InMemory bool // every chunk has a Vector and Exact statistics
+	Exact    bool  // every chunk has Exact statistics
+	InMemory bool  // Exact, and reading needs no file: it gives each segment as one batch
+	Index    Index // nil unless the source has keys
+
+	// Dictionary lends the one dictionary of a column whose Stats say that it has one.
+	Dictionary func(ordinal int) (*batch.Vector, error)
 
 	columns []listedColumn
+}
+
+// MostKeys is the most keys that one scan looks up, and so the most rows that it finds.
+const MostKeys = 256
+
+// Index finds a table's rows by their keys.
+type Index interface {
+	// Serves reports whether the hints allow only a few values of some key.
+	Serves(hints []Hint) bool
+
+	// Find gives small LateSegments for a scan to read in place of the source's. They hold, in order, the rows with
+	// the keys that the hints allow, and have only the request's columns.
+	Find(ctx context.Context, request ScanRequest) ([]Segment, error)
 }
 
 // listedColumn is made on first use, as a query reads few of a source's columns.
@@ -24,11 +43,12 @@ type listedColumn struct {
 	listing, zoning sync.Once
 	chunks          []*Chunk
 	zones           *Zones
+	bounded         atomic.Int64 // how often a hint has been held against it
 }
 
 // NewSegments lists the segments of a source with that many columns.
 func NewSegments(list []Segment, columns int, inMemory bool) *Segments {
-	return &Segments{List: list, InMemory: inMemory, columns: make([]listedColumn, columns)}
+	return &Segments{List: list, Exact: inMemory, InMemory: inMemory, columns: make([]listedColumn, columns)}
 }
 
 // Chunks is one column of each segment.
@@ -55,6 +75,23 @@ func (s *Segments) ChunksAt(ordinal int, positions []int32) []*Chunk {
 	}
 	return chunks
 }
+
+// Unready is the most chunks that one of those columns has yet to decode or compute.
+func (s *Segments) Unready(ordinals []int) (most int) {
+	for _, ordinal := range ordinals {
+		count := 0
+		for _, chunk := range s.Chunks(ordinal) {
+			if chunk.Vector == nil && !chunk.Decoded.Load() {
+				count++
+			}
+		}
+		most = max(most, count)
+	}
+	return most
+}
+
+// FindsByKey reports whether a scan on the CPU with those hints reads only the rows that they name.
+func (s *Segments) FindsByKey(hints []Hint) bool { return s.Index != nil && s.Index.Serves(hints) }
 
 // AllPositions counts from 0 up to count.
 func AllPositions(count int) []int32 {
@@ -85,6 +122,7 @@ func (scanner) Close() {}
 
 // Queue hands out the segments that a request's hints do not rule out.
 type Queue struct {
+	index   Index // if set, it has yet to give the list
 	list    []Segment
 	left    []int32
 	request ScanRequest
@@ -93,11 +131,20 @@ type Queue struct {
 
 // Queue is for one scan.
 func (s *Segments) Queue(request ScanRequest) *Queue {
+	if s.FindsByKey(request.Hints) {
+		return &Queue{index: s.Index, request: request, room: NewRoom(request.Memory)}
+	}
 	return &Queue{list: s.List, left: s.Unskipped(request.Hints), request: request, room: NewRoom(request.Memory)}
 }
 
 // Next is as a Scanner's. Done must be called once the segment has been read.
 func (q *Queue) Next(ctx context.Context) (_ Segment, done func(), err error) {
+	if q.index != nil {
+		if q.list, err = q.index.Find(ctx, q.request); err != nil {
+			return nil, nil, err
+		}
+		q.index, q.left = nil, AllPositions(len(q.list))
+	}
 	if len(q.left) == 0 {
 		return nil, nil, nil
 	}

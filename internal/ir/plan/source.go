@@ -29,6 +29,21 @@ type Source interface {
 	Open(ctx context.Context, request ScanRequest) (Scanner, error)
 }
 
+// Table is a Source that is a version of a table.
+type Table interface {
+	Source
+
+	// WithRowID has one more column at the end, the BIGINT rowid. Row ids ascend in the table's order, and a row
+	// keeps its own for as long as it exists, once it is committed.
+	WithRowID() Source
+}
+
+// IsExact reports whether a source lists its segments, and they have Exact statistics, as a table's do.
+func IsExact(source Source) bool {
+	segments := source.Segments()
+	return segments != nil && segments.Exact
+}
+
 // InMemory reports whether all of a source is held in host memory, with Exact statistics.
 func InMemory(source Source) bool {
 	segments := source.Segments()
@@ -40,6 +55,7 @@ type ScanRequest struct {
 	Ordinals []int
 	Hints    []Hint
 	Memory   *mem.Pool
+	Threads  int // for finding rows by key; 0 means 1
 }
 
 // Scanner hands out the segments that the hints do not rule out, to be read side by side.
@@ -62,7 +78,11 @@ type Stats struct {
 	// a segment or guide an estimate, but is a proof only for a reader that checks it.
 	Exact bool
 
-	NullsUnknown bool // the file does not say, so Nulls is only a lower bound
+	// Loose says that rows were deleted or updated after they were measured. Min and Max still bound every value, but
+	// no row need hold them.
+	Loose bool
+
+	NullsUnknown bool // the file does not say, or rows have changed, so Nulls is only a lower bound
 
 	Nulls     int64
 	HasRange  bool

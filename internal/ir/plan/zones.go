@@ -15,7 +15,7 @@ type Zones struct {
 	AllNull      []int32
 }
 
-// Zones is for a source that is InMemory, whose segments outlast many queries.
+// Zones is for segments that are Exact, which outlast many queries.
 func (s *Segments) Zones(ordinal int) *Zones {
 	column := &s.columns[ordinal]
 	column.zoning.Do(func() {
@@ -35,6 +35,9 @@ func (s *Segments) Zones(ordinal int) *Zones {
 	return column.zones
 }
 
+// hintsBeforeZones keeps a version of a table that only one statement reads from sorting its segments.
+const hintsBeforeZones = 16
+
 // Unskipped lists the positions of the segments that no hint rules out.
 func (s *Segments) Unskipped(hints []Hint) []int32 {
 	if len(hints) == 0 {
@@ -42,7 +45,7 @@ func (s *Segments) Unskipped(hints []Hint) []int32 {
 	}
 	skipped := make([]bool, len(s.List))
 	for _, hint := range hints {
-		if s.InMemory {
+		if s.Exact && s.columns[hint.Ordinal].bounded.Add(1) > hintsBeforeZones {
 			s.skipByZones(hint, skipped)
 			continue
 		}
@@ -97,5 +100,8 @@ func SkippedShare(source Source, hints []Hint) float64 {
 		return 0
 	}
 	rows, _ := source.Rows()
+	if segments.FindsByKey(hints) {
+		return 1 - 1/float64(max(rows, 1))
+	}
 	return 1 - float64(segments.RowsAt(segments.Unskipped(hints)))/float64(max(rows, 1))
 }

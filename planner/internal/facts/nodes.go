@@ -119,7 +119,7 @@ func multiplyBounds(a, b int64) int64 {
 func (a *Analysis) scan(n *plan.Scan) Known {
 	count, exact := n.Source.Rows()
 	n.Rows = float64(max(1, count))
-	if exact && (n.TrustsClaims || plan.InMemory(n.Source)) {
+	if exact && (n.TrustsClaims || plan.IsExact(n.Source)) {
 		n.MaxRows = max(1, count)
 	}
 	known := a.known(len(n.Columns))

@@ -64,7 +64,7 @@ func cheap(node plan.Node) bool {
 	return !tree.Any(node, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.Scan:
-			return !plan.InMemory(n.Source)
+			return !plan.IsExact(n.Source)
 		case *plan.Filter, *plan.Project, *plan.Range:
 			tree.Exprs(n, func(e **expr.Expr) { cost += tree.Cost(*e) })
 			return cost > costliest

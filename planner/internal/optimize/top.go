@@ -29,7 +29,7 @@ func boundTopN(o *optimizer) {
 		}
 		top, scan := node.(*plan.Sort), (*place).(*plan.Scan)
 		table := scan.Source
-		if !plan.InMemory(table) || len(table.Segments().List) < 2 {
+		if !plan.IsExact(table) || len(table.Segments().List) < 2 {
 			return
 		}
 		position := plan.Position(scan.Columns, key.Column)
@@ -38,7 +38,7 @@ func boundTopN(o *optimizer) {
 			hint.Compare = function.GreaterEqual
 		}
 		bound := reachedBy(table.Segments(), hint.Ordinal, key.Descending, top.Limit)
-		if bound == nil || key.NullsFirst && table.Stats(hint.Ordinal).Nulls > 0 {
+		if stats := table.Stats(hint.Ordinal); bound == nil || key.NullsFirst && (stats.Nulls > 0 || stats.NullsUnknown) {
 			return
 		}
 		if hint.Value = *bound; bound.Type.IsFloat() {
@@ -103,10 +103,10 @@ func reachedBy(table *plan.Segments, ordinal int, descending bool, wanted int64)
 	for len(byLast) > 0 {
 		var reached *value.Value
 		if len(byFirst) > 0 && sign*value.Compare(*first(byFirst[0]), *last(byLast[0])) <= 0 {
-			reached, byFirst, wanted = first(byFirst[0]), byFirst[1:], wanted-1
+			atFirst, _ := proven(table, ordinal, byFirst[0])
+			reached, byFirst, wanted = first(byFirst[0]), byFirst[1:], wanted-atFirst
 		} else {
-			chunk := chunks[byLast[0]]
-			others := int64(chunk.Vector.Len) - chunk.Stats().Nulls - 1
+			_, others := proven(table, ordinal, byLast[0])
 			reached, byLast, wanted = last(byLast[0]), byLast[1:], wanted-others
 		}
 		if wanted <= 0 {
@@ -114,4 +114,18 @@ func reachedBy(table *plan.Segments, ordinal int, descending bool, wanted int64)
 		}
 	}
 	return nil
+}
+
+// proven counts the values of a chunk that are sure to equal the first end of its range, and those others that are sure
+// to be there. Once rows have changed, the value at the end may be gone, and any number of NULLs may have come.
+func proven(table *plan.Segments, ordinal int, position int32) (atFirst, others int64) {
+	stats := table.Chunks(ordinal)[position].Stats()
+	values := int64(table.List[position].Rows()) - stats.Nulls
+	switch {
+	case stats.NullsUnknown:
+		return 0, 0
+	case stats.Loose:
+		return 0, values
+	}
+	return 1, values - 1
 }

@@ -23,7 +23,7 @@ func trustClaims(q *plan.Query) bool {
 	ctes := map[*plan.CTE]timing{}
 	var visit func(node plan.Node, when timing)
 	visit = func(node plan.Node, when timing) {
-		if scan := fileScan(node); scan != nil && scan.Device == plan.GPU && when == beforeFirstRow {
+		if scan := fileScan(node); scan != nil && !plan.IsExact(scan.Source) && scan.Device == plan.GPU && when == beforeFirstRow {
 			early = append(early, scan)
 		}
 		if reader, ok := node.(*plan.CTEScan); ok { // its first reader computes all of it

@@ -36,6 +36,9 @@ func LateScan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func(
 		queue := node.Source.Segments().Queue(request)
 		scanners := make(chan *lateScanner, env.Threads) // those that no worker is using
 		rows, _ := node.Source.Rows()
+		if node.Source.Segments().FindsByKey(request.Hints) {
+			rows = min(rows, plan.MostKeys)
+		}
 		return &flow.Source{Rows: rows, LongMorsels: true, Next: func(ctx context.Context, _ int) (flow.Morsel, error) {
 			segment, done, err := queue.Next(ctx)
 			if segment == nil {

@@ -19,7 +19,8 @@ import (
 // Scan reads those of a node's columns. Hints gives any hints that are known only once it starts.
 func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []plan.Hint) *flow.Flow {
 	return flow.From(node, columns, func(ctx context.Context) (*flow.Source, error) {
-		scanner, err := node.Source.Open(ctx, scanRequest(env, node, columns, hints()))
+		request := scanRequest(env, node, columns, hints())
+		scanner, err := node.Source.Open(ctx, request)
 		if err != nil {
 			return nil, err
 		}
@@ -27,7 +28,9 @@ func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []
 		if !exact {
 			rows = flow.Unknown
 		}
-		if plan.InMemory(node.Source) {
+		if segments := node.Source.Segments(); segments != nil && segments.FindsByKey(request.Hints) {
+			return tableSource(env, scanner, min(rows, plan.MostKeys)), nil
+		} else if plan.InMemory(node.Source) && segments.Unready(request.Ordinals) <= env.Threads {
 			return tableSource(env, scanner, rows), nil
 		}
 		return &flow.Source{Rows: rows, Retainable: true, LongMorsels: true, Close: scanner.Close, Next: func(ctx context.Context, _ int) (flow.Morsel, error) {
@@ -46,14 +49,14 @@ func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []
 }
 
 func scanRequest(env *flow.Env, node *plan.Scan, columns []plan.Column, hints []plan.Hint) plan.ScanRequest {
-	request := plan.ScanRequest{Hints: slices.Concat(node.Hints, hints), Memory: env.Memory}
+	request := plan.ScanRequest{Hints: slices.Concat(node.Hints, hints), Memory: env.Memory, Threads: env.Threads}
 	for _, position := range flow.Positions(node.Columns, columns) {
 		request.Ordinals = append(request.Ordinals, node.Ordinals[position])
 	}
 	return request
 }
 
-// tableSource cuts a table's parts, which cost nothing to read, to the size of morsel wanted.
+// tableSource cuts a table's parts, of which few cost anything to read, to the size of morsel wanted.
 func tableSource(env *flow.Env, scanner plan.Scanner, rows int64) *flow.Source {
 	var waiting []*batch.Batch
 	return flow.Pulled(rows, func(ctx context.Context) (*batch.Batch, error) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/decode"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -53,7 +52,7 @@ func (w *walker) scan(q *device.Queue, n *plan.Scan, wanted int, emit emitter) e
 	positions := s.toKeep()
 	var rows *batch.Batch
 	if q.Scouting() { // a scout needs only the columns' storage, and must not touch the cache
-		rows = columns.Upload(scope, s.inHostMemory(positions, n.Ordinals))
+		rows = s.uploadTable(scope, positions, n.Ordinals)
 	} else {
 		rows = w.cache.Columns(scope, n.Source, positions, n.Ordinals, s.load)
 	}
@@ -90,21 +89,10 @@ func (s *scanning) load(q *device.Queue, positions []int32, ordinals []int) []*b
 	before := s.run.Profile.Uploaded.Load()
 	defer func() { s.clock.addMoved(s.node, s.run.Profile.Uploaded.Load()-before) }()
 	if s.decoder == nil {
-		return columns.Upload(q, s.inHostMemory(positions, ordinals)).Columns
+		return s.uploadTable(q, positions, ordinals).Columns
 	}
 	defer s.run.Profile.ScannedRows.Add(s.segments.RowsAt(positions))
 	return s.decoder.Load(q, positions, ordinals)
-}
-
-func (s *scanning) inHostMemory(positions []int32, ordinals []int) []*batch.Batch {
-	batches := make([]*batch.Batch, len(positions))
-	for i, position := range positions {
-		batches[i] = &batch.Batch{Rows: s.segments.List[position].Rows()}
-		for _, ordinal := range ordinals {
-			batches[i].Columns = append(batches[i].Columns, s.segments.Chunks(ordinal)[position].Vector)
-		}
-	}
-	return batches
 }
 
 // checkClaims checks that the segments just loaded agree with the file statistics that the plan relies on.

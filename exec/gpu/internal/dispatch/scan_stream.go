@@ -11,7 +11,7 @@ import (
 // later ones grow to what there is room for.
 func (s *scanning) stream(q *device.Queue, wanted int, emit emitter) error {
 	if s.decoder == nil {
-		return s.uploadHeld(q, s.node, s.inHostMemory(s.unskipped, s.node.Ordinals), emit)
+		return s.streamTable(q, emit)
 	}
 	ahead := twoAhead
 	if int64(wanted) < s.segments.RowsAt(s.unskipped) {

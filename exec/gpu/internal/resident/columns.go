@@ -46,7 +46,9 @@ func (c *Cache) Columns(q *device.Queue, source plan.Source, positions []int32, 
 	for i, ordinal := range ordinals {
 		wanted[i] = &wantedColumn{ordinal: ordinal, chunks: segments.ChunksAt(ordinal, positions), result: &out.Columns[i]}
 		if segments.InMemory && source.Stats(ordinal).Dictionary {
-			wanted[i].dictionary = wanted[i].chunks[0].Vector.Dict
+			var err error
+			wanted[i].dictionary, err = segments.Dictionary(ordinal)
+			q.Fail(err)
 		}
 	}
 	f := &fetch{Cache: c, q: q, positions: positions, load: load}

@@ -36,11 +36,16 @@ type fakeSegment struct {
 func (s *fakeSegment) Rows() int                     { return s.chunks[0].Vector.Len }
 func (s *fakeSegment) Chunk(ordinal int) *plan.Chunk { return s.chunks[ordinal] }
 
-func (t *fakeTable) Schema() []types.Field    { return t.fields }
-func (t *fakeTable) Stats(int) plan.Stats     { return plan.Stats{Dictionary: t.dictionary} }
-func (t *fakeTable) Segments() *plan.Segments { return plan.NewSegments(t.list, len(t.fields), true) }
-func (t *fakeTable) all() []int32             { return plan.AllPositions(len(t.list)) }
-func (t *fakeTable) Rows() (int64, bool)      { return t.Segments().RowsAt(t.all()), true }
+func (t *fakeTable) Schema() []types.Field { return t.fields }
+func (t *fakeTable) Stats(int) plan.Stats  { return plan.Stats{Dictionary: t.dictionary} }
+func (t *fakeTable) all() []int32          { return plan.AllPositions(len(t.list)) }
+func (t *fakeTable) Rows() (int64, bool)   { return t.Segments().RowsAt(t.all()), true }
+
+func (t *fakeTable) Segments() *plan.Segments {
+	segments := plan.NewSegments(t.list, len(t.fields), true)
+	segments.Dictionary = func(ordinal int) (*batch.Vector, error) { return t.list[0].Chunk(ordinal).Vector.Dict, nil }
+	return segments
+}
 
 func (t *fakeTable) add(vectors ...*batch.Vector) *fakeTable {
 	added := &fakeSegment{}
