@@ -100,7 +100,7 @@ func TestArrowScansLoadOnlyTheColumnsNeeded(t *testing.T) {
 		{arrow.FixedSizeListOf(2, number), lists, shownLists},
 		{arrow.ListViewOf(number), lists, shownLists},
 		{arrow.LargeListOf(number), lists, shownLists},
-		{arrow.MapOf(number, number), `[[{"key": 1, "value": 2}], null, []]`, "[{'key': 1, 'value': 2}]|NULL|[]|"},
+		{arrow.MapOf(number, number), `[[{"key": 1, "value": 2}], null, []]`, "{1=2}|NULL|{}|"},
 		{arrow.StructOf(arrow.Field{Name: "x", Type: number, Nullable: true}), `[{"x": 1}, null, {"x": null}]`, "{'x': 1}|NULL|{'x': NULL}|"},
 		{arrow.FixedWidthTypes.Boolean, `[true, null, false]`, "true|NULL|false|"},
 		{&arrow.FixedSizeBinaryType{ByteWidth: 1}, `["YQ==", null, "Yg=="]`, "a|NULL|b|"},

@@ -55,20 +55,20 @@ func jsonLines(rows int, line func(int) string) string {
 }
 
 func TestJSONKeysThatAreData(t *testing.T) {
-	const entries = "STRUCT(key VARCHAR, value %s)[]"
+	const entries = "MAP(VARCHAR, %s)"
 	numbers := fmt.Sprintf(entries, "BIGINT")
 	for name, c := range map[string]struct {
 		rows           int
 		line           string // with the row's number, and that modulo 2,000, 150 and 149
 		want, lastCell string
 	}{
-		"nested":               {4000, `{"m":{"k%[2]d":%[1]d}}`, numbers, "[{'key': k1999, 'value': 3999}]"},
-		"past every limit":     {60_000, `{"m":{"k%[1]d":{"x":%[1]d}}}`, fmt.Sprintf(entries, "STRUCT(x BIGINT)"), "[{'key': k59999, 'value': {'x': 59999}}]"},
-		"in a list":            {4000, `{"m":[{"n":{"k%[2]d":%[1]d}}]}`, "STRUCT(n " + numbers + ")[]", "[{'n': [{'key': k1999, 'value': 3999}]}]"},
-		"at two levels":        {4000, `{"m":{"a%[3]d":{"b%[4]d":%[1]d}}}`, fmt.Sprintf(entries, "STRUCT(b0 BIGINT"), "[{'key': a99, 'value': {'b0': NULL"},
-		"the rows' own":        {4000, `{"id":1,"k%[2]d":%[1]d}`, numbers, "[{'key': k1999, 'value': 3999}]"},
-		"few, in many rows":    {60_000, `{"m":{"k%[3]d":%[1]d}}`, numbers, "[{'key': k149, 'value': 59999}]"},
-		"few of the rows' own": {60_000, `{"id":"x","k%[3]d":%[1]d}`, numbers, "[{'key': k149, 'value': 59999}]"},
+		"nested":               {4000, `{"m":{"k%[2]d":%[1]d}}`, numbers, "{k1999=3999}"},
+		"past every limit":     {60_000, `{"m":{"k%[1]d":{"x":%[1]d}}}`, fmt.Sprintf(entries, "STRUCT(x BIGINT)"), "{k59999={'x': 59999}}"},
+		"in a list":            {4000, `{"m":[{"n":{"k%[2]d":%[1]d}}]}`, "STRUCT(n " + numbers + ")[]", "[{'n': {k1999=3999}}]"},
+		"at two levels":        {4000, `{"m":{"a%[3]d":{"b%[4]d":%[1]d}}}`, fmt.Sprintf(entries, "STRUCT(b0 BIGINT"), "{a99={'b0': NULL"},
+		"the rows' own":        {4000, `{"id":1,"k%[2]d":%[1]d}`, numbers, "{k1999=3999}"},
+		"few, in many rows":    {60_000, `{"m":{"k%[3]d":%[1]d}}`, numbers, "{k149=59999}"},
+		"few of the rows' own": {60_000, `{"id":"x","k%[3]d":%[1]d}`, numbers, "{k149=59999}"},
 		"few":                  {4000, `{"m":{"k%[3]d":%[1]d}}`, "STRUCT(k0 BIGINT", "{'k0': NULL"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -77,7 +77,7 @@ func TestJSONKeysThatAreData(t *testing.T) {
 			fields, got, err := f.read(named("t.json", nil))
 			f.check(err)
 			last := len(fields) - 1
-			if typed := fields[last].Type.String(); last > 1 || !strings.HasPrefix(typed, strings.TrimSuffix(c.want, ")[]")) {
+			if typed := fields[last].Type.String(); last > 1 || !strings.HasPrefix(typed, strings.TrimSuffix(c.want, ")")) {
 				t.Fatalf("%d columns, the last of %.200s", len(fields), typed)
 			}
 			if cell := text.Format(got[last][c.rows-1]); !strings.HasPrefix(cell, c.lastCell) {
@@ -92,7 +92,7 @@ func TestJSONFilesAgreeOnMaps(t *testing.T) {
 	f.put("1.json", `{"m":{"day":"31 Jan 2024"}}`)
 	f.put("2.json", jsonLines(300, func(i int) string { return fmt.Sprintf(`{"m":{"k%d":"2024-02-01"}}`, i) }))
 	_, got, err := f.read(named("*.json", nil))
-	if f.check(err); text.Format(got[0][0]) != "[{'key': day, 'value': 2024-01-31}]" {
+	if f.check(err); text.Format(got[0][0]) != "{day=2024-01-31}" {
 		t.Errorf("got %.200s", text.Format(got[0][0]))
 	}
 	fields, _, err := f.read(named("*.json", options{"map_inference_threshold": value.Int(types.Integer, -1)}))

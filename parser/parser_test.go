@@ -86,6 +86,10 @@ func TestExpressions(t *testing.T) {
 }
 
 var queries = [][2]string{
+	{`SELECT j->'a'->>0 = 'x', f(j -> k), apply(l, (x, i) -> x -> i), [x + 1 FOR x IN l IF x > 0]`,
+		`SELECT (((j -> 'a') ->> 0) = 'x'), f((j -> k)), apply(l, (lambda x, i: (x -> i))), list_transform(list_filter(l, (lambda x: (x > 0))), (lambda x: (x + 1)))`},
+	{`SELECT MAP {1: a}::MAP(INT, JSON[2]), l[::-1], l[1:-:2], l[:3:n]`,
+		`SELECT CAST(map([1], [a]) AS MAP(INTEGER, JSON[2])), l[:-:-1], l[1:-:2], l[:3:n]`},
 	{`FROM a FULL JOIN b USING (k) SEMI JOIN c ON p, d NATURAL LEFT JOIN e`,
 		`SELECT * FROM (((a FULL JOIN b USING (k)) SEMI JOIN c ON p) CROSS JOIN (d NATURAL LEFT JOIN e))`},
 	{`FROM a LEFT JOIN b CROSS JOIN c JOIN d ON p ON q`, `SELECT * FROM (a LEFT JOIN ((b CROSS JOIN c) INNER JOIN d ON p) ON q)`},
@@ -161,7 +165,7 @@ func TestErrors(t *testing.T) {
 		{`SELECT sum(a) OVER (‸ROWS 1 FOLLOWING)`, sqlerr.Syntax, "frame"},
 		{`SELECT a::‸DECIMAL(39, 0)`, sqlerr.Type, "precision"},
 		{`SELECT a::‸uuid`, sqlerr.Unsupported, "UUID"},
-		{`SELECT f(x ‸-> x)`, sqlerr.Unsupported, "lambda"},
+		{`SELECT f(lambda x, ‸X: x)`, sqlerr.Name, "two parameters"},
 		{`INSERT OR IGNORE INTO t VALUES (1) ‸ON CONFLICT DO NOTHING`, sqlerr.Syntax, "ON CONFLICT"},
 		{`CREATE TABLE t (a INT ‸REFERENCES u)`, sqlerr.Unsupported, "FOREIGN KEY"},
 		{`ALTER TABLE t ‸DROP CONSTRAINT c`, sqlerr.Unsupported, "DROP CONSTRAINT"},

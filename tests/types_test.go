@@ -31,6 +31,7 @@ var samples = map[types.ID][2]string{
 	types.TimeNSID:        {"00:00:00.000000001", "23:59:59.999999999"},
 	types.TimestampNSID:   {"1677-09-21 00:12:43.145224192", "2262-04-11 23:47:16.854775807"},
 	types.TimestampTZNSID: {"1969-12-31 23:59:59.999999999+00", "2024-02-29 12:00:00.000000001+00"},
+	types.JSONID:          {`[1, "é"]`, `{"a": null}`},
 	types.IntervalID:      {"00:00:01", "1 year 2 days"},
 }
 

@@ -17,6 +17,8 @@ func Common(a, b types.Type, text bool) types.Type {
 		return a
 	case a.ID == types.ListID && b.ID == types.ListID:
 		return types.List(Common(a.Element(), b.Element(), text))
+	case a.ID == types.MapID && b.ID == types.MapID:
+		return types.Map(Common(a.Key(), b.Key(), text), Common(a.Value(), b.Value(), text))
 	case a.ID == types.StructID && b.ID == types.StructID:
 		fields := slices.Clone(a.Fields)
 		for _, field := range b.Fields {

@@ -91,7 +91,7 @@ def add_text():
     add("bytes", pa.binary(), "BLOB", lambda r, _: r.randbytes(r.randrange(6)), [b"\0", b"\xff\xfe"])
     add("triple", pa.binary(3), "BLOB", lambda r, row: bytes([row // 100]) + r.randbytes(2))
     add("uuid", pa.uuid(), "VARCHAR", lambda r, _: r.randbytes(16), printed=lambda values: pa.array([v and str(uuid.UUID(bytes=v)) for v in values]))
-    add("json", pa.json_(), "VARCHAR", lambda r, _: f'{{"n": {r.randrange(9)}}}', printed=pa.array)
+    add("json", pa.json_(), "JSON", lambda r, _: f'{{"n": {r.randrange(9)}}}', printed=pa.array)
     # A page of these passes 64 KiB, which is as far as most compressors look back.
     add("essay", pa.string(), "VARCHAR", lambda r, row: f"{row % 7} {r.choice(words)}, " * r.choice([1, 3, 40]), ["x" * 70_000])
 
@@ -101,7 +101,6 @@ def add_nested():
         return [r.choice([None, draw(), draw()]) for _ in range(r.randrange(4))]
 
     point = pa.struct([("x", pa.int32()), ("label", pa.string())])
-    pairs = pa.list_(pa.struct([("key", pa.string()), ("value", pa.int32())]))
     def draw_point(r, _=None):
         return {"x": r.choice([None, 1, -2]), "label": r.choice([None, "a", "bc"])}
 
@@ -109,8 +108,8 @@ def add_nested():
     add("grid", pa.list_(pa.list_(pa.string())), "VARCHAR[][]", lambda r, _: some(r, lambda: some(r, lambda: r.choice("abc"))))
     add("point", point, "STRUCT(x INTEGER, label VARCHAR)", draw_point)
     add("points", pa.list_(point), "STRUCT(x INTEGER, label VARCHAR)[]", lambda r, _: some(r, lambda: draw_point(r)))
-    add("map", pa.map_(pa.string(), pa.int32()), "STRUCT(key VARCHAR, value INTEGER)[]",
-        lambda r, _: [(key, r.choice([None, 1, 2])) for key in "abc"[: r.randrange(4)]], printed=lambda values: pa.array(values, pairs))
+    add("map", pa.map_(pa.string(), pa.int32()), "MAP(VARCHAR, INTEGER)",
+        lambda r, _: [(key, r.choice([None, 1, 2])) for key in "abc"[: r.randrange(4)]])
 
 
 DUCKDB = duckdb.connect()

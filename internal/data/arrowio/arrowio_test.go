@@ -88,7 +88,7 @@ func TestImport(t *testing.T) {
 		{&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Uint8, ValueType: word}, `["b", null, "a", "b"]`, "VARCHAR b NULL a b"},
 		{&arrow.DictionaryType{IndexType: number, ValueType: number}, `[7, null, 7]`, "INTEGER 7 NULL 7"},
 		{arrow.FixedSizeListOf(2, number), `[[1,2], null, [3,null]]`, "INTEGER[] [1, 2] NULL [3, NULL]"},
-		{arrow.MapOf(word, number), `[[{"key":"k","value":1}]]`, "STRUCT(key VARCHAR, value INTEGER)[] [{'key': k, 'value': 1}]"},
+		{arrow.MapOf(word, number), `[[{"key":"k","value":1}]]`, "MAP(VARCHAR, INTEGER) {k=1}"},
 	} {
 		column, _, err := array.FromJSON(memory.DefaultAllocator, c.t, bytes.NewBufferString(c.json))
 		schema := arrow.NewSchema([]arrow.Field{{Name: "c", Type: c.t}}, nil)

@@ -86,7 +86,7 @@ func valueBuffers(pool *mem.Pool, v *batch.Vector) ([]*memory.Buffer, error) {
 	switch v.Type.ID {
 	case types.StructID:
 		return nil, nil
-	case types.ListID, types.VarcharID, types.BlobID:
+	case types.ListID, types.MapID, types.VarcharID, types.JSONID, types.BlobID:
 		return variableWidth(v)
 	case types.BooleanID:
 		bits := make([]byte, batch.BitmapBytes(v.Len))

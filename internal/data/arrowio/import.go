@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
@@ -107,7 +108,11 @@ func (v filling) fill(whole arrow.Array, start int, parent *batch.Vector) error 
 		}
 		return nil
 	case array.ListLike:
-		return v.list(typed)
+		err := v.list(typed)
+		if err == nil && v.Type.ID == types.MapID && v.Children[0].Children[0].NullCount() > 0 {
+			return malformed("a map has a NULL key")
+		}
+		return err
 	case interface{ Value(int) string }:
 		return strings(v, typed.Value)
 	case interface{ Value(int) []byte }:
@@ -159,8 +164,13 @@ func strings[T string | []byte](v filling, at func(int) T) (err error) {
 	data := v.Values.Bytes()
 	for row := range v.Len {
 		if target := data[offsets[row]:offsets[row+1]]; len(target) > 0 {
-			if copy(target, at(row)); v.Type.ID == types.VarcharID && !utf8.Valid(target) {
+			if copy(target, at(row)); v.Type.IsText() && !utf8.Valid(target) {
 				return malformed("a string is not valid UTF-8")
+			}
+		}
+		if v.Type.ID == types.JSONID && !v.IsNull(row) {
+			if err := jsondoc.Validate(v.Bytes(row)); err != nil {
+				return malformed("%v", err)
 			}
 		}
 	}

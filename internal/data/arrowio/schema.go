@@ -18,6 +18,7 @@ var arrowTypes = map[types.ID]arrow.DataType{
 	types.FloatID:         arrow.PrimitiveTypes.Float32,
 	types.DoubleID:        arrow.PrimitiveTypes.Float64,
 	types.VarcharID:       arrow.BinaryTypes.String,
+	types.JSONID:          arrow.BinaryTypes.String,
 	types.BlobID:          arrow.BinaryTypes.Binary,
 	types.DateID:          arrow.FixedWidthTypes.Date32,
 	types.TimeID:          arrow.FixedWidthTypes.Time64us,
@@ -31,6 +32,12 @@ var arrowTypes = map[types.ID]arrow.DataType{
 
 // hugeIntKey marks a decimal128 field that is a HUGEINT, whose values may have 39 digits.
 const hugeIntKey = "gsql.hugeint"
+
+// A field's metadata names its extension type, unless the program has registered that type with Arrow.
+const (
+	extensionKey  = "ARROW:extension:name"
+	jsonExtension = "arrow.json"
+)
 
 // Schema describes the records that Export makes of those columns.
 func Schema(fields []types.Field) *arrow.Schema { return arrow.NewSchema(arrowFields(fields), nil) }
@@ -46,6 +53,12 @@ func arrowFields(fields []types.Field) []arrow.Field {
 			converted[i].Type = &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
 		case types.ListID:
 			converted[i].Type = arrow.ListOfField(arrowFields([]types.Field{{Name: "item", Type: t.Element()}})[0])
+		case types.MapID:
+			entry := arrowFields(t.Element().Fields)
+			entry[0].Nullable = false
+			converted[i].Type = arrow.MapOfFields(entry[0], entry[1])
+		case types.JSONID:
+			converted[i].Metadata = arrow.NewMetadata([]string{extensionKey, "ARROW:extension:metadata"}, []string{jsonExtension, ""})
 		case types.StructID:
 			converted[i].Type = arrow.StructOf(arrowFields(t.Fields)...)
 		}
@@ -88,7 +101,8 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 	case *arrow.NullType:
 		return null, nil
 	case arrow.ExtensionType:
-		return sqlType(arrow.Field{Name: field.Name, Type: t.StorageType()}, null)
+		named := arrow.NewMetadata([]string{extensionKey}, []string{t.ExtensionName()})
+		return sqlType(arrow.Field{Name: field.Name, Type: t.StorageType(), Metadata: named}, null)
 	case *arrow.DictionaryType:
 		return sqlType(arrow.Field{Name: field.Name, Type: t.ValueType}, null)
 	case *arrow.TimestampType:
@@ -106,6 +120,12 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 		if t.ID() != arrow.DECIMAL256 && precision > 0 && precision <= types.MaxPrecision && scale >= 0 && scale <= precision {
 			return types.Decimal(precision, scale), nil
 		}
+	case *arrow.MapType:
+		entry, err := sqlFields([]arrow.Field{t.KeyField(), t.ItemField()}, null)
+		if err != nil {
+			return types.Type{}, err
+		}
+		return types.Map(entry[0].Type, entry[1].Type), nil
 	case arrow.ListLikeType:
 		element, err := sqlType(t.ElemField(), null)
 		return types.List(element), err
@@ -116,6 +136,9 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 		}
 	}
 	if t, ok := sqlTypes[field.Type.ID()]; ok {
+		if extension, _ := field.Metadata.GetValue(extensionKey); extension == jsonExtension && t.ID == types.VarcharID {
+			return types.JSON, nil
+		}
 		return t, nil
 	}
 	return types.Type{}, sqlerr.New(sqlerr.Unsupported, "the Arrow type %s of the column %q is not supported", field.Type, field.Name)

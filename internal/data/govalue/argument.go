@@ -44,7 +44,7 @@ func FromGoAs(argument any, t types.Type) (value.Value, error) {
 		}
 	}
 	v, err := FromGo(argument)
-	if err == nil && t.Innermost().ID == types.VarcharID {
+	if err == nil && t.Innermost().IsText() {
 		v, err = v.BytesAsText()
 	}
 	switch {

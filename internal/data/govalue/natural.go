@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
@@ -42,7 +43,7 @@ func Natural(v value.Value) any {
 		return []byte(v.Str)
 	case types.IntervalID:
 		return Interval(v.Interval)
-	case types.ListID:
+	case types.ListID, types.MapID:
 		items := make([]any, len(v.Children))
 		for i, child := range v.Children {
 			items[i] = Natural(child)
@@ -99,9 +100,11 @@ func AppendJSON(out []byte, v value.Value) []byte {
 	switch id := v.Type.ID; {
 	case v.Null:
 		return append(out, "null"...)
+	case id == types.JSONID:
+		return jsondoc.AppendCompact(out, []byte(v.Str))
 	case v.Type.IsNested():
 		brackets := "[]"
-		if id == types.StructID {
+		if id != types.ListID {
 			brackets = "{}"
 		}
 		out = append(out, brackets[0])
@@ -111,6 +114,8 @@ func AppendJSON(out []byte, v value.Value) []byte {
 			}
 			if id == types.StructID {
 				out = append(AppendJSONString(out, v.Type.Fields[i].Name), ':')
+			} else if id == types.MapID {
+				out, child = append(AppendJSONString(out, text.Format(child.Children[0])), ':'), child.Children[1]
 			}
 			out = AppendJSON(out, child)
 		}

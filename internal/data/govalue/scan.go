@@ -1,6 +1,7 @@
 package govalue
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -236,8 +237,10 @@ func nearestFloat(v value.Value) float64 {
 }
 
 func assignNested(to reflect.Value, v value.Value) error {
-	isList := v.Type.ID == types.ListID
+	isList := v.Type.ID != types.StructID
 	switch kind := to.Kind(); {
+	case isList && kind == reflect.Map:
+		return assignEntries(to, v)
 	case isList && kind == reflect.Slice:
 		to.Set(reflect.MakeSlice(to.Type(), len(v.Children), len(v.Children)))
 	case !isList && kind == reflect.Map && to.Type().Key() == reflect.TypeFor[string]():
@@ -263,6 +266,25 @@ func assignNested(to reflect.Value, v value.Value) error {
 		if to.Kind() == reflect.Map {
 			to.SetMapIndex(reflect.ValueOf(v.Type.Fields[i].Name), member)
 		}
+	}
+	return nil
+}
+
+// assignEntries fills a Go map from a MAP, or from the list of key and value structs that Natural makes of one.
+func assignEntries(to reflect.Value, v value.Value) error {
+	to.Set(reflect.MakeMapWithSize(to.Type(), len(v.Children)))
+	for _, entry := range v.Children {
+		if fields := entry.Type.Fields; entry.Null || len(fields) != 2 || fields[0].Name != "key" || fields[1].Name != "value" {
+			return cannotHold(to, v)
+		}
+		key, held := reflect.New(to.Type().Key()).Elem(), reflect.New(to.Type().Elem()).Elem()
+		if err := cmp.Or(assign(key, entry.Children[0]), assign(held, entry.Children[1])); err != nil {
+			return err
+		}
+		if !key.Comparable() {
+			return cannotHold(to, v)
+		}
+		to.SetMapIndex(key, held)
 	}
 	return nil
 }

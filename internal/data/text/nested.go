@@ -10,22 +10,28 @@ import (
 )
 
 func appendNested(dst []byte, v value.Value) []byte {
-	return appendItems(dst, v.Type, len(v.Children), func(dst []byte, i int) ([]byte, bool) {
-		child, start := v.Children[i], len(dst)
-		if dst = Append(dst, child); !child.Null && needsQuotes(dst[start:], child.Type) {
+	appendItem := func(dst []byte, child value.Value) []byte {
+		start := len(dst)
+		if dst = Append(dst, child); !child.Null && needsQuotes(dst[start:], child.Type, v.Type) {
 			dst = appendQuoted(dst[:start], string(dst[start:]))
 		}
-		return dst, true
+		return dst
+	}
+	return appendItems(dst, v.Type, len(v.Children), func(dst []byte, i int) ([]byte, bool) {
+		if entry := v.Children[i].Children; v.Type.ID == types.MapID {
+			return appendItem(append(appendItem(dst, entry[0]), '='), entry[1]), true
+		}
+		return appendItem(dst, v.Children[i]), true
 	})
 }
 
-// appendItems writes [a, b], {'x': a, 'y': b}, or (a, b) for a struct whose fields have no names. It
-// ends early if appendItem says so.
+// appendItems writes [a, b], {'x': a, 'y': b}, {a, b} for a map, or (a, b) for a struct whose fields have no
+// names. It ends early if appendItem says so.
 func appendItems(dst []byte, t types.Type, count int, appendItem func(dst []byte, i int) (_ []byte, more bool)) []byte {
 	brackets := "[]"
-	if t.ID == types.StructID {
+	if t.ID != types.ListID {
 		brackets = "{}"
-		if count > 0 && t.Fields[0].Name == "" {
+		if t.ID == types.StructID && count > 0 && t.Fields[0].Name == "" {
 			brackets = "()"
 		}
 	}
@@ -34,7 +40,7 @@ func appendItems(dst []byte, t types.Type, count int, appendItem func(dst []byte
 		if i > 0 {
 			dst = append(dst, ", "...)
 		}
-		if brackets == "{}" {
+		if brackets == "{}" && t.ID == types.StructID {
 			dst = append(appendQuoted(dst, t.Fields[i].Name), ": "...)
 		}
 		dst, more = appendItem(dst, i)
@@ -45,8 +51,9 @@ func appendItems(dst []byte, t types.Type, count int, appendItem func(dst []byte
 	return append(dst, brackets[1])
 }
 
-func needsQuotes(item []byte, t types.Type) bool {
-	return !t.IsNested() && !t.IsNumeric() &&
+// needsQuotes is false of documents in a list, which thus reads as JSON itself.
+func needsQuotes(item []byte, t, within types.Type) bool {
+	return !t.IsNested() && !t.IsNumeric() && (t.ID != types.JSONID || within.ID != types.ListID) &&
 		(len(item) == 0 || len(trimSpace(item)) != len(item) || isAnyWord(item, "null") || bytes.ContainsAny(item, `"'\(),:=[]{}`))
 }
 
@@ -155,11 +162,19 @@ func unquote(s []byte) (plain []byte) {
 	return plain
 }
 
+// unquoteAs is unquote, but leaves a JSON string its double quotes.
+func unquoteAs(s []byte, t types.Type) []byte {
+	if t.ID == types.JSONID && startsWith(s, '"') {
+		return s
+	}
+	return unquote(s)
+}
+
 func parseItem(s []byte, t types.Type, try bool) (value.Value, bool) {
 	if isAnyWord(s, "null") {
 		return value.Null(t), true
 	}
-	if v, ok := parse(unquote(s), t, try); ok {
+	if v, ok := parse(unquoteAs(s, t), t, try); ok {
 		return v, true
 	}
 	return value.Null(t), try

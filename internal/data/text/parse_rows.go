@@ -72,7 +72,7 @@ func (c *collector) addValue(v value.Value, textBytes int) {
 func (c *collector) add(s []byte) (ok bool) {
 	v := value.Null(c.t)
 	switch {
-	case len(s) < longText || !c.t.IsNested():
+	case len(s) < longText || !c.t.IsNested() || c.t.ID == types.MapID || c.t.Length > 0:
 		var parsed value.Value
 		if parsed, ok = parse(s, c.t, c.try); ok {
 			v = parsed
@@ -90,7 +90,7 @@ func (c *collector) addItem(s []byte) bool {
 		c.addValue(value.Null(c.t), len(s))
 		return c.err == nil
 	}
-	return (c.add(unquote(s)) || c.try) && c.err == nil
+	return (c.add(unquoteAs(s, c.t)) || c.try) && c.err == nil
 }
 
 func (c *collector) addLongList(s []byte) bool {

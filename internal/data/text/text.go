@@ -8,6 +8,7 @@ package text
 
 import (
 	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -15,7 +16,7 @@ import (
 
 // Format is CAST(v AS VARCHAR), or "NULL".
 func Format(v value.Value) string {
-	if v.Type.ID == types.VarcharID && !v.Null {
+	if v.Type.IsText() && !v.Null {
 		return v.Str
 	}
 	return string(Append(nil, v))
@@ -31,13 +32,13 @@ func Append(dst []byte, v value.Value) []byte {
 		return AppendFloat32(dst, float32(v.Float))
 	case types.DoubleID:
 		return AppendFloat64(dst, v.Float)
-	case types.VarcharID:
+	case types.VarcharID, types.JSONID:
 		return append(dst, v.Str...)
 	case types.BlobID:
 		return AppendBlob(dst, []byte(v.Str))
 	case types.IntervalID:
 		return AppendInterval(dst, v.Interval)
-	case types.ListID, types.StructID:
+	case types.ListID, types.StructID, types.MapID:
 		return appendNested(dst, v)
 	}
 	return AppendStored(dst, v.Int, v.Type)
@@ -90,6 +91,8 @@ func parse(s []byte, t types.Type, try bool) (v value.Value, ok bool) {
 		v.Float, ok = ParseFloat64(s)
 	case types.VarcharID:
 		v.Str, ok = string(s), true
+	case types.JSONID:
+		v.Str, ok = string(s), jsondoc.Validate(s) == nil
 	case types.BlobID:
 		s, ok = ParseBlob(nil, s)
 		v.Str = string(s)
@@ -97,6 +100,9 @@ func parse(s []byte, t types.Type, try bool) (v value.Value, ok bool) {
 		v.Interval, ok = ParseInterval(s)
 	case types.ListID:
 		v.Children, ok = parseList(trimSpace(s), t.Element(), try)
+		ok = ok && (t.Length == 0 || len(v.Children) == int(t.Length))
+	case types.MapID:
+		v.Children, ok = parseMap(trimSpace(s), t, try)
 	case types.StructID:
 		v.Children, ok = parseStruct(trimSpace(s), t.Fields, try)
 	default:

@@ -66,6 +66,8 @@ var descriptors = completed([256]descriptor{
 	IntervalID:      {name: "INTERVAL", spellings: "interval", physical: Months},
 	ListID:          {name: "LIST", physical: Items, class: nested},
 	StructID:        {name: "STRUCT", physical: Record, class: nested},
+	MapID:           {name: "MAP", physical: Items, class: nested},
+	JSONID:          {name: "JSON", spellings: "json", physical: Bytes},
 })
 
 // completed fills in what the table leaves unsaid.
@@ -98,7 +100,7 @@ func Named(spelling string) (t Type, found bool) {
 	return t, found
 }
 
-// Spelling is the usual word by which Named finds the type's family. NULL, LIST and STRUCT have none.
+// Spelling is the usual word by which Named finds the type's family. NULL and the nested types have none.
 func (t Type) Spelling() string {
 	usual, _, _ := strings.Cut(descriptors[t.ID].spellings, " ")
 	return usual
@@ -121,7 +123,10 @@ func (t Type) IsFloat() bool { return descriptors[t.ID].class == float }
 // IsNumeric reports integers, floats and decimals.
 func (t Type) IsNumeric() bool { return descriptors[t.ID].class&(integer|decimal|float) != 0 }
 
-// IsNested reports LIST and STRUCT.
+// IsText reports VARCHAR and JSON, whose bytes are their text.
+func (t Type) IsText() bool { return t.ID == VarcharID || t.ID == JSONID }
+
+// IsNested reports LIST, STRUCT and MAP.
 func (t Type) IsNested() bool { return descriptors[t.ID].class == nested }
 
 // Physical is the full-width form of the type's values.

@@ -35,6 +35,8 @@ const (
 	IntervalID
 	ListID
 	StructID
+	MapID  // a list of entries, whose keys differ and are not NULL
+	JSONID // the text of a valid document
 )
 
 // MaxPrecision is the most digits a DECIMAL holds.
@@ -44,7 +46,8 @@ const MaxPrecision = 38
 type Type struct {
 	ID               ID
 	Precision, Scale int8    // DECIMAL
-	Fields           []Field // STRUCT: its fields. LIST: one unnamed field, the element
+	Length           int32   // LIST: how many elements each value has, as in INTEGER[3]; or 0 for any number
+	Fields           []Field // STRUCT: its fields. LIST and MAP: one unnamed field, the element
 }
 
 // Field is a named, typed column or struct member.
@@ -71,6 +74,7 @@ var (
 	Timestamp   = Type{ID: TimestampID}
 	TimestampTZ = Type{ID: TimestampTZID}
 	Interval    = Type{ID: IntervalID}
+	JSON        = Type{ID: JSONID}
 
 	TimeNS        = Type{ID: TimeNSID}
 	TimestampNS   = Type{ID: TimestampNSID}
@@ -88,12 +92,23 @@ func List(element Type) Type { return Type{ID: ListID, Fields: []Field{{Type: el
 // Struct is a struct of fields.
 func Struct(fields ...Field) Type { return Type{ID: StructID, Fields: fields} }
 
-// Element is a list's element type.
+// Map is a map from keys to values.
+func Map(key, value Type) Type {
+	return Type{ID: MapID, Fields: []Field{{Type: Struct(Field{"key", key}, Field{"value", value})}}}
+}
+
+// Key is the type of a map's keys.
+func (t Type) Key() Type { return t.Element().Fields[0].Type }
+
+// Value is the type of a map's values.
+func (t Type) Value() Type { return t.Element().Fields[1].Type }
+
+// Element is a list's element type, or the STRUCT(key, value) of a map's entries.
 func (t Type) Element() Type { return t.Fields[0].Type }
 
 // Equal reports whether two types are the same, field names included.
 func (t Type) Equal(other Type) bool {
-	return t.ID == other.ID && t.Precision == other.Precision && t.Scale == other.Scale &&
+	return t.ID == other.ID && t.Precision == other.Precision && t.Scale == other.Scale && t.Length == other.Length &&
 		(len(t.Fields)+len(other.Fields) == 0 || sameFields(t.Fields, other.Fields))
 }
 
@@ -109,13 +124,23 @@ func (t Type) Innermost() Type {
 	return t
 }
 
+// Brackets is what follows the element's type in the name of a list's.
+func (t Type) Brackets() string {
+	if t.Length > 0 {
+		return fmt.Sprintf("[%d]", t.Length)
+	}
+	return "[]"
+}
+
 // String spells the type as SQL does.
 func (t Type) String() string {
 	switch t.ID {
 	case DecimalID:
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
 	case ListID:
-		return t.Element().String() + "[]"
+		return t.Element().String() + t.Brackets()
+	case MapID:
+		return "MAP(" + t.Key().String() + ", " + t.Value().String() + ")"
 	case StructID:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {

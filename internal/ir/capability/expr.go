@@ -10,10 +10,13 @@ import (
 )
 
 // Casts is for the support page what hasCast is for the engine.
-const Casts = "Every cast runs on the GPU, but for text to INTERVAL, and lists and structs to or from text."
+const Casts = "Every cast runs on the GPU, but for text to INTERVAL, lists and structs to or from text, and casts of JSON, of maps and to arrays of a fixed length."
 
 // hasCast reports whether a cast has a CUDA form. That of a list or a struct has one if those of its parts do.
 func hasCast(from, to types.Type) bool {
+	if from.ID == types.JSONID || to.ID == types.JSONID || to.ID == types.MapID || to.Length > 0 {
+		return false
+	}
 	if from.IsNested() || to.IsNested() {
 		return from.ID == to.ID && slices.EqualFunc(from.Fields, to.Fields, func(a, b types.Field) bool { return hasCast(a.Type, b.Type) })
 	}

@@ -48,6 +48,7 @@ type Expr struct {
 	Column ColumnID
 	Args   []*Expr
 	Func   *function.Function // nil but in a Call
+	Body   *Expr              // of a lambda, in a Call of a function that takes one; no walk enters it
 	Type   types.Type
 	Value  value.Value
 	Pos    sqlerr.Pos

@@ -73,7 +73,7 @@ func Equal(a, b *Expr) bool {
 		return a == b
 	}
 	return a.Op == b.Op && a.Column == b.Column && a.Func == b.Func && a.Type.Equal(b.Type) &&
-		(a.Op != Constant || identical(a.Value, b.Value)) && slices.EqualFunc(a.Args, b.Args, Equal)
+		(a.Op != Constant || identical(a.Value, b.Value)) && slices.EqualFunc(a.Args, b.Args, Equal) && Equal(a.Body, b.Body)
 }
 
 // One month and 30 days compare equal, but do not add alike.
@@ -82,8 +82,11 @@ func identical(a, b value.Value) bool {
 }
 
 // Volatile reports whether evaluating e twice may give two values.
-func (e *Expr) Volatile() bool {
-	return e.Any(func(node *Expr) bool { return node.Func.Has(function.Volatile) })
+func (e *Expr) Volatile() bool { return e.Any((*Expr).Varies) }
+
+// Varies reports whether this operation itself, apart from its operands, may give two values.
+func (e *Expr) Varies() bool {
+	return e.Func.Has(function.Volatile) || e.Body != nil && e.Body.Volatile()
 }
 
 // CanFail reports whether some row might make e raise an error.
@@ -94,6 +97,8 @@ func (e *Expr) Checked() bool {
 	switch {
 	case e.Safe:
 		return false
+	case e.Body != nil:
+		return e.Body.CanFail()
 	case e.Op == Cast:
 		return !alwaysConverts(e.Args[0].Type, e.Type)
 	}

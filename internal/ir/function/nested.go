@@ -15,8 +15,29 @@ var (
 	ListReverse   = declare("list_reverse", CPUOnly, "The list backwards")
 	ListIntersect = declare("list_intersect", CPUOnly, "The first occurrence of each value, but NULL, that a second list of the type has too")
 	ListSum       = declare("list_sum", CPUOnly|Overflows, "As the aggregate sum, of elements that have the result's type")
+	ListSumError  = declare("list_sum_error", CPUOnly, "As the aggregate sum_error, of DOUBLE elements")
+	ListCounts    = declare("list_counts", CPUOnly, "A STRUCT(key, value) of each value but NULL and how often it occurs, in order of first occurrence")
 	Flatten       = declare("flatten", CPUOnly, "The elements of each list in a list")
 	ListJoin      = declare("list_join", CPUOnly|Slow, "The elements that are not NULL, with a separator between them", "varchar[] varchar -> varchar")
 	StructPack    = declare("struct_pack", SeesNull|Builds, "A struct of the arguments; the result type names the fields")
 	StructExtract = declare("struct_extract", Extracts, "The field at a constant INTEGER position, from 0")
+)
+
+// The functions that have a Body, which package expr describes. They give NULL for a NULL list.
+var (
+	ListTransform = declare("list_transform", CPUOnly|SeesNull|Slow, "The body's value for each element")
+	ListFilter    = declare("list_filter", CPUOnly|SeesNull|Slow, "The elements for which the body is TRUE")
+	ListReduce    = declare("list_reduce", CPUOnly|SeesNull|Slow, "The second operand, replaced by the body's value for each element in turn")
+)
+
+// The functions of maps.
+var (
+	MapFromEntries = declare("map_from_entries", CPUOnly|Fails, "A list of STRUCT(key, value) as a MAP; it fails if a key is NULL or repeated")
+	Retype         = declare("retype", CPUOnly|Total, "A MAP as the list of its entries, or such a list as a MAP with no check")
+)
+
+// The functions of two lists of FLOAT, or two of DOUBLE. They give a DOUBLE, and fail on a NULL element or unequal lengths.
+var (
+	ListInnerProduct    = declare("list_inner_product", CPUOnly|Fails|Slow, "The sum of the products of the elements")
+	ListSquaredDistance = declare("list_squared_distance", CPUOnly|Fails|Slow, "The sum of the squares of their differences")
 )

@@ -84,6 +84,8 @@ const (
 	BitNot       Op = "~"
 	ShiftLeft    Op = "<<"
 	ShiftRight   Op = ">>"
+	JSONPath     Op = "->"
+	JSONText     Op = "->>"
 )
 
 // Unary is a prefix operator.
@@ -218,6 +220,7 @@ type Interval struct {
 //	POSITION(a IN s)              position(s, a)
 //	TRIM(LEADING c FROM s)        ltrim(s, c); likewise rtrim and trim
 //	x AT TIME ZONE z              timezone(z, x)
+//	MAP {k: v}                    map([k], [v])
 //	x IN list                     contains(list, x)
 type Call struct {
 	At
@@ -263,10 +266,17 @@ type Subscript struct {
 	Operand, Index Expr
 }
 
-// Slice is x[from:to]. Either bound may be nil.
+// Slice is x[from:to:step]. Either bound and the step may be nil.
 type Slice struct {
 	At
-	Operand, From, To Expr
+	Operand, From, To, Step Expr
+}
+
+// Lambda is LAMBDA a, b: body, or (a, b) -> body. A comprehension is read as calls that take lambdas.
+type Lambda struct {
+	At
+	Parameters []string
+	Body       Expr
 }
 
 // Field is x.name, where x is not itself a dotted name.
@@ -318,5 +328,6 @@ func (*List) expr()       {}
 func (*Struct) expr()     {}
 func (*Subscript) expr()  {}
 func (*Slice) expr()      {}
+func (*Lambda) expr()     {}
 func (*Field) expr()      {}
 func (*Grouping) expr()   {}

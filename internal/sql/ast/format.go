@@ -154,7 +154,17 @@ func (p *printer) expr(e Expr) {
 	case *Subscript:
 		p.print(e.Operand, "[", e.Index, "]")
 	case *Slice:
-		p.print(e.Operand, "[", e.From, ":", e.To, "]")
+		p.print(e.Operand, "[", e.From, ":", e.To)
+		p.printIf(e.Step != nil && e.To == nil, "-")
+		p.printIf(e.Step != nil, ":", e.Step)
+		p.print("]")
+	case *Lambda:
+		before := "(lambda "
+		for _, name := range e.Parameters {
+			p.print(before, Ident{Name: name})
+			before = ", "
+		}
+		p.print(": ", e.Body, ")")
 	case *Field:
 		p.print("(", e.Operand, ").", Ident{Name: e.Name})
 	case *Grouping:
@@ -286,7 +296,9 @@ func readsAsSyntax(e *Call) bool {
 func (p *printer) typeName(t types.Type) {
 	switch t.ID {
 	case types.ListID:
-		p.print(t.Element(), "[]")
+		p.print(t.Element(), t.Brackets())
+	case types.MapID:
+		p.print("MAP(", t.Key(), ", ", t.Value(), ")")
 	case types.StructID:
 		printList(p, "STRUCT(", t.Fields, ")")
 	default:

@@ -97,7 +97,9 @@ func (visit inspector) withinExpr(e Expr) {
 	case *Subscript:
 		visit.nodes(e.Operand, e.Index)
 	case *Slice:
-		visit.nodes(e.Operand, e.From, e.To)
+		visit.nodes(e.Operand, e.From, e.To, e.Step)
+	case *Lambda:
+		visit.nodes(e.Body)
 	case *Field:
 		visit.nodes(e.Operand)
 	case *Grouping:

@@ -54,6 +54,12 @@ func (p *parser) callArguments(e *ast.Call) {
 func (p *parser) atNamedArgument() bool { return p.Ahead(1).Key == ":=" || p.Ahead(1).Key == "=>" }
 
 func (p *parser) argument(e *ast.Call, named bool) {
+	if takesLambda[e.Name] && len(e.Args) == 1 {
+		if lambda := p.arrowLambda(); lambda != nil {
+			e.Args = append(e.Args, lambda)
+			return
+		}
+	}
 	if !named {
 		e.Args = append(e.Args, p.expr())
 		return

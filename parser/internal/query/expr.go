@@ -41,6 +41,7 @@ var binaryOperators = map[string]struct {
 	"<": {ast.Less, levelCompare}, "<=": {ast.LessEqual, levelCompare},
 	">": {ast.Greater, levelCompare}, ">=": {ast.GreaterEqual, levelCompare},
 	"||": {ast.Concat, levelOther}, "&": {ast.BitAnd, levelOther}, "|": {ast.BitOr, levelOther},
+	"->": {ast.JSONPath, levelOther}, "->>": {ast.JSONText, levelOther},
 	"<<": {ast.ShiftLeft, levelOther}, ">>": {ast.ShiftRight, levelOther},
 	"+": {ast.Add, levelAdd}, "-": {ast.Subtract, levelAdd},
 	"*": {ast.Multiply, levelMultiply}, "/": {ast.Divide, levelMultiply},

@@ -50,20 +50,24 @@ func (p *parser) suffix(operand ast.Expr) ast.Expr {
 
 func (p *parser) subscript(at ast.At, operand ast.Expr) ast.Expr {
 	defer p.Expect("]")
-	var from, to ast.Expr
-	if !p.Is(":") {
-		from = p.expr()
+	slice := &ast.Slice{At: at, Operand: operand}
+	if !p.IsAny(":", "::") {
+		slice.From = p.expr()
 	}
-	if !p.Accept(":") {
-		return &ast.Subscript{At: at, Operand: operand, Index: from}
+	switch {
+	case p.Accept("::"), p.Accept(":", "-", ":"), p.Accept(":", ":"): // a dash stands for no bound
+	case !p.Accept(":"):
+		return &ast.Subscript{At: at, Operand: operand, Index: slice.From}
+	case p.Is("]"):
+	default:
+		if slice.To = p.expr(); !p.Accept(":") {
+			return slice
+		}
 	}
-	if !p.IsAny("]", ":") {
-		to = p.expr()
+	if !p.Is("]") {
+		slice.Step = p.expr()
 	}
-	if p.Is(":") {
-		p.Unsupported("a slice with a step")
-	}
-	return &ast.Slice{At: at, Operand: operand, From: from, To: to}
+	return slice
 }
 
 func (p *parser) primary() ast.Expr {
@@ -145,9 +149,9 @@ func (p *parser) specialPrimary(at ast.At) ast.Expr {
 	case after == "(" && p.Accept("array"):
 		return &ast.Subquery{At: at, Array: true, Query: p.queryInParentheses()}
 	case key == "lambda":
-		p.Unsupported("a lambda")
+		return p.lambda(at)
 	case key == "map" && after == "{":
-		p.Unsupported("a MAP literal")
+		return p.mapLiteral(at)
 	case key == "interval":
 		return p.interval(at)
 	case after == "(":
@@ -177,10 +181,10 @@ func (p *parser) listLiteral(at ast.At) ast.Expr {
 	if p.Expect("["); !p.Is("]") {
 		literal.Items = list(p, p.expr)
 	}
-	if p.Is("for") {
-		p.Unsupported("a list comprehension")
+	defer p.Expect("]")
+	if len(literal.Items) == 1 && p.Is("for") {
+		return p.comprehension(at, literal.Items[0])
 	}
-	p.Expect("]")
 	return literal
 }
 

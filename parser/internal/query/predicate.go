@@ -15,7 +15,7 @@ var matchKinds = map[string]ast.MatchKind{
 
 var operatorFunctions = map[string]string{
 	"~": "regexp_matches", "!~": "regexp_matches", "~*": "regexp_matches", "!~*": "regexp_matches", "^@": "starts_with",
-	"&&": "list_has_any", "@>": "list_has_all", "<@": "list_has_all",
+	"&&": "list_has_any", "@>": "list_has_all", "<@": "list_has_all", "<->": "list_distance", "<=>": "list_cosine_distance",
 }
 
 // predicate is operator for those that are not a plain ast.Binary.
@@ -43,12 +43,8 @@ func (e *expression) predicate(floor level) bool {
 			return false
 		}
 		e.match(at, levelOther, key[0] == '!')
-	case "~", "!~", "~*", "!~*", "^@", "&&", "@>", "<@":
+	case "~", "!~", "~*", "!~*", "^@", "&&", "@>", "<@", "<->", "<=>":
 		return !not && e.functionOperator(at)
-	case "->":
-		e.Unsupported("the operator -> (a lambda or a JSON path)")
-	case "->>", "<->", "<=>":
-		e.Unsupported("the operator " + key)
 	case "overlaps":
 		e.Refuse(key)
 	default:

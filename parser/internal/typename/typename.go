@@ -15,16 +15,29 @@ import (
 // Read consumes a type.
 func Read(c *tokens.Cursor) types.Type {
 	t, levels := readBase(c), 0
-	for ; c.Is("[") && c.Descend(c.Peek().Pos); levels++ {
-		if !c.Accept("[", "]") {
-			c.Unsupported("an array of fixed size")
+	for ; c.IsAny("[", "array") && c.Descend(c.Peek().Pos); levels++ {
+		if t = types.List(t); c.Accept("array") && !c.Is("[") {
+			continue
 		}
-		t = types.List(t)
+		if c.Next(); !c.Is("]") {
+			t.Length = readLength(c)
+		}
+		c.Expect("]")
 	}
 	for range levels {
 		c.Ascend()
 	}
 	return t
+}
+
+func readLength(c *tokens.Cursor) int32 {
+	const longest = 100_000
+	length, err := strconv.Atoi(c.Peek().Text)
+	if c.Peek().Kind != lexer.Number || err != nil || length < 1 || length > longest {
+		c.Fail(c.Peek().Pos, sqlerr.Type, "the length of an array must be from 1 to %d", longest)
+	}
+	c.Next()
+	return int32(length)
 }
 
 // StartsLiteral reports a type followed by a string, as in DATE '2020-01-01'.
@@ -39,6 +52,9 @@ func StartsLiteral(c *tokens.Cursor) bool {
 func readBase(c *tokens.Cursor) types.Type {
 	if c.Is("struct", "(") || c.Is("row", "(") {
 		return readStruct(c)
+	}
+	if c.Is("map", "(") {
+		return readMap(c)
 	}
 	if !c.Peek().IsName() {
 		c.Unexpected("a type")
@@ -109,6 +125,16 @@ func readModifiers(c *tokens.Cursor, most int) (modifiers []int) {
 		modifiers = append(modifiers, number)
 	})
 	return modifiers
+}
+
+func readMap(c *tokens.Cursor) types.Type {
+	var parts []types.Type
+	pos := c.Next().Pos
+	if c.Parenthesized(func() { parts = append(parts, Read(c)) }); len(parts) != 2 {
+		c.Fail(pos, sqlerr.Type, "a MAP needs the types of its keys and values, as in MAP(VARCHAR, INTEGER)")
+		return types.Null
+	}
+	return types.Map(parts[0], parts[1])
 }
 
 func readStruct(c *tokens.Cursor) types.Type {

@@ -284,7 +284,10 @@ func illTyped(e *expr.Expr) bool {
 
 // Each form of each function, with typed arguments and with bare NULLs, is either refused or well typed.
 func TestEveryFormLowersToCoreFunctions(t *testing.T) {
-	families := map[string]string{"any": "city", "number": "0.5", "integral": "id", "list": "[id]", "varchar": "'day'"}
+	families := map[string]string{
+		"any": "city", "number": "0.5", "integral": "id", "list": "[id]", "varchar": "'day'",
+		"map": "MAP {id: city}", "struct": "{'a': id}", "lambda": "lambda x, y: x + y",
+	}
 	for _, entry := range Functions() {
 		name, bindsOnce := entry.Names[len(entry.Names)-1], false
 		if entry.Category == "Table functions" {
@@ -304,7 +307,7 @@ func TestEveryFormLowersToCoreFunctions(t *testing.T) {
 				}
 				call := fmt.Sprintf(`"%s"(%s)`, name, strings.Join(args, ", "))
 				numeric := strings.NewReplacer("city", "fare", "'day'", "'UTC'").Replace(call)
-				for _, call := range []string{call, numeric, strings.ReplaceAll(call, "'day'", "'sum'"), call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
+				for _, call := range []string{call, numeric, strings.ReplaceAll(call, "'day'", "'sum'"), strings.Replace(call, "{'a'", "{'b'", 1), call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
 					bound, err := bindText("SELECT "+call+" FROM trips", testContext())
 					if err != nil {
 						continue

@@ -20,9 +20,9 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 	isWindow, isAggregate := window.Exists(name), aggregate.Exists(name)
 	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack"
 	switch {
-	case !isWindow && !isAggregate && !special && !scalar.Exists(name):
+	case !isWindow && !isAggregate && !special && !scalar.Exists(name) && aggregate.OfListNamed(name) == "":
 		return e.unknownFunction(node)
-	case len(node.Named) > 0 && name != "struct_pack":
+	case len(node.Named) > 0 && name != "struct_pack" && !takesFields(name) && !isUnnest(node):
 		return site.Fail(sqlerr.Unsupported, "named arguments of %s are not supported", name)
 	case node.Star && name != "count":
 		return site.Fail(sqlerr.Type, "%s does not take *", name)
@@ -43,7 +43,10 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 	case special:
 		return e.groupingCall(node)
 	}
-	bound := e.apply(node, name, node.Args...)
+	bound := e.nestedCall(node)
+	if bound == nil {
+		bound = e.apply(node, name, node.Args...)
+	}
 	if !e.hoists || !bound.Volatile() {
 		return bound
 	}
@@ -86,7 +89,7 @@ func (e *env) structPack(node *ast.Call) *expr.Expr {
 // unnests reports a call that makes several rows of one.
 func unnests(node ast.Expr) bool {
 	call, ok := node.(*ast.Call)
-	return ok && (call.Name == "unnest" || call.Name == "generate_subscripts" || call.Name == "regexp_split_to_table")
+	return ok && (isUnnest(call) || call.Name == "generate_subscripts" || call.Name == "regexp_split_to_table")
 }
 
 func (e *env) unnestCall(node *ast.Call) *expr.Expr {
@@ -100,15 +103,18 @@ func (e *env) unnestCall(node *ast.Call) *expr.Expr {
 		parts := e.apply(node, "string_split_regex", node.Args...)
 		return e.stage.unnest(e.ids, e.grouped(e.Cast(parts, types.List(types.Varchar))))
 	}
-	if len(node.Args) != 1 {
-		return e.at(node).Fail(sqlerr.Type, "unnest takes one list")
+	element, fields := e.unnested(node)
+	if fields != nil {
+		return e.at(node).Fail(sqlerr.Type, "unnest of a struct makes several columns, so it must be a whole select item")
 	}
-	return e.stage.unnest(e.ids, e.list(node.Args[0]))
+	return element
 }
 
-// list binds an argument of unnest.
-func (e *env) list(node ast.Expr) *expr.Expr {
-	list := e.grouped(e.expression(node))
+// asList checks the bound argument of unnest.
+func (e *env) asList(node ast.Expr, list *expr.Expr) *expr.Expr {
+	if list.Type.ID == types.MapID {
+		return e.Call("map_entries", list)
+	}
 	if list.Type.ID == types.ListID {
 		return coerce.Settled(list)
 	}

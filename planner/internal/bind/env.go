@@ -22,6 +22,8 @@ type env struct {
 	scope   []column
 	aliases []item // the select items whose aliases are visible
 
+	parameters []parameter // of the lambdas around the expression, the innermost last
+
 	clause string // for errors
 	stage  *stage // nil where subqueries cannot stand
 
@@ -77,6 +79,9 @@ var clockKeywords = []string{"current_date", "current_time", "current_timestamp"
 // find resolves a name at this level alone. The parts that are left over name struct fields.
 func (e *env) find(name *ast.Column) (*expr.Expr, []string) {
 	parts := name.Parts
+	if found := e.findParameter(name); found != nil {
+		return found, parts[1:]
+	}
 	found, fields := e.findColumn(name)
 	if len(parts) == 1 && found != nil && e.clause == "HAVING" && e.grouping.ungrouped(e.grouping.Over(found)) != nil && e.findAlias(parts[0]) >= 0 {
 		found = nil

@@ -140,13 +140,9 @@ func (e *env) dispatch(node ast.Expr) *expr.Expr {
 		return e.structOf(node, node.Fields)
 	case *ast.Subscript:
 		operands := e.expressions(node.Operand, node.Index)
-		if operands[0].Type.ID == types.StructID {
-			return e.at(node).Call("struct_extract", operands...)
-		}
-		return e.at(node).Call("list_extract", operands...)
+		return e.at(node).Subscript(operands[0], operands[1])
 	case *ast.Slice:
-		operand, from, to := e.expression(node.Operand), e.optional(node.From, build.BigInt(1)), e.optional(node.To, build.BigInt(-1))
-		return e.at(node).Call("list_slice", operand, from, to)
+		return e.slice(node)
 	case *ast.Field:
 		operand := e.expression(node.Operand)
 		return e.at(node).Field(operand, node.Name)

@@ -28,8 +28,8 @@ func (e *env) join(node *ast.Join) relation {
 		}
 	}
 	kind, left := joinKinds[node.Kind], e.table(node.Left)
-	if call, ok := node.Right.(*ast.TableFunction); ok && call.Call.Name == "unnest" && !call.Ordinality && !node.AsOf && node.Kind == ast.Cross {
-		rows := e.unnestTable(call, left)
+	if call, ok := node.Right.(*ast.TableFunction); ok && expands(call.Call.Name) && !call.Ordinality && !node.AsOf && node.Kind == ast.Cross {
+		rows := e.expandingTable(call, left)
 		return relation{rows.node, slices.Concat(left.columns, rows.columns)}
 	}
 	// The right side can read the left whether or not it says LATERAL.

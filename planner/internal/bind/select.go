@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -38,7 +37,7 @@ func (e *env) item(items []item, index int) *expr.Expr {
 	}
 	return e.stage.items.get(items[index].node, func() *expr.Expr {
 		earlier := *e
-		earlier.aliases, earlier.needed = items[:index], nil
+		earlier.aliases, earlier.needed, earlier.parameters = items[:index], nil, nil
 		return earlier.expression(items[index].node)
 	})
 }
@@ -113,9 +112,9 @@ func (e *env) selectList(items []item) (output relation, firstColumns []int) {
 	output.columns, firstColumns = make([]column, 0, len(items)), make([]int, 0, len(items))
 	for i, selected := range items {
 		firstColumns = append(firstColumns, len(output.columns))
-		if call, ok := selected.node.(*ast.Call); ok && call.Name == "unnest" && len(call.Args) == 1 && len(call.Named) == 0 && e.grouping.keyWrittenAs(call) == nil {
-			if record := e.grouped(e.expression(call.Args[0])); record.Type.ID == types.StructID {
-				output.columns = append(output.columns, fieldsOf(record)...)
+		if call, ok := selected.node.(*ast.Call); ok && isUnnest(call) && e.grouping.keyWrittenAs(call) == nil {
+			if _, fields := e.unnested(call); fields != nil {
+				output.columns = append(output.columns, fields...)
 				continue
 			}
 		}

@@ -32,7 +32,9 @@ func tableFunctionEntries() []scalar.Entry {
 	entries := []scalar.Entry{
 		scalar.Describe(category, "range", series, "The values from a start up to a stop, by a step"),
 		scalar.Describe(category, "generate_series", series, "Likewise, with the stop included"),
-		scalar.Describe(category, "unnest", "list", "A row for each element; also in a select list"),
+		scalar.Describe(category, "unnest", "list", "A row for each element; also in a select list. With `recursive := true` or `max_depth`, it takes apart the lists and structs within too"),
+		scalar.Describe(category, "json_each", "json | json varchar", "A row for each child of the document, or of the value at a path").OnCPU(),
+		scalar.Describe(category, "json_tree", "json | json varchar", "A row for that value and for each one within it").OnCPU(),
 	}
 	for _, reader := range fileReaders {
 		entry := scalar.Describe(category, reader.names, "varchar | list", reader.doc+", with options as name = value")
@@ -53,8 +55,8 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 		return e.withOrdinality(node)
 	case call.Name == "range" || call.Name == "generate_series":
 		return e.series(node)
-	case call.Name == "unnest":
-		return e.unnestTable(node, relation{node: compose.OneRow()})
+	case expands(call.Name):
+		return e.expandingTable(node, relation{node: compose.OneRow()})
 	}
 	for _, reader := range fileReaders {
 		if slices.Contains(strings.Fields(reader.names), call.Name) {
@@ -75,7 +77,7 @@ func (e *env) withOrdinality(node *ast.TableFunction) relation {
 		// The list may come from an outer row, and then a join loses the elements' order. So their positions are
 		// unnested beside them, and not counted afterwards.
 		clause := e.over(nil, "the argument of unnest")
-		list := clause.list(call.Args[0])
+		list := clause.asList(call.Args[0], clause.expression(call.Args[0]))
 		rows.columns = []column{{name: call.Name, value: clause.stage.unnest(e.ids, list)}}
 		number = clause.stage.unnest(e.ids, e.subscripts(e.Call("length", list)))
 		rows.node = clause.stage.apply(compose.OneRow())
@@ -120,18 +122,6 @@ func (e *env) series(node *ast.TableFunction) relation {
 		return rows
 	}
 	return e.computed(rows)
-}
-
-// unnestTable repeats the rows of left for each element of a list, which can read them. The result
-// shows only the element.
-func (e *env) unnestTable(node *ast.TableFunction, left relation) relation {
-	if len(node.Call.Args) != 1 {
-		e.at(node.Call).Fail(sqlerr.Type, "unnest takes one list")
-		return standIn()
-	}
-	clause := e.over(left.columns, "the argument of unnest")
-	element := clause.stage.unnest(e.ids, clause.list(node.Call.Args[0]))
-	return e.singleColumn(node, clause.stage.apply(left.node), element)
 }
 
 func (e *env) paths(call *ast.Call) []string {

@@ -96,6 +96,8 @@ func (s names) expr(e *expr.Expr) string {
 		return spelled + " ELSE " + s.expr(e.Args[len(e.Args)-1]) + " END"
 	}
 	switch {
+	case e.Body != nil:
+		return s.lambda(e)
 	case isInfix(e):
 		return s.operand(e.Args[0]) + " " + e.Func.Symbol + " " + s.operand(e.Args[1])
 	case e.Is(function.IsNull):
@@ -106,6 +108,19 @@ func (s names) expr(e *expr.Expr) string {
 		return "NOT " + s.operand(e.Args[0])
 	}
 	return e.Func.Name + "(" + list(e.Args, s.expr) + ")"
+}
+
+// lambda spells a body with the call's operands in their places.
+func (s names) lambda(e *expr.Expr) string {
+	inner := names{expr.Element: "element", expr.Position: "position", expr.Accumulator: "accumulator"}
+	for i, arg := range e.Args {
+		inner[expr.FirstOperand+expr.ColumnID(i)] = s.operand(arg)
+	}
+	spelled := e.Func.Name + "(" + inner[expr.FirstOperand] + ", lambda: " + inner.expr(e.Body)
+	if e.Is(function.ListReduce) {
+		spelled += ", " + inner[expr.FirstOperand+1]
+	}
+	return spelled + ")"
 }
 
 func (s names) connect(terms []*expr.Expr, word string) string {

@@ -103,6 +103,7 @@ func (a *Analysis) copyOf(e *expr.Expr, scope Known, into *slabs) *expr.Expr {
 	// The fields are copied one by one, to skip Value: it is half of an Expr, and only a constant has one.
 	clone := &take(&into.exprs, 1)[0]
 	clone.Op, clone.Safe, clone.Column, clone.Func, clone.Type, clone.Pos = e.Op, e.Safe, e.Column, e.Func, e.Type, e.Pos
+	clone.Body = e.Body
 	switch e.Op {
 	case expr.Column:
 		clone.Args, clone.Facts = nil, scope.Of(e.Column)

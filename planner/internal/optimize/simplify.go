@@ -46,7 +46,11 @@ func (o *optimizer) simplifiedAround(e *expr.Expr) (_ *expr.Expr, foldable bool)
 	if e.Op == expr.Column || e.Op == expr.Constant || o.canceled() {
 		return e, e.Op == expr.Constant
 	}
-	foldable = !e.Func.Has(function.Volatile)
+	if e.Body != nil {
+		e = withArgs(e, e.Args)
+		e.Body = o.simplified(e.Body)
+	}
+	foldable = !e.Varies()
 	var unfolded []int
 	e = unchained(e)
 	e = e.WithEach(func(position int, arg *expr.Expr) *expr.Expr {

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sys/mem"
@@ -56,7 +57,7 @@ type column struct {
 
 func (c *column) fill() error {
 	switch t := c.result.Type; t.ID {
-	case types.VarcharID, types.BlobID:
+	case types.VarcharID, types.JSONID, types.BlobID:
 		return c.strings()
 	case types.BigIntID:
 		return fill(c, commonBigInts, parseBigInt)
@@ -202,13 +203,15 @@ func (c *column) strings() (err error) {
 	}
 	data, offsets := c.result.Values.Bytes()[:0:size], c.result.Positions()
 	const short = 16
-	isText, ok := c.result.Type.ID == types.VarcharID, false
+	isText, isJSON, ok := c.result.Type.IsText(), c.result.Type.ID == types.JSONID, false
 	for row := range c.cells.Len {
 		cell := c.cells.At(row)
-		if cell == nil {
+		if cell == nil || isJSON && len(cell) == 0 {
 			if err := c.setNull(row); err != nil {
 				return err
 			}
+		} else if isJSON && jsondoc.Validate(cell) != nil {
+			return c.refuse(row)
 		} else if end := len(data); isText && len(cell) <= short && cap(cell) >= short && cap(data)-end >= short {
 			*(*[short]byte)(data[end : end+short]) = [short]byte(cell[:short]) // one move, where append would be a call
 			data = data[:end+len(cell)]

@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"errors"
+	"fmt"
 	"sort"
 
 	"github.com/gsql/gsql/catalog/internal/format/cells"
@@ -9,9 +10,9 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 )
 
-// isMapType reports whether t is a list of key-value structs, which a JSON object can be read into.
+// isMapType reports whether t is a map or a list of key-value structs, which a JSON object can be read into.
 func isMapType(t types.Type) bool {
-	if t.ID != types.ListID {
+	if t.Physical() != types.Items {
 		return false
 	}
 	entry := t.Element()
@@ -48,6 +49,9 @@ func (b builder) lists(result *batch.Vector, from column, values [][]byte, ofObj
 			})
 		}
 		offsets[row+1] = int64(items.count)
+		if length := int64(result.Type.Length); length > 0 && value != nil && offsets[row+1]-offsets[row] != length {
+			return &cells.BadCell{Row: row, Reason: fmt.Sprintf("%.60s is not a valid %s", value, result.Type)}
+		}
 	}
 	child, err := items.finish()
 	if ofObjects && err == nil {
@@ -65,6 +69,12 @@ func (b builder) lists(result *batch.Vector, from column, values [][]byte, ofObj
 // beside pairs the collected keys with values, as the entries of a map. It takes ownership of values.
 func (e *elements) beside(entry types.Type, values *batch.Vector) (*batch.Vector, error) {
 	keys, err := e.finish()
+	for row := 0; err == nil && row < keys.Len; row++ {
+		if keys.IsNull(row) {
+			keys.Release()
+			err = &cells.BadCell{Row: row, Reason: "a blank key is not a valid " + keys.Type.String()}
+		}
+	}
 	if err != nil {
 		values.Release()
 		return nil, err

@@ -184,7 +184,7 @@ func (b builder) vector(t types.Type, from column, values [][]byte) (*batch.Vect
 	var opening byte // the bracket or brace that every value of a list or a struct must start with
 	for row, value := range values {
 		if opening == 0 && value != nil && value[0] != 'n' {
-			if opening = '['; t.ID == types.StructID || value[0] == '{' && isMapType(t) {
+			if opening = '['; t.ID == types.StructID || t.ID == types.MapID || value[0] == '{' && isMapType(t) {
 				opening = '{'
 			}
 		}
@@ -193,7 +193,7 @@ func (b builder) vector(t types.Type, from column, values [][]byte) (*batch.Vect
 			values[row] = nil
 		case t.IsNested() && value[0] != opening:
 			return nil, &cells.BadCell{Row: row, Reason: fmt.Sprintf("%.60s is not a valid %s", value, t)}
-		case value[0] == '"':
+		case value[0] == '"' && t.ID != types.JSONID:
 			values[row] = unquote(value)
 		}
 	}

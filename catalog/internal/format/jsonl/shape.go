@@ -223,7 +223,7 @@ func (s *shape) sqlType() types.Type {
 	case s.id == types.ListID:
 		return types.List(s.element().sqlType())
 	case s.isMap:
-		return types.List(types.Struct(types.Field{Name: "key", Type: types.Varchar}, types.Field{Name: "value", Type: s.element().sqlType()}))
+		return types.Map(types.Varchar, s.element().sqlType())
 	}
 	for i, name := range s.keys.names {
 		t.Fields = append(t.Fields, types.Field{Name: name, Type: s.children[i].sqlType()})

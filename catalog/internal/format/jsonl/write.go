@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/catalog/internal/format/textfile"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/backend"
 )
@@ -66,20 +67,34 @@ func appendValue(ctx context.Context, dst []byte, v *batch.Vector, row int) []by
 		return appendString(ctx, dst, v.Bytes(row))
 	case t.ID == types.StructID:
 		return appendObject(ctx, dst, t.Fields, v.Children, row)
+	case t.ID == types.JSONID:
+		return jsondoc.AppendCompact(dst, v.Bytes(row))
 	case t.ID == types.ListID:
-		dst = append(dst, '[')
-		for item := v.Positions()[row]; item < v.Positions()[row+1] && !stopped(ctx, dst); item++ {
-			if item > v.Positions()[row] {
-				dst = append(dst, ',')
-			}
-			dst = appendValue(ctx, dst, v.Children[0], int(item))
-		}
-		return append(dst, ']')
+		return append(appendItems(ctx, append(dst, '['), v, row), ']')
+	case t.ID == types.MapID:
+		return append(appendItems(ctx, append(dst, '{'), v, row), '}')
 	case t.IsNumeric() || t.ID == types.BooleanID:
 		return appendNumber(ctx, dst, v, row)
 	}
 	var buffer [48]byte
 	return appendString(ctx, dst, textfile.AppendCell(ctx, buffer[:0], v, row))
+}
+
+// appendItems writes a list's elements, or a map's keys and values.
+func appendItems(ctx context.Context, dst []byte, v *batch.Vector, row int) []byte {
+	var buffer [48]byte
+	for item := v.Positions()[row]; item < v.Positions()[row+1] && !stopped(ctx, dst); item++ {
+		if item > v.Positions()[row] {
+			dst = append(dst, ',')
+		}
+		values := v.Children[0]
+		if v.Type.ID == types.MapID {
+			key := textfile.AppendCell(ctx, buffer[:0], values.Children[0], int(item))
+			dst, values = append(appendString(ctx, dst, key), ':'), values.Children[1]
+		}
+		dst = appendValue(ctx, dst, values, int(item))
+	}
+	return dst
 }
 
 func appendNumber(ctx context.Context, dst []byte, v *batch.Vector, row int) []byte {

@@ -26,7 +26,7 @@ var deviceConversions = map[conversion]pages.Conversion{
 
 func (n *node) decodesOnDevice() bool {
 	_, converts := deviceConversions[n.conversion]
-	return converts && !n.t.IsNested()
+	return converts && !n.t.IsNested() && n.t.ID != types.JSONID // which only the CPU validates
 }
 
 // mostPageBytes keeps positions within a page, and sums of two, within 32 bits.

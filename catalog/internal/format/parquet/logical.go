@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/types"
 )
 
@@ -29,8 +30,10 @@ func (n *node) annotate(annotation schema.LogicalType) error {
 		return corrupt("a column of %s claims to be %s", n.physical, annotation)
 	}
 	switch about := annotation.(type) {
-	case schema.StringLogicalType, schema.EnumLogicalType, schema.JSONLogicalType:
+	case schema.StringLogicalType, schema.EnumLogicalType:
 		n.t = types.Varchar
+	case schema.JSONLogicalType:
+		n.t = types.JSON
 	case schema.NullLogicalType:
 		n.untyped = n.physical == parquet.Types.Int32
 	case schema.DateLogicalType:
@@ -125,6 +128,8 @@ func check(v *batch.Vector) error {
 	switch {
 	case v.Type.ID == types.VarcharID:
 		return checkText(v)
+	case v.Type.ID == types.JSONID:
+		return checkDocuments(v)
 	case v.Type.ID != types.DecimalID && !v.Type.IsTemporal():
 		return nil
 	}
@@ -156,6 +161,16 @@ func within[T int32 | int64](values []T, least, greatest int64) bool {
 		}
 	}
 	return true
+}
+
+func checkDocuments(v *batch.Vector) error {
+	err := checkText(v)
+	for row := 0; row < v.Len && err == nil; row++ {
+		if !v.IsNull(row) {
+			err = jsondoc.Validate(v.Bytes(row))
+		}
+	}
+	return err
 }
 
 func checkText(v *batch.Vector) error {

@@ -108,7 +108,12 @@ func (m *schemaMapping) content(field schema.Node, at levels) (*node, error) {
 			if err == nil && len(entry.children) == 2 {
 				entry.t.Fields[0].Name, entry.t.Fields[1].Name = "key", "value"
 			}
-			return listOf(entry, at, err)
+			entries, err := listOf(entry, at, err)
+			// Some writers leave out the values, or let keys be NULL. That is only a list.
+			if err == nil && entry.t.ID == types.StructID && len(entry.children) == 2 && inner.(*schema.GroupNode).Field(0).RepetitionType() == parquet.Repetitions.Required {
+				entries.t.ID = types.MapID
+			}
+			return entries, err
 		}
 	}
 	children, fields, err := m.fields(group, at)

@@ -85,7 +85,7 @@ func WriteRows(ctx context.Context, threads int, rows backend.Stream, render fun
 // context has.
 func AppendCell(ctx context.Context, dst []byte, v *batch.Vector, row int) []byte {
 	switch {
-	case v.Type.ID == types.VarcharID:
+	case v.Type.IsText():
 		return append(dst, v.Bytes(row)...)
 	case v.Type.ID == types.BlobID || v.Type.IsNested():
 		return text.AppendRow(dst, v, row, func(int) bool { return ctx.Err() == nil })

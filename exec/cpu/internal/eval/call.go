@@ -35,6 +35,8 @@ func calling(run kernel, strict bool) func(*frame, *node) *column {
 		args := c.args[:0]
 		if n.sharesList {
 			args = append(args, f.evalShared(n.args[0]))
+		} else if n.probesOperand {
+			args = append(args, f.loadIndirect(n.args[0]))
 		}
 		for _, arg := range n.args[len(args):] {
 			args = append(args, f.eval(arg))
@@ -83,7 +85,7 @@ func (c *call) fail(row int, reason string) {
 		return
 	}
 	if c.site == 0 || c.sites[c.site-1].reason != reason {
-		c.sites = append(c.sites, site{c.source, slices.Clone(c.args), reason})
+		c.sites = append(c.sites, site{source: c.source, args: slices.Clone(c.args), reason: reason})
 		c.site = int32(len(c.sites))
 	}
 	c.raise(row, fault{c.site, int32(row)})

@@ -10,7 +10,6 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
-	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // castKernel is nil if there is no such cast.
@@ -21,6 +20,8 @@ func castKernel(from, to types.Type) kernel {
 		return func(c *call) { c.share(c.nulls(to, c.rows)) }
 	case from.Equal(to):
 		return relabel
+	case from.ID == types.JSONID || to.ID == types.JSONID:
+		return jsonCastKernel(from, to)
 	case to.ID == types.VarcharID:
 		return castToText
 	case from.ID == types.VarcharID:
@@ -211,57 +212,4 @@ func castTextToNested(c *call) {
 		c.fail(row, badText)
 	}
 	c.share(c.adopt(parsed))
-}
-
-// nestedCast converts a list's elements, or a struct's fields by position. Under TRY_CAST only the
-// element that fails becomes NULL.
-func nestedCast(from, to types.Type) kernel {
-	kernels := make([]kernel, len(to.Fields))
-	for i, field := range to.Fields {
-		if kernels[i] = castKernel(from.Fields[i].Type, field.Type); kernels[i] == nil {
-			return nil
-		}
-	}
-	return func(c *call) {
-		operand := c.args[0]
-		children, offsets := operand.Children, []int64(nil)
-		if to.ID == types.ListID {
-			stored := operand.Positions()
-			children = []*batch.Vector{children[0].Slice(int(stored[0]), int(stored[c.rows]))}
-			offsets = temporary[int64](c.workspace, c.rows+1)
-			each(offsets, stored, func(offset int64) int64 { return offset - stored[0] })
-		}
-		c.out.Storage, c.out.Offsets = operand.Storage, mem.Of(offsets)
-		for i, child := range children {
-			source := &expr.Expr{Op: c.source.Op, Type: to.Fields[i].Type, Pos: c.source.Pos}
-			c.out.Children = append(c.out.Children, c.castItems(kernels[i], source, child, func(item int, found fault) {
-				row := item
-				if offsets != nil {
-					after, _ := slices.BinarySearch(offsets, int64(item)+1)
-					row = after - 1
-				}
-				if !c.out.IsNull(row) {
-					c.raise(row, found)
-				}
-			}))
-		}
-	}
-}
-
-// castItems converts a vector of any length. It gives nil if the evaluation stops.
-func (w *workspace) castItems(convert kernel, source *expr.Expr, items *batch.Vector, failed func(item int, found fault)) *batch.Vector {
-	var inner call
-	inner.begin(w, source, []*column{w.adopt(items)}, items.Len, true)
-	if w.roomFor(items.Len * max(source.Type.Physical().Width(), 8)) {
-		convert(&inner)
-	}
-	if w.err != nil {
-		return nil
-	}
-	for item, found := range inner.out.faults {
-		if found.raised() {
-			failed(item, found)
-		}
-	}
-	return w.export(inner.out)
 }

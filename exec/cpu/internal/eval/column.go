@@ -19,6 +19,8 @@ type column struct {
 	bits     int     // every integer that is not NULL fits this many signed bits
 	constant bool    // every row has one value, which is not NULL
 	isView   bool    // Dict is no real dictionary, but the strings that the codes select from
+
+	owners []int32 // if set, row i has the list that the vector holds at owners[i]; see loadIndirect
 }
 
 func (v *column) valid() []uint64 {

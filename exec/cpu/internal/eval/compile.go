@@ -29,7 +29,9 @@ type node struct {
 	cache    *entryCache // set where the node is computed once for each dictionary entry
 	bits     int         // what the type and the facts prove of an integer's magnitude
 
-	sharesList bool // args[0] is one list for all rows, which the kernel finds by spanOf
+	// Either says that args[0] is a list that rows share, which the kernel finds by span: one for all of them, or
+	// within a lambda an operand of its call.
+	sharesList, probesOperand bool
 
 	cost  int   // a rough measure of the work for one row, operands included
 	reads *node // the one column under the node, if there is just one
@@ -66,6 +68,7 @@ type compiler struct {
 	sharedCache *SharedCache // may be nil
 	perEntries  map[*node]*node
 	literals    map[types.ID]*literalStrings
+	inLambda    bool
 }
 
 func newCompiler(ctx context.Context, input []plan.Column) *compiler {
@@ -108,7 +111,7 @@ func (c *compiler) compile(e *expr.Expr) (*node, error) {
 		return nil, err
 	}
 	n := &node{id: len(c.compiled), source: e, args: args, bits: provenBits(e)}
-	volatile := e.Func.Has(function.Volatile)
+	volatile := e.Varies()
 	key := n.key()
 	if at := slices.IndexFunc(c.similar[key], n.sameAs); at >= 0 && !volatile {
 		c.compiled[e] = c.similar[key][at]
@@ -123,6 +126,7 @@ func (c *compiler) compile(e *expr.Expr) (*node, error) {
 		n.compute = computedOnce(n.compute)
 	}
 	n.sharesList = e.Func.Has(function.Probes) && args[0].isFixed()
+	n.probesOperand = c.inLambda && e.Func.Has(function.Probes) && e.Args[0].Column >= expr.FirstOperand
 	if !n.readsOneString() {
 		for i, arg := range n.args {
 			n.args[i] = c.perEntry(arg)
@@ -165,13 +169,17 @@ func (n *node) sameAs(other *node) bool {
 	case expr.In:
 		return slices.EqualFunc(a.Args[1:], b.Args[1:], expr.Equal)
 	}
-	return a.Type.Equal(b.Type)
+	return a.Type.Equal(b.Type) && expr.Equal(a.Body, b.Body)
 }
 
 // choose sets how the node is computed.
 func (c *compiler) choose(n *node) error {
 	switch e := n.source; e.Op {
 	case expr.Column:
+		if c.inLambda {
+			n.position, n.compute, n.reads = int(e.Column), (*frame).loadScoped, n
+			return nil
+		}
 		n.position = plan.Position(c.input, e.Column)
 		if n.position < 0 {
 			return sqlerr.New(sqlerr.Internal, "an expression reads column %d, which its input lacks", e.Column)
@@ -200,6 +208,9 @@ func (c *compiler) choose(n *node) error {
 		}
 		n.compute = calling(convert, true)
 	default:
+		if e.Body != nil {
+			return c.compileLambda(n)
+		}
 		if n.chooseRange() || n.chooseFloatComparison() {
 			return nil
 		}

@@ -23,7 +23,7 @@ type entryCache struct {
 
 // perEntry wraps a node in an entryCache, if that could save work.
 func (c *compiler) perEntry(n *node) *node {
-	if !n.readsOneString() || n.source.Op == expr.Column || n.source.Is(function.IsNull) && n.args[0] == n.reads {
+	if c.inLambda || !n.readsOneString() || n.source.Op == expr.Column || n.source.Is(function.IsNull) && n.args[0] == n.reads {
 		return n
 	}
 	if c.perEntries[n] == nil {

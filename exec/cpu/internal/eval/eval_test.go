@@ -25,11 +25,11 @@ var _ plan.Evaluator = Evaluator{}
 
 func TestEveryFunctionHasOneKernel(t *testing.T) {
 	for _, declared := range function.All() {
-		if kernelFor(declared) == nil {
+		if kernelFor(declared) == nil && lambdaKernels[declared] == nil {
 			t.Errorf("%s has no kernel", declared.Name)
 		}
 	}
-	if count := len(kernels) + len(cachingKernels); count != len(function.All()) {
+	if count := len(kernels) + len(cachingKernels) + len(lambdaKernels); count != len(function.All()) {
 		t.Errorf("%d kernels for %d functions", count, len(function.All()))
 	}
 }

@@ -22,6 +22,7 @@ type site struct {
 	source *expr.Expr
 	args   []*column
 	reason string
+	err    error // in place of the rest, if it failed in another workspace
 }
 
 // Reasons that several operations share.
@@ -49,6 +50,9 @@ func (w *workspace) firstFaults(a, b []fault) []fault {
 // explain words a fault from the operation, its logical types and its operands alone.
 func (w *workspace) explain(found fault) error {
 	at := w.sites[found.site-1]
+	if at.err != nil {
+		return at.err
+	}
 	e := at.source
 	operands := make([]string, len(at.args))
 	for i, arg := range at.args {
@@ -65,6 +69,8 @@ func (w *workspace) explain(found fault) error {
 		return sqlerr.At(e.Pos, sqlerr.Data, "%s in %s %s %s (%s)", at.reason, operands[0], e.Func.Symbol, operands[1], e.Type)
 	case e.Op == expr.Call:
 		return sqlerr.At(e.Pos, sqlerr.Data, "%s in %s(%s) (%s)", at.reason, e.Func, strings.Join(operands, ", "), e.Type)
+	case e.Type.ID == types.JSONID || e.Type.IsNested() && at.reason != badText:
+		return sqlerr.At(e.Pos, sqlerr.Data, "could not convert %s to %s: %s", operands[0], e.Type, at.reason)
 	case at.args[0].Type.ID == types.VarcharID:
 		return sqlerr.At(e.Pos, sqlerr.Data, "could not convert string %s to %s", operands[0], e.Type)
 	}

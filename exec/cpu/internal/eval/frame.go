@@ -15,6 +15,8 @@ type frame struct {
 
 	parent   *frame
 	inParent []int32
+
+	scope *scope // within a lambda, whose input has no columns
 }
 
 func (w *workspace) frame(in *batch.Batch, rows []int32) *frame {
@@ -41,7 +43,7 @@ func (f *frame) subset(positions []int32) *frame {
 	if f.rows != nil {
 		rows = lookUp(f.workspace, f.rows, positions)
 	}
-	return &frame{workspace: f.workspace, input: f.input, rows: rows, count: len(rows), parent: f, inParent: positions}
+	return &frame{workspace: f.workspace, input: f.input, rows: rows, count: len(rows), parent: f, inParent: positions, scope: f.scope}
 }
 
 // eval computes a node, unless this frame or one around it has done so.

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
@@ -96,7 +97,7 @@ func listPosition(c *call) {
 	list, wanted, out := c.args[0], c.args[1], c.outInts()
 	offsets := list.Positions()
 	for row := 0; row < len(out) && !c.stopsAt(row); row++ {
-		start, end := spanOf(offsets, row)
+		start, end := list.span(offsets, row)
 		out[row] = 0
 		for item := start; item < end && out[row] == 0 && !list.IsNull(row); item++ {
 			if compareAt(list.Children[0], int(item), &wanted.Vector, row) == 0 {
@@ -130,7 +131,7 @@ func listSum(c *call) {
 		for _, row := range c.live() {
 			total.Reset()
 			eachValue(row, func(item int64) { total.Change(terms[item:item+1], 1) })
-			out[row] = total.Round(false)
+			out[row] = total.Round(c.source.Is(function.ListSumError))
 		}
 		return
 	}

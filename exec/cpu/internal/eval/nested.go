@@ -36,8 +36,11 @@ func listValue(c *call) {
 	})
 }
 
-// spanOf finds a row's elements, for a kernel that may be given one list for all its rows.
-func spanOf(offsets []int64, row int) (start, end int64) {
+// span finds a row's elements among the list's offsets, for a kernel whose rows may share lists.
+func (v *column) span(offsets []int64, row int) (start, end int64) {
+	if v.owners != nil {
+		row = int(v.owners[row])
+	}
 	row = min(row, len(offsets)-2)
 	return offsets[row], offsets[row+1]
 }
@@ -46,7 +49,7 @@ func listExtract(c *call) {
 	list, positions := c.args[0], c.intArg(1)
 	offsets, items := list.Positions(), temporary[int32](c.workspace, c.rows)
 	for row, position := range positions {
-		start, end := spanOf(offsets, row)
+		start, end := list.span(offsets, row)
 		size := end - start
 		if position < 0 {
 			position += size + 1
@@ -70,7 +73,7 @@ func listContains(c *call) {
 		if out[row] = 0; c.stopsAt(i) {
 			return
 		}
-		for item, end := spanOf(offsets, int(row)); item < end && out[row] == 0; item++ {
+		for item, end := list.span(offsets, int(row)); item < end && out[row] == 0; item++ {
 			out[row] = flag(compareAt(list.Children[0], int(item), &wanted.Vector, int(row)) == 0)
 		}
 	}
@@ -80,7 +83,7 @@ func listContains(c *call) {
 func listSlice(c *call) {
 	offsets, firsts, lasts := c.args[0].Positions(), c.intArg(1), c.intArg(2)
 	c.writeLists(c.args[0].Children[0], func(chosen []int32, row int) []int32 {
-		start, end := spanOf(offsets, row)
+		start, end := c.args[0].span(offsets, row)
 		size, first, last := end-start, firsts[row], lasts[row]
 		if first < 0 {
 			first += size + 1

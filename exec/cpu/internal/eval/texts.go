@@ -141,5 +141,5 @@ func (c *call) writeStringLists(write func(add func([]byte), row int32)) {
 		}
 		lists[row+1] = int64(len(ends) - 1)
 	}
-	c.setList(lists, &batch.Vector{Type: types.Varchar, Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(ends), Values: c.keepBuffer(data)})
+	c.setList(lists, &batch.Vector{Type: c.out.Type.Element(), Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(ends), Values: c.keepBuffer(data)})
 }

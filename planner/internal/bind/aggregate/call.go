@@ -27,7 +27,8 @@ type Call struct {
 	WithinGroup bool
 }
 
-// use is one aggregate call while it is being lowered. Either group is set, for GROUP BY, or over, for a window.
+// use is one aggregate call while it is being lowered. One of group, over and within is set: for GROUP BY, for a
+// window, or for the elements of a list.
 type use struct {
 	*scalar.Builder
 	name       string
@@ -36,8 +37,9 @@ type use struct {
 	descending bool // a quantile counts from the greatest value
 	distinct   expr.ColumnID
 
-	group *Group
-	over  *window.Over
+	group  *Group
+	over   *window.Over
+	within *elements
 }
 
 // Call gives the value of an aggregate that Exists.
@@ -153,6 +155,9 @@ func (u *use) dropRepeats(values operands) {
 
 // core adds a call of an aggregate that executors compute, to the group or the window, and gives its result.
 func (u *use) core(f *plan.Function, result types.Type, args ...*expr.Expr) *expr.Expr {
+	if u.within != nil {
+		return u.coreOfList(f, result, args[0])
+	}
 	if u.over != nil {
 		return u.over.Add(window.Call{Spec: u.over.Spec, Func: f, Args: args}, result)
 	}
@@ -161,6 +166,10 @@ func (u *use) core(f *plan.Function, result types.Type, args ...*expr.Expr) *exp
 
 // rank adds a call of a window function that executors compute, partitioned by the group's keys or the window's.
 func (u *use) rank(c window.Call, result types.Type) *expr.Expr {
+	if u.within != nil {
+		u.Fail(sqlerr.Unsupported, "%s is not supported over a list", u.name)
+		return build.Null(result)
+	}
 	if u.over != nil {
 		c.Partition = slices.Concat(u.over.Partition, c.Partition)
 		return u.over.Add(c, result)
@@ -170,6 +179,9 @@ func (u *use) rank(c window.Call, result types.Type) *expr.Expr {
 
 // across gives a use whose aggregates are computed as windows over the whole group, so that each row can read them.
 func (u *use) across() *use {
+	if u.within != nil {
+		return u
+	}
 	return &use{Builder: u.Builder, name: u.name, over: &window.Over{Builder: u.Builder, Spec: window.Spec{Frame: window.Whole}, Add: u.rank}}
 }
 

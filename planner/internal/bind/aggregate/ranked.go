@@ -136,13 +136,7 @@ func (u *use) quantile(x *expr.Expr, fraction float64, continuous bool) *expr.Ex
 	if x = u.Ranked(x); u.over != nil && u.over.Frame != window.Whole {
 		return u.movingQuantile(x, fraction, continuous)
 	}
-	// The rows at the wanted ranks are found by sorting, which every device can do.
-	spec := window.Spec{Order: []compose.Key{{Expr: x, Descending: math.Signbit(fraction)}}, Frame: window.Whole}
-	number := u.rank(window.Call{Spec: spec.With(window.Running), Func: plan.RowNumber}, types.BigInt)
-	total := u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}}, types.BigInt)
-	ranked := func(rank *expr.Expr) *expr.Expr {
-		return u.min(build.When(u.Compare(function.Equal, number, u.Cast(rank, types.BigInt)), x))
-	}
+	total, ranked := u.sorted(x, math.Signbit(fraction))
 	one, share := build.BigInt(1), build.Double(math.Abs(fraction))
 	if !continuous {
 		// As a decimal, 0.07 of 100 rows is exactly 7.
@@ -152,6 +146,25 @@ func (u *use) quantile(x *expr.Expr, fraction float64, continuous bool) *expr.Ex
 	place := func(n *expr.Expr) *expr.Expr { return u.Call("*", u.Call("-", n, one), share) }
 	low, high := ranked(u.Call("+", u.Call("floor", place(total)), one)), ranked(u.Call("+", u.Call("ceil", place(total)), one))
 	return u.interpolate(low, high, u.Call("%", place(u.count(x)), one))
+}
+
+// sorted gives the number of values, and a way to get the value at a rank that is computed from that number.
+func (u *use) sorted(x *expr.Expr, descending bool) (total *expr.Expr, ranked func(rank *expr.Expr) *expr.Expr) {
+	if u.within != nil {
+		sort := "list_sort"
+		if descending {
+			sort = "list_reverse_sort"
+		}
+		return u.count(x), func(rank *expr.Expr) *expr.Expr {
+			return u.Call("list_extract", u.Call(sort, u.each(x)), u.Cast(rank, types.BigInt))
+		}
+	}
+	// The rows at the wanted ranks are found by sorting, which every device can do.
+	spec := window.Spec{Order: []compose.Key{{Expr: x, Descending: descending}}, Frame: window.Whole}
+	number := u.rank(window.Call{Spec: spec.With(window.Running), Func: plan.RowNumber}, types.BigInt)
+	return u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}}, types.BigInt), func(rank *expr.Expr) *expr.Expr {
+		return u.min(build.When(u.Compare(function.Equal, number, u.Cast(rank, types.BigInt)), x))
+	}
 }
 
 // interpolate is low + (high - low) * part, where part is a DOUBLE from 0 to 1.

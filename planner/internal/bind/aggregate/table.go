@@ -31,6 +31,7 @@ const (
 	counts                           // its value is the number of its arguments
 	keepsLeast                       // given a number n, it lists the n least
 	keepsGreatest                    // or the n greatest
+	onCPU                            // it is made of a function that has no CUDA form
 )
 
 type definition struct {
@@ -42,7 +43,7 @@ type definition struct {
 
 func define(names, signatures string, values int, traits trait, lower lowering, doc string) *definition {
 	entry := scalar.Describe("Aggregates", names, signatures, doc)
-	entry.CPUOnly = slices.ContainsFunc(capability.Of("Aggregate").CPUFunctions, func(f *plan.Function) bool { return f.Name == entry.Names[0] })
+	entry.CPUOnly = traits&onCPU != 0 || slices.ContainsFunc(capability.Of("Aggregate").CPUFunctions, func(f *plan.Function) bool { return f.Name == entry.Names[0] })
 	return &definition{entry, values, traits, lower}
 }
 
@@ -97,6 +98,11 @@ var definitions = []*definition{
 
 	define("string_agg group_concat listagg", "any | any varchar", 1, seesOrder, stringAgg, "The values joined by a constant separator, or by commas"),
 	define("list array_agg", "any", 1, seesOrder, list, "The values as a list, NULLs included"),
+	define("histogram", "any | any list", 1, ranksRows|onCPU, histogram, "A map from each value to its count; or from each of some upper bounds to the count in its bin"),
+	define("histogram_exact", "any list", 1, onCPU, binned(function.Equal), "A map from each of those values to its count"),
+	define("json_group_array", "any", 1, seesOrder|onCPU, jsonArray, "The values as a JSON array"),
+	define("json_group_object", "any any", 2, seesOrder|onCPU, jsonObject, "The keys and values as a JSON object"),
+	define("json_group_structure", "json", 1, seesOrder|onCPU, jsonStructure, "The json_structure that all the documents share"),
 
 	define("var_samp variance", "double", 1, 0, statistic(moments.sample), "The sample variance"),
 	define("var_pop", "double", 1, 0, statistic(moments.population), "The population variance"),

@@ -3,7 +3,8 @@
 // A literal adapts to the operands beside it: a string becomes any type, and an integer any integer
 // type that holds it. A literal is a Constant with a position, since only the user writes those;
 // the constants that the binder computes have none. A bare NULL has the type Null until something
-// gives it another, and only constants, list_value and struct_pack ever have Null in their type.
+// gives it another, and only constants, list_value, struct_pack and map_from_entries ever have Null in
+// their type.
 package coerce
 
 import (
@@ -81,11 +82,16 @@ func Common(a, b types.Type) (types.Type, bool) {
 		return b, true
 	case a.IsTemporal() && b.IsTemporal():
 		return types.CommonTemporal(a, b)
+	case a.ID == types.JSONID || b.ID == types.JSONID:
+		return types.JSON, true
 	case a.IsNumeric() && b.IsNumeric():
 		return commonNumber(a, b), true
-	case a.ID == types.ListID && b.ID == types.ListID:
+	case a.ID == b.ID && a.Physical() == types.Items:
 		element, ok := Common(a.Element(), b.Element())
-		return types.List(element), ok
+		if a.Fields = []types.Field{{Type: element}}; a.Length != b.Length {
+			a.Length = 0
+		}
+		return a, ok
 	case a.ID == types.StructID && b.ID == types.StructID:
 		return commonStruct(a, b)
 	}
@@ -213,7 +219,7 @@ func commonOrText(a, b types.Type) (types.Type, bool) {
 	if a.ID != b.ID || len(a.Fields) != len(b.Fields) {
 		return a, false
 	}
-	a.Fields = slices.Clone(a.Fields)
+	a.Fields, a.Length = slices.Clone(a.Fields), 0
 	for i, field := range b.Fields {
 		var ok bool
 		if a.Fields[i].Type, ok = commonOrText(a.Fields[i].Type, field.Type); !ok || !strings.EqualFold(a.Fields[i].Name, field.Name) {

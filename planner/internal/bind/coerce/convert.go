@@ -1,6 +1,8 @@
 package coerce
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
@@ -14,10 +16,12 @@ import (
 func Castable(from, to types.Type) bool {
 	number := func(t types.Type) bool { return t.IsNumeric() || t.ID == types.BooleanID }
 	switch {
-	case from.ID == types.NullID, from.ID == types.VarcharID, to.ID == types.VarcharID:
+	case from.ID == types.NullID, from.IsText(), to.IsText():
 		return true
-	case from.ID == types.ListID && to.ID == types.ListID:
-		return Castable(from.Element(), to.Element()) && aligned(from, to)
+	case from.ID == to.ID && to.Physical() == types.Items:
+		return Castable(from.Element(), to.Element())
+	case from.ID == types.StructID && to.ID == types.MapID:
+		return !isRow(from) && !slices.ContainsFunc(from.Fields, func(field types.Field) bool { return !Castable(field.Type, to.Value()) })
 	case from.ID == types.StructID && to.ID == types.StructID:
 		matched := false
 		for i, field := range to.Fields {
@@ -49,7 +53,7 @@ func sourceField(from, to types.Type, index int) int {
 // aligned reports whether the structs within two types match by position, as executors cast them.
 func aligned(from, to types.Type) bool {
 	if from.ID != to.ID {
-		return true
+		return from.ID != types.StructID || to.ID != types.MapID
 	}
 	for i, field := range to.Fields {
 		if len(from.Fields) != len(to.Fields) || sourceField(from, to, i) != i || !aligned(from.Fields[i].Type, field.Type) {
@@ -87,11 +91,17 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 		}
 	case from.IsTimestamp() && to.IsTimestamp() && from.IsNanos() == to.IsNanos():
 		return build.Relabel(e, to)
-	case e.Is(function.ListValue) && to.ID == types.ListID:
+	case e.Is(function.MapFromEntries) && to.ID == types.MapID && op == expr.Cast:
+		return expr.Apply(function.MapFromEntries, to, convert(e.Args[0], types.List(to.Element()), op))
+	case e.Is(function.ListValue) && to.ID == types.ListID && (to.Length == 0 || int(to.Length) == len(e.Args)):
 		items := build.Each(e.Args, func(item *expr.Expr) *expr.Expr { return convert(item, to.Element(), op) })
 		return expr.Apply(function.ListValue, to, items...)
 	case from.ID == types.StructID && to.ID == types.StructID && (e.Is(function.StructPack) || !aligned(from, to)):
 		return repack(e, to, op)
+	case from.ID == types.StructID && to.ID == types.MapID:
+		return structToMap(e, to, op)
+	case !aligned(from, to):
+		return convertEach(Settled(e), Settle(to), op)
 	}
 	if !Settle(from).Equal(to) {
 		e = Settled(e)
@@ -102,13 +112,10 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 func repack(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	fields := make([]*expr.Expr, len(to.Fields))
 	for i, field := range to.Fields {
-		switch source := sourceField(e.Type, to, i); {
-		case source < 0:
+		if source := sourceField(e.Type, to, i); source < 0 {
 			fields[i] = build.Null(field.Type)
-		case e.Is(function.StructPack):
-			fields[i] = convert(e.Args[source], field.Type, op)
-		default:
-			fields[i] = convert(build.Field(e, source), field.Type, op)
+		} else {
+			fields[i] = convert(Field(e, source), field.Type, op)
 		}
 	}
 	packed := expr.Apply(function.StructPack, to, fields...)
@@ -116,6 +123,35 @@ func repack(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 		return packed
 	}
 	return build.When(build.NotNull(e), packed)
+}
+
+// Field is a struct's field. That of a struct that is written out may still be a literal, or a bare NULL.
+func Field(record *expr.Expr, index int) *expr.Expr {
+	if record.Is(function.StructPack) {
+		return record.Args[index]
+	}
+	return build.Field(Settled(record), index)
+}
+
+// convertEach converts a list's elements or a map's entries one by one, where an executor's cast would pair the wrong fields.
+func convertEach(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+	if to.ID == types.MapID {
+		e = expr.Apply(function.Retype, types.List(e.Type.Element()), e)
+	}
+	e = build.Transform(e, func(element, _ *expr.Expr) *expr.Expr { return convert(element, to.Element(), op) })
+	if to.ID == types.MapID {
+		return expr.Apply(function.MapFromEntries, to, e)
+	}
+	return convert(e, to, op)
+}
+
+func structToMap(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+	to = Settle(to)
+	entries := expr.Apply(function.ListValue, types.List(to.Element()))
+	for i, field := range e.Type.Fields {
+		entries.Args = append(entries.Args, expr.Apply(function.StructPack, to.Element(), convert(build.Text(field.Name), to.Key(), op), convert(Field(e, i), to.Value(), op)))
+	}
+	return build.When(build.NotNull(Settled(e)), expr.Apply(function.MapFromEntries, to, entries))
 }
 
 // exactly converts between integers and decimals, if nothing is lost.

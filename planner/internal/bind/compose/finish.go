@@ -40,11 +40,12 @@ func Finish(ids *plan.ColumnIDs, root plan.Node, names []string, settleOrder boo
 
 // calledTraits unites the traits of all the functions that a query calls.
 func calledTraits(query *plan.Query) (traits function.Trait) {
-	note := func(e *expr.Expr) bool {
+	var note func(*expr.Expr) bool
+	note = func(e *expr.Expr) bool {
 		if e.Op == expr.Call {
 			traits |= e.Func.Traits
 		}
-		return false
+		return e.Body.Any(note)
 	}
 	tree.Walk(query, func(node plan.Node) { tree.Exprs(node, func(e **expr.Expr) { (*e).Any(note) }) })
 	return traits

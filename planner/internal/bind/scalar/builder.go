@@ -26,6 +26,7 @@ import (
 type Builder struct {
 	Evaluator  plan.Evaluator // nil where functions are only listed
 	Now        time.Time
+	ParseType  func(name string) (types.Type, error)
 	ZerosEqual bool
 	ReadsClock bool // set once an expression has used Now
 
@@ -107,7 +108,7 @@ func (b *Builder) Raise(t types.Type, message string) *expr.Expr {
 
 // Cast is CAST(e AS to).
 func (b *Builder) Cast(e *expr.Expr, to types.Type) *expr.Expr {
-	if to.Innermost().ID == types.VarcharID {
+	if to.Innermost().IsText() {
 		e = b.bytesAsText(e)
 	}
 	if !b.castable(e, to) {

@@ -35,7 +35,7 @@ func IsRow(e *expr.Expr) bool { return e.Is(function.StructPack) && e.Type.Field
 // Comparable converts operands to the keys by which they compare. A text column beside another type is cast to that
 // type only in a test for equality; a string literal always is.
 func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
-	exprs = b.besideText(exprs)
+	exprs = b.besideJSON(b.besideText(exprs))
 	deciding := exprs
 	untyped := func(e *expr.Expr) bool { return e.Type.ID == types.VarcharID || e.Type.ID == types.NullID }
 	if equality && slices.ContainsFunc(exprs, untyped) {
@@ -54,6 +54,24 @@ func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
 		return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.wideNanos(e, common) })
 	}
 	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Key(b.Cast(e, common)) })
+}
+
+// besideJSON converts JSON to the type of what it is compared with, so that 10 is above 9.
+func (b *Builder) besideJSON(exprs []*expr.Expr) []*expr.Expr {
+	isJSON := func(e *expr.Expr) bool { return e.Type.ID == types.JSONID }
+	if !slices.ContainsFunc(exprs, isJSON) {
+		return exprs
+	}
+	other, _ := coerce.Unify(slices.DeleteFunc(slices.Clone(exprs), isJSON)...)
+	if other.IsExact() {
+		other = types.Decimal(types.MaxPrecision, types.MaxPrecision/2-1) // or 1.2 would be rounded, and equal 1
+	}
+	return build.Each(exprs, func(e *expr.Expr) *expr.Expr {
+		if isJSON(e) && other.ID != types.NullID {
+			return b.Cast(e, coerce.Settle(other))
+		}
+		return e
+	})
 }
 
 // comparisonDecimal keeps every decimal place, and widens for an integer literal only if it must.

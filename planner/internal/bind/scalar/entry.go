@@ -20,6 +20,12 @@ func Describe(category, names, signatures, doc string) Entry {
 	return Entry{Category: category, Names: strings.Fields(names), Signatures: splitSignatures(signatures), Doc: doc}
 }
 
+// OnCPU marks an entry as CPUOnly.
+func (e Entry) OnCPU() Entry {
+	e.CPUOnly = true
+	return e
+}
+
 func splitSignatures(signatures string) []Signature {
 	return build.Each(strings.Split(signatures, "|"), func(one string) Signature { return Signature(strings.TrimSpace(one)) })
 }

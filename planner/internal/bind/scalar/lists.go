@@ -23,7 +23,9 @@ func listFunctions() []*definition {
 	return []*definition{
 		define("list_sort array_sort", "The list in order, with 'ASC' or 'DESC' and 'NULLS FIRST' or 'NULLS LAST'").
 			on("list | list varchar | list varchar varchar", listSort),
-		define("list_reverse_sort array_reverse_sort", "The list in descending order").on("list", like("list_sort", build.Text("DESC"))),
+		define("list_reverse_sort array_reverse_sort", "The list in descending order").on("list | list varchar", func(b *Builder, a operands) *expr.Expr {
+			return listSort(b, slices.Insert(a, 1, build.Text("DESC")))
+		}),
 		define("list_reverse array_reverse", "The list backwards").on("list", func(b *Builder, a operands) *expr.Expr {
 			return calls(function.ListReverse, coerce.Settle(a[0].Type))(b, a)
 		}),
@@ -35,7 +37,7 @@ func listFunctions() []*definition {
 			if lists.Type.Element().ID != types.ListID {
 				return b.Fail(sqlerr.Type, "flatten takes a list of lists, not %s", lists.Type)
 			}
-			return calls(function.Flatten, coerce.Settle(lists.Type.Element()))(b, operands{lists})
+			return calls(function.Flatten, coerce.Settle(types.List(lists.Type.Element().Element())))(b, operands{lists})
 		}),
 		define("list_position list_indexof array_position array_indexof", "Where the element first occurs, from 1, or NULL").
 			on("list any", search(function.ListPosition, types.BigInt)),
@@ -55,34 +57,34 @@ func listFunctions() []*definition {
 		define("list_min", "The least element").on("list", firstSorted(false)),
 		define("list_max", "The greatest element").on("list", firstSorted(true)),
 		define("list_count", "The number of elements that are not NULL").on("list", func(b *Builder, a operands) *expr.Expr {
-			firstNull := b.Call("list_position", b.Call("list_sort", a[0]), build.Null(types.Null))
-			return b.Call("coalesce", b.Call("-", firstNull, one), b.Call("length", a[0]))
+			return b.Call("length", b.WithoutNulls(a[0]))
 		}),
 		define("list_sum", "The sum of the elements; of floats, the exact sum rounded once").on("list", listSum),
 		define("list_avg", "The mean of the elements").on("list", func(b *Builder, a operands) *expr.Expr {
 			return b.Call("/", listSum(b, a), b.Call("list_count", a[0]))
 		}),
-		define("list_aggregate list_aggr array_aggregate array_aggr", "The 'sum', 'avg', 'min', 'max' or 'count' of the elements").
-			on("list varchar", func(b *Builder, a operands) *expr.Expr {
-				name := strings.ToLower(b.Constant(a[1], "the name of an aggregate").Str)
-				if !slices.Contains([]string{"sum", "avg", "min", "max", "count"}, name) {
-					return b.Fail(sqlerr.Unsupported, "list_aggregate with %q is not supported", name)
-				}
-				return b.Call("list_"+name, a[0])
-			}),
+		define("list_aggregate list_aggr array_aggregate array_aggr aggregate", "The aggregate of that name, of the elements. `list_median(l)` and the like are short for it").
+			on("list varchar | list varchar any", nil).onCPU(),
 	}
 }
 
+// NamesAggregate reports list_aggregate, which this package only lists.
+func NamesAggregate(name string) bool { return byName[name] == byName["list_aggregate"] }
+
 func listSort(b *Builder, a operands) *expr.Expr {
-	args := operands{a[0], build.Bool(false), build.Bool(false)}
-	for i, words := range [][]string{{"ASC", "DESC"}, {"NULLS LAST", "NULLS FIRST"}}[:len(a)-1] {
-		chosen := slices.Index(words, strings.ToUpper(b.Constant(a[i+1], "the order of list_sort").Str))
-		if chosen < 0 {
+	descending, nullsFirst := sortOrder(b, a[1:])
+	return sortList(b, operands{a[0], build.Bool(descending), build.Bool(nullsFirst)})
+}
+
+func sortOrder(b *Builder, given operands) (descending, nullsFirst bool) {
+	var latter [2]bool
+	for i, words := range [][]string{{"ASC", "DESC"}, {"NULLS LAST", "NULLS FIRST"}}[:len(given)] {
+		chosen := slices.Index(words, strings.ToUpper(b.Constant(given[i], "the order of list_sort").Str))
+		if latter[i] = chosen == 1; chosen < 0 {
 			b.Fail(sqlerr.Data, "the order of list_sort must be '%s' or '%s'", words[0], words[1])
 		}
-		args[i+1] = build.Bool(chosen == 1)
 	}
-	return sortList(b, args)
+	return latter[0], latter[1]
 }
 
 func sortList(b *Builder, a operands) *expr.Expr {
@@ -105,7 +107,7 @@ func listSum(b *Builder, a operands) *expr.Expr {
 		total = types.Double
 	case element.ID == types.DecimalID:
 		total = types.Decimal(types.MaxPrecision, int(element.Scale))
-	case !element.IsInteger():
+	case !element.IsInteger() && element.ID != types.BooleanID:
 		return b.Fail(sqlerr.Type, "cannot add up a list of %s", element)
 	}
 	return b.Core(function.ListSum, total, b.Cast(a[0], types.List(total)))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -22,10 +23,11 @@ func nestedFunctions() []*definition {
 				return b.Core(function.ListExtract, list.Type.Element(), list, a[1])
 			}).
 			on("varchar bigint", func(b *Builder, a operands) *expr.Expr { return sliceText(b, operands{a[0], a[1], a[1]}) }),
-		define("list_slice array_slice", "x[from:to] of a list or a text").
+		define("list_slice array_slice", "x[from:to] of a list or a text, or x[from:to:step] of a list").
 			on("list bigint bigint", func(b *Builder, a operands) *expr.Expr {
 				return calls(function.ListSlice, coerce.Settle(a[0].Type))(b, a)
 			}).
+			on("list bigint bigint bigint", sliceByStep).
 			on("varchar bigint bigint", sliceText),
 		define("list_first", "The first element").on("list", like("list_extract", build.BigInt(1))),
 		define("list_last", "The last element").on("list", like("list_extract", build.BigInt(-1))),
@@ -118,6 +120,9 @@ func (b *Builder) Struct(names []string, values []*expr.Expr) *expr.Expr {
 
 // Field is e.name.
 func (b *Builder) Field(e *expr.Expr, name string) *expr.Expr {
+	if e.Type.ID == types.MapID || e.Type.ID == types.JSONID {
+		return b.Subscript(e, coerce.Literal(value.Varchar(name), b.pos))
+	}
 	return structExtract(b, operands{e, build.Text(name)})
 }
 

@@ -13,7 +13,7 @@ import (
 
 func operators() []*definition {
 	return []*definition{
-		define("+ add date_add", "Adds numbers or intervals, or moves a date or time").
+		define("+ add date_add", "Adds numbers or intervals, moves a date or time, or joins lists").
 			on("number", unchanged).
 			on("number number", arithmetic(function.Add)).
 			on("interval interval", calls(function.Add, types.Interval)).
@@ -24,7 +24,8 @@ func operators() []*definition {
 			on("timestamp_ns interval | timestamptz_ns interval | time_ns interval", addIntervalToNanos).
 			on("interval timestamp_ns | interval timestamptz_ns | interval time_ns", swapped(addIntervalToNanos)).
 			on("date time | date time_ns", dateAtTime).
-			on("time date | time_ns date", swapped(dateAtTime)),
+			on("time date | time_ns date", swapped(dateAtTime)).
+			on("list list", listConcat),
 		define("- subtract", "Negates, subtracts, moves a date or time back, or measures the time between two").
 			on("number | interval", keepingType(function.Negate)).
 			on("number number", arithmetic(function.Subtract)).

@@ -13,7 +13,7 @@ import (
 )
 
 // Signature lists a function's parameters, spelled as "varchar bigint". Beside type names there are
-// four families, whose arguments keep their own type: any, number, integral and list. A last
+// families, whose arguments keep their own type: any, number, integral, list, struct and map. A last
 // parameter that ends in "..." stands for one argument or more.
 type Signature string
 
@@ -46,10 +46,16 @@ func cost(arg *expr.Expr, parameter string) int {
 	from := coerce.Adapted(arg)
 	to, concrete := types.Named(parameter)
 	switch {
+	case parameter == "lambda":
+		return impossible
 	case parameter == "any", from.ID == types.NullID, concrete && from.ID == to.ID,
 		parameter == "number" && from.IsNumeric(), parameter == "integral" && from.IsInteger(),
-		parameter == "list" && from.ID == types.ListID:
+		parameter == "list" && from.ID == types.ListID, parameter == "struct" && from.ID == types.StructID, parameter == "map" && from.ID == types.MapID:
 		return exact
+	case from.IsText() && to.IsText():
+		return widening
+	case to.ID == types.JSONID:
+		return narrowing
 	case coerce.IsText(arg) && concrete:
 		return fromText
 	case from.IsInteger() && to.IsInteger() && !to.Holds(from):
@@ -99,9 +105,15 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 		switch {
 		case concrete:
 			converted[i] = b.Cast(arg, to)
+		case parameters[i] == "list" && arg.Type.Length > 0:
+			converted[i] = b.anyLength(arg)
 		case parameters[i] == "any" || arg.Type.ID != types.NullID:
 		case parameters[i] == "list":
 			converted[i] = build.Null(types.List(types.Null))
+		case parameters[i] == "struct":
+			converted[i] = build.Null(types.Struct(types.Field{Type: types.Null}))
+		case parameters[i] == "map":
+			converted[i] = build.Null(types.Map(types.Null, types.Null))
 		default:
 			converted[i] = build.Null(types.Integer)
 		}

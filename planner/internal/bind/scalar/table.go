@@ -35,6 +35,12 @@ func (d *definition) on(signatures string, lower lowering) *definition {
 	return d
 }
 
+// onCPU marks a function whose need of the CPU no sample call can show.
+func (d *definition) onCPU() *definition {
+	d.CPUOnly = true
+	return d
+}
+
 // core offers the core function as it is declared, under its name and any aliases.
 func core(declared *function.Function, aliases ...string) *definition {
 	d := define(declared.Name+" "+strings.Join(aliases, " "), declared.Doc)
@@ -76,7 +82,8 @@ func init() {
 		under("Text", slices.Concat(textFunctions(), unicodeFunctions(), similarityFunctions(), pathFunctions())),
 		under("Encodings", encodingFunctions()), under("Patterns", patternFunctions()),
 		under("Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), nanosFunctions(), intervalFunctions())),
-		under("Lists and structs", slices.Concat(nestedFunctions(), listFunctions())))
+		under("Lists and structs", slices.Concat(nestedFunctions(), lambdaFunctions(), listFunctions(), listReshapers(), vectorFunctions(), structFunctions())),
+		under("Maps", mapFunctions()), under("JSON", jsonFunctions()))
 	byName = Index(definitions)
 }
 
@@ -102,7 +109,9 @@ func (b *Builder) Call(name string, args ...*expr.Expr) *expr.Expr {
 
 // Entries lists the operators and scalar functions, by category.
 func Entries() []Entry {
-	return build.Each(definitions, func(d *definition) Entry { return Entry{d.Category, d.Names, d.Signatures, d.Doc, d.cpuOnly()} })
+	return build.Each(definitions, func(d *definition) Entry {
+		return Entry{d.Category, d.Names, d.Signatures, d.Doc, d.CPUOnly || d.cpuOnly()}
+	})
 }
 
 // cpuOnly lowers a sample call of each form to see which core functions it needs.
@@ -114,6 +123,10 @@ func (d *definition) cpuOnly() bool {
 			switch {
 			case parameter == "list":
 				t = types.List(types.Integer)
+			case parameter == "map":
+				t = types.Map(types.Integer, types.Integer)
+			case parameter == "struct":
+				t = types.Struct(types.Field{Type: types.Integer})
 			case !concrete:
 				t = types.Integer
 			}

@@ -28,7 +28,7 @@ func textFunctions() []*definition {
 		define("concat", "Joins the arguments as text, skipping NULLs").on("list...", concatLists).on("any...", concat),
 		define("concat_ws", "Joins the arguments with a separator, skipping NULLs").on("varchar any...", concatWith),
 		core(function.StartsWith, "prefix"), core(function.EndsWith, "suffix"),
-		core(function.Contains).on("list any", like("list_contains")),
+		core(function.Contains).on("list any", like("list_contains")).on("map any", like("map_contains")).on("struct any", like("struct_contains")),
 		core(function.Strpos, "instr", "position"), core(function.Substring, "substr"), core(function.Left), core(function.Right),
 		core(function.Lower, "lcase"), core(function.Upper, "ucase"),
 		define("trim", "Without spaces, or those characters, at either end").

@@ -115,7 +115,7 @@ func stringBounds(v *batch.Vector) bounds {
 			greatest, high = each, leading
 		}
 	}
-	isText := v.Type.ID == types.VarcharID
+	isText := v.Type.IsText()
 	above, ok := shortAbove(greatest, isText)
 	return bounds{
 		least: value.Value{Type: v.Type, Str: string(shortBelow(least, isText))}, greatest: value.Value{Type: v.Type, Str: above},

@@ -1,6 +1,8 @@
 package writer
 
 import (
+	"cmp"
+
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -12,28 +14,42 @@ const noID = -1
 func groupNode(name string, repetition parquet.Repetition, fields []types.Field) (_ *schema.GroupNode, err error) {
 	children := make(schema.FieldList, len(fields))
 	for i, field := range fields {
-		if children[i], err = fieldNode(field.Name, field.Type); err != nil {
+		if children[i], err = fieldNode(field.Name, parquet.Repetitions.Optional, field.Type); err != nil {
 			return nil, err
 		}
 	}
 	return schema.NewGroupNode(name, repetition, children, noID)
 }
 
-// fieldNode describes a column, in which everything is optional.
-func fieldNode(name string, t types.Type) (schema.Node, error) {
-	optional := parquet.Repetitions.Optional
+// fieldNode describes a column, within which everything is optional but a map's keys.
+func fieldNode(name string, repetition parquet.Repetition, t types.Type) (schema.Node, error) {
 	switch t.ID {
 	case types.StructID:
-		return groupNode(name, optional, t.Fields)
+		return groupNode(name, repetition, t.Fields)
+	case types.MapID:
+		return mapNode(name, repetition, t)
 	case types.ListID:
 		repeated, err := groupNode("list", parquet.Repetitions.Repeated, []types.Field{{Name: "element", Type: t.Element()}})
 		if err != nil {
 			return nil, err
 		}
-		return schema.NewGroupNodeLogical(name, optional, schema.FieldList{repeated}, schema.NewListLogicalType(), noID)
+		return schema.NewGroupNodeLogical(name, repetition, schema.FieldList{repeated}, schema.NewListLogicalType(), noID)
 	}
 	physical, annotation, length := storedAs(t)
-	return schema.NewPrimitiveNodeLogical(name, optional, annotation, physical, length, noID)
+	return schema.NewPrimitiveNodeLogical(name, repetition, annotation, physical, length, noID)
+}
+
+func mapNode(name string, repetition parquet.Repetition, t types.Type) (schema.Node, error) {
+	key, keyErr := fieldNode("key", parquet.Repetitions.Required, t.Key())
+	value, err := fieldNode("value", parquet.Repetitions.Optional, t.Value())
+	if err = cmp.Or(keyErr, err); err != nil {
+		return nil, err
+	}
+	entries, err := schema.NewGroupNode("key_value", parquet.Repetitions.Repeated, schema.FieldList{key, value}, noID)
+	if err != nil {
+		return nil, err
+	}
+	return schema.NewGroupNodeLogical(name, repetition, schema.FieldList{entries}, schema.MapLogicalType{}, noID)
 }
 
 func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalType, length int) {
@@ -57,6 +73,8 @@ func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalTyp
 		return is.Int64, annotation, -1
 	case types.VarcharID:
 		return is.ByteArray, schema.StringLogicalType{}, -1
+	case types.JSONID:
+		return is.ByteArray, schema.JSONLogicalType{}, -1
 	case types.BlobID:
 		return is.ByteArray, plain, -1
 	case types.DateID:

@@ -30,6 +30,7 @@ func prune(v *batch.Vector, path leafPath) *batch.Vector {
 		return v
 	}
 	pruned := *v
+	pruned.Type.Fields = v.Type.Fields[path[0] : path[0]+1]
 	pruned.Children = []*batch.Vector{prune(v.Children[path[0]], path[1:])}
 	return &pruned
 }
@@ -103,11 +104,17 @@ func (s *shredder) shred(v *batch.Vector, row int, definition, repetition, lists
 	case v.Positions()[row] == v.Positions()[row+1]:
 		definition++
 	default:
+		// Each optional level counts itself. A map's entries and keys are not optional.
+		if definition += 2; v.Type.ID == types.MapID {
+			if definition--; v.Children[0].Type.Fields[0].Name == "key" {
+				definition--
+			}
+		}
 		for item := v.Positions()[row]; item < v.Positions()[row+1]; item++ {
 			if item%rowsBetweenPolls == 0 && s.ctx.Err() != nil {
 				return
 			}
-			s.shred(v.Children[0], int(item), definition+2, repetition, lists+1)
+			s.shred(v.Children[0], int(item), definition, repetition, lists+1)
 			repetition = lists + 1
 		}
 		return
