@@ -121,27 +121,31 @@ func (a *applier) consume() error {
 
 // take borrows one batch of the stream.
 func (a *applier) take(rows *batch.Batch) error {
-	a.scratch.Reset()
-	switch a.changes.Action {
-	case change.Insert:
+	if a.scratch.Reset(); a.changes.Action == change.Insert {
 		return a.inserts.add(rows)
-	case change.Delete:
-		return a.markDeleted(a.integers(rows.Columns[0]))
-	case change.Update:
-		return a.markUpdated(a.integers(rows.Columns[0]), &batch.Batch{Rows: rows.Rows, Columns: rows.Columns[1:]})
+	}
+	if a.changes.Action != change.Mixed {
+		for row, id := range a.integers(rows.Columns[0]) {
+			if err := a.mark(a.changes.Action, id, row); err != nil {
+				return err
+			}
+		}
+		if a.changes.Action == change.Delete {
+			return nil
+		}
+		return a.hold(&batch.Batch{Rows: rows.Rows, Columns: rows.Columns[1:]})
 	}
 	var chosen [change.Mixed][]int32
+	ids, values := a.integers(rows.Columns[1]), &batch.Batch{Rows: rows.Rows, Columns: rows.Columns[2:]}
 	for row, action := range a.integers(rows.Columns[0]) {
+		if change.Action(action) != change.Insert {
+			if err := a.mark(change.Action(action), ids[row], len(chosen[change.Update])); err != nil {
+				return err
+			}
+		}
 		chosen[action] = append(chosen[action], int32(row))
 	}
-	ids, values := a.integers(rows.Columns[1]), &batch.Batch{Rows: rows.Rows, Columns: rows.Columns[2:]}
-	if err := a.markDeleted(pick(ids, chosen[change.Delete])); err != nil {
-		return err
-	}
-	err := a.withRows(values.Select(a.changes.Updated), chosen[change.Update], func(updated *batch.Batch) error {
-		return a.markUpdated(pick(ids, chosen[change.Update]), updated)
-	})
-	if err != nil {
+	if err := a.withRows(values.Select(a.changes.Updated), chosen[change.Update], a.hold); err != nil {
 		return err
 	}
 	return a.withRows(values, chosen[change.Insert], a.inserts.add)
@@ -151,14 +155,6 @@ func (a *applier) integers(v *batch.Vector) []int64 {
 	wide := batch.Temporary[int64](&a.scratch, v.Len)
 	batch.Convert(mem.Of(wide), types.Int64, v)
 	return wide
-}
-
-func pick(ids []int64, rows []int32) []int64 {
-	picked := make([]int64, len(rows))
-	for i, row := range rows {
-		picked[i] = ids[row]
-	}
-	return picked
 }
 
 // withRows lends some rows of a batch, if there are any.
@@ -177,22 +173,26 @@ func (a *applier) withRows(all *batch.Batch, rows []int32, use func(*batch.Batch
 	return use(some)
 }
 
-// untouched gives the marks of a row's segment, or nil if the row has been changed already.
-func (a *applier) untouched(id int64) (*marks, error) {
+// mark notes a row's deletion or update, unless it has been changed already. An update's values are to be at that row of
+// the next batch that is held.
+func (a *applier) mark(action change.Action, id int64, row int) error {
 	m := a.latest
 	if m == nil || id < m.rows.first || id >= m.rows.end {
-		if m = a.marksAt(a.previous.locate(id)); m == nil {
-			return nil, a.noSuchRow(id)
-		}
+		m = a.marksAt(a.previous.locate(id))
 		a.latest = m
 	}
 	switch {
-	case !m.rows.has(id):
-		return nil, a.noSuchRow(id)
+	case m == nil || !m.rows.has(id):
+		return sqlerr.New(sqlerr.Internal, "internal error: %s has no row with the id %d", a.Name(), id)
 	case m.deleted.has(id) || m.updated.has(id):
-		return nil, nil
+	case action == change.Delete:
+		m.deleted.add(id)
+	default:
+		m.updated.add(id)
+		m.waiting = append(m.waiting, uint64(id-m.rows.first)<<32|uint64(a.waitingRows+row))
+		a.counts.Updated++
 	}
-	return m, nil
+	return nil
 }
 
 func (a *applier) marksAt(position int) *marks {
@@ -209,37 +209,10 @@ func (a *applier) marksAt(position int) *marks {
 	return a.marks[position]
 }
 
-func (a *applier) noSuchRow(id int64) error {
-	return sqlerr.New(sqlerr.Internal, "internal error: %s has no row with the id %d", a.Name(), id)
-}
-
-func (a *applier) markDeleted(ids []int64) error {
-	for _, id := range ids {
-		m, err := a.untouched(id)
-		if err != nil {
-			return err
-		}
-		if m != nil {
-			m.deleted.add(id)
-		}
-	}
-	return nil
-}
-
-func (a *applier) markUpdated(ids []int64, values *batch.Batch) error {
-	for row, id := range ids {
-		m, err := a.untouched(id)
-		if err != nil {
-			return err
-		}
-		if m != nil {
-			m.updated.add(id)
-			m.waiting = append(m.waiting, uint64(id-m.rows.first)<<32|uint64(a.waitingRows+row))
-			a.counts.Updated++
-		}
-	}
+// hold keeps the values of updates until they are made.
+func (a *applier) hold(values *batch.Batch) error {
 	a.waiting = append(a.waiting, values.Slice(0, values.Rows).Retain())
-	a.waitingRows, a.waitingBytes = a.waitingRows+len(ids), a.waitingBytes+weigh(values)+8*int64(len(ids))
+	a.waitingRows, a.waitingBytes = a.waitingRows+values.Rows, a.waitingBytes+weigh(values)+8*int64(values.Rows)
 	return nil
 }
 

@@ -155,7 +155,7 @@ func (d *dictionary) seal(other *batch.Vector) (entries *batch.Vector, codes []i
 	return entries, d.codes[other], nil
 }
 
-// codesOf finds plain strings among entries that have them all. A NULL gets the code 0.
+// codesOf finds strings among entries that have them all. A NULL gets the code 0.
 func codesOf(entries, strings *batch.Vector) []int32 {
 	codes, next := make([]int32, strings.Len), 0
 	for row := range codes {
@@ -171,7 +171,16 @@ func codesOf(entries, strings *batch.Vector) []int32 {
 	return codes
 }
 
-// encode gives the caller a vector's strings, which are all in the dictionary, as its codes.
+// encodeRows gives the caller a vector's strings, which are all in the dictionary, as its codes.
+func (d *dictionary) encodeRows(pool *mem.Pool, v *batch.Vector) (*batch.Vector, error) {
+	entries, _, err := d.seal(nil)
+	if err != nil {
+		return nil, err
+	}
+	return withCodes(pool, v, entries, codesOf(entries, v))
+}
+
+// encode is encodeRows for a chunk, all the entries of whose own dictionary are in this one too.
 func (d *dictionary) encode(pool *mem.Pool, v *batch.Vector) (*batch.Vector, error) {
 	entries, codes, err := d.seal(v.Dict)
 	switch {
@@ -180,7 +189,7 @@ func (d *dictionary) encode(pool *mem.Pool, v *batch.Vector) (*batch.Vector, err
 	case v.Dict == entries:
 		return v.Retain(), nil
 	case v.Dict == nil:
-		return withCodes(pool, v, entries, codesOf(entries, v))
+		return d.encodeRows(pool, v)
 	}
 	scratch, err := pool.Alloc(4 * v.Len)
 	if err != nil {

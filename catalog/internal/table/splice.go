@@ -51,7 +51,7 @@ func overlay(pool *mem.Pool, v *batch.Vector, positions []int32, values *batch.V
 			return nil, err
 		}
 		defer v.Release()
-		if values, err = codes.encode(pool, values); err != nil {
+		if values, err = codes.encodeRows(pool, values); err != nil {
 			return nil, err
 		}
 		defer values.Release()
