@@ -16,6 +16,9 @@ type Stats struct {
 	Devices                    string
 	GPUOperators, CPUOperators int
 
+	// Tier is "ready", "fused" or "ready+fused", by the kernels that ran the GPU's pipelines, or empty if there were none.
+	Tier string
+
 	Kernels                  int64 // launched
 	BytesToGPU, BytesFromGPU int64
 	PeakGPUMemory            int64 // bytes

@@ -20,6 +20,7 @@ type Stats struct {
 	Elapsed, PlanTime, CompileTime    time.Duration
 	Devices                           string
 	GPUOperators, CPUOperators        int
+	Tier                              string
 	Kernels, BytesToGPU, BytesFromGPU int64
 	PeakGPUMemory                     int64
 	BytesSpilled                      int64
@@ -58,7 +59,13 @@ func (c *Cursor) complete() (err error) {
 	if err != nil {
 		return err
 	}
-	return c.task.snapshot.Commit()
+	if err := c.task.snapshot.Commit(); err != nil {
+		return err
+	}
+	if c.stats.Statement != "SELECT" {
+		c.task.warmLargeTables(c.stats.Rows)
+	}
+	return nil
 }
 
 func (c *Cursor) start() error {
@@ -167,6 +174,7 @@ func (c *Cursor) measure() Stats {
 	}
 	stats.CompileTime, stats.Kernels = time.Duration(report.Profile.CompileNanos.Load()), report.Profile.Launches.Load()
 	stats.BytesToGPU, stats.BytesFromGPU = report.Profile.Uploaded.Load(), report.Profile.Downloaded.Load()
+	stats.Tier = report.Profile.Ran()
 	stats.PeakGPUMemory = report.Profile.PeakDeviceSize.Load()
 	stats.BytesSpilled = report.Profile.Spilled.Load()
 	stats.Verified, stats.NotVerified = report.Verified, report.NotVerified

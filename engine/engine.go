@@ -27,6 +27,7 @@ type Engine struct {
 	cpu       backend.Executor
 	evaluator plan.Evaluator
 	card, sim *gpu.Executor // each starts on first need
+	warmer    warmer
 	history   planner.History
 	opened    settings.Settings // what RESET restores
 

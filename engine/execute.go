@@ -112,8 +112,8 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (back
 	case settings.Sim:
 		planning.Accelerator, running.GPU = t.sim, t.sim
 	}
-	if c.mayRehearse() {
-		planning.Rehearse = func(q *plan.Query, rehearsal planner.Rehearsal) { t.rehearse(q, rehearsal, running) }
+	if c.mayWarm() {
+		planning.Warm = func(scans []*plan.Scan) { t.warm(scans, true) }
 	}
 	placed, err := planner.Plan(query, planning)
 	if err != nil {

@@ -6,11 +6,11 @@
 
 enum WordOperation { COUNT_WORD, ADD_WORD, RAISE32_WORD, RAISE64_WORD, FLAG_WORD };
 
-// Open addressing over slots of STRIDE words, the first of which identifies the group. That word
+// Open addressing over slots of stride words, the first of which identifies the group. That word
 // changes once, from zero, so a stale cached read only leads to a compare-and-swap that tells the truth.
-template <int STRIDE>
 struct GroupTable {
   u64* words;
+  int stride;
   u32 slots;
   u64* full;
 
@@ -22,7 +22,7 @@ struct GroupTable {
     u32 slot = hashed_slot(hash, slots);
 #pragma unroll 1
     for (int tried = 0; tried < LONGEST_RUN; tried++) {
-      u64* word = words + (i64)slot * STRIDE;
+      u64* word = words + (i64)slot * stride;
       u64 found = *word;
       if (found == 0) found = atomicCAS(word, 0ull, identity);
       if (found == 0 || is_mine(found)) return (i32)slot;
@@ -60,6 +60,16 @@ struct GlobalSlot {
   __device__ __forceinline__ void flag(int word, u64 bits) const { atomicOr(words + word, bits); }
 };
 
+// Updates a GlobalSlot's word, or a SharedSlot's plane.
+template <class Slot>
+__device__ __forceinline__ void update_word(const Slot& slot, int operation, int place, u64 amount) {
+  if (operation == ADD_WORD) slot.add(place, amount);
+  else if (operation == COUNT_WORD) slot.count(place, amount);
+  else if (operation == RAISE32_WORD) slot.raise32(place, amount);
+  else if (operation == RAISE64_WORD) slot.raise64(place, amount);
+  else slot.flag(place, amount);
+}
+
 // A word's updates from a run of rows with one slot, waiting in a register.
 struct HeldWord {
   u64 held = 0;
@@ -69,14 +79,10 @@ struct HeldWord {
   __device__ __forceinline__ void raise32(u64 to) { held = to > held ? to : held; }
   __device__ __forceinline__ void raise64(u64 to) { raise32(to); }
 
-  // Hands the updates to a GlobalSlot's word, or to a SharedSlot's plane.
   template <int OPERATION, class Slot>
   __device__ __forceinline__ void flush(const Slot& slot, int place) {
     if (held == 0) return;
-    if (OPERATION == COUNT_WORD) slot.count(place, held);
-    if (OPERATION == ADD_WORD) slot.add(place, held);
-    if (OPERATION == RAISE32_WORD) slot.raise32(place, held);
-    if (OPERATION == RAISE64_WORD) slot.raise64(place, held);
+    update_word(slot, OPERATION, place, held);
     held = 0;
   }
 };
@@ -112,7 +118,7 @@ struct SharedSlot {
 };
 
 struct SharedWord {
-  int operation, plane, word;
+  i32 operation, plane, word;
 };
 
 // A block's copies of all slots. Every thread of the block constructs it, and merges it.
@@ -158,6 +164,7 @@ struct HotSlots {
   SharedSlots shared;  // planes 0 and 1 hold each entry's slot and its last candidate, both plus one
 
   __device__ __forceinline__ explicit HotSlots(int planes) : shared(planes, HOT_ENTRIES, 1) {}
+  __device__ __forceinline__ explicit HotSlots(const SharedSlots& shared) : shared(shared) {}
 
   // A slot takes a free entry for good when it asks for it twice running.
   __device__ __forceinline__ bool find(i32 slot, SharedSlot* found) const {
@@ -173,9 +180,9 @@ struct HotSlots {
   }
 };
 
-template <int BITS, class T>
-__device__ __forceinline__ u64 limb_of(T value) {
-  return (u64)value & ((1ull << BITS) - 1);
+template <class T>
+__device__ __forceinline__ u64 limb_of(T value, int bits) {
+  return (u64)value & ((1ull << bits) - 1);
 }
 
 // How far a float lies from the greatest (for a minimum) or the least, in the total order.

@@ -30,17 +30,17 @@ struct FloatParts {
 };
 
 // Calls add(limb, piece) for each piece of x that is not zero. No bit of x may lie below 2^base.
-template <int BITS, class Add>
-__device__ __forceinline__ void split_exactly(const FloatParts& x, int base, Add add) {
+template <class Add>
+__device__ __forceinline__ void split_exactly(const FloatParts& x, int bits, int base, Add add) {
   if (x.odd == 0) return;
   const u32 shift = (u32)(x.exponent - base);
-  u64 piece = x.odd << (shift % BITS) & ((1ull << BITS) - 1);
-  u64 rest = x.odd >> (BITS - shift % BITS);
+  u64 piece = x.odd << (shift % bits) & ((1ull << bits) - 1);
+  u64 rest = x.odd >> (bits - shift % bits);
 #pragma unroll
-  for (int i = 0; i < (52 + BITS - 1) / BITS + 1; i++) {
-    if (piece != 0) add((int)(shift / BITS) + i, x.negative ? -(i64)piece : (i64)piece);
-    piece = rest & ((1ull << BITS) - 1);
-    rest >>= BITS;
+  for (int i = 0; i < (52 + bits - 1) / bits + 1; i++) {
+    if (piece != 0) add((int)(shift / bits) + i, x.negative ? -(i64)piece : (i64)piece);
+    piece = rest & ((1ull << bits) - 1);
+    rest >>= bits;
   }
 }
 

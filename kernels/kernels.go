@@ -9,13 +9,26 @@ package kernels
 import (
 	"embed"
 	"fmt"
+	"hash/crc32"
 	"strings"
+	"sync"
 
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
 //go:embed *.cu*
 var files embed.FS
+
+// Digest changes whenever any of the sources does.
+var Digest = sync.OnceValue(func() uint32 {
+	digest := crc32.NewIEEE()
+	entries, _ := files.ReadDir(".") // embedded files cannot fail
+	for _, entry := range entries {
+		source, _ := files.ReadFile(entry.Name())
+		_, _ = digest.Write(source)
+	}
+	return digest.Sum32()
+})
 
 // Expand makes a translation unit self-contained, so that its text alone decides what it compiles
 // to. Each file is put where it is first included, whatever #if surrounds that line.

@@ -39,7 +39,7 @@ struct ScanParams {
     const FloatParts parts(x);
     if (term == FLOAT_SPECIALS) return (parts.special & ~SAW_MINUS_INFINITY ? 1 : 0) | (parts.special & ~SAW_PLUS_INFINITY ? 1ull << 32 : 0);
     i64 found = 0;
-    split_exactly<LIMB_BITS>(parts, (int)base, [&](int index, i64 piece) { found = index == limb ? piece : found; });
+    split_exactly(parts, LIMB_BITS, (int)base, [&](int index, i64 piece) { found = index == limb ? piece : found; });
     return found;
   }
 };

@@ -13,16 +13,17 @@ import (
 )
 
 type card struct {
-	capabilities      plan.Capabilities
-	missing           error
-	started, resident bool
+	capabilities                plan.Capabilities
+	missing                     error
+	started, compiled, resident bool
 }
 
 func (c *card) Capabilities() (plan.Capabilities, error) {
 	c.started = true
 	return c.capabilities, c.missing
 }
-func (c *card) Started() bool { return c.started }
+func (c *card) Started() bool  { return c.started }
+func (c *card) Compiled() bool { return c.compiled }
 
 func (c *card) Absent(chunks []*plan.Chunk) []int32 {
 	if c.resident {
@@ -142,7 +143,7 @@ func usesGPU(query *plan.Query) (used bool) {
 func TestAutoNeverStartsTheDeviceForSmallQueries(t *testing.T) {
 	accelerator := modernCard()
 	options := on(settings.Auto, accelerator)
-	options.History, options.Rehearse = &History{}, func(*plan.Query, Rehearsal) { t.Fatal("a small query was rehearsed") }
+	options.History, options.Warm = &History{}, func([]*plan.Scan) { t.Fatal("a small query woke the GPU") }
 	for range 200 {
 		if usesGPU(planned(t, "SELECT city, count(*) FROM stores GROUP BY city ORDER BY 2", options)) || accelerator.started {
 			t.Fatal("a small query woke the GPU")

@@ -52,9 +52,6 @@ func BindPartitioned(parsed ast.Statement, context statement.Context, scheme Par
 // keeps one. The zero value is ready, and is safe for concurrent use.
 type History = place.History
 
-// Rehearsal warms the GPU for one query, with a function that runs a placed plan and drops its rows.
-type Rehearsal = place.Rehearsal
-
 // Options is what Plan goes by.
 type Options struct {
 	Settings    settings.Settings
@@ -62,9 +59,9 @@ type Options struct {
 	Accelerator plan.Accelerator // nil if there is no GPU
 	History     *History         // may be nil
 
-	// Rehearse, if set, lets the auto device warm the GPU while no query waits. It must return at once,
-	// call the rehearsal in the background, and keep the query's tables until that returns.
-	Rehearse func(*plan.Query, Rehearsal)
+	// Warm, if set, lets the auto device get the GPU ready while no query waits. It must return at once, and in the
+	// background start the device, load its ready kernels, and make the columns of the scans resident.
+	Warm func(scans []*plan.Scan)
 
 	ToRows   bool // end in the columnar-to-row operator
 	RulesOff bool // apply only the rewrites without which a plan cannot run
@@ -80,7 +77,7 @@ func Plan(q *plan.Query, options Options) (*plan.Query, error) {
 	}
 	placing := place.Options{
 		Settings: options.Settings, Accelerator: options.Accelerator,
-		History: options.History, Rehearse: options.Rehearse,
+		History: options.History, Warm: options.Warm,
 	}
 	optimising := optimize.Options{Evaluator: options.Evaluator, RulesOff: options.RulesOff, StageRows: place.StageRows(placing)}
 	if err := optimize.Query(q, optimising); err != nil {

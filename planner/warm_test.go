@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"errors"
 	"fmt"
 	"testing"
 
@@ -11,53 +10,51 @@ import (
 
 const salesByStore = "SELECT store, sum(price) FROM sales GROUP BY store"
 
-// warming is the auto device with rehearsals that the test runs.
+// warming is the auto device, whose background work the test does.
 type warming struct {
 	*testing.T
 	card    *card
 	options Options
-	asked   []Rehearsal
+	asked   [][]*plan.Scan
 }
 
 func newWarming(t *testing.T) *warming {
 	w := &warming{T: t, card: modernCard()}
 	w.options = on(settings.Auto, w.card)
-	w.options.History, w.options.Rehearse = &History{}, func(_ *plan.Query, asked Rehearsal) { w.asked = append(w.asked, asked) }
+	w.options.History, w.options.Warm = &History{}, func(scans []*plan.Scan) { w.asked = append(w.asked, scans) }
 	return w
 }
 
 func (w *warming) onGPU(sql string) bool { return usesGPU(planned(w.T, sql, w.options)) }
 
-// rehearse runs those that have been asked for, and counts them.
-func (w *warming) rehearse(outcome error) int {
-	asked := w.asked
-	w.asked = nil
-	for _, each := range asked {
-		each(func(placed *plan.Query) error {
-			if fallbacks(w.T, placed) != "" || !usesGPU(placed) {
-				w.Errorf("the rehearsal is not on the GPU:\n%s", Explain(placed, nil))
-			}
-			return outcome
-		})
+// warm does what has been asked for.
+func (w *warming) warm() {
+	for _, scans := range w.asked {
+		w.card.started, w.card.compiled, w.card.resident = true, true, w.card.resident || len(scans) > 0
 	}
-	return len(asked)
+	w.asked = nil
 }
 
 func TestAutoWarmsTheGPUInTheBackground(t *testing.T) {
-	const filtered = "SELECT store, sum(price) FROM sales WHERE units > %d GROUP BY store"
 	w := newWarming(t)
-	for run := range 100 {
-		if w.onGPU(fmt.Sprintf(filtered, 5)) || run > 0 && w.onGPU(salesByStore) || w.card.started || len(w.asked) != min(run, 1) {
-			t.Fatalf("run %d waited for the GPU, or had asked for %d rehearsals", run, len(w.asked))
+	for run := range 3 {
+		if w.onGPU(salesByStore) || w.card.started {
+			t.Fatalf("run %d waited for the GPU", run)
 		}
 	}
-	w.rehearse(nil)
-	w.card.resident = true
-	if !w.onGPU(fmt.Sprintf(filtered, 6)) {
-		t.Error("the query, with another constant, stayed on the CPU after its rehearsal")
+	if w.warm(); !w.onGPU(salesByStore) {
+		t.Error("the query stayed on the CPU after the GPU was warmed")
 	}
-	if w.onGPU(salesByStore) || w.rehearse(nil) != 1 || !w.onGPU(salesByStore) {
-		t.Error("the other query did not get a rehearsal of its own")
+	if !w.onGPU("SELECT units, max(price) FROM sales WHERE store > 5 GROUP BY units") || len(w.asked) > 0 {
+		t.Error("a query that was never seen did not go straight to the warm GPU")
+	}
+}
+
+func TestALargeQueryWakesTheGPUButLoadsNothing(t *testing.T) {
+	w := newWarming(t)
+	w.options.Settings.Threads = 2
+	if w.onGPU("SELECT store, sum(price) FROM 'sales.parquet' GROUP BY store") || len(w.asked) != 1 || len(w.asked[0]) > 0 {
+		t.Errorf("it waited for the GPU, or asked for %v", w.asked)
 	}
 }
 
@@ -72,7 +69,7 @@ func TestAutoReadsParquetOnTheGPUWhereThatPays(t *testing.T) {
 			w.options.Settings.FileCache = cached
 			for range 5 {
 				w.onGPU(sql)
-				w.rehearse(nil)
+				w.warm()
 			}
 			if got := w.onGPU(sql); got != want || w.card.started != want {
 				t.Errorf("%s, with file_cache %v: on the GPU is %v, and started is %v", sql, cached, got, w.card.started)
@@ -88,7 +85,7 @@ func TestAutoNeverMakesOneRunPayForOthers(t *testing.T) {
 			t.Fatalf("run %d over a file woke the GPU", run)
 		}
 	}
-	w.options.Rehearse = nil
+	w.options.Warm = nil
 	for run := range 200 {
 		if w.onGPU(salesByStore) || w.card.started {
 			t.Fatalf("run %d waited for the GPU", run)
@@ -97,23 +94,17 @@ func TestAutoNeverMakesOneRunPayForOthers(t *testing.T) {
 }
 
 func TestAutoBacksOffFromAFailingGPU(t *testing.T) {
-	w, tries := newWarming(t), 0
-	w.card.resident = true
+	w := newWarming(t)
 	for range 500 {
 		if w.onGPU(salesByStore) {
-			t.Fatal("a query went to the GPU although its rehearsal failed")
+			t.Fatal("a query went to the GPU although it never got warm")
 		}
-		tries += w.rehearse(errors.New("broken"))
 	}
-	if tries < 2 || tries > 6 {
-		t.Errorf("%d rehearsals in 500 runs", tries)
+	if tries := len(w.asked); tries < 2 || tries > 6 {
+		t.Errorf("%d warmings in 500 runs", tries)
 	}
 
-	w = newWarming(t)
-	w.card.resident = true
-	for !w.onGPU(salesByStore) {
-		w.rehearse(nil)
-	}
+	w.warm()
 	w.options.History.Ran(planned(t, salesByStore, w.options).Shape, true)
 	if w.onGPU(salesByStore) {
 		t.Error("a query that failed on the GPU went there again at once")
@@ -126,7 +117,7 @@ func TestAutoCountsOnNoSpeedUpForShortWork(t *testing.T) {
 		sql := fmt.Sprintf("SELECT sum(i) FROM range(%d) r(i) WHERE i %% 3 = 1", rows)
 		for range 200 {
 			w.onGPU(sql)
-			w.rehearse(nil)
+			w.warm()
 		}
 		if w.onGPU(sql) != want || w.card.started != want {
 			t.Errorf("%d rows on 16 threads: the GPU was started: %v", rows, w.card.started)
@@ -152,10 +143,7 @@ func TestAutoCountsTheCoresThatALastStepOnTheCPUWakes(t *testing.T) {
 		w.card.resident, w.options.Settings.Threads = true, c.threads
 		for range 200 {
 			w.onGPU(c.sql)
-			for _, rehearsal := range w.asked {
-				rehearsal(func(*plan.Query) error { return nil })
-			}
-			w.asked = nil
+			w.warm()
 		}
 		if placed := planned(t, c.sql, w.options); !usesGPU(placed) || fallbacks(t, placed) != c.fallbacks {
 			t.Errorf("on %d threads, want the GPU but for %q, got\n%s", c.threads, c.fallbacks, Explain(placed, nil))

@@ -18,6 +18,11 @@ var device = map[bool]gsql.Device{false: gsql.Sim, true: gsql.GPU}[os.Getenv("GS
 
 var long = flag.Bool("long", device == gsql.GPU, "use the sizes that suit a card")
 
+var tier = flag.String("tier", "fused", "the kernels of the tests that do not try each tier themselves")
+
+// onTier never leaves the tier to timing.
+func onTier(name string) gsql.Option { return gsql.WithSetting("gpu_kernels", name) }
+
 // needDevice never skips on a card, where a missing one is a failure.
 func needDevice(t testing.TB) {
 	t.Helper()
@@ -58,7 +63,7 @@ func openSession(t testing.TB, on gsql.Device, hooks *hal.Hooks) *session {
 			adjust(info)
 		}
 	}
-	opened, err := gsql.Open(gsql.WithDevice(gsql.CPU), withHooks(hooks))
+	opened, err := gsql.Open(gsql.WithDevice(gsql.CPU), withHooks(hooks), onTier(*tier))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,17 +28,29 @@ var (
 
 // TestGeneratedOnCPU varies threads, batch size and the optimiser's rules.
 func TestGeneratedOnCPU(t *testing.T) {
-	runGenerated(t, gsql.CPU, scaled(300, 3000), scaled(4100, 40_000))
+	runGenerated(t, gsql.CPU, scaled(300, 3000), scaled(4100, 40_000), func() *hal.Hooks { return &hal.Hooks{} })
 }
 
 func TestGeneratedOnDevice(t *testing.T) {
 	needDevice(t)
-	if summary := runGenerated(t, device, scaled(40, 500), scaled(2100, 40_000)); summary.Kernels == 0 {
-		t.Error("no kernel ran")
+	for _, each := range []struct {
+		name, tier string
+		count      int
+		hooks      func() *hal.Hooks
+	}{
+		{"ready", "ready", scaled(100, 500), func() *hal.Hooks { return onlyReady(t) }},
+		{"fused", "fused", scaled(20, 500), func() *hal.Hooks { return &hal.Hooks{} }},
+		{"both", "auto", scaled(20, 500), mixingTiers},
+	} {
+		t.Run(each.name, func(t *testing.T) {
+			if summary := runGenerated(t, device, each.count, scaled(2100, 40_000), each.hooks, onTier(each.tier)); summary.Kernels == 0 {
+				t.Error("no kernel ran")
+			}
+		})
 	}
 }
 
-func runGenerated(t *testing.T, on gsql.Device, count, rows int) differ.Summary {
+func runGenerated(t *testing.T, on gsql.Device, count, rows int, newHooks func() *hal.Hooks, options ...gsql.Option) differ.Summary {
 	if *queryCount > 0 {
 		count = *queryCount
 	}
@@ -47,10 +59,11 @@ func runGenerated(t *testing.T, on gsql.Device, count, rows int) differ.Summary 
 	}
 	var opened atomic.Int64
 	open := func() (differ.Pair, error) {
+		hooks := newHooks()
 		if opened.Add(1)%2 == 0 {
-			return differ.Devices(on, &hal.Hooks{Adjust: mergeFew})
+			hooks.Adjust = mergeFew
 		}
-		return differ.Devices(on, &hal.Hooks{})
+		return differ.Devices(on, hooks, options...)
 	}
 	summary, err := differ.Run(t.Context(), differ.Config{
 		Options: generate.Options{MaxRows: rows},

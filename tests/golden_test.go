@@ -44,8 +44,10 @@ func TestGoldenOnDevice(t *testing.T) {
 		if slices.Contains(mayFallBack, filepath.Base(file.Path)) || slices.Contains(mayFallBack, filepath.Base(filepath.Dir(file.Path))) {
 			options = verifiedOnDevice
 		}
-		t.Run("default", func(t *testing.T) { runKernels(t, file, golden.Config{Options: options}) })
-		t.Run("small batches", func(t *testing.T) { runKernels(t, file, golden.Config{Options: slices.Concat(options, smallBatches)}) })
+		with := func(more ...gsql.Option) golden.Config { return golden.Config{Options: slices.Concat(options, more)} }
+		t.Run("ready", func(t *testing.T) { runKernels(t, file, with(onTier("ready"), withHooks(onlyReady(t)))) })
+		t.Run("fused", func(t *testing.T) { runKernels(t, file, with(onTier("fused"))) })
+		t.Run("both in small batches", func(t *testing.T) { runKernels(t, file, with(smallBatches[0], withHooks(mixingTiers()))) })
 	})
 }
 
@@ -65,7 +67,7 @@ func TestSharedFilesOnDevice(t *testing.T) {
 	for folder, sample := range map[string]int{"sqlite": scaled(200, 25), "real": scaled(6, 1)} {
 		t.Run(folder, func(t *testing.T) {
 			eachFile(t, filepath.Join(*sharedFolder, folder), func(t *testing.T, file *golden.File) {
-				runKernels(t, file, golden.Config{Options: verifiedOnDevice, Sample: sample})
+				runKernels(t, file, golden.Config{Options: append([]gsql.Option{onTier(*tier)}, verifiedOnDevice...), Sample: sample})
 			})
 		})
 	}

@@ -32,7 +32,7 @@ func newRig(t *testing.T, options ...gsql.Option) *rig {
 	r := &rig{T: t, hooks: &hal.Hooks{}, disk: &faultfs.Faults{}, folder: t.TempDir()}
 	goroutines := runtime.NumGoroutine()
 	var err error
-	rigged := []gsql.Option{withHooks(r.hooks), gsql.Option(engine.WithFileLayer(r.disk.Wrap)), gsql.WithTempDirectory(r.folder)}
+	rigged := []gsql.Option{onTier(*tier), withHooks(r.hooks), gsql.Option(engine.WithFileLayer(r.disk.Wrap)), gsql.WithTempDirectory(r.folder)}
 	r.engine, err = gsql.Open(append(rigged, options...)...)
 	if err != nil {
 		t.Fatal(err)

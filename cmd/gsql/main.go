@@ -40,7 +40,7 @@ func run(arguments []string) int {
 		fmt.Println("gsql", version())
 		return 0
 	case given.doctor:
-		if !doctor.Run(context.Background(), os.Stdout, given.nvrtc) {
+		if !doctor.Run(context.Background(), os.Stdout, given.nvrtc, term.IsTerminal(int(os.Stdout.Fd()))) {
 			return exitFailure
 		}
 		return 0

@@ -1,9 +1,9 @@
 // Package gpu runs plan operators on a CUDA card, or on the simulator. It needs no cgo: the driver
 // and NVRTC are loaded when a query first needs them.
 //
-// Filters, projections and join probes are fused into one generated kernel for each pipeline, and
-// the columns of tables and files stay in device memory between queries. The workings are in this folder's internal
-// packages, and the kernels' source in package kernels.
+// Filters, projections and join probes are fused into one generated kernel for each pipeline. Until that is compiled,
+// ready kernels, which depend on no query, do its work. The columns of tables and files stay in device memory between
+// queries. The workings are in this folder's internal packages, and the kernels' source in package kernels.
 package gpu
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sql/settings"
+	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
 // Options says which device to use.
@@ -33,12 +34,18 @@ type Executor struct {
 	options     Options
 	memoryLimit atomic.Pointer[settings.CardLimit]
 
-	start    sync.Once
-	started  atomic.Bool
-	device   *device.Device
-	resident *resident.Cache
-	failure  error
+	start             sync.Once
+	starting, started atomic.Bool
+	device            *device.Device
+	resident          *resident.Cache
+	failure           error
+
+	compiled  atomic.Bool
+	preparing sync.Mutex
+	prepared  bool // every ready kernel has been loaded
 }
+
+var errClosed = sqlerr.New(sqlerr.Usage, "the GPU executor is closed")
 
 // New returns an executor that has not touched the device.
 func New(options Options) *Executor {
@@ -99,10 +106,18 @@ func (e *Executor) Open(run *backend.Run, node plan.Node) (backend.Stream, error
 // Diagnose looks for the driver, the cards and NVRTC, and says how to mend what is missing.
 func (e *Executor) Diagnose() []cuda.Finding { return cuda.Diagnose(e.options.NVRTC) }
 
-// Close frees the device. No query may be running.
+// Close frees the device. No query may be running. A device that is still starting is freed once it has.
 func (e *Executor) Close() {
-	if e.Started() && e.device != nil {
-		e.resident.Close()
-		e.device.Close()
+	free := func() {
+		e.start.Do(func() { e.failure = errClosed })
+		if e.device != nil {
+			e.resident.Close()
+			e.device.Close()
+		}
+	}
+	if e.Started() {
+		free()
+	} else if e.starting.Load() {
+		go free()
 	}
 }

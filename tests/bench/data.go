@@ -7,10 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -84,35 +81,4 @@ func convertToCSV(ctx context.Context, data suite.Data, from, to string) error {
 	return fillOnce(to, func(draft string) error {
 		return worker.Generate(ctx, worker.Job{Options: worker.Options{Threads: runtime.NumCPU()}, Data: data, Folder: draft, CopyOf: from})
 	})
-}
-
-// readColumns names the columns of each table.
-func readColumns(ctx context.Context, data suite.Data, folder string) (map[string][]string, error) {
-	columns := map[string][]string{}
-	return columns, withDuckDB(func(db *duck.DB) (err error) {
-		for _, table := range data.Tables() {
-			columns[table], err = db.Strings(ctx, "SELECT column_name FROM (DESCRIBE FROM "+suite.Files(folder, table, "parquet")+")")
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-var word = regexp.MustCompile(`\w+`)
-
-// mentioned keeps the tables and the columns that a query names, since loading the rest only costs time.
-func mentioned(columns map[string][]string, sql string) map[string][]string {
-	words := word.FindAllString(strings.ToLower(sql), -1)
-	kept := map[string][]string{}
-	for table, names := range columns {
-		if slices.Contains(words, table) {
-			kept[table] = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(words, name) })
-			if len(kept[table]) == 0 {
-				kept[table] = names[:1]
-			}
-		}
-	}
-	return kept
 }

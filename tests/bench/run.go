@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gsql/gsql/tests/bench/internal/answer"
@@ -16,6 +17,7 @@ import (
 
 // session is one invocation.
 type session struct {
+	doctor sync.Once
 	*settings
 	known   *answers
 	results report.Results

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gsql/gsql/tests/bench/internal/baseline"
 	"github.com/gsql/gsql/tests/bench/internal/report"
@@ -66,8 +64,8 @@ func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
 	for _, state := range s.states {
 		s.heading(r.Name() + " " + state)
 		switch report.State(state) {
-		case report.First:
-			failures = append(failures, r.firstRuns(ctx))
+		case report.First, report.FirstParquet, report.Process, report.Cold:
+			failures = append(failures, r.firstRuns(ctx, report.State(state)))
 		case csvState:
 			failures = append(failures, r.loadCSV(ctx))
 		default:
@@ -124,7 +122,7 @@ func (r *suiteRun) gsqlDevices() []string {
 
 // racesDuckDB is false for the suites that compare gsql with itself.
 func (r *suiteRun) racesDuckDB() bool {
-	return r.timeDuckDB && slices.Contains([]string{"operators", "shapes", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
+	return r.timeDuckDB && slices.Contains([]string{"operators", "shapes", "clicks", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
 }
 
 func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {
@@ -143,54 +141,6 @@ func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {
 		job.Tasks, job.Runs, job.Budget = slices.Repeat(job.Tasks, autoRounds), job.Runs/autoRounds, job.Budget/autoRounds
 	}
 	return r.runGSQL(ctx, job)
-}
-
-// firstRuns gives each query a new process, an empty kernel cache, and the columns that it names in host memory.
-func (r *suiteRun) firstRuns(ctx context.Context) error {
-	if err := r.runDuckDB(ctx, r.job(report.First), report.First, r.Queries, false); err != nil {
-		return err
-	}
-	columns, err := readColumns(ctx, r.Data, r.folder)
-	if err != nil {
-		return err
-	}
-	for _, query := range r.Queries {
-		for _, device := range r.gsqlDevices() {
-			job := r.job(report.First)
-			job.Columns, job.Tasks = mentioned(columns, query.SQL), []worker.Task{{Query: query, Device: device, State: report.First}}
-			if err := r.repeatAfresh(ctx, job); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// repeatAfresh repeats a first run within the budget, which here includes starting and loading.
-func (r *suiteRun) repeatAfresh(ctx context.Context, job worker.Job) error {
-	var latest report.Measurement
-	var seconds []float64
-	for start := time.Now(); len(seconds) == 0 || len(seconds) < job.Runs && time.Since(start) < job.Budget; {
-		cache, err := os.MkdirTemp("", "gsql-kernels")
-		if err != nil {
-			return err
-		}
-		fresh := job
-		fresh.Env = append(slices.Clip(job.Env), "GSQL_CACHE_DIR="+cache)
-		latest = report.Measurement{}
-		_, err = worker.Run(ctx, fresh, func(task worker.Task, outcome worker.Outcome) { latest = r.checked(task, outcome) })
-		if err := errors.Join(err, os.RemoveAll(cache)); err != nil {
-			return err
-		}
-		if len(latest.Seconds) == 0 {
-			r.record(latest)
-			return nil
-		}
-		seconds = append(seconds, latest.Seconds...)
-	}
-	latest.Seconds = seconds
-	r.record(latest)
-	return nil
 }
 
 // loadCSV times loading, and checks it by counting each table's rows.

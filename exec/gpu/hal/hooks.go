@@ -36,6 +36,9 @@ type Hooks struct {
 	// FirstLaunch is told the name of each kernel that is about to run for the first time.
 	FirstLaunch func(name string)
 
+	// MixTiers has the tiers of kernels take turns, so that pipelines switch after their first few rows.
+	MixTiers atomic.Bool
+
 	// Seed picks the simulator's schedules.
 	Seed atomic.Uint64
 

@@ -13,8 +13,9 @@ type Profile struct {
 	// measuring them costs something.
 	Detailed bool
 
-	Launches       atomic.Int64 // kernels
-	CompileNanos   atomic.Int64
+	Launches     atomic.Int64 // kernels
+	CompileNanos atomic.Int64
+	Tiers
 	Uploaded       atomic.Int64 // bytes
 	Downloaded     atomic.Int64
 	Spilled        atomic.Int64 // bytes written to temporary files
@@ -24,11 +25,28 @@ type Profile struct {
 	operators sync.Map // plan.Node to *OperatorProfile
 }
 
+// Tiers counts the runs of pipelines by the kernels that they used. One that switched counts for both.
+type Tiers struct{ ReadyRuns, FusedRuns atomic.Int64 }
+
+// Ran names the tiers that have run, or is empty.
+func (t *Tiers) Ran() string {
+	switch ready, fused := t.ReadyRuns.Load() > 0, t.FusedRuns.Load() > 0; {
+	case ready && fused:
+		return "ready+fused"
+	case ready:
+		return "ready"
+	case fused:
+		return "fused"
+	}
+	return ""
+}
+
 // OperatorProfile is one operator's share.
 type OperatorProfile struct {
 	Rows         atomic.Int64
 	Nanos        atomic.Int64 // its own time, without its inputs'
 	CompileNanos atomic.Int64
+	Tiers
 	MovedBytes   atomic.Int64 // across the bus
 	SpilledBytes atomic.Int64 // to temporary files
 

@@ -31,6 +31,9 @@ type Accelerator interface {
 	// Started reports whether Capabilities would return at once.
 	Started() bool
 
+	// Compiled reports whether the ready kernels have been compiled on this machine. It never starts the device.
+	Compiled() bool
+
 	// Absent lists the positions of those chunks that are not in device memory. It never starts the device.
 	Absent(chunks []*Chunk) []int32
 }

@@ -21,6 +21,7 @@ const maxThreads = 4096
 func Default() Settings {
 	return Settings{
 		Device:        Auto,
+		Kernels:       AutoTier,
 		Fallback:      true,
 		FileCache:     true,
 		Threads:       runtime.GOMAXPROCS(0),
@@ -57,6 +58,7 @@ var byName = map[string]setting{
 	"batch_rows":       define(func(s *Settings) *int { return &s.BatchRows }, wholeNumber(0, batch.MaxRows)),
 	"memory_limit":     define(func(s *Settings) *int64 { return &s.MemoryLimit }, parseHostLimit),
 	"gpu_memory_limit": define(func(s *Settings) *CardLimit { return &s.GPUMemoryLimit }, parseCardLimit),
+	"gpu_kernels":      define(func(s *Settings) *Tier { return &s.Kernels }, parseTier),
 	"temp_directory":   define(func(s *Settings) *string { return &s.TempDirectory }, parsePath),
 	"signed_zero":      define(func(s *Settings) *bool { return &s.ZerosEqual }, parseSignedZero),
 }
@@ -101,6 +103,14 @@ func parseDevice(text string) (Device, error) {
 		return "", errors.New("choose auto, cpu, gpu or sim")
 	}
 	return device, nil
+}
+
+func parseTier(text string) (Tier, error) {
+	tier := Tier(strings.ToLower(text))
+	if !slices.Contains([]Tier{AutoTier, ReadyTier, FusedTier}, tier) {
+		return "", errors.New("choose auto, ready or fused")
+	}
+	return tier, nil
 }
 
 func parseSwitch(text string) (bool, error) {

@@ -12,9 +12,20 @@ const (
 	Sim  Device = "sim"
 )
 
+// Tier is the value of the gpu_kernels setting.
+type Tier string
+
+// The tiers of kernels.
+const (
+	AutoTier  Tier = "auto"  // fused kernels where they have been compiled, and ready ones meanwhile
+	ReadyTier Tier = "ready" // those that depend on no query
+	FusedTier Tier = "fused" // one for each pipeline, which the query waits for
+)
+
 // Settings is copied for each statement, which therefore never sees a change.
 type Settings struct {
 	Device   Device
+	Kernels  Tier
 	Fallback bool
 	Verify   bool
 	Threads  int // 1 or more

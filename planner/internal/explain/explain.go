@@ -113,6 +113,9 @@ func (p *printer) figures(node plan.Node) []string {
 	} else {
 		figures = []string{estimate + " rows", "fused"} // rows inside a kernel need not be counted
 	}
+	if tier := did.Ran(); tier != "" {
+		figures = append(figures, tier+" tier")
+	}
 	if compile := did.CompileNanos.Load(); compile > 0 {
 		figures = append(figures, "compile "+duration(compile))
 	}
@@ -132,6 +135,9 @@ func (p *printer) totals() {
 		line += fmt.Sprintf(", compile %s, %d kernel launches, uploaded %s, downloaded %s, peak device memory %s",
 			duration(run.CompileNanos.Load()), run.Launches.Load(), size(run.Uploaded.Load()),
 			size(run.Downloaded.Load()), size(run.PeakDeviceSize.Load()))
+	}
+	if tier := run.Ran(); tier != "" {
+		line += ", " + tier + " tier"
 	}
 	p.lines = append(p.lines, line)
 }

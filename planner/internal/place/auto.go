@@ -14,7 +14,7 @@ const (
 var idealCard = plan.Capabilities{ComputeCapability: 1000, SharedMemory: 1 << 30, Memory: 1 << 60}
 
 // choose places by cost. A query waits for a cold device only if it gains more than that costs.
-// Otherwise the device is warmed in the background, once the query is seen to repeat.
+// Otherwise the device is warmed in the background, if the query is large or is seen to repeat.
 func choose(q *plan.Query, options Options) error {
 	if !options.Settings.Fallback {
 		assign(q, idealCard, options.Settings)

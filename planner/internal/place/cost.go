@@ -12,8 +12,9 @@ import (
 
 // Costs are in nanoseconds. The device's figures were measured on an H100 over PCIe 5.
 const (
-	startCost     = 450e6 // loading the driver and NVRTC, and creating a context
-	compileCost   = 200e6 // the kernels of one pipeline, in part side by side
+	startCost     = 400e6 // loading the driver and NVRTC, and creating a context
+	compileCost   = 400e6 // the ready kernels of one pipeline, where the disk has none
+	readySlowdown = 4     // how many times as long the ready kernels take as the fused ones
 	queryCost     = 100e3 // the last pipeline and its download, beyond what any query costs
 	pipelineCost  = 50e3  // launching one pipeline's kernels and waiting for them
 	transferCost  = 30e3
@@ -121,7 +122,7 @@ func gpuCost(node plan.Node) float64 {
 	return nanos/coresPerGPU + pipelines(node)*pipelineCost
 }
 
-// pipelines is how many separately compiled and launched stages the node adds.
+// pipelines is how many separately launched stages the node adds.
 func pipelines(node plan.Node) float64 {
 	switch node.(type) {
 	case *plan.Aggregate, *plan.Join, *plan.ToRows, *plan.Unnest:

@@ -18,7 +18,7 @@ type Options struct {
 	Settings    settings.Settings
 	Accelerator plan.Accelerator // nil if there is none
 	History     *History         // may be nil
-	Rehearse    func(*plan.Query, Rehearsal)
+	Warm        func([]*plan.Scan)
 }
 
 // Place annotates an analysed query, whose root then delivers host batches.

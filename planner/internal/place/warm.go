@@ -10,46 +10,22 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// Rehearsal warms the GPU for one query, in the background. It starts the device and calls run with a copy of the
-// query, so that its kernels are compiled and its columns resident when it next comes. Run drops the rows.
-type Rehearsal func(run func(placed *plan.Query) error)
-
-// worthPreparing reports whether the query should wait for whatever is cold, and may ask for a rehearsal instead.
+// worthPreparing reports whether the query should wait for whatever is cold, and may have that warmed for later ones instead.
 func worthPreparing(q *plan.Query, gain float64, options Options) bool {
-	readsText := false // which a rehearsal would parse again, and which may be a pipe
-	tree.Walk(q, func(node plan.Node) {
-		_, scan := node.(*plan.Scan)
-		readsText = readsText || scan && exempt(node)
+	var scans []*plan.Scan
+	needed := preparationFor(q, options, func(scan *plan.Scan) {
+		scans = append(scans, &plan.Scan{Source: scan.Source, Ordinals: scan.Ordinals, Hints: scan.Hints})
 	})
-	needed := preparationFor(q, options)
-	switch options.History.decide(gain, needed, options.Rehearse != nil && !readsText) {
+	switch options.History.decide(gain, needed, options.Warm != nil) {
 	case pay:
 		q.Shape = needed.shape
 		return true
-	case rehearse:
-		options.Rehearse(q, rehearsalOf(q, options))
+	case wake:
+		options.Warm(nil)
+	case preload:
+		options.Warm(scans)
 	}
 	return false
-}
-
-// rehearsalOf works on a copy of the query, which meanwhile runs on the CPU.
-func rehearsalOf(q *plan.Query, options Options) Rehearsal {
-	copied, _ := tree.CopyQuery(q)
-	return func(run func(*plan.Query) error) {
-		var shape uint64
-		compiled := false
-		defer func() { options.History.rehearsed(shape, compiled) }()
-		var card plan.Capabilities
-		if !ask(copied, options.Accelerator, &card) {
-			return
-		}
-		if split(copied, card, newCPUModel(copied, options.Settings.Threads), options); !usesGPU(copied) {
-			return
-		}
-		shape = preparationFor(copied, options).shape
-		connect(copied)
-		compiled = run(copied) == nil
-	}
 }
 
 func usesGPU(q *plan.Query) (used bool) {
@@ -59,19 +35,20 @@ func usesGPU(q *plan.Query) (used bool) {
 
 var shapeSeed = maphash.MakeSeed()
 
-// preparationFor prices running the query as it is placed.
-func preparationFor(q *plan.Query, options Options) preparation {
-	needed := preparation{compile: compileCost}
+// preparationFor prices running the query as it is placed, and visits the scans whose columns would stay resident.
+func preparationFor(q *plan.Query, options Options, visit func(*plan.Scan)) (needed preparation) {
 	if !options.Accelerator.Started() {
 		needed.start = startCost
 	}
+	stages := 1.0
 	var shape maphash.Hash
 	shape.SetSeed(shapeSeed)
 	tree.Walk(q, func(node plan.Node) {
 		if node.About().Device != plan.GPU {
 			return
 		}
-		needed.compile += pipelines(node) * compileCost
+		stages += pipelines(node)
+		needed.unfused += (readySlowdown - 1) * gpuCost(node)
 		hashShape(&shape, node)
 		if scan, ok := node.(*plan.Scan); ok {
 			maphash.WriteComparable(&shape, scan.Source.Name())
@@ -80,9 +57,13 @@ func preparationFor(q *plan.Query, options Options) preparation {
 			}
 			if options.Settings.FileCache || fileScan(scan) == nil { // or else it is part of each run's cost
 				needed.upload += loadingCost(scan, options.Accelerator, options.Settings.Threads)
+				visit(scan)
 			}
 		}
 	})
+	if !options.Accelerator.Compiled() {
+		needed.compile = stages * compileCost
+	}
 	needed.shape = shape.Sum64() | 1
 	return needed
 }

@@ -69,12 +69,12 @@ type devices struct {
 
 // Devices compares a device with the CPU. A query that needs the CPU for an operator is a failure.
 // The device may be the CPU itself, which then differs from its reference only in its settings.
-func Devices(device gsql.Device, hooks *hal.Hooks) (_ Pair, err error) {
+func Devices(device gsql.Device, hooks *hal.Hooks, options ...gsql.Option) (_ Pair, err error) {
 	d := &devices{device: device, hooks: hooks}
 	if d.folder, err = os.MkdirTemp("", "generated"); err != nil {
 		return nil, err
 	}
-	options := []gsql.Option{gsql.WithDevice(gsql.CPU), gsql.Option(engine.WithHooks(hooks))}
+	options = append(options, gsql.WithDevice(gsql.CPU), gsql.Option(engine.WithHooks(hooks)))
 	if d.engine, err = gsql.Open(options...); err == nil {
 		d.files, err = gsql.Open(options...)
 	}

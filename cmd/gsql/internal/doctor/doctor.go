@@ -1,4 +1,4 @@
-// Package doctor reports on the GPU set-up, and checks that each device gives a known answer.
+// Package doctor reports on the GPU set-up, compiles the ready kernels, and checks that each device gives a known answer.
 package doctor
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/gsql/gsql"
@@ -14,7 +15,7 @@ import (
 )
 
 // Run fails only if a self-check does. A machine with no GPU is in good health: queries run on its CPU.
-func Run(ctx context.Context, out io.Writer, nvrtc string) (healthy bool) {
+func Run(ctx context.Context, out io.Writer, nvrtc string, showsProgress bool) (healthy bool) {
 	say := func(status, subject, detail string) {
 		_, _ = fmt.Fprintf(out, "%-8s%-12s%s\n", status, subject, detail)
 	}
@@ -44,7 +45,28 @@ func Run(ctx context.Context, out io.Writer, nvrtc string) (healthy bool) {
 		say("note", "GPU", "not ready, so --device auto runs queries on the CPU")
 		return healthy
 	}
+	started, kernels := time.Now(), 0
+	err := engine.PrepareGPU(ctx, nvrtc, func(done, total int) {
+		if kernels = total; showsProgress {
+			drawProgress(out, done, total)
+		}
+	})
+	if err != nil {
+		say("FAILED", "kernels", err.Error())
+		return false
+	}
+	say("ok", "kernels", fmt.Sprintf("all %d that depend on no query are compiled, after %v", kernels, time.Since(started).Round(time.Millisecond)))
 	return check("GPU", gsql.WithDevice(gsql.GPU), gsql.WithVerify(), gsql.WithNVRTC(nvrtc)) && healthy
+}
+
+// drawProgress rewrites a terminal's line, and clears it at the end.
+func drawProgress(out io.Writer, done, total int) {
+	const width = 40
+	line := ""
+	if done < total {
+		line = fmt.Sprintf("%-8s%-12s[%-*s] %d of %d", "", "kernels", width, strings.Repeat("#", done*width/total), done, total)
+	}
+	_, _ = fmt.Fprint(out, "\r\x1b[K"+line)
 }
 
 // selfCheck takes rows through a filter, an aggregate, a window and a sort, and compares the answer

@@ -53,6 +53,17 @@ const (
 // CheckPages is check_pages in checksum.cu.
 var CheckPages = Kernel[ChecksumParams]{device.Kernel{Source: `#include "checksum.cu"`, Name: "check_pages"}}
 
+// The values of HeldKind in column_view.cuh.
+const (
+	HeldAsI64      = 0
+	HeldAsI128     = 1
+	HeldAsF32      = 2
+	HeldAsF64      = 3
+	HeldAsInterval = 4
+	HeldAsText     = 5
+	HeldAsNested   = 6
+)
+
 // From concat.cu.
 const (
 	ConcatThreads   = 256
@@ -104,6 +115,64 @@ const (
 
 // Gather is gather in gather.cu.
 var Gather = Kernel[GatherParams]{device.Kernel{Source: `#include "gather.cu"`, Name: "gather"}}
+
+// The values of GroupingKind in group_steps.cu.
+const (
+	GroupingDenseKeys  = 0
+	GroupingMarkedKeys = 1
+	GroupingPackedKeys = 2
+	GroupingKeysByRow  = 3
+)
+
+// The values of UpdateKind in group_steps.cu.
+const (
+	UpdateCountRows   = 0
+	UpdateCountNulls  = 1
+	UpdateSumIntegers = 2
+	UpdateSumFloats   = 3
+	UpdateBestCode    = 4
+	UpdateBestFloat   = 5
+	UpdateBestRow     = 6
+)
+
+// GroupRows is group_rows in group_steps.cu.
+var GroupRows = Kernel[GroupRowsParams]{device.Kernel{Source: `#include "group_steps.cu"`, Name: "group_rows"}}
+
+// MeasureSum is measure_sum in group_steps.cu.
+var MeasureSum = Kernel[MeasureSumParams]{device.Kernel{Source: `#include "group_steps.cu"`, Name: "measure_sum"}}
+
+// The values of BuildKind in join_steps.cu.
+const (
+	BuildMarkSlots  = 0
+	BuildPlaceRows  = 1
+	BuildEndChains  = 2
+	BuildLinkChains = 3
+	BuildHashRows   = 4
+)
+
+// BuildJoin is build_join in join_steps.cu.
+var BuildJoin = Kernel[BuildJoinParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "build_join"}}
+
+// TestJoin is test_join in join_steps.cu.
+var TestJoin = Kernel[TestJoinParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "test_join"}}
+
+// StartChains is start_chains in join_steps.cu.
+var StartChains = Kernel[StartChainsParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "start_chains"}}
+
+// WalkChains is walk_chains in join_steps.cu.
+var WalkChains = Kernel[WalkChainsParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "walk_chains"}}
+
+// NoteMatches is note_matches in join_steps.cu.
+var NoteMatches = Kernel[NoteMatchesParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "note_matches"}}
+
+// InterleaveElements is interleave_elements in nested_build.cu.
+var InterleaveElements = Kernel[InterleaveParams]{device.Kernel{Source: `#include "nested_build.cu"`, Name: "interleave_elements"}}
+
+// ChooseBranches is choose_branches in nested_build.cu.
+var ChooseBranches = Kernel[ChooseBranchesParams]{device.Kernel{Source: `#include "nested_build.cu"`, Name: "choose_branches"}}
+
+// FlagLists is flag_lists in nested_build.cu.
+var FlagLists = Kernel[FlagListsParams]{device.Kernel{Source: `#include "nested_build.cu"`, Name: "flag_lists"}}
 
 // From offsets.cu.
 const (
@@ -300,6 +369,30 @@ const (
 // MergeRuns is merge_runs in sort_merge.cu.
 var MergeRuns = Kernel[MergeParams]{device.Kernel{Source: `#include "sort_merge.cu"`, Name: "merge_runs"}}
 
+// The values of CopyKind in steps.cu.
+const (
+	CopyValues       = 0
+	CopyStrings      = 1
+	CopyPositions    = 2
+	CopyNullFlags    = 3
+	CopyFailureFlags = 4
+)
+
+// CopyColumn is copy_column in steps.cu.
+var CopyColumn = Kernel[CopyColumnParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "copy_column"}}
+
+// LookUpEntries is look_up_entries in steps.cu.
+var LookUpEntries = Kernel[LookUpParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "look_up_entries"}}
+
+// FindFailure is find_failure in steps.cu.
+var FindFailure = Kernel[FindFailureParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "find_failure"}}
+
+// MarkRows is mark_rows in steps.cu.
+var MarkRows = Kernel[MarkRowsParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "mark_rows"}}
+
+// PartOfKeys is part_of_keys in steps.cu.
+var PartOfKeys = Kernel[PartOfKeysParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "part_of_keys"}}
+
 // The values of RowColumnKind in to_rows.cu.
 const (
 	RowColumnKindInteger = 0
@@ -378,6 +471,35 @@ const (
 	BoundByPeers       = 2
 	BoundListed        = 3
 )
+
+// Units lists the sources of all the kernels above.
+var Units = []string{
+	`#include "aggregate_finish.cu"`,
+	`#include "checksum.cu"`,
+	`#include "concat.cu"`,
+	`#include "decompress.cu"`,
+	`#include "encode_nested.cu"`,
+	`#include "gather.cu"`,
+	`#include "group_steps.cu"`,
+	`#include "join_steps.cu"`,
+	`#include "nested_build.cu"`,
+	`#include "offsets.cu"`,
+	`#include "page_decode.cu"`,
+	`#include "radix_sort32.cu"`,
+	`#include "radix_sort64.cu"`,
+	`#include "ranges.cu"`,
+	`#include "segmented_scan.cu"`,
+	`#include "select.cu"`,
+	`#include "sequence.cu"`,
+	`#include "sort.cu"`,
+	`#include "sort_merge.cu"`,
+	`#include "steps.cu"`,
+	`#include "to_rows.cu"`,
+	`#include "top_n.cu"`,
+	`#include "unnest.cu"`,
+	`#include "window.cu"`,
+	`#include "window_aggregate.cu"`,
+}
 
 // Operand is defined in status.cuh.
 type Operand struct {
@@ -546,6 +668,175 @@ type GatherParams struct {
 	Count       int
 	ColumnCount int
 	Columns     [GatherMaxColumns]GatherColumn
+}
+
+// RowList is defined in column_view.cuh.
+type RowList struct {
+	Positions uint64
+	First     int
+	Stride    int
+}
+
+// ColumnView is defined in column_view.cuh.
+type ColumnView struct {
+	Rows     RowList
+	Length   int
+	Validity ValidityBits
+	Held     int
+	Values   uint64
+	Width    int
+	Bytes    uint64
+	Offsets  uint64
+	Failed   uint64
+}
+
+// GroupKey is defined in group_steps.cu.
+type GroupKey struct {
+	Values ColumnView
+	Origin uint64
+	Weight uint64
+}
+
+// GroupUpdate is defined in group_steps.cu.
+type GroupUpdate struct {
+	Kind      int
+	Argument  ColumnView
+	Operation int
+	Word      int
+	Plane     int
+	Limbs     int
+	LimbBits  int
+	IsMin     int
+	Base      uint64
+}
+
+// SharedWord is defined in aggregate.cuh.
+type SharedWord struct {
+	Operation int32
+	Plane     int32
+	Word      int32
+}
+
+// GroupRowsParams is defined in group_steps.cu.
+type GroupRowsParams struct {
+	Rows            int
+	Source          RowList
+	Grouping        int
+	Keys            uint64
+	Updates         uint64
+	KeyCount        int
+	UpdateCount     int
+	Words           uint64
+	Full            uint64
+	Stride          int
+	Slots           int
+	Hot             int
+	Planes          int
+	PlaneLength     int
+	Copies          int
+	FirstShared     int
+	SharedSlots     int
+	SharedWords     uint64
+	SharedWordCount int
+}
+
+// MeasureSumParams is defined in group_steps.cu.
+type MeasureSumParams struct {
+	Rows   int
+	Values ColumnView
+	Found  uint64
+}
+
+// JoinKey is defined in join_steps.cu.
+type JoinKey struct {
+	Given      ColumnView
+	Stored     ColumnView
+	Least      int
+	Size       int
+	NullsEqual int
+}
+
+// JoinTable is defined in join_steps.cu.
+type JoinTable struct {
+	Keys        uint64
+	KeyCount    int
+	Dense       int
+	Slots       int
+	FilterWords int
+	Present     uint64
+	Heads       uint64
+	Chain       uint64
+}
+
+// BuildJoinParams is defined in join_steps.cu.
+type BuildJoinParams struct {
+	Rows     int
+	Source   RowList
+	Table    JoinTable
+	Kind     int
+	Findings uint64
+}
+
+// TestJoinParams is defined in join_steps.cu.
+type TestJoinParams struct {
+	Rows       int
+	Table      JoinTable
+	KeepAbsent int
+	Kept       uint64
+}
+
+// StartChainsParams is defined in join_steps.cu.
+type StartChainsParams struct {
+	Rows       int
+	Table      JoinTable
+	BuildRows  int
+	Candidates uint64
+}
+
+// WalkChainsParams is defined in join_steps.cu.
+type WalkChainsParams struct {
+	Rows        int
+	Table       JoinTable
+	Candidates  uint64
+	MostSteps   int
+	Matches     uint64
+	Marked      uint64
+	Capacity    int
+	PairRows    uint64
+	PairMatches uint64
+	Progress    uint64
+}
+
+// NoteMatchesParams is defined in join_steps.cu.
+type NoteMatchesParams struct {
+	Pairs       int
+	PairRows    uint64
+	PairMatches uint64
+	Matches     uint64
+	Marked      uint64
+}
+
+// InterleaveParams is defined in nested_build.cu.
+type InterleaveParams struct {
+	Rows      int
+	Size      int
+	Offsets   uint64
+	Positions uint64
+}
+
+// ChooseBranchesParams is defined in nested_build.cu.
+type ChooseBranchesParams struct {
+	Rows      int
+	Starts    ColumnView
+	Positions uint64
+}
+
+// FlagListsParams is defined in nested_build.cu.
+type FlagListsParams struct {
+	Rows           int
+	Lists          ColumnView
+	FailedElements uint64
+	Failed         uint64
 }
 
 // OffsetScan is defined in offsets.cu.
@@ -793,6 +1084,63 @@ type MergeParams struct {
 	Count     int
 	RunLength int
 	Merged    uint64
+}
+
+// ColumnOut is defined in column_view.cuh.
+type ColumnOut struct {
+	Values   uint64
+	Width    int
+	Offsets  uint64
+	Validity uint64
+	Truths   uint64
+	Failed   uint64
+}
+
+// CopyColumnParams is defined in steps.cu.
+type CopyColumnParams struct {
+	Rows int
+	Kind int
+	From ColumnView
+	To   ColumnOut
+}
+
+// LookUpParams is defined in steps.cu.
+type LookUpParams struct {
+	Rows          int
+	Column        ColumnView
+	Entries       int
+	Nulls         uint64
+	Failed        uint64
+	NullForNull   int
+	GivesBooleans int
+	Booleans      uint64
+	Truths        uint64
+	To            ColumnOut
+}
+
+// FindFailureParams is defined in steps.cu.
+type FindFailureParams struct {
+	Rows     int
+	Failed   uint64
+	Source   RowList
+	Inverted uint64
+}
+
+// MarkRowsParams is defined in steps.cu.
+type MarkRowsParams struct {
+	Rows   int
+	Source RowList
+	Bitmap uint64
+}
+
+// PartOfKeysParams is defined in steps.cu.
+type PartOfKeysParams struct {
+	Rows     int
+	Source   RowList
+	Keys     uint64
+	KeyCount int
+	Parts    int
+	Numbers  uint64
 }
 
 // RowColumn is defined in to_rows.cu.

@@ -52,7 +52,7 @@ func (t *table) takenSlots(q *device.Queue) (mem.Span, int) {
 		taken = q.Alloc(batch.BitmapBytes(slots))
 		abi.MarkTakenSlots.LaunchOver(q, slots, abi.MarkTakenParams{Words: t.words.Address(), Stride: t.state.stride(), Slots: slots, Taken: taken.Address()})
 	}
-	return columns.SelectBits(q, taken, slots, min(t.groups, t.input.Expected()))
+	return columns.SelectBits(q, taken, slots)
 }
 
 // finish turns the table into columns, unless a group had more rows than its sums have room for.

@@ -35,7 +35,7 @@ func (a *aggregation) measureFloats(q *device.Queue) error {
 	if _, err := earlier(nil, a.input.Run(q, sink, pipeline.Launch{Name: "measure_floats"})); err != nil {
 		return err
 	}
-	words, err := device.Words(q, sink.found, slices.Repeat([]uint64{exactsum.Usual.Depth, exactsum.Usual.Height}, len(summed))...)
+	words, err := device.Words(q, sink.found)
 	if err != nil {
 		return err
 	}
@@ -78,12 +78,13 @@ func (s *state) floatSum(c call, out *output) {
 	split := exactsum.OfFloats(s.floatRanges[c.arg], s.rowBits)
 	limbs, limbBits := split.Count, split.Bits
 	words := append([]operation{flag}, slices.Repeat([]operation{add}, limbs)...)
-	sum := s.overValues("sum", c.arg, words, func(to *updater, v codegen.Value) {
+	layout := abi.GroupUpdate{Kind: abi.UpdateSumFloats, LimbBits: limbBits, Base: uint64(split.Base)}
+	sum := s.overValues("sum", c.arg, layout, words, func(to *updater, v codegen.Value) {
 		k := to.k
 		k.Line("const FloatParts parts(%s);", v.Code)
 		k.Line("if (parts.special != 0)")
 		to.apply(0, "parts.special")
-		k.Line("split_exactly<%d>(parts, %s, [&](int limb, i64 piece) {", limbBits, k.Param("i32", uint64(split.Base)))
+		k.Line("split_exactly(parts, %d, %s, [&](int limb, i64 piece) {", limbBits, k.Param("i32", uint64(split.Base)))
 		to.applyAt(1, "limb", "piece")
 		k.Line("});")
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
@@ -18,10 +19,10 @@ import (
 type groupingKind uint8
 
 const (
-	denseKeys  groupingKind = iota // the packed keys are the slot
-	markedKeys                     // likewise, but there are no aggregates, so a slot is one bit
-	packedKeys                     // hashed; a slot's first word holds the packed keys
-	keysByRow                      // hashed; it holds a source row that has the keys
+	denseKeys  groupingKind = abi.GroupingDenseKeys  // the packed keys are the slot
+	markedKeys groupingKind = abi.GroupingMarkedKeys // likewise, but there are no aggregates, so a slot is one bit
+	packedKeys groupingKind = abi.GroupingPackedKeys // hashed; a slot's first word holds the packed keys
+	keysByRow  groupingKind = abi.GroupingKeysByRow  // hashed; it holds a source row that has the keys
 )
 
 const (
@@ -143,7 +144,7 @@ func (t *table) findSlot(row *pipeline.Row, keys []codegen.Value, words string) 
 		k.Line("const i32 %s = (i32)%s;", slot, t.pack(k, keys, "u32"))
 		return slot
 	}
-	hashTable := fmt.Sprintf("GroupTable<%d>{%s, %s, %s}", t.state.stride(), words,
+	hashTable := fmt.Sprintf("GroupTable{%s, %d, %s, %s}", words, t.state.stride(),
 		k.Param("u32", uint64(t.grouping.slots)), k.Pointer("u64", t.full))
 	if t.grouping.kind == packedKeys {
 		k.Line("const i32 %s = %s.find_packed(%s);", slot, hashTable, t.pack(k, keys, "u64"))

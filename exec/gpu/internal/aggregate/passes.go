@@ -128,7 +128,7 @@ func (p *pass) planeLength() int { return (p.slots*p.copies + 1) &^ 1 }
 func (p *pass) sharedBytes() int { return 4 * p.planes * p.planeLength() }
 
 func (p *pass) run(q *device.Queue) error {
-	launch := pipeline.Launch{Name: "group_rows", Threads: pipeline.DefaultThreads}
+	launch := pipeline.Launch{Name: "group", Threads: pipeline.DefaultThreads}
 	if p.hot {
 		launch.SharedBytes = 4 * p.planes * abi.HotEntries
 	}
@@ -146,7 +146,7 @@ func (p *pass) run(q *device.Queue) error {
 			launch.MaxBlocks = info.Multiprocessors * max(min(resident(), threadsPerMultiprocessor/launch.Threads), 1)
 		}
 	}
-	return p.input.Run(q, newSink(q, p), launch)
+	return p.input.Run(q, newSink(q, p, launch), launch)
 }
 
 func describePasses(passes []*pass) string {

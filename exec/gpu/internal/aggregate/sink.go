@@ -22,6 +22,7 @@ const mostHeldWords = 12
 type sink struct {
 	*pass
 	queue      *device.Queue
+	launch     pipeline.Launch
 	usedArgs   []int
 	exprs      []*expr.Expr // the keys, then the used arguments
 	planeOf    map[int]int  // by word
@@ -30,8 +31,8 @@ type sink struct {
 	before     mem.Span // the table as earlier passes left it
 }
 
-func newSink(q *device.Queue, p *pass) *sink {
-	s := &sink{pass: p, queue: q, exprs: slices.Clone(p.keys), planeOf: map[int]int{}, held: map[int]operation{}}
+func newSink(q *device.Queue, p *pass, launch pipeline.Launch) *sink {
+	s := &sink{pass: p, queue: q, launch: launch, exprs: slices.Clone(p.keys), planeOf: map[int]int{}, held: map[int]operation{}}
 	plane := 0
 	if p.hot {
 		plane = hotPlanes

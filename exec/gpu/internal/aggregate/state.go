@@ -44,6 +44,7 @@ type accumulator struct {
 	first  int
 	words  []operation
 	update func(to *updater, v codegen.Value)
+	layout abi.GroupUpdate // what the ready kernel does in place of update
 
 	// indexed says that which word is updated depends on the value, so it cannot wait in a register.
 	indexed bool
@@ -87,10 +88,10 @@ func (s *state) stride() int {
 	return s.size
 }
 
-func (s *state) accumulate(name string, arg int, words []operation, update func(*updater, codegen.Value)) *accumulator {
+func (s *state) accumulate(name string, arg int, layout abi.GroupUpdate, words []operation, update func(*updater, codegen.Value)) *accumulator {
 	known := s.byPurpose[purpose{name, arg}]
 	if known == nil {
-		known = &accumulator{arg: arg, first: s.size, words: words, update: update}
+		known = &accumulator{arg: arg, first: s.size, words: words, update: update, layout: layout}
 		s.size += len(words)
 		s.accumulators, s.byPurpose[purpose{name, arg}] = append(s.accumulators, known), known
 	}
@@ -108,7 +109,7 @@ func (s *state) counter() []operation {
 }
 
 func (s *state) rows() int {
-	return s.accumulate("rows", noArg, s.counter(), func(to *updater, _ codegen.Value) { to.apply(0, "1") }).first
+	return s.accumulate("rows", noArg, abi.GroupUpdate{Kind: abi.UpdateCountRows}, s.counter(), func(to *updater, _ codegen.Value) { to.apply(0, "1") }).first
 }
 
 // nulls counts the NULLs rather than the values, since they are usually the fewer.
@@ -116,15 +117,15 @@ func (s *state) nulls(arg int) int {
 	if arg == noArg || s.argValues[arg].Null == "false" {
 		return noWord
 	}
-	return s.accumulate("nulls", arg, s.counter(), func(to *updater, v codegen.Value) {
+	return s.accumulate("nulls", arg, abi.GroupUpdate{Kind: abi.UpdateCountNulls}, s.counter(), func(to *updater, v codegen.Value) {
 		to.k.Line("if (%s)", v.Null)
 		to.apply(0, "1")
 	}).first
 }
 
 // overValues is accumulate for code that skips NULLs.
-func (s *state) overValues(name string, arg int, words []operation, update func(*updater, codegen.Value)) *accumulator {
-	return s.accumulate(name, arg, words, func(to *updater, v codegen.Value) {
+func (s *state) overValues(name string, arg int, layout abi.GroupUpdate, words []operation, update func(*updater, codegen.Value)) *accumulator {
+	return s.accumulate(name, arg, layout, words, func(to *updater, v codegen.Value) {
 		to.k.Line("if (!(%s)) {", v.Null)
 		update(to, v)
 		to.k.Line("}")
@@ -155,7 +156,8 @@ func (s *state) integerSum(c call, out *output) {
 	least, greatest := described.Facts.Range(described.Type)
 	split := exactsum.OfIntegers(least, greatest, s.rowBits)
 	limbs, limbBits, words := split.Count, split.Bits, slices.Repeat([]operation{add}, split.Count)
-	sum := s.overValues("sum", c.arg, words, func(to *updater, v codegen.Value) {
+	layout := abi.GroupUpdate{Kind: abi.UpdateSumIntegers, Limbs: limbs, LimbBits: limbBits}
+	sum := s.overValues("sum", c.arg, layout, words, func(to *updater, v codegen.Value) {
 		if limbs == 1 {
 			to.apply(0, to.k.As(v, types.Int64))
 			return
@@ -165,7 +167,7 @@ func (s *state) integerSum(c call, out *output) {
 			wide = to.k.As(v, types.Int128)
 		}
 		for i := range limbs - 1 {
-			to.apply(i, fmt.Sprintf("limb_of<%d>(%s >> %d)", limbBits, wide, i*limbBits))
+			to.apply(i, fmt.Sprintf("limb_of(%s >> %d, %d)", wide, i*limbBits, limbBits))
 		}
 		to.apply(limbs-1, fmt.Sprintf("(i64)(%s >> %d)", wide, (limbs-1)*limbBits))
 	})
@@ -191,6 +193,7 @@ func (s *state) extreme(c call, out *output) {
 		to.apply(0, fmt.Sprintf("float_distance(%s, %t)", v.Code, isMin))
 	}
 	out.layout.Kind, out.storage = abi.OutputFloatExtreme, described.Storage
+	layout := abi.GroupUpdate{Kind: abi.UpdateBestFloat, IsMin: abi.Flag(isMin)}
 	switch {
 	case isCode:
 		unsigned := "u64"
@@ -205,11 +208,13 @@ func (s *state) extreme(c call, out *output) {
 			to.apply(0, fmt.Sprintf(format, unsigned, v.Code, to.k.Param(unsigned, end.Lo)))
 		}
 		out.layout.Kind, out.base, out.storage, out.dict = abi.OutputIntegerExtreme, end, storageOf(described), described.Dict
+		layout.Kind, layout.Base = abi.UpdateBestCode, end.Lo
 	case !described.Type.IsFloat():
 		kind, update = bestRow, func(to *updater, v codegen.Value) { keepBestRow(to, v, isMin) }
 		out.layout.Kind, out.storage, out.gatherFrom = abi.OutputRow, types.Int32, described.Vector
+		layout.Kind = abi.UpdateBestRow
 	}
-	kept := s.overValues(c.Func.Name, c.arg, []operation{kind}, update)
+	kept := s.overValues(c.Func.Name, c.arg, layout, []operation{kind}, update)
 	kept.indexed = kind == bestRow
 	out.layout.Word, out.layout.IsMin = kept.first, abi.Flag(isMin)
 }

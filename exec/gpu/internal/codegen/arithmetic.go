@@ -42,13 +42,13 @@ func (c *call) checkedInteger(op operator, a, b Value) Value {
 	wrapping := func(storage types.Physical) string {
 		return "wrapping_" + op.name + "(" + c.As(a, storage) + ", " + c.As(b, storage) + ")"
 	}
-	if !c.checked() || fits && limits.covers(exact) {
+	if !c.checked() || fits && limits.covers(exact) && !c.general {
 		// The low bits of a result depend only on the low bits of its operands.
 		proven := exact.within(boundsOf(c.e.Facts.Range(c.e.Type)))
 		return c.integer(c.e.Type, wrapping(proven.storage()), proven)
 	}
 	if fits {
-		return c.fitted(c.integer(c.e.Type, wrapping(exact.storage()), exact))
+		return c.fitted(c.integer(c.e.Type, wrapping(c.storageFor(exact)), exact))
 	}
 	code := c.invoke("arithmetic.cuh", "checked_"+op.name, fails, c.As(a, types.Int128), c.As(b, types.Int128))
 	return c.fitted(c.integer(c.e.Type, code, unbounded))
@@ -62,11 +62,11 @@ func (c *call) fitted(v Value) Value { return c.confined(v, boundsOf(c.e.Type.Li
 func (c *call) confined(v Value, limits bounds) Value {
 	proven := v.bounds()
 	if c.checked() {
-		if proven.least.Less(limits.least) {
+		if proven.least.Less(limits.least) || c.general {
 			storage := max(v.Storage, bounds{limits.least, limits.least}.storage())
 			c.failIf("(" + c.As(v, storage) + " < " + c.literal(limits.least, storage) + ")")
 		}
-		if limits.greatest.Less(proven.greatest) {
+		if limits.greatest.Less(proven.greatest) || c.general {
 			storage := max(v.Storage, bounds{limits.greatest, limits.greatest}.storage())
 			c.failIf("(" + c.As(v, storage) + " > " + c.literal(limits.greatest, storage) + ")")
 		}
@@ -77,7 +77,7 @@ func (c *call) confined(v Value, limits bounds) Value {
 // exactly is a constant that the code generator needs, such as a power of ten, and that is not in the query.
 func (k *Kernel) exactly(t types.Type, x int128.Int) Value {
 	proven := bounds{x, x}
-	v := Value{Type: t, Storage: proven.storage(), Null: never}
+	v := Value{Type: t, Storage: k.storageFor(proven), Null: never}
 	v.Code, v.Facts = k.literal(x, v.Storage), proven.onto(v.Facts)
 	return v
 }

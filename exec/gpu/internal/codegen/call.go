@@ -34,6 +34,10 @@ func (c *compiler) start(e *expr.Expr, operands []*expr.Expr) *call {
 
 // abandon fails the queue, so that nothing is launched, and returns a stand-in for e.
 func (c *compiler) abandon(e *expr.Expr, err error) Value {
+	if c.general { // the Stepper has the queue
+		c.abandoned = err
+		return null(types.Boolean)
+	}
 	c.env.Queue.Fail(err)
 	return c.absent(e.Type)
 }

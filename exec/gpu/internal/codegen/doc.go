@@ -11,4 +11,7 @@
 //
 // Integers are held in the narrowest of 32, 64 and 128 bits that their proven range allows. A
 // subexpression of one dictionary column is computed once per entry, and each row looks it up.
+//
+// The same forms give the ready tier. A Stepper computes an expression one operation at a time, through device
+// memory, with kernels that are general: they assume nothing of their operands but the types. ReadySources lists them all.
 package codegen

@@ -22,6 +22,8 @@ type compiler struct {
 	skipped int
 
 	known []computed
+
+	abandoned error // why a general kernel cannot be written
 }
 
 // computed is a subexpression that has been emitted.

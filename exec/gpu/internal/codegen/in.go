@@ -16,7 +16,7 @@ const (
 
 func (c *call) in() Value {
 	v, choices := c.args[0], c.e.Args[1:]
-	if len(choices) <= maxComparedChoices {
+	if len(choices) <= maxComparedChoices && !c.general {
 		if v.Dict != nil {
 			v = c.Text(v)
 			v.Code = c.let("Str", v.Code)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"math/bits"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ type Env struct {
 type Kernel struct {
 	env      Env
 	label    string
+	general  bool // it must serve any query, so ranges and constants may not shape its source
 	headers  []string
 	fields   []byte
 	declared []byte
@@ -38,6 +40,9 @@ type Kernel struct {
 	sites       []site
 	raises      bool
 	cancelCheck string // its declaration, if there is one
+
+	finished      string // the source, once it is whole
+	firstRunParam int    // of those that Run fills in
 
 	pool       []byte // constant data, uploaded in one piece
 	poolParams []int  // the params that hold an offset into pool until the launch
@@ -87,6 +92,14 @@ func (k *Kernel) Param(cType string, bits uint64) string {
 	k.params = append(k.params, bits)
 	k.fields = append(k.fields, "  "+cType+" "+field+";\n"...)
 	return "p." + field
+}
+
+// structParam passes a struct that Go and CUDA share, which has that name in both.
+func structParam[T any](k *Kernel, fields T) string {
+	words := mem.View[uint64](mem.Of([]T{fields}))
+	param := k.Param(reflect.TypeFor[T]().Name(), words[0])
+	k.params = append(k.params, words[1:]...)
+	return param
 }
 
 // Pointer passes a device span. cType is the pointer's type, or that of its elements.

@@ -40,8 +40,8 @@ func soleString(e *expr.Expr) *expr.Expr {
 // perEntry handles an expression whose only column is dictionary-encoded. Where it pays, the expression is
 // computed once for each dictionary entry, and each row only looks its result up by code.
 func (c *compiler) perEntry(e *expr.Expr) (v Value, done bool) {
-	ref := soleString(e)
-	if ref == nil || e.Is(function.IsNull) && e.Args[0].Op == expr.Column || e.Volatile() {
+	ref := mappedColumn(e)
+	if ref == nil {
 		return Value{}, false
 	}
 	column := c.column(ref.Column)
@@ -51,14 +51,31 @@ func (c *compiler) perEntry(e *expr.Expr) (v Value, done bool) {
 	if v, done := c.compareCodes(e, column); done {
 		return v, true
 	}
-	entries, givesText := column.Dict.Len, e.Type.Physical() == types.Bytes
-	switch {
-	case entries <= maxHostEntries || givesText && entries <= maxHostTextEntries || e.Any(capability.HostOnly):
-		return c.lookUp(e, column, column.Dict, column.Code, mapOnHost), true
-	case givesText || e.Type.IsNested() || column.Vector != nil && column.Vector.Len < entries:
+	build := builderFor(e, column.Dict, column.Vector)
+	if build == nil {
 		return Value{}, false
 	}
-	return c.lookUp(e, column, column.Dict, column.Code, mapOnDevice), true
+	return c.lookUp(e, column, column.Dict, column.Code, build), true
+}
+
+// mappedColumn is the column for whose entries e could be computed, if that has a dictionary.
+func mappedColumn(e *expr.Expr) *expr.Expr {
+	if e.Is(function.IsNull) && e.Args[0].Op == expr.Column || e.Volatile() {
+		return nil
+	}
+	return soleString(e)
+}
+
+// builderFor chooses how to compute e for each entry of a dictionary, or gives nil where that does not pay. The vector
+// of codes may be nil.
+func builderFor(e *expr.Expr, dict, codes *batch.Vector) tableBuilder {
+	switch givesText := e.Type.Physical() == types.Bytes; {
+	case dict.Len <= maxHostEntries || givesText && dict.Len <= maxHostTextEntries || e.Any(capability.HostOnly):
+		return mapOnHost
+	case givesText || e.Type.IsNested() || codes != nil && codes.Len < dict.Len:
+		return nil
+	}
+	return mapOnDevice
 }
 
 // onHost emits an operation that has no CUDA form and that perEntry did not take, by having the CPU compute it.

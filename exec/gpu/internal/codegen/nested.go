@@ -4,11 +4,18 @@ import (
 	"math"
 
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 )
 
 // part finishes with a row of a child vector, or with NULL where it is missing.
+// A general kernel gives only the row's position, or -1.
 func (c *call) part(child *batch.Vector, row, missing string) Value {
+	if c.general {
+		position := c.integer(types.Integer, choose(missing, "-1", row), between(-1, math.MaxInt32))
+		position.failure = c.failure
+		return position
+	}
 	v := c.Load(child, row, missing, expr.Facts{})
 	v.failure = c.failure
 	if !v.Type.IsNested() {

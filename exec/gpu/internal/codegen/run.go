@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -16,8 +17,8 @@ const (
 	scratchBudget     = 256 << 20 // for all threads, unless a single block needs more
 	maxScratchBytes   = 1 << 30   // for each thread, so that a Str's length fits an i32
 
-	// The planner splits plans so that kernels stay well below this many lines. If it misses a case, the query falls
-	// back to the CPU.
+	// The planner splits plans so that kernels stay well below this many lines. If it misses a case, the ready
+	// kernels do the work.
 	maxLines = 15_000
 )
 
@@ -27,6 +28,32 @@ const (
 	scratchParam
 	scratchBytesParam
 )
+
+// Source ends the kernel, and gives its translation unit for blocks of that many threads.
+func (k *Kernel) Source(threads int) string {
+	if k.finished != "" {
+		return k.finished
+	}
+	prologue := ""
+	if k.firstRunParam = len(k.params); k.raises || k.scratch {
+		k.Include("status.cuh")
+		prologue = fmt.Sprintf("Status* const kernel_status = %s;\n", k.Param("Status*", 0))
+	}
+	if k.scratch {
+		prologue += fmt.Sprintf("Scratch scratch(%s, %s, kernel_status);\n", k.Param("u8*", 0), k.Param("i64", 0))
+	}
+	if len(k.params) == 0 {
+		k.Param("u64", 0) // Params cannot be empty
+	}
+	k.finished = k.source(threads, prologue)
+	return k.finished
+}
+
+// IsWorthRunning reports whether to Run this fused kernel, for that much work. If not, the caller does the same in steps.
+func (k *Kernel) IsWorthRunning(threads int, work float64) bool {
+	q := k.env.Queue
+	return (k.lines <= maxLines || q.Tier() == settings.FusedTier) && q.TakesFused(k.Source(threads), work)
+}
 
 // Run launches the kernel. If it can fail or computes strings, Run waits for it. When the threads'
 // scratch proves too small it calls reset, which may be nil, and launches again with more, on fewer
@@ -46,23 +73,13 @@ func (k *Kernel) Run(grid device.Grid, reset func()) error {
 			k.params[param] += pool.Address()
 		}
 	}
+	source := k.Source(grid.Threads)
 	if !k.raises && !k.scratch {
-		if len(k.params) == 0 {
-			k.Param("u64", 0) // Params cannot be empty
-		}
-		k.launch(q, k.source(grid.Threads, ""), grid)
+		k.launch(q, source, grid)
 		return q.Err()
 	}
-
-	k.Include("status.cuh")
-	first := len(k.params)
-	prologue := fmt.Sprintf("Status* const kernel_status = %s;\n", k.Param("Status*", 0))
-	if k.scratch {
-		prologue += fmt.Sprintf("Scratch scratch(%s, %s, kernel_status);\n", k.Param("u8*", 0), k.Param("i64", 0))
-	}
-	source := k.source(grid.Threads, prologue)
 	for scratchBytes := firstScratchBytes; ; {
-		needed, err := k.attempt(source, grid, k.params[first:], scratchBytes)
+		needed, err := k.attempt(source, grid, k.params[k.firstRunParam:], scratchBytes)
 		if needed == 0 {
 			return err
 		}

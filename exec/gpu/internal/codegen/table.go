@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
-	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
@@ -48,18 +47,31 @@ func (env Env) table(e *expr.Expr, dict *batch.Vector, nullable bool, build tabl
 		env.Queue.Defer(func() { scopeTables.Delete(env.Queue) })
 	}
 	built := stored.(*builtTables)
-	built.Lock()
-	defer built.Unlock()
-	for _, each := range built.all {
-		if each.dict == dict && each.nullable == nullable && expr.Equal(each.e, e) {
-			return each.table, nil
+	wanted := builtTable{e: e, dict: dict, nullable: nullable}
+	if known := built.keep(wanted); known != nil {
+		return known, nil
+	}
+	// It is built without the lock, since its expression may need another table.
+	var err error
+	if wanted.table, err = build(env, e, dict, nullable); err != nil {
+		return nil, err
+	}
+	return built.keep(wanted), nil
+}
+
+// keep gives the table that is known for the same purpose. Otherwise it adds this one, if it has been built.
+func (b *builtTables) keep(wanted builtTable) *table {
+	b.Lock()
+	defer b.Unlock()
+	for _, each := range b.all {
+		if each.dict == wanted.dict && each.nullable == wanted.nullable && expr.Equal(each.e, wanted.e) {
+			return each.table
 		}
 	}
-	mapped, err := build(env, e, dict, nullable)
-	if err == nil {
-		built.all = append(built.all, builtTable{e, dict, nullable, mapped})
+	if wanted.table != nil {
+		b.all = append(b.all, wanted)
 	}
-	return mapped, err
+	return wanted.table
 }
 
 func mapOnHost(env Env, e *expr.Expr, dict *batch.Vector, nullable bool) (*table, error) {
@@ -138,40 +150,22 @@ func withoutNulls(v *batch.Vector) *batch.Vector {
 	return &dense
 }
 
-const tableThreads = 256
-
 // mapOnDevice builds a table of fixed-width results with a kernel.
 func mapOnDevice(env Env, e *expr.Expr, dict *batch.Vector, _ bool) (*table, error) {
-	q, count := env.Queue, dict.Len+1
-	k := New(env)
-	k.Label("map_dictionary")
-	last := k.Param("i64", uint64(dict.Len))
-	k.Line("for (i64 entry = global_thread(); entry <= %s; entry += grid_threads()) {", last)
-	k.BeginRow()
-	entry := k.Load(dict, "entry", "(entry == "+last+")", expr.Facts{})
-	v := k.Expr(unproven(e), func(expr.ColumnID) Value { return entry })
-
+	e = unproven(e)
+	k := NewRowKernel(env, "map_dictionary", dict.Len+1, func(expr.ColumnID) Input { return Input{Vector: dict, PastEnd: true} })
+	v := k.Results([]*expr.Expr{e})[0]
 	storage := v.Storage
 	if v.isInteger() {
 		storage = types.Narrowest(v.Facts.Range(v.Type))
 	}
 	mapped := &table{entries: dict.Len, facts: v.Facts}
-	mapped.values = &batch.Vector{Type: e.Type, Storage: storage, Len: count, Values: q.Alloc(count * storage.Width())}
-	k.Line("%s[entry] = %s;", k.Pointer(CType(storage), mapped.values.Values), v.Code)
-	flags := func(condition string) *batch.Vector {
-		if condition == never {
-			return nil
-		}
-		written := booleans(q.Alloc(count), count)
-		k.Line("%s[entry] = %s;", k.Pointer("i8", written.Values), condition)
-		return written
+	mapped.values = &batch.Vector{Type: e.Type, Storage: storage, Len: dict.Len + 1, Values: k.StoreValues(v, storage)}
+	if mapped.nullForNull = v.Null == k.columns[soleString(e).Column].Null; !mapped.nullForNull {
+		mapped.nulls = k.StoreNullFlags(v)
 	}
-	if mapped.nullForNull = v.Null == entry.Null; !mapped.nullForNull {
-		mapped.nulls = flags(v.Null)
-	}
-	mapped.failed = flags(k.Failed(v))
-	k.Line("}")
-	return mapped, k.Run(device.Grid{Blocks: q.Spread(count, tableThreads), Threads: tableThreads}, nil)
+	mapped.failed = k.StoreFailures(nil, v)
+	return mapped, k.Run()
 }
 
 // unproven forgets what the planner proved of the rows that reach e, which need not hold for

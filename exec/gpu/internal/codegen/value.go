@@ -65,9 +65,17 @@ func (v Value) bounds() bounds {
 // isTrue is the condition under which a BOOLEAN is TRUE.
 func (v Value) isTrue() string { return both(not(v.Null), v.Code) }
 
+// storageFor is the form of the registers that hold a range. General kernels have only two forms, so that they are few.
+func (k *Kernel) storageFor(proven bounds) types.Physical {
+	if k.general {
+		return max(proven.storage(), types.Int64)
+	}
+	return proven.storage()
+}
+
 // integer assigns code, of any C integer type, to a variable of the narrowest type that holds the proven range.
 func (k *Kernel) integer(t types.Type, code string, proven bounds) Value {
-	storage := proven.storage()
+	storage := k.storageFor(proven)
 	return Value{Type: t, Storage: storage, Code: k.let(CType(storage), code), Null: never, Facts: proven.onto(expr.Facts{})}
 }
 

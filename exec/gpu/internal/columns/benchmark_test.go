@@ -57,7 +57,7 @@ func BenchmarkSelectHalf(b *testing.B) {
 			measure(b, 0, func(q *device.Queue) func(*device.Queue) {
 				bitmap, vectors := putRandom(q, benchmarkRows/64+1, rand.Uint64), source(q)
 				return func(q *device.Queue) {
-					rows, count := SelectBits(q, bitmap, benchmarkRows, 0)
+					rows, count := SelectBits(q, bitmap, benchmarkRows)
 					Gather(q, vectors, rows, count, false)
 				}
 			})

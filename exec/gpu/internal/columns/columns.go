@@ -7,8 +7,6 @@
 package columns
 
 import (
-	"slices"
-
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -34,10 +32,9 @@ func validityOf(v *batch.Vector) abi.ValidityBits {
 	return bits
 }
 
-// readCounts waits for the device and reads count int64s. They are zero if the queue has failed. A scout, which
-// runs no kernels, gets guess for each.
-func readCounts(q *device.Queue, from mem.Span, count, guess int) []int64 {
-	words, err := device.Words(q, from.Slice(0, 8*count), slices.Repeat([]uint64{uint64(guess)}, count)...)
+// readCounts waits for the device and reads count int64s. They are zero if the queue has failed.
+func readCounts(q *device.Queue, from mem.Span, count int) []int64 {
+	words, err := device.Words(q, from.Slice(0, 8*count))
 	q.Fail(err)
 	return mem.View[int64](mem.Of(words))
 }

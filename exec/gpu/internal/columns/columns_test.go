@@ -175,7 +175,7 @@ func TestSelectBits(t *testing.T) {
 					batch.ClearBit(bitmap[skipped:], row)
 				}
 			}
-			positions, count := SelectBits(q, skip(q.Put(bitmap), skipped), rows, 0)
+			positions, count := SelectBits(q, skip(q.Put(bitmap), skipped), rows)
 			if got := devicetest.Read[int32](t, q, positions, count); !slices.Equal(got, want) {
 				t.Fatalf("%d rows, share %v: got %d positions, want %d, or they differ", rows, share, count, len(want))
 			}
@@ -225,7 +225,7 @@ func TestEveryFailureIsReported(t *testing.T) {
 		_, first := randomBatch(q, random, columnTypes, 9)
 		_, second := randomBatch(q, random, columnTypes, 5)
 		b := Unnest(q, Concat(q, []*batch.Batch{first, second}), []int{2})
-		rows, count := SelectBits(q, q.Put([]byte{0x55}), min(b.Rows, 8), 0)
+		rows, count := SelectBits(q, q.Put([]byte{0x55}), min(b.Rows, 8))
 		b = &batch.Batch{Rows: count, Columns: Gather(q, b.Columns, rows, count, false)}
 		b.Columns[2] = Plain(q, b.Columns[2])
 		b.Columns = append(b.Columns, ToRows(q, b.Select([]int{0, 1, 3})).Columns...)

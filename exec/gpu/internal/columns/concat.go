@@ -229,7 +229,7 @@ func (c *concatenator) readBounds(round []unsized) []int64 {
 		}
 	}
 	copies.run()
-	return readCounts(c.q, bounds, count, 0)
+	return readCounts(c.q, bounds, count)
 }
 
 func (c *concatenator) joinVarying(out *batch.Vector, parts []*batch.Vector, bounds []int64) {

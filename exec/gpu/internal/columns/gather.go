@@ -86,7 +86,7 @@ func gatherVarying(q *device.Queue, all []varying) {
 		picked[i] = pick(q, scratch, each.from, each.picks, totals.Slice(8*i, 8*i+8))
 		each.to.Offsets = picked[i].offsets
 	}
-	for i, total := range readCounts(q, totals, len(all), all[0].picks.Len) {
+	for i, total := range readCounts(q, totals, len(all)) {
 		if from, to := all[i].from, all[i].to; from.Storage == types.Bytes {
 			to.Values = picked[i].copyBytes(q, from.Values, int(total))
 		} else {

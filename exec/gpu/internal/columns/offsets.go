@@ -16,12 +16,11 @@ func Offsets(q *device.Queue, lengths mem.Span, count int) (offsets mem.Span, to
 	defer scratch.Close()
 	sum := scratch.Alloc(8)
 	offsets = sumLengths(q, lengths, count, sum)
-	return offsets, readCounts(q, sum, 1, count)[0]
+	return offsets, readCounts(q, sum, 1)[0]
 }
 
 // JoinStrings lays count strings end to end, given their int64 addresses and uint32 lengths. It waits for the total.
 func JoinStrings(q *device.Queue, addresses, lengths mem.Span, count int) (offsets, bytes mem.Span) {
-	q.Prepare(abi.CopyRanges.Kernel)
 	offsets, total := Offsets(q, lengths, count)
 	return offsets, ranges{count, offsets, addresses}.copyBytes(q, mem.Span{}, int(total))
 }
@@ -53,7 +52,6 @@ type ranges struct {
 // pick gives the ranges of v's strings or lists at the row numbers in picks. A negative or NULL row number gives
 // an empty range. The offsets belong to q and the starts to scratch.
 func pick(q, scratch *device.Queue, v, picks *batch.Vector, total mem.Span) ranges {
-	q.Prepare(abi.OffsetsOfPicks.Kernel, abi.CopyRanges.Kernel)
 	starts := scratch.Alloc(8 * picks.Len)
 	offsets := scan(q, picks.Len, total, func(grid device.Grid, common abi.OffsetScan) {
 		abi.OffsetsOfPicks.Launch(q, grid, abi.PickedParams{

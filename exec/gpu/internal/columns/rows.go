@@ -71,15 +71,11 @@ func describeColumns(b *batch.Batch, layout *rowformat.Layout) []abi.RowColumn {
 func measureRows(q *device.Queue, params abi.SizeParams) (offsets mem.Span, total int) {
 	scratch := q.Scope()
 	defer scratch.Close()
-	q.Prepare(abi.MeasureRows.Kernel, abi.OffsetsOfLengths.Kernel)
 	sizes, results := scratch.Alloc(4*params.Rows), scratch.Zeroed(16)
 	params.MaxSize, params.Sizes, params.Excessive = rowformat.MaxRowSize, sizes.Address(), results.Address()
 	abi.MeasureRows.Launch(q, tiled(params.Rows, threads, threads), params)
 	offsets = sumLengths(q, sizes, params.Rows, skip(results, 8))
-	counts := readCounts(q, results, 2, 0)
-	if q.Scouting() {
-		return offsets, 8 * params.Rows
-	}
+	counts := readCounts(q, results, 2)
 	if excessive := counts[0]; excessive != 0 {
 		q.Fail(sqlerr.New(sqlerr.Resource, "a result row takes %d bytes, and the limit is %d", excessive, int64(rowformat.MaxRowSize)))
 	}

@@ -14,9 +14,8 @@ const (
 	countFirstRows = 1 << 20
 )
 
-// SelectBits lists, as ascending int32s, the set bits among a bitmap's first rows. It waits for the count,
-// which a scout takes from the estimate.
-func SelectBits(q *device.Queue, bitmap mem.Span, rows int, estimate float64) (positions mem.Span, count int) {
+// SelectBits lists, as ascending int32s, the set bits among a bitmap's first rows. It waits for the count.
+func SelectBits(q *device.Queue, bitmap mem.Span, rows int) (positions mem.Span, count int) {
 	if rows == 0 {
 		return q.Alloc(0), 0
 	}
@@ -31,10 +30,9 @@ func SelectBits(q *device.Queue, bitmap mem.Span, rows int, estimate float64) (p
 	progress := scratch.Zeroed(8 * (2 + grid.Blocks))
 	params := abi.SelectParams{Bitmap: bitmap.Address(), Rows: rows, Progress: progress.Address()}
 	count = rows
-	guess := device.Guess(estimate, rows)
 	if rows > countFirstRows {
 		abi.CountBits.LaunchOver(q, ceilDiv(rows, abi.SelectWordBits), params)
-		count = int(readCounts(q, progress, 1, guess)[0])
+		count = int(readCounts(q, progress, 1)[0])
 	}
 	positions = q.Alloc(4 * count)
 	if count > 0 {
@@ -42,7 +40,7 @@ func SelectBits(q *device.Queue, bitmap mem.Span, rows int, estimate float64) (p
 		abi.SelectBits.Launch(q, grid, params)
 	}
 	if rows <= countFirstRows {
-		count = int(readCounts(q, progress, 1, guess)[0])
+		count = int(readCounts(q, progress, 1)[0])
 	}
 	return positions.Slice(0, 4*count), count
 }

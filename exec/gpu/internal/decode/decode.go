@@ -16,7 +16,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/pages"
@@ -64,7 +63,6 @@ func (loader *Loader) Load(q *device.Queue, positions []int32, ordinals []int) [
 		l.segments = append(l.segments, loader.Source.Segments().List[position])
 		l.firstRows[i+1] = l.firstRows[i] + l.segments[i].Rows()
 	}
-	q.Prepare(abi.DecodePages.Kernel, abi.DecompressFragments.Kernel)
 	results := make([]*batch.Vector, len(ordinals))
 	onDevice, onHost, err := l.listPages(results)
 	if q.Fail(err); q.Err() == nil && len(onHost) > 0 {

@@ -61,7 +61,7 @@ type load struct {
 
 // Add promises to upload all of dst, which must stay allocated and unused until Send.
 func (s *Uploads) Add(q *Queue, dst mem.Span, fill Filler) {
-	if dst.Len() == 0 || !q.acts() {
+	if dst.Len() == 0 || q.Err() != nil {
 		return
 	}
 	q.profile.Uploaded.Add(int64(dst.Len()))
@@ -140,10 +140,6 @@ func (q *Queue) staged(on hal.Stream, loads int, move func(load int, pinned []by
 // Read waits for the work so far, and fills host from the start of src. After a failure it zeroes
 // host instead, so that counts read from the device do no harm.
 func (q *Queue) Read(host []byte, src mem.Span) error {
-	if q.Scouting() {
-		clear(host[copy(host, src.Bytes()):]) // a scout's dictionaries stay in host memory; all else reads as zero
-		return q.Err()
-	}
 	var all reads
 	if q.fits(len(host), src) {
 		all.add(host, src.Address())

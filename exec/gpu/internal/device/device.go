@@ -27,6 +27,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/sim"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/sql/settings"
 )
 
 // Options says which device to open.
@@ -42,15 +43,17 @@ type Options struct {
 
 // Device is one card or simulator, shared by queries. It is safe for concurrent use.
 type Device struct {
-	driver  hal.Driver
-	info    hal.Info
-	memory  *allocator
-	modules *moduleCache
-	staging *staging
-	locked  *lockedPages
-	stops   stopFlags
-	trace   bool
-	lost    atomic.Pointer[error]
+	driver    hal.Driver
+	info      hal.Info
+	memory    *allocator
+	modules   *moduleCache
+	sightings sightings
+	staging   *staging
+	locked    *lockedPages
+	stops     stopFlags
+	hooks     *hal.Hooks
+	trace     bool
+	lost      atomic.Pointer[error]
 }
 
 // Open starts a device.
@@ -71,17 +74,18 @@ func Open(options Options) (*Device, error) {
 	}
 	// A pool would hide buffers' bounds and stale contents from the simulator.
 	pooled := !options.Simulator && os.Getenv("GSQL_GPU_POOL") != "0"
-	d := newDevice(opened, pooled, hooks.Patch)
+	d := newDevice(opened, pooled, hooks)
 	hooks.WatchDevice(d.Used)
 	return d, nil
 }
 
-func newDevice(d hal.Driver, pooled bool, patch func(string) string) *Device {
+func newDevice(d hal.Driver, pooled bool, hooks *hal.Hooks) *Device {
 	return &Device{
 		driver:  d,
 		info:    d.Info(),
 		memory:  newAllocator(d, pooled),
-		modules: newModuleCache(d, patch),
+		modules: newModuleCache(d, hooks.Patch),
+		hooks:   hooks,
 		staging: newStaging(d),
 		locked:  &lockedPages{driver: d, held: map[*byte][]byte{}},
 		trace:   os.Getenv("GSQL_TRACE") == "1",
@@ -141,12 +145,12 @@ func (d *Device) NewQueue(ctx context.Context, profile *backend.Profile) *Queue 
 	if profile == nil {
 		profile = &backend.Profile{}
 	}
-	q := &Queue{root: true, query: &query{device: d, ctx: ctx, profile: profile}}
+	q := &Queue{root: true, tier: settings.FusedTier, query: &query{device: d, ctx: ctx, profile: profile}}
 	q.Fail(d.Lost())
 	return q
 }
 
-// Close ends background compilations and frees everything. No queue may be in use. Spans still held
+// Close abandons background compilations and frees everything. No queue may be in use. Spans still held
 // may be released later, but not read.
 func (d *Device) Close() {
 	d.modules.close()

@@ -98,7 +98,9 @@ func TestModulesLoadOnceAndAreBounded(t *testing.T) {
 	d := openPooled(t, hooks)
 	d.modules.limit = 3
 	q := newQueue(t, d)
-	q.Prepare(adder(1), adder(2), adder(1))
+	if err := d.Prepare(t.Context(), []string{adder(1).Source, adder(2).Source, adder(1).Source}, func(int) {}); err != nil {
+		t.Fatal(err)
+	}
 	if sum, err := sumOf(q, 1, 2, 2, 1); sum != 6 || err != nil || hooks.Calls(hal.Compilation) != 2 || q.profile.Launches.Load() != 4 {
 		t.Errorf("got %d, %v after %d loads", sum, err, hooks.Calls(hal.Compilation))
 	}

@@ -21,9 +21,6 @@ type dictionaryCopy struct{ original, copied *batch.Vector }
 
 // Dictionary gives the scope a host dictionary's copy on the device, which upload makes once a query.
 func (q *Queue) Dictionary(host *batch.Vector, upload func(*Queue, *batch.Vector) *batch.Vector) *batch.Vector {
-	if q.Scouting() {
-		return host // whose entries decide what code is written, and so must be readable
-	}
 	return q.Adopt(q.uploaded.get(host, func() *batch.Vector {
 		scope := q.Scope()
 		defer scope.Close()

@@ -14,9 +14,6 @@ const smallStrings = 4 << 10
 // Download waits for a batch and copies it, as it is encoded, to host memory that the caller owns.
 // It copies only the bytes that a slice uses, and each dictionary once a query.
 func (q *Queue) Download(b *batch.Batch, pool *mem.Pool) (*batch.Batch, error) {
-	if q.Scouting() {
-		q.Fail(ErrScouted)
-	}
 	if err := q.Err(); err != nil {
 		return nil, err
 	}

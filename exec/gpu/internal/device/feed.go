@@ -42,7 +42,7 @@ func (q *Queue) Feed(f Feed, arrived func(wave int)) {
 	for range min(f.Threads, q.device.staging.copiers, len(parts)) {
 		go func() {
 			for next := taken.Add(1) - 1; next < int64(len(parts)); next = taken.Add(1) - 1 {
-				if q.acts() {
+				if q.Err() == nil {
 					q.Fail(q.sendPart(on, parts[next].Part, f.Memory))
 				}
 				parts[next].wave.Done()
@@ -52,7 +52,7 @@ func (q *Queue) Feed(f Feed, arrived func(wave int)) {
 	// Even a failed query waits, since the memory goes to others once it is freed.
 	for i := range waves {
 		waves[i].Wait()
-		if q.Fail(q.awaitEnd(on)); q.acts() {
+		if q.Fail(q.awaitEnd(on)); q.Err() == nil {
 			q.Fail(recovering(func() { arrived(i) }))
 		}
 	}

@@ -31,27 +31,9 @@ func (q *Queue) Spread(items, perBlock int) int {
 	return min((items+perBlock-1)/perBlock, q.device.info.Multiprocessors*blocksPerMultiprocessor)
 }
 
-// Prepare starts compiling kernels on idle cores, ahead of their launch. Those that a scout asked for are
-// dropped if the query ends before their turn comes.
-func (q *Queue) Prepare(ks ...Kernel) {
-	var unless <-chan struct{}
-	if q.Scouting() {
-		unless = q.dry.ended
-	}
-	for _, k := range ks {
-		if q.Err() == nil && q.device.info.Unusable == "" && !q.serial {
-			q.device.modules.prepare(k.Source, unless)
-		}
-	}
-}
-
 // Launch runs a kernel, after compiling it if need be. There is one param for each field of its struct.
 func (q *Queue) Launch(k Kernel, g Grid, params ...uint64) {
 	if g.Blocks == 0 || q.Err() != nil {
-		return
-	}
-	if q.Scouting() {
-		q.scoutLaunch(k)
 		return
 	}
 	err := q.launch(k, g, params)
@@ -71,7 +53,7 @@ func (q *Queue) launch(k Kernel, g Grid, params []uint64) error {
 		g.SharedBytes < 0 || g.SharedBytes > d.info.SharedMemory {
 		return sqlerr.New(sqlerr.Internal, "the device cannot launch %+v", g)
 	}
-	m := d.modules.acquire(k.Source)
+	m := d.modules.acquire(k.Source, atOnce)
 	defer m.release()
 	if err := q.awaitCompilation(m); err != nil {
 		return err
@@ -92,16 +74,7 @@ func (q *Queue) awaitCompilation(m *module) error {
 		return nil
 	}
 	start := time.Now()
-	select {
-	case <-m.ready:
-	case <-m.uncached:
-		q.sendScout()
-	case <-q.ctx.Done():
-	}
-	select {
-	case <-m.ready:
-	case <-q.ctx.Done():
-	}
+	q.Await(m.ready)
 	q.profile.CompileNanos.Add(int64(time.Since(start)))
 	return q.Err()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gsql/gsql/exec/gpu/hal"
 	"github.com/gsql/gsql/exec/gpu/internal/diskcache"
@@ -15,18 +16,33 @@ import (
 	"github.com/gsql/gsql/kernels"
 )
 
-// Past this many loaded modules, the half that has gone longest unused is unloaded.
-const maxModules = 2048
+const (
+	// Past this many loaded modules, the half that has gone longest unused is unloaded.
+	maxModules = 4096
+
+	// NVRTC cannot be interrupted. Closing waits this long for it, and then leaves it to finish alone.
+	closingWait = 5 * time.Millisecond
+)
 
 // busyCores is a semaphore that limits the process's background compilations to one for each core.
 var busyCores = make(chan struct{}, runtime.GOMAXPROCS(0))
 
-var errDropped = errors.New("nobody needs the kernel")
+var errUnwanted = errors.New("nobody needs the kernel")
+
+// urgency says what to do about a module that the disk does not have.
+type urgency uint8
+
+const (
+	ifCached urgency = iota // nothing
+	whenIdle                // compile it on a core that has nothing else to do
+	atOnce
+)
 
 // module is one translation unit, compiled or on its way.
 type module struct {
 	source   string
-	needed   chan struct{} // closed once a query waits for it
+	urgency  urgency       // only rises; guarded by the cache's mutex
+	needed   chan struct{} // closed once that is atOnce
 	uncached chan struct{} // closed if the disk does not have it
 	ready    chan struct{} // closed once handle or err is set
 	handle   hal.Module
@@ -46,6 +62,7 @@ type moduleCache struct {
 	ctx       context.Context // ends at close
 	cancel    context.CancelFunc
 	compiling sync.WaitGroup
+	loading   sync.RWMutex // read-locked from the start of a load until its module is ready, which close waits for
 
 	mutex    sync.Mutex
 	bySource map[string]*module
@@ -61,26 +78,10 @@ func newModuleCache(d hal.Driver, patch func(string) string) *moduleCache {
 	return c
 }
 
-// acquire returns the source's module, which it starts compiling if need be. The caller releases it.
-func (c *moduleCache) acquire(source string) *module {
+// acquire returns the source's module, which it starts fetching if need be. The caller releases it.
+func (c *moduleCache) acquire(source string, wanted urgency) *module {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	m := c.find(source, nil)
-	if !isClosed(m.needed) {
-		close(m.needed)
-	}
-	m.users.Add(1)
-	return m
-}
-
-// prepare compiles a source once a core is idle, unless that channel is closed first.
-func (c *moduleCache) prepare(source string, unless <-chan struct{}) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.find(source, unless)
-}
-
-func (c *moduleCache) find(source string, unless <-chan struct{}) *module {
 	m := c.bySource[source]
 	if m == nil {
 		if len(c.bySource) >= c.limit {
@@ -88,10 +89,14 @@ func (c *moduleCache) find(source string, unless <-chan struct{}) *module {
 		}
 		m = &module{source: source, needed: make(chan struct{}), uncached: make(chan struct{}), ready: make(chan struct{})}
 		c.bySource[source] = m
-		c.compiling.Go(func() { c.finish(m, c.load(m, unless)) })
+		c.compiling.Go(func() { c.fetch(m) })
+	}
+	if wanted == atOnce && m.urgency != atOnce {
+		close(m.needed)
 	}
 	c.clock++
-	m.lastUse = c.clock
+	m.urgency, m.lastUse = max(m.urgency, wanted), c.clock
+	m.users.Add(1)
 	return m
 }
 
@@ -108,67 +113,81 @@ func isClosed(signal <-chan struct{}) bool {
 	}
 }
 
-func (c *moduleCache) load(m *module, unless <-chan struct{}) (err error) {
-	defer sqlerr.Recover(&err)
-	text, err := kernels.Expand(m.source)
-	if err != nil {
-		return err
-	}
-	if c.patch != nil {
-		text = c.patch(text)
-	}
-	image, err := c.disk.Get(c.driver.Compiler(), text, func() ([]byte, error) {
-		close(m.uncached)
-		return c.compile(m, text, unless)
-	})
+func errDeviceClosed() error { return sqlerr.New(sqlerr.Canceled, "the device was closed") }
+
+// fetch forgets a module that failed, so that the next query tries again.
+func (c *moduleCache) fetch(m *module) {
+	image, err := c.image(m)
+	c.loading.RLock()
+	defer c.loading.RUnlock()
 	if err == nil {
-		m.handle, err = c.driver.Load(image)
+		err = c.load(m, image)
 	}
-	return err
-}
-
-// compile waits for an idle core, but starts at once when a query needs the module.
-func (c *moduleCache) compile(m *module, text string, unless <-chan struct{}) ([]byte, error) {
-	select {
-	case busyCores <- struct{}{}:
-		defer func() { <-busyCores }()
-	case <-m.needed:
-		select {
-		case busyCores <- struct{}{}:
-			defer func() { <-busyCores }()
-		default:
-		}
-	case <-unless:
-	case <-c.ctx.Done():
-	}
-	if c.ctx.Err() != nil {
-		return nil, sqlerr.New(sqlerr.Canceled, "the device was closed")
-	}
-	if isClosed(unless) && c.drop(m) {
-		return nil, errDropped
-	}
-	return c.driver.Compile(c.ctx, text)
-}
-
-// drop forgets a module, unless a query has come to need it.
-func (c *moduleCache) drop(m *module) bool {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if isClosed(m.needed) {
-		return false
-	}
-	delete(c.bySource, m.source)
-	return true
-}
-
-// finish forgets a module that failed, so that the next query tries again.
-func (c *moduleCache) finish(m *module, err error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if m.err = err; err != nil && c.bySource[m.source] == m {
 		delete(c.bySource, m.source)
 	}
 	close(m.ready)
+}
+
+func (c *moduleCache) load(m *module, image []byte) (err error) {
+	defer sqlerr.Recover(&err)
+	if c.ctx.Err() != nil {
+		return errDeviceClosed()
+	}
+	m.handle, err = c.driver.Load(image)
+	return err
+}
+
+func (c *moduleCache) image(m *module) (_ []byte, err error) {
+	defer sqlerr.Recover(&err)
+	text, err := kernels.Expand(m.source)
+	if err != nil {
+		return nil, err
+	}
+	if c.patch != nil {
+		text = c.patch(text)
+	}
+	return c.disk.Get(c.driver.Compiler(), text, func() ([]byte, error) {
+		unwanted := c.dropUnwanted(m)
+		if close(m.uncached); unwanted {
+			return nil, errUnwanted
+		}
+		return c.compile(m, text)
+	})
+}
+
+func (c *moduleCache) dropUnwanted(m *module) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if m.urgency == ifCached {
+		delete(c.bySource, m.source)
+	}
+	return m.urgency == ifCached
+}
+
+// compile waits for an idle core, but starts at once when a query needs the module.
+func (c *moduleCache) compile(m *module, text string) (image []byte, err error) {
+	select {
+	case busyCores <- struct{}{}:
+		defer func() { <-busyCores }()
+	case <-m.needed:
+	case <-c.ctx.Done():
+	}
+	if c.ctx.Err() != nil {
+		return nil, errDeviceClosed()
+	}
+	compile := func() {
+		defer sqlerr.Recover(&err)
+		image, err = c.driver.Compile(c.ctx, text)
+	}
+	if isClosed(m.needed) {
+		compile()
+	} else {
+		atLowPriority(compile)
+	}
+	return image, err
 }
 
 func (c *moduleCache) function(m *module, name string) (hal.Function, error) {
@@ -201,9 +220,23 @@ func (c *moduleCache) unloadOldest() {
 
 func (c *moduleCache) close() {
 	c.cancel()
-	c.compiling.Wait()
+	ended := make(chan struct{})
+	go func() {
+		c.compiling.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(closingWait):
+	}
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	for _, m := range c.bySource {
-		c.driver.Unload(m.handle)
+		if m.isReady() {
+			c.driver.Unload(m.handle)
+		}
 	}
 	clear(c.bySource)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/hal"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/backend"
+	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -23,6 +24,7 @@ import (
 type Queue struct {
 	*query
 	root bool // the scope that NewQueue made, which also holds the query's dictionaries
+	tier settings.Tier
 
 	mutex    sync.Mutex
 	spans    []mem.Span
@@ -37,9 +39,7 @@ type query struct {
 	err     atomic.Pointer[error]
 	serial  bool
 
-	stop     stopSignal
-	scouting scouting
-	dry      *dryRun // nil unless this is a scout
+	stop stopSignal
 
 	uploaded, downloaded dictionaries
 	zeros                zeroSlab
@@ -48,7 +48,7 @@ type query struct {
 // unbacked is the address of the spans that a failed queue hands out. Nothing ever reads it.
 const unbacked = 256
 
-// UseOneCore makes the query compile and copy one thing at a time. It comes before any work.
+// UseOneCore makes the query copy one thing at a time. It comes before any work.
 func (q *Queue) UseOneCore() { q.serial = true }
 
 // Info describes the device.
@@ -62,7 +62,7 @@ func (q *Queue) Device() *Device { return q.device }
 
 // Scope returns a queue with the same order and error, whose Close releases what was allocated or
 // adopted through it.
-func (q *Queue) Scope() *Queue { return &Queue{query: q.query} }
+func (q *Queue) Scope() *Queue { return &Queue{query: q.query, tier: q.tier} }
 
 // Close releases what the scope owns. It does not wait, and the scope may be used again.
 func (q *Queue) Close() {
@@ -80,7 +80,6 @@ func (q *Queue) Close() {
 		q.uploaded.clear()
 		q.downloaded.clear()
 		q.zeros.clear()
-		q.scouting.end()
 		q.stop.close()
 	}
 }
@@ -140,7 +139,7 @@ func (q *Queue) Err() error {
 
 // Sync waits for the work so far.
 func (q *Queue) Sync() error {
-	if q.acts() {
+	if q.Err() == nil {
 		q.Fail(q.device.driver.Sync(hal.Compute))
 	}
 	return q.Err()
@@ -160,9 +159,6 @@ func (q *Queue) Await(done <-chan struct{}) {
 func (q *Queue) Alloc(bytes int) mem.Span {
 	if bytes < 0 {
 		q.Fail(sqlerr.New(sqlerr.Internal, "allocating %d bytes of GPU memory", bytes))
-	}
-	if q.Scouting() {
-		return q.dry.alloc(max(bytes, 0))
 	}
 	if q.Err() == nil {
 		span, err := q.device.memory.alloc(bytes)
@@ -209,7 +205,7 @@ func (q *Queue) filled(bytes int) mem.Span {
 
 // Fill sets every byte of s.
 func (q *Queue) Fill(s mem.Span, value byte) {
-	if s.Len() > 0 && q.acts() {
+	if s.Len() > 0 && q.Err() == nil {
 		q.Fail(q.device.driver.Fill(s.Address(), value, s.Len()))
 	}
 }
@@ -223,8 +219,8 @@ func (q *Queue) Copy(dst, src mem.Span) {
 
 // fits reports whether a copy of that many bytes to or from s may go ahead.
 func (q *Queue) fits(bytes int, s mem.Span) bool {
-	if q.acts() && bytes > 0 && (bytes > s.Len() || !s.OnDevice()) {
+	if q.Err() == nil && bytes > 0 && (bytes > s.Len() || !s.OnDevice()) {
 		q.Fail(sqlerr.New(sqlerr.Internal, "a copy of %d bytes does not fit a span of %d at device address %#x", bytes, s.Len(), s.Address()))
 	}
-	return q.acts()
+	return q.Err() == nil
 }

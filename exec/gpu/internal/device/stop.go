@@ -33,7 +33,7 @@ type stopSignal struct {
 // StopSignal names a word that comes to equal number if the query is canceled. A kernel that sees
 // this may leave its work undone, as nothing will read the results.
 func (q *Queue) StopSignal() (address, number uint64) {
-	if q.acts() {
+	if q.Err() == nil {
 		q.stop.once.Do(func() { q.Fail(q.stop.start(q.ctx, q.device)) })
 		return uint64(uintptr(unsafe.Pointer(q.stop.word))), q.stop.number
 	}

@@ -49,8 +49,7 @@ func (c Cache) Get(compiler, source string, compile func() ([]byte, error)) ([]b
 	if c.Directory == "" || os.MkdirAll(c.Directory, 0o700) != nil || !private(c.Directory) {
 		return compile()
 	}
-	key := sha256.Sum256([]byte(compiler + "\x00" + source))
-	name := hex.EncodeToString(key[:]) + suffix
+	name := nameOf(compiler, source)
 	if image := c.read(name); image != nil {
 		return image, nil
 	}
@@ -60,6 +59,19 @@ func (c Cache) Get(compiler, source string, compile func() ([]byte, error)) ([]b
 	}
 	return image, err
 }
+
+func nameOf(compiler, source string) string {
+	key := sha256.Sum256([]byte(compiler + "\x00" + source))
+	return hex.EncodeToString(key[:]) + suffix
+}
+
+// Mark leaves a note for Marked, in this process or a later one.
+func (c Cache) Mark(note string) {
+	_, _ = c.Get("", note, func() ([]byte, error) { return []byte(note), nil }) // only that function could fail
+}
+
+// Marked reports whether the note is there.
+func (c Cache) Marked(note string) bool { return c.Directory != "" && c.read(nameOf("", note)) != nil }
 
 // The checksum covers the name too, so that one entry cannot pass for another.
 func checksum(name string, image []byte) []byte {

@@ -57,9 +57,6 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 		if n.Device == plan.CPU {
 			return w.download(q, n, emit)
 		}
-		if q.Scouting() {
-			return device.ErrScouted
-		}
 		return w.upload(q, n, emit)
 	case *plan.Limit:
 		return w.limit(q, n, emit)
@@ -71,9 +68,6 @@ func (w *walker) produce(q *device.Queue, node plan.Node, wanted int, emit emitt
 		}
 		return nil
 	case *plan.CTEScan:
-		if q.Scouting() {
-			return w.scoutCTE(q, n, emit)
-		}
 		return w.scanCTE(n, emit)
 	case *plan.Range:
 		return produceRange(q, n, wanted, int(w.pieceBytes()/8), emit)

@@ -15,9 +15,9 @@ type clock struct {
 	queue   *device.Queue
 	profile *backend.Profile
 
-	current      plan.Node // nil while the time is somebody else's
-	since        time.Time
-	compileSince int64
+	current                              plan.Node // nil while the time is somebody else's
+	since                                time.Time
+	compileSince, readySince, fusedSince int64
 }
 
 // switchTo charges what follows to node, and returns the node charged until now.
@@ -27,12 +27,15 @@ func (c *clock) switchTo(node plan.Node) (previous plan.Node) {
 	}
 	_ = c.queue.Sync() // the queue keeps the error for the operator
 	now, compiled := time.Now(), c.profile.CompileNanos.Load()
+	ready, fused := c.profile.ReadyRuns.Load(), c.profile.FusedRuns.Load()
 	if previous = c.current; previous != nil {
 		share := c.profile.Of(previous)
 		share.Nanos.Add(int64(now.Sub(c.since)))
 		share.CompileNanos.Add(compiled - c.compileSince)
+		share.ReadyRuns.Add(ready - c.readySince)
+		share.FusedRuns.Add(fused - c.fusedSince)
 	}
-	c.current, c.since, c.compileSince = node, now, compiled
+	c.current, c.since, c.compileSince, c.readySince, c.fusedSince = node, now, compiled, ready, fused
 	return previous
 }
 
@@ -62,10 +65,9 @@ func (c *clock) countFused(q *device.Queue, node plan.Node, p *pipeline.Pipeline
 		return
 	}
 	defer c.switchTo(c.switchTo(nil))
-	launches, compiled := c.profile.Launches.Load(), c.profile.CompileNanos.Load()
-	rows, _ := p.Count(q) // the real kernel raises any error
-	c.profile.Launches.Store(launches)
-	c.profile.CompileNanos.Store(compiled)
+	apart := q.Apart()
+	defer apart.Close()
+	rows, _ := p.Count(apart) // the real kernel raises any error
 	c.profile.Of(node).Rows.Add(rows)
 	c.profile.Of(node).Fused.Store(true)
 }

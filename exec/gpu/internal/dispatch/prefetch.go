@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gsql/gsql/exec/gpu/internal/device"
+	"github.com/gsql/gsql/exec/gpu/internal/resident"
+	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -42,11 +44,26 @@ func (w *walker) prefetch(q *device.Queue, root plan.Node) (finish func()) {
 	}
 }
 
+// Preload makes a scan's columns resident with no query waiting for them.
+func Preload(run *backend.Run, on *device.Device, cache *resident.Cache, n *plan.Scan, mayEvict bool) error {
+	q := on.NewQueue(run.Context, run.Profile)
+	defer q.Close()
+	if run.Settings.Threads == 1 {
+		q.UseOneCore()
+	}
+	s := newWalker(run, q, cache, q.Budget()/firstShare).newScanning(n)
+	if _, bytes := s.size(); len(s.unskipped) == 0 || !s.fits() || !mayEvict && on.Used()+bytes > q.Budget()/2 {
+		return q.Err()
+	}
+	q.Fail(s.makeResident(q))
+	return q.Sync()
+}
+
 func (s *scanning) makeResident(q *device.Queue) (err error) {
 	defer sqlerr.Recover(&err)
 	scope := q.Scope()
 	defer scope.Close()
-	s.cache.Columns(scope, s.node.Source, s.unskipped, s.node.Ordinals, s.load)
+	s.cache.Columns(scope, s.node.Source, s.toKeep(), s.node.Ordinals, s.load)
 	return nil
 }
 

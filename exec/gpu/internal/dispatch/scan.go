@@ -37,8 +37,6 @@ func (w *walker) scan(q *device.Queue, n *plan.Scan, wanted int, emit emitter) e
 	switch {
 	case len(s.unskipped) == 0:
 		return nil
-	case q.Scouting() && s.decoder != nil:
-		return device.ErrScouted
 	case !s.fits():
 		defer s.describe("streamed: the columns do not fit in device memory")
 		return s.stream(q, wanted, emit)
@@ -50,12 +48,7 @@ func (w *walker) scan(q *device.Queue, n *plan.Scan, wanted int, emit emitter) e
 	scope := q.Scope()
 	defer scope.Close()
 	positions := s.toKeep()
-	var rows *batch.Batch
-	if q.Scouting() { // a scout needs only the columns' storage, and must not touch the cache
-		rows = s.uploadTable(scope, positions, n.Ordinals)
-	} else {
-		rows = w.cache.Columns(scope, n.Source, positions, n.Ordinals, s.load)
-	}
+	rows := w.cache.Columns(scope, n.Source, positions, n.Ordinals, s.load)
 	if scope.Fail(s.checkClaims(scope, positions)); len(positions) > len(s.unskipped) {
 		rows = s.withoutEnds(rows)
 	}

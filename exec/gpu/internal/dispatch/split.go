@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
@@ -89,6 +90,22 @@ func (s *partSink) Consume(row *pipeline.Row) {
 	hash := pipeline.HashKeys(k, row.Needed(s.keys))
 	// Mixed once more, or all keys of a part would crowd into one stretch of its hash table.
 	k.Line("%s[%s] = hashed_slot(mix_key(%s, 1), %s);", k.Pointer("i32", s.numbers), row.Index, hash, k.Param("u32", uint64(s.parts)))
+}
+
+func (s *partSink) Take(frame *pipeline.Frame) error {
+	keys, err := frame.Needed(s.keys)
+	if err != nil {
+		return err
+	}
+	views := make([]abi.ColumnView, len(keys))
+	for i, key := range keys {
+		views[i] = key.View()
+	}
+	abi.PartOfKeys.LaunchOver(frame.Queue, frame.Rows, abi.PartOfKeysParams{
+		Rows: frame.Rows, Source: frame.Source(), Keys: frame.Queue.Put(mem.Of(views).Bytes()).Address(), KeyCount: len(views),
+		Parts: s.parts, Numbers: s.numbers.Address(),
+	})
+	return nil
 }
 
 // splitInOrder deals rows into parts such that each part sorts before the next. No two rows may have

@@ -75,13 +75,11 @@ func Open(run *backend.Run, on *device.Device, cache *resident.Cache, node plan.
 func attempt(run *backend.Run, on *device.Device, cache *resident.Cache, node plan.Node, share int64, emit emitter) error {
 	q := on.NewQueue(run.Context, run.Profile)
 	defer q.Close()
+	q.UseTier(run.Settings.Kernels)
 	if run.Settings.Threads == 1 {
 		q.UseOneCore()
 	}
 	w := newWalker(run, q, cache, q.Budget()/share)
-	if run.Settings.Threads >= scoutFromThreads {
-		q.ScoutWith(func(scout *device.Queue) { w.scout(scout, node) })
-	}
 	if w.mayRunInParallel() {
 		defer w.prefetch(q, node)()
 	}

@@ -42,9 +42,6 @@ func (l Limbs) Storage() types.Physical {
 // no such bits.
 type Exponents struct{ Depth, Height uint64 }
 
-// Usual is the range of ordinary data, whose bits are worth 2^-64 to 2^32.
-var Usual = Exponents{Depth: abi.ExponentBias + 64, Height: abi.ExponentBias + 32}
-
 // OfFloats splits a sum of fewer than 2^rowBits doubles with those exponents.
 func OfFloats(found Exponents, rowBits int) Limbs {
 	split := Limbs{Count: 1, Bits: limbBits(rowBits)}

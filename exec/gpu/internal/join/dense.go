@@ -2,8 +2,8 @@ package join
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
@@ -74,7 +74,7 @@ func (t *Table) denseSlot(k *codegen.Kernel, keys []codegen.Value) string {
 
 func (t *Table) markPresent(q *device.Queue, right *pipeline.Pipeline, keys []*expr.Expr) error {
 	t.present = q.Zeroed(batch.BitmapBytes(t.slots))
-	return t.forEachSlot(q, right, keys, "join_mark", func(k *codegen.Kernel, slot, _ string) {
+	return t.forEachSlot(q, right, keys, "join_mark", abi.BuildMarkSlots, func(k *codegen.Kernel, slot, _ string) {
 		k.Line("mark_present(%s, %s);", k.Pointer("u32", t.present), slot)
 	})
 }
@@ -83,10 +83,10 @@ func (t *Table) markPresent(q *device.Queue, right *pipeline.Pipeline, keys []*e
 // two more kernels build the chains. The slots are never cleared, since the bitmap says which are taken.
 func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*expr.Expr) error {
 	t.present, t.heads = q.Zeroed(batch.BitmapBytes(t.slots)), q.Alloc(4*t.slots)
-	placed := &placeSink{findings: q.Zeroed(24)}
-	placed.keySink = t.slotSink(keys, func(k *codegen.Kernel, slot, row string) {
+	placed := placeSink{t.slotSink(keys, abi.BuildPlaceRows, func(k *codegen.Kernel, slot, row string) {
 		k.Line("placer.place(%s, %s, %s, %s);", k.Pointer("u32", t.present), k.Pointer("i32", t.heads), slot, row)
-	})
+	})}
+	placed.findings = q.Zeroed(24)
 	placed.reset = func() {
 		q.Fill(t.present, 0)
 		q.Fill(placed.findings, 0)
@@ -94,11 +94,7 @@ func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*e
 	if err := stored.Run(q, placed, pipeline.Launch{Name: "join_place"}); err != nil {
 		return err
 	}
-	mayRepeat := uint64(1)
-	if slices.ContainsFunc(keys, func(key *expr.Expr) bool { return key.Facts.Unique }) {
-		mayRepeat = 0
-	}
-	found, err := device.Words(q, placed.findings, uint64(device.Guess(stored.Expected(), stored.Rows())), mayRepeat)
+	found, err := device.Words(q, placed.findings)
 	t.count = int(found[0])
 	if repeated, moved := found[1] != 0, found[2] != 0; !repeated || err != nil {
 		t.inPlace, t.complete = !moved, t.count == t.slots
@@ -106,26 +102,26 @@ func (t *Table) buildDense(q *device.Queue, stored *pipeline.Pipeline, keys []*e
 	}
 	// Each taken slot holds one of its rows already, and that row ends the chain.
 	t.chain = q.Alloc(4 * stored.Rows())
-	err = t.forEachSlot(q, stored, keys, "join_end_chains", func(k *codegen.Kernel, slot, row string) {
+	err = t.forEachSlot(q, stored, keys, "join_end_chains", abi.BuildEndChains, func(k *codegen.Kernel, slot, row string) {
 		k.Line("end_chain(%s, %s, %s, %s);", k.Pointer("i32", t.heads), k.Pointer("i32", t.chain), slot, row)
 	})
 	if err != nil {
 		return err
 	}
-	return t.forEachSlot(q, stored, keys, "join_chain", func(k *codegen.Kernel, slot, row string) {
+	return t.forEachSlot(q, stored, keys, "join_chain", abi.BuildLinkChains, func(k *codegen.Kernel, slot, row string) {
 		k.Line("join_chain(%s, %s, %s, %s);", k.Pointer("i32", t.heads), k.Pointer("i32", t.chain), slot, row)
 	})
 }
 
-func (t *Table) forEachSlot(q *device.Queue, rows *pipeline.Pipeline, keys []*expr.Expr, name string, write slotWriter) error {
-	return rows.Run(q, t.slotSink(keys, write), pipeline.Launch{Name: name})
+func (t *Table) forEachSlot(q *device.Queue, rows *pipeline.Pipeline, keys []*expr.Expr, name string, kind int, write slotWriter) error {
+	return rows.Run(q, t.slotSink(keys, kind, write), pipeline.Launch{Name: name})
 }
 
 // slotWriter writes the code for a row that has a dense slot.
 type slotWriter func(k *codegen.Kernel, slot, row string)
 
-func (t *Table) slotSink(keys []*expr.Expr, write slotWriter) *keySink {
-	return &keySink{keys: keys, consume: func(row *pipeline.Row, values []codegen.Value) {
+func (t *Table) slotSink(keys []*expr.Expr, kind int, write slotWriter) *keySink {
+	return &keySink{table: t, kind: kind, keys: keys, consume: func(row *pipeline.Row, values []codegen.Value) {
 		slot := t.denseSlot(row.Kernel, values)
 		row.Open("if (%s >= 0)", slot)
 		write(row.Kernel, slot, row.Index)
@@ -133,13 +129,10 @@ func (t *Table) slotSink(keys []*expr.Expr, write slotWriter) *keySink {
 }
 
 // placeSink gives each thread a Placer, and reports what they found.
-type placeSink struct {
-	*keySink
-	findings mem.Span
-}
+type placeSink struct{ *keySink }
 
-func (s *placeSink) Begin(k *codegen.Kernel, _ pipeline.Loop) { k.Line("Placer placer;") }
-func (s *placeSink) End(k *codegen.Kernel) {
+func (s placeSink) Begin(k *codegen.Kernel, _ pipeline.Loop) { k.Line("Placer placer;") }
+func (s placeSink) End(k *codegen.Kernel) {
 	k.Line("placer.report(%s);", k.Pointer("u64", s.findings))
 }
 
@@ -168,9 +161,12 @@ func unless(needless bool, s mem.Span) mem.Span {
 // keySink hands each row's keys to a function that writes the rest.
 type keySink struct {
 	pipeline.PlainSink
-	keys    []*expr.Expr
-	consume func(row *pipeline.Row, keys []codegen.Value)
-	reset   func()
+	table    *Table
+	kind     int      // what build_join does in place of consume
+	findings mem.Span // a Placer's
+	keys     []*expr.Expr
+	consume  func(row *pipeline.Row, keys []codegen.Value)
+	reset    func()
 }
 
 func (s *keySink) Exprs() []*expr.Expr       { return s.keys }

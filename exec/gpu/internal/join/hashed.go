@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
@@ -27,7 +28,7 @@ func (t *Table) buildHashed(q *device.Queue, stored *pipeline.Pipeline, keys []*
 		k.Line("add_to_filter(%s, %s);", t.filterArgs(k), hash)
 		k.Line("%s[%s] = atomicExch(%s + %s, %[2]s);", k.Pointer("i32", t.chain), row.Index, k.Pointer("i32", t.heads), t.hashedSlot(k, hash))
 	}
-	return stored.Run(q, &keySink{keys: keys, consume: consume, reset: empty}, pipeline.Launch{Name: "join_hash"})
+	return stored.Run(q, &keySink{table: t, kind: abi.BuildHashRows, keys: keys, consume: consume, reset: empty}, pipeline.Launch{Name: "join_hash"})
 }
 
 func (t *Table) filterArgs(k *codegen.Kernel) string {

@@ -25,6 +25,7 @@ type probe struct {
 	side              *pipeline.Side
 	prefilter         *pipeline.Prefilter // nil if there is none
 	prefilterSuffices bool                // the prefilter alone does the whole join
+	found, missed     *expr.Expr          // whether a row has a build row
 }
 
 // Probe appends the join to the left input's pipeline. For a right semi or anti join, no row comes
@@ -49,9 +50,10 @@ func (t *Table) Probe(left *pipeline.Pipeline) *pipeline.Pipeline {
 	}
 	joined, buildRow := left.WithSide(stage.side, t.rows, columns, t.node.Right.About().Facts)
 	joined = joined.Then(stage)
+	none := expr.Const(value.Int(types.Integer, 0))
+	stage.found, stage.missed = expr.Apply(function.GreaterEqual, types.Boolean, buildRow, none), expr.Apply(function.Less, types.Boolean, buildRow, none)
 	if kind == plan.MarkJoin {
-		mark := expr.Apply(function.GreaterEqual, types.Boolean, buildRow, expr.Const(value.Int(types.Integer, 0)))
-		joined = joined.Project([]plan.Column{t.node.Mark}, []*expr.Expr{mark})
+		joined = joined.Project([]plan.Column{t.node.Mark}, []*expr.Expr{stage.found})
 	}
 	return joined
 }
@@ -91,14 +93,14 @@ func (s *probe) choosePrefilter() {
 	}
 	switch {
 	case s.dense != nil && s.dropsMisses():
-		s.prefilter = &pipeline.Prefilter{Exprs: s.probeKeys, Keeps: matching, Test: present}
+		s.prefilter = &pipeline.Prefilter{Exprs: s.probeKeys, Keeps: matching, Bits: s.test, Test: present}
 		s.prefilterSuffices = s.onlyTestsPresence()
 	case s.dense != nil && s.node.Kind == plan.AntiJoin && s.onlyTestsPresence():
 		absent := func(row *pipeline.Row) string { return "!" + present(row) }
-		s.prefilter = &pipeline.Prefilter{Exprs: s.probeKeys, Keeps: max(1-matching, 0.3), Test: absent}
+		s.prefilter = &pipeline.Prefilter{Exprs: s.probeKeys, Keeps: max(1-matching, 0.3), Bits: s.test, Test: absent}
 		s.prefilterSuffices = true
 	case s.dense == nil && s.dropsMisses() && matching < filterPaysBelow:
-		s.prefilter = &pipeline.Prefilter{Exprs: s.probeKeys, Keeps: matching + 0.02, Test: func(row *pipeline.Row) string {
+		s.prefilter = &pipeline.Prefilter{Exprs: s.probeKeys, Keeps: matching + 0.02, Bits: s.test, Test: func(row *pipeline.Row) string {
 			hash := pipeline.HashKeys(row.Kernel, row.Exprs(s.probeKeys))
 			return fmt.Sprintf("filter_may_have(%s, %s)", s.filterArgs(row.Kernel), hash)
 		}}

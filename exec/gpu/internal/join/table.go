@@ -155,7 +155,7 @@ func (t *Table) Strategy() string {
 // semi join, and otherwise the rest. Only the right input's columns can be read.
 func (t *Table) BuildRows() *pipeline.Pipeline {
 	rows := pipeline.New(t.evaluator, t.rows, t.node.Right.Output(), t.node.Right.About().Facts)
-	rows, wanted := rows.WithVector(booleans(t.matched, t.count))
+	rows, wanted := rows.WithVector(booleans(t.matched, t.rows.Rows))
 	if t.node.Kind != plan.RightSemiJoin {
 		wanted = expr.Apply(function.Not, wanted.Type, wanted)
 	}

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -50,7 +51,7 @@ func (p *Pipeline) compact(q *device.Queue, exprs []*expr.Expr) (*batch.Batch, e
 	if err := p.Run(scope, sink, Launch{Name: "compact", Threads: compactThreads, SharedBytes: compactShared, Ticket: sink.progress.Slice(8, 16)}); err != nil {
 		return nil, err
 	}
-	total, err := device.Words(scope, sink.progress.Slice(0, 8), uint64(device.Guess(p.Expected(), p.rows)))
+	total, err := device.Words(scope, sink.progress.Slice(0, 8))
 	result := &batch.Batch{Rows: int(total[0])}
 	for _, out := range sink.columns {
 		result.Columns = append(result.Columns, q.KeepVector(out.Slice(0, result.Rows)))
@@ -64,6 +65,7 @@ type compactSink struct {
 	exprs    []*expr.Expr
 	columns  []*batch.Vector
 	progress mem.Span // the total, the ticket, and a state for each tile
+	taken    int      // in steps
 }
 
 func (s *compactSink) Exprs() []*expr.Expr { return s.exprs }
@@ -91,4 +93,17 @@ func (s *compactSink) EndTile(k *codegen.Kernel, loop Loop) {
 	}
 	k.Line("if (base < %s && base + %d >= %[1]s) *%[3]s = compaction.before_tile + compaction.in_tile;", loop.Rows, loop.RowsPerThread, progress)
 	k.Line("kept = 0;")
+}
+
+func (s *compactSink) Take(frame *Frame) error {
+	results, err := frame.Needed(s.exprs)
+	for i, result := range results {
+		out := s.columns[i]
+		width := out.Storage.Width()
+		frame.Queue.Fail(result.Agrees(out.Dict))
+		frame.Copy(result, abi.CopyValues, abi.ColumnOut{Values: codegen.From(out.Values, s.taken*width).Address(), Width: width})
+	}
+	s.taken += frame.Rows
+	device.SetWord(s.queue, s.progress, s.taken)
+	return err
 }

@@ -38,6 +38,9 @@ type Sink interface {
 	// End writes code that every thread runs last.
 	End(k *codegen.Kernel)
 
+	// Take does what all of those do, for a frame of surviving rows. The frames of a run come before its fused launches.
+	Take(frame *Frame) error
+
 	// Reset undoes a launch, which is about to be repeated.
 	Reset()
 }
@@ -79,7 +82,7 @@ type Launch struct {
 	Ticket mem.Span
 }
 
-// Run compiles and launches the pipeline. A failing row gives a *codegen.RowError, by source row.
+// Run launches the pipeline. A failing row gives a *codegen.RowError, by source row.
 func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if p.rows == 0 {
 		return q.Err()
@@ -92,21 +95,34 @@ func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if launch.Ticket.Len() == 0 {
 		step = max(int(triesPerLaunch/p.tries)/leastRowsPerLaunch, 1) * leastRowsPerLaunch
 	}
-	for first := 0; ; first += step {
-		end, err := p.runRows(q, sink, launch, first, min(first+step, p.rows))
-		if err != nil || end == p.rows {
+	scope := q.Scope()
+	defer scope.Close()
+	for first, wasFused := 0, false; ; {
+		k, grid, end := p.write(scope, sink, launch, first, min(first+step, p.rows))
+		fused := wasFused || k.IsWorthRunning(launch.Threads, float64(p.rows)*p.tries)
+		if first == 0 || fused != wasFused {
+			q.NoteRun(fused)
+		}
+		var err error
+		if wasFused = fused; fused {
+			err = k.Run(grid, sink.Reset)
+		} else {
+			// A launch that has a ticket, or may have to be repeated, cannot start in the middle.
+			end, err = p.runSteps(p.Env(scope), sink, first, end, launch.Ticket.Len() == 0 && !k.UsesScratch())
+		}
+		if first = end; err != nil || end == p.rows {
 			return err
 		}
-		if err := q.Sync(); err != nil {
-			return err
+		if fused {
+			if err := q.Sync(); err != nil {
+				return err
+			}
 		}
 	}
 }
 
-// runRows launches for the source rows from first up to end, or further, and says where it stopped.
-func (p *Pipeline) runRows(q *device.Queue, sink Sink, launch Launch, first, end int) (int, error) {
-	scope := q.Scope()
-	defer scope.Close()
+// write generates the fused kernel for the source rows from first up to end, or further, and says where it stops.
+func (p *Pipeline) write(scope *device.Queue, sink Sink, launch Launch, first, end int) (*codegen.Kernel, device.Grid, int) {
 	chosen := p.shapeFor(sink, launch.Ticket.Len() == 0)
 	k := codegen.New(p.Env(scope))
 	k.Label(launch.Name)
@@ -124,13 +140,13 @@ func (p *Pipeline) runRows(q *device.Queue, sink Sink, launch Launch, first, end
 	// A launch that runs out of scratch is repeated after the sink's Reset, which would also undo earlier launches.
 	// So a kernel that computes strings takes all the rows in one launch.
 	if k.UsesScratch() && end < p.rows {
-		return p.runRows(q, sink, launch, first, p.rows)
+		return p.write(scope, sink, launch, first, p.rows)
 	}
 	blocks := scope.Spread(end-first, launch.Threads*chosen.rowsPerThread)
 	if launch.MaxBlocks > 0 {
 		blocks = min(blocks, launch.MaxBlocks)
 	}
-	return end, k.Run(device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, sink.Reset)
+	return k, device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, end
 }
 
 func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink, ticket mem.Span) {

@@ -1,8 +1,11 @@
 // Package pipeline fuses a run of filters, projections and join probes into one kernel, which takes
 // each source row through all of them in registers and hands what survives to a sink.
 //
-// A Pipeline only describes that work. Run compiles and launches it for a sink; Materialize runs it
-// into a batch.
+// A Pipeline only describes that work. Run launches it for a sink; Materialize runs it into a batch.
+//
+// Until the fused kernel has been compiled, Run does the same work in steps, with the ready kernels. So stages and sinks
+// have two forms: one writes code for a Row, and the other launches kernels over a Frame of rows. Both leave the same
+// tables and buffers behind, so the fused kernel can take over between two frames.
 package pipeline
 
 import (
@@ -16,6 +19,7 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // Pipeline is a source batch and the stages that follow it. It is immutable, and borrows its vectors.
@@ -50,6 +54,9 @@ type Stage interface {
 	// Emit writes the stage's code. The rest of the pipeline goes inside the blocks that it leaves open.
 	Emit(row *Row)
 
+	// Step does the same to a frame, and hands what comes out to next, in any number of frames.
+	Step(frame *Frame, next func(*Frame) error) error
+
 	// Exprs lists everything that the stage evaluates for each row that reaches it.
 	Exprs() []*expr.Expr
 
@@ -66,6 +73,7 @@ type Prefilter struct {
 	Exprs []*expr.Expr
 	Keeps float64
 	Test  func(row *Row) string
+	Bits  func(frame *Frame) mem.Span // the same test, as a bit for each row
 }
 
 // New starts a pipeline over a device batch that holds those columns.

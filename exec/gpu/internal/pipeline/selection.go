@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
@@ -34,7 +35,7 @@ func (p *Pipeline) selectInOrder(q *device.Queue, limit int) (selection, error) 
 	if err := p.Run(q, sink, Launch{Name: "select"}); err != nil {
 		return selection{}, err
 	}
-	positions, count := columns.SelectBits(q, sink.bitmap, p.rows, p.Expected())
+	positions, count := columns.SelectBits(q, sink.bitmap, p.rows)
 	if count == p.rows {
 		positions = mem.Span{}
 	}
@@ -75,6 +76,11 @@ func (s *bitmapSink) EndTile(k *codegen.Kernel, loop Loop) {
 	}
 }
 
+func (s *bitmapSink) Take(frame *Frame) error {
+	abi.MarkRows.LaunchOver(s.queue, frame.Rows, abi.MarkRowsParams{Rows: frame.Rows, Source: frame.Source(), Bitmap: s.bitmap.Address()})
+	return nil
+}
+
 // selectInAnyOrder guesses the room that the survivors need. The kernel counts them even where
 // they do not fit, so a second launch always does.
 func (p *Pipeline) selectInAnyOrder(q *device.Queue, sides []*Side, limit int) (selection, error) {
@@ -113,7 +119,7 @@ func (p *Pipeline) appendRows(q *device.Queue, sides []*Side, capacity int, enou
 	if err := p.Run(q, sink, Launch{Name: "pair"}); err != nil {
 		return selection{}, err
 	}
-	count, err := device.Words(q, sink.counter, uint64(device.Guess(p.Expected(), capacity)))
+	count, err := device.Words(q, sink.counter)
 	sink.count = int(count[0])
 	return sink.selection, err
 }
@@ -155,6 +161,23 @@ func (s *appendSink) Consume(row *Row) {
 	}
 }
 
+func (s *appendSink) Take(frame *Frame) error {
+	if room := s.capacity - s.count; room > 0 {
+		kept := 4 * min(room, frame.Rows)
+		source := frame.Queue.Alloc(4 * frame.Rows)
+		frame.writeSource(source)
+		s.queue.Copy(codegen.From(s.source, 4*s.count), source.Slice(0, kept))
+		for side, rows := range s.sides {
+			s.queue.Copy(codegen.From(rows, 4*s.count), frame.Picked(side).Slice(0, kept))
+		}
+	}
+	s.count += frame.Rows
+	if device.SetWord(s.queue, s.counter, s.count); s.enough && s.count >= s.capacity {
+		return ErrEnough
+	}
+	return nil
+}
+
 // Count runs the pipeline for its stages' effects, and counts the survivors.
 func (p *Pipeline) Count(q *device.Queue) (int64, error) {
 	if len(p.stages) == 0 {
@@ -175,6 +198,7 @@ type countSink struct {
 	PlainSink
 	queue *device.Queue
 	total mem.Span
+	taken int // in steps
 }
 
 func (s *countSink) Exprs() []*expr.Expr             { return nil }
@@ -184,6 +208,12 @@ func (s *countSink) Consume(row *Row)                { row.Kernel.Line("counted+
 
 func (s *countSink) End(k *codegen.Kernel) {
 	k.Line("add_across_warp(%s, counted);", k.Pointer("u64", s.total))
+}
+
+func (s *countSink) Take(frame *Frame) error {
+	s.taken += frame.Rows
+	device.SetWord(s.queue, s.total, s.taken)
+	return nil
 }
 
 // atSourceRow renumbers a RowError from a position in the selection to the source row at that position.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 type filter struct {
@@ -27,7 +28,8 @@ func (p *Pipeline) Filter(predicate *expr.Expr, keeps float64) *Pipeline {
 			continue
 		}
 		test := func(row *Row) string { return IsTrue(row.Expr(term)) }
-		stage.prefilters = append(stage.prefilters, &Prefilter{Exprs: []*expr.Expr{term}, Keeps: eachKeeps, Test: test})
+		bits := func(frame *Frame) mem.Span { return frame.Truths(frame.Expr(term)) }
+		stage.prefilters = append(stage.prefilters, &Prefilter{Exprs: []*expr.Expr{term}, Keeps: eachKeeps, Test: test, Bits: bits})
 	}
 	return p.Then(stage)
 }
@@ -41,6 +43,14 @@ func (f *filter) Emit(row *Row) {
 		row.Require(prefilter)
 	}
 	row.requireFallible(f.fallible)
+}
+
+func (f *filter) Step(frame *Frame, next func(*Frame) error) error {
+	frame, err := frame.Require(f.prefilters...).Where(f.fallible...)
+	if err != nil {
+		return err
+	}
+	return next(frame)
 }
 
 // Where drops the row unless predicate is TRUE, by the rule of a plan.Filter.
@@ -100,6 +110,13 @@ func (s *projection) Exprs() []*expr.Expr      { return s.fallible }
 func (s *projection) Prefilters() []*Prefilter { return nil }
 func (s *projection) Keeps() float64           { return 1 }
 func (s *projection) Emit(row *Row)            { row.Needed(s.fallible) }
+
+func (s *projection) Step(frame *Frame, next func(*Frame) error) error {
+	if _, err := frame.Needed(s.fallible); err != nil {
+		return err
+	}
+	return next(frame)
+}
 
 func canFail(stage Stage) bool {
 	if projected, is := stage.(*projection); is {

@@ -3,7 +3,6 @@ package project
 import (
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
-	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
@@ -13,8 +12,6 @@ import (
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-const threads = 256
-
 // failureMode is what becomes of a row that fails.
 type failureMode bool
 
@@ -23,65 +20,8 @@ const (
 	flagFailures  failureMode = true
 )
 
-// rowKernel is a kernel whose body runs for each output row. Validity is written a word at a time by a warp-wide
-// ballot, which needs every lane. So the body also runs for the positions from the last row to the end of the
-// bitmap; those recompute the last row, with `live` false so that they store nothing.
-type rowKernel struct {
-	*codegen.Kernel
-	p *projection
-}
-
-func (p *projection) newKernel(label string) rowKernel {
-	k := codegen.New(p.env)
-	k.Label(label)
-	rows, slots := k.Param("i64", uint64(p.rows)), k.Param("i64", uint64(8*batch.BitmapBytes(p.rows)))
-	k.Line("for (i64 slot = global_thread(); slot < %s; slot += grid_threads()) {", slots)
-	k.Line("const bool live = slot < %s;", rows)
-	k.Line("const i64 row = live ? slot : %s - 1;", rows)
-	k.BeginRow()
-	return rowKernel{k, p}
-}
-
-func (k rowKernel) run() error {
-	k.Line("}")
-	return k.Run(device.Grid{Blocks: k.p.env.Queue.Spread(k.p.rows, threads), Threads: threads}, nil)
-}
-
-func (k rowKernel) column(id expr.ColumnID) codegen.Value {
-	input, position, missing := k.p.inputs[id], "row", "false"
-	if input.Rows.Len() > 0 {
-		position = k.Name("position")
-		k.Line("const i32 %s = %s[row];", position, k.Pointer("const i32", input.Rows))
-		if input.MayMiss {
-			missing = "(" + position + " < 0)"
-		}
-	}
-	v := k.Load(input.Vector, position, missing, input.Facts)
-	if failed := k.p.failed[id]; failed != nil {
-		v = k.Inherit(v, k.Load(failed, "row", "false", expr.Facts{}).Code)
-	}
-	return v
-}
-
-// store writes a value of that form for each row.
-func (k rowKernel) store(storage types.Physical, code string) mem.Span {
-	stored := k.p.env.Queue.Alloc(k.p.rows * storage.Width())
-	k.Line("if (live) %s[row] = %s;", k.Pointer(codegen.CType(storage), stored), code)
-	return stored
-}
-
-func (k rowKernel) storeFlags(condition string) *batch.Vector {
-	return &batch.Vector{Type: types.Boolean, Storage: types.Int8, Len: k.p.rows, Values: k.store(types.Int8, condition)}
-}
-
-func (k rowKernel) storeValidity(null string) mem.Span {
-	if null == "false" {
-		return mem.Span{}
-	}
-	bitmap, votes := k.p.env.Queue.Alloc(batch.BitmapBytes(k.p.rows)), k.Name("valid")
-	k.Line("const u32 %s = __ballot_sync(full_warp, live && !%s);", votes, null)
-	k.Line("if (slot %% 32 == 0) %s[slot / 32] = %s;", k.Pointer("u32", bitmap), votes)
-	return bitmap
+func (p *projection) newKernel(label string) *codegen.RowKernel {
+	return codegen.NewRowKernel(p.env, label, p.rows, func(id expr.ColumnID) Input { return p.inputs[id] })
 }
 
 // unfinished is a result that needs more work after the first kernel.
@@ -114,7 +54,7 @@ func (p *projection) computeTogether(exprs []*expr.Expr, results []*batch.Vector
 	for i, e := range exprs {
 		if e.Op == expr.Constant && e.Type.Physical() == types.Bytes && !e.Value.Null {
 			results[i] = p.repeated(e.Value)
-		} else if e.Op != expr.Column || p.failed[e.Column] != nil {
+		} else if e.Op != expr.Column || p.inputs[e.Column].Failed != nil {
 			places, wanted = append(places, i), append(wanted, e)
 		}
 	}
@@ -123,34 +63,29 @@ func (p *projection) computeTogether(exprs []*expr.Expr, results []*batch.Vector
 	}
 	k := p.newKernel("project_values")
 	var strings, nested []unfinished
-	anyFailed := "false"
-	if earlier != nil {
-		anyFailed = k.Load(earlier, "row", "false", expr.Facts{}).Code
-	}
-	for i, v := range k.Exprs(wanted, k.column) {
+	computed := k.Results(wanted)
+	for i, v := range computed {
 		if mode == raiseFailures {
-			k.Raise(v, "row")
-		} else if condition := k.Failed(v); condition != "false" {
-			anyFailed += " || " + condition
+			k.Raise(v)
 		}
 		switch place := places[i]; {
 		case wanted[i].Op == expr.Column:
 		case v.Type.IsNested():
-			nested = append(nested, unfinished{place, k.store(types.Int32, v.Null+" ? -1 : "+v.Row), v.Vector, v.Null != "false"})
+			nested = append(nested, unfinished{place, k.StorePositions(v), v.Vector, v.Null != "false"})
 		case v.Storage == types.Bytes:
-			results[place] = &batch.Vector{Type: v.Type, Storage: types.Bytes, Len: p.rows, Validity: k.storeValidity(v.Null)}
-			strings = append(strings, unfinished{place: place, written: k.store(types.Int32, v.Code+".length")})
+			results[place] = &batch.Vector{Type: v.Type, Storage: types.Bytes, Len: p.rows, Validity: k.StoreValidity(v)}
+			strings = append(strings, unfinished{place: place, written: k.StoreLengths(v)})
 		default:
-			storage := storageOf(v)
+			storage := storageOf(v.Value)
 			results[place] = &batch.Vector{
-				Type: v.Type, Storage: storage, Len: p.rows, Dict: v.Dict, Values: k.store(storage, v.Code), Validity: k.storeValidity(v.Null),
+				Type: v.Type, Storage: storage, Len: p.rows, Dict: v.Dict, Values: k.StoreValues(v, storage), Validity: k.StoreValidity(v),
 			}
 		}
 	}
-	if anyFailed != "false" {
-		failed = k.storeFlags(anyFailed)
+	if failed = earlier; mode == flagFailures {
+		failed = k.StoreFailures(earlier, computed...)
 	}
-	if err := k.run(); err != nil {
+	if err := k.Run(); err != nil {
 		return nil, err
 	}
 	for _, each := range nested {
@@ -190,11 +125,8 @@ func (p *projection) writeStrings(exprs []*expr.Expr, results []*batch.Vector, s
 		wanted[i] = exprs[each.place]
 	}
 	k := p.newKernel("project_strings")
-	k.Include("words.cuh")
-	for i, v := range k.Exprs(wanted, k.column) {
-		result := results[strings[i].place]
-		k.Line("if (live && %s) copy_string(%s + %s[row], %s);",
-			k.ScratchSufficed(), k.Pointer("u8", result.Values), k.Pointer("const i64", result.Offsets), v.Code)
+	for i, v := range k.Results(wanted) {
+		k.StoreStrings(v, results[strings[i].place])
 	}
-	return k.run()
+	return k.Run()
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
-	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // fixture is a table on which the device's answers are compared with the CPU's.
@@ -100,8 +100,16 @@ func (f *fixture) atRow(e *expr.Expr, row int) *expr.Expr {
 	})
 }
 
-// check compares each expression's value with the CPU's, and the rows for which it fails.
+// check compares each expression's value with the CPU's, and the rows for which it fails, on both tiers.
 func (f *fixture) check() {
+	f.t.Helper()
+	for _, tier := range []settings.Tier{settings.ReadyTier, settings.FusedTier} {
+		f.env.Queue.UseTier(tier)
+		f.checkTier()
+	}
+}
+
+func (f *fixture) checkTier() {
 	f.t.Helper()
 	p := newProjection(f.env, f.rows, f.inputs)
 	results, _, err := p.evaluate(f.exprs, flagFailures)
@@ -138,16 +146,18 @@ func (f *fixture) failures(p *projection) [][]int8 {
 		}
 	}
 	k := p.newKernel("flag_each")
-	var stored []mem.Span
-	for _, v := range k.Exprs(lowered, k.column) {
-		stored = append(stored, k.store(types.Int8, k.Failed(v)))
+	var stored []*batch.Vector
+	for _, v := range k.Results(lowered) {
+		stored = append(stored, k.StoreFailures(nil, v))
 	}
-	if err := k.run(); err != nil {
+	if err := k.Run(); err != nil {
 		f.t.Fatal(err)
 	}
 	flags := make([][]int8, len(stored))
-	for i, span := range stored {
-		flags[i] = devicetest.Read[int8](f.t, f.env.Queue, span, f.rows)
+	for i, failed := range stored {
+		if flags[i] = make([]int8, f.rows); failed != nil {
+			flags[i] = devicetest.Read[int8](f.t, f.env.Queue, failed.Values, f.rows)
+		}
 	}
 	return flags
 }

@@ -3,6 +3,7 @@ package project
 import (
 	"slices"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
@@ -31,7 +32,7 @@ func (p *projection) lower(e *expr.Expr) (lowered *expr.Expr, err error) {
 // define adds an input with a value for each output row.
 func (p *projection) define(v, failed *batch.Vector) *expr.Expr {
 	p.lastID--
-	p.inputs[p.lastID], p.failed[p.lastID] = Input{Vector: v}, failed
+	p.inputs[p.lastID] = Input{Vector: v, Failed: failed}
 	return expr.Ref(p.lastID, v.Type)
 }
 
@@ -115,13 +116,7 @@ func (p *projection) buildList(e *expr.Expr) (built, failed *batch.Vector, err e
 	}
 	built.Offsets = q.Zeroed(8 * (p.rows + 1))
 	positions := q.Alloc(4 * stacked.Len)
-	k := p.newKernel("interleave_elements")
-	k.Include("nested_build.cuh")
-	k.Line("if (live) interleave(row, %s, %s, %s, %s);",
-		k.Param("i64", uint64(p.rows)), k.Param("i64", uint64(size)), k.Pointer("i64", built.Offsets), k.Pointer("i32", positions))
-	if err := k.run(); err != nil {
-		return nil, nil, err
-	}
+	abi.InterleaveElements.LaunchOver(q, p.rows, abi.InterleaveParams{Rows: p.rows, Size: size, Offsets: built.Offsets.Address(), Positions: positions.Address()})
 	built.Children = columns.Gather(q, []*batch.Vector{stacked}, positions, stacked.Len, false)
 	return built, failed, q.Err()
 }
@@ -150,15 +145,14 @@ func (p *projection) choose(e *expr.Expr) (built, failed *batch.Vector, err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	k := p.newKernel("choose_branches")
-	start := k.Expr(selector, k.column)
-	positions := k.store(types.Int32, start.Null+" ? -1 : "+start.Code+" + row")
-	if condition := k.Failed(start); condition != "false" {
-		failed = k.storeFlags(condition)
-	}
-	if err := k.run(); err != nil {
+	starts, failed, err := p.one(selector)
+	if err != nil {
 		return nil, nil, err
 	}
+	positions := p.env.Queue.Alloc(4 * p.rows)
+	abi.ChooseBranches.LaunchOver(p.env.Queue, p.rows, abi.ChooseBranchesParams{
+		Rows: p.rows, Starts: Input{Vector: starts, Failed: failed}.Column(0).View(), Positions: positions.Address(),
+	})
 	return columns.Gather(p.env.Queue, []*batch.Vector{stacked}, positions, p.rows, true)[0], failed, p.env.Queue.Err()
 }
 
@@ -204,10 +198,10 @@ func (p *projection) castList(e *expr.Expr) (built, failed *batch.Vector, err er
 	if err != nil || badElements == nil {
 		return &converted, failed, err
 	}
-	k := p.newKernel("flag_lists")
-	k.Include("nested_build.cuh")
-	list := k.column(p.define(source, failed).Column)
-	failed = k.storeFlags(k.Failed(list) + " || (!" + list.Null + " && any_flagged(" +
-		k.Pointer("const i8", badElements.Values) + ", " + k.Pointer("const i64", source.Offsets) + " + row))")
-	return &converted, failed, k.run()
+	q := p.env.Queue
+	flags := &batch.Vector{Type: types.Boolean, Storage: types.Int8, Len: p.rows, Values: q.Alloc(p.rows)}
+	abi.FlagLists.LaunchOver(q, p.rows, abi.FlagListsParams{
+		Rows: p.rows, Lists: Input{Vector: source, Failed: failed}.Column(0).View(), FailedElements: badElements.Values.Address(), Failed: flags.Values.Address(),
+	})
+	return &converted, flags, q.Err()
 }

@@ -8,7 +8,6 @@ package project
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
@@ -16,25 +15,16 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
-	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // Input is where a column's values come from.
-type Input struct {
-	Vector  *batch.Vector
-	Rows    mem.Span // the int32 position in Vector of each output row, or absent for 0, 1, 2, ...
-	MayMiss bool     // a position of -1 gives NULL
-	Facts   expr.Facts
-}
+type Input = codegen.Input
 
 // projection is the state of one call of Run.
 type projection struct {
 	env    codegen.Env // its queue is a scope for temporaries
 	rows   int
 	inputs map[expr.ColumnID]Input
-
-	// failed has a BOOLEAN for each output row of those built inputs that can fail.
-	failed map[expr.ColumnID]*batch.Vector
 	lastID expr.ColumnID // built inputs count down from the least ID in use
 }
 
@@ -66,7 +56,7 @@ func Run(env codegen.Env, rows int, inputs map[expr.ColumnID]Input, exprs []*exp
 }
 
 func newProjection(env codegen.Env, rows int, inputs map[expr.ColumnID]Input) *projection {
-	p := &projection{env: env, rows: rows, inputs: map[expr.ColumnID]Input{}, failed: map[expr.ColumnID]*batch.Vector{}}
+	p := &projection{env: env, rows: rows, inputs: map[expr.ColumnID]Input{}}
 	for id, input := range inputs {
 		p.inputs[id], p.lastID = input, min(p.lastID, id)
 	}
@@ -120,32 +110,12 @@ func (p *projection) passOn(exprs []*expr.Expr, results []*batch.Vector) {
 // errorAt gets the message for a failure inside a list or a struct that an earlier kernel built. It downloads
 // the row's inputs, and has the CPU evaluate the whole expressions on them.
 func (p *projection) errorAt(row int64, exprs []*expr.Expr) error {
-	q := p.env.Queue
-	pool := mem.NewPool(math.MaxInt64) // for a single row
-	defer pool.Close()
 	values := map[expr.ColumnID]value.Value{}
 	for _, id := range expr.Columns(exprs...) {
-		input := p.inputs[id]
-		position := q.Put(mem.Of([]int32{int32(row)}).Bytes())
-		if input.Rows.Len() > 0 {
-			position = input.Rows.Slice(4*int(row), 4*int(row+1))
-		}
-		gathered := columns.Gather(q, []*batch.Vector{input.Vector}, position, 1, input.MayMiss)
-		host, err := q.Download(&batch.Batch{Rows: 1, Columns: gathered}, pool)
-		if err != nil {
+		var err error
+		if values[id], err = codegen.ValueAt(p.env.Queue, p.inputs[id].Column(0), int(row)); err != nil {
 			return err
 		}
-		values[id] = host.Columns[0].Value(0)
-		host.Release()
 	}
-	constants := make([]*expr.Expr, len(exprs))
-	for i, e := range exprs {
-		constants[i] = e.Rewrite(func(node *expr.Expr) *expr.Expr {
-			if node.Op == expr.Column {
-				return expr.Const(values[node.Column])
-			}
-			return node
-		})
-	}
-	return p.env.ErrorAt(row, constants...)
+	return p.env.ErrorAt(row, codegen.WithValues(exprs, values)...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
+	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/device/devicetest"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/text"
@@ -15,6 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 func TestErrorIsTheCPUsForTheLeastRow(t *testing.T) {
@@ -86,16 +88,22 @@ func TestEqualValuesHashAlike(t *testing.T) {
 		{f.edges(types.Double), f.edges(types.Double)},
 		{f.edges(types.Interval), f.edges(types.Interval)},
 	}
-	k := newProjection(f.env, f.rows, f.inputs).newKernel("compare_hashes")
-	agree := make([]*batch.Vector, len(pairs))
-	for i, pair := range pairs {
-		agree[i] = k.storeFlags(k.Hash(k.column(pair[0].Column)) + " == " + k.Hash(k.column(pair[1].Column)))
+	k := codegen.New(f.env)
+	k.Line("if (const i64 row = global_thread(); row < %d) {", f.rows)
+	hash := func(e *expr.Expr) string {
+		return k.Hash(k.Load(f.inputs[e.Column].Vector, "row", "false", expr.Facts{}))
 	}
-	if err := k.run(); err != nil {
+	agree := make([]mem.Span, len(pairs))
+	for i, pair := range pairs {
+		agree[i] = f.env.Queue.Alloc(f.rows)
+		k.Line("%s[row] = %s == %s;", k.Pointer("i8", agree[i]), hash(pair[0]), hash(pair[1]))
+	}
+	k.Line("}")
+	if err := k.Run(device.Grid{Blocks: 1, Threads: 320}, nil); err != nil {
 		t.Fatal(err)
 	}
 	for i, pair := range pairs {
-		for row, same := range devicetest.Read[bool](t, f.env.Queue, agree[i].Values, f.rows) {
+		for row, same := range devicetest.Read[bool](t, f.env.Queue, agree[i], f.rows) {
 			a, b := f.host[pair[0].Column].Value(row), f.host[pair[1].Column].Value(row)
 			if !a.Null && !b.Null && same != (value.Compare(a, b) == 0) {
 				t.Errorf("%q and %q: equal hashes is %v", text.Format(a), text.Format(b), same)

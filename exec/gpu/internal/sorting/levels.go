@@ -112,7 +112,7 @@ func (l *level) skipSharedBytes(q *device.Queue) (differ bool) {
 	abi.FindFirstDifference.LaunchOver(q, l.count, abi.DifferenceParams{
 		Field: l.list.from(l.field).First, Chosen: l.chosenRows(), Count: l.count, Rows: l.rows.Address(), Depth: l.depth, InvertedLeast: found.Address(),
 	})
-	inverted, _ := device.Words(q, found, ^uint64(l.depth)) // the queue keeps the error
+	inverted, _ := device.Words(q, found) // the queue keeps the error
 	if inverted[0] != 0 {
 		l.depth = int(^inverted[0])
 	}
@@ -154,9 +154,9 @@ func (l *level) finishShortSegments(q *device.Queue, sorted pairs, order mem.Spa
 	})
 	var segments int64
 	l.segmentsBefore, segments = columns.Offsets(q, startCounts, bytes/4)
-	if l.segments = int(segments); segments == 0 || q.Scouting() {
+	if l.segments = int(segments); segments == 0 {
 		l.count = 0
 		return
 	}
-	l.chosen, l.count = columns.SelectBits(q, inLong, l.count, 0)
+	l.chosen, l.count = columns.SelectBits(q, inLong, l.count)
 }

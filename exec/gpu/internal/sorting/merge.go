@@ -20,15 +20,3 @@ func mergeSort(q *device.Queue, list fieldList, rows mem.Span, count int) mem.Sp
 	}
 	return q.Keep(rows)
 }
-
-// prepareAlternatives has a scout compile the sort methods that the real query may need. The scout knows only an
-// estimate of the rows, and the real count could well choose another method.
-func prepareAlternatives(q *device.Queue, estimate int) {
-	if !q.Scouting() {
-		return
-	}
-	q.Prepare(abi.MergeRuns.Kernel, abi.SampleRows.Kernel)
-	if estimate > q.Info().MergedRows/2 {
-		q.Prepare(abi.PackKeys.Kernel, abi.Scatter64.Kernel)
-	}
-}

@@ -54,7 +54,6 @@ type Order struct {
 
 // Sort orders count rows by keys.
 func Sort(q *device.Queue, keys []Key, count int) *Order {
-	prepareAlternatives(q, count)
 	o := &Order{count: count, list: newFieldList(q, keys)}
 	for i, key := range slices.Backward(keys) {
 		if key.Facts.Unique && !key.Nullable() {
@@ -81,7 +80,7 @@ func (o *Order) fieldsOutOfOrder(q *device.Queue, list fieldList) int {
 		found := q.Zeroed(16)
 		abi.CheckOrder.LaunchOver(q, o.count/8,
 			abi.OrderCheckParams{Key: list.upTo(left).from(left - 1), Count: o.count, Descends: found.Address(), Repeats: found.Address() + 8})
-		words, err := device.Words(q, found, 1)
+		words, err := device.Words(q, found)
 		if descends, repeats := words[0] != 0, words[1] != 0; descends || err != nil {
 			break
 		} else if !repeats {

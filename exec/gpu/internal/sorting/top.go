@@ -22,7 +22,6 @@ func top(q *device.Queue, keys []Key, count, wanted int) mem.Span {
 	if len(list.fields) == 0 {
 		return mem.Span{}
 	}
-	prepareAlternatives(q, wanted)
 	var rows mem.Span
 	for count > max(min(selectAbove, q.Info().MergedRows), sampleSize) {
 		kept, keptCount := keepLeading(q, list, rows, count, wanted)
@@ -53,7 +52,7 @@ func keepLeading(q *device.Queue, list fieldList, rows mem.Span, count, wanted i
 	for ; pivot <= sampleSize/2 && q.Err() == nil; pivot *= 4 {
 		abi.MarkUpToPivot.LaunchOver(q, (count+7)/8,
 			abi.PivotParams{Keys: list.from(0), Rows: rows.Address(), Count: count, Pivot: sample.Rows.Address() + uint64(4*pivot), Kept: marks.Address()})
-		kept, keptCount := columns.SelectBits(q, marks, count, float64(pivot)/sampleSize*float64(count))
+		kept, keptCount := columns.SelectBits(q, marks, count)
 		if keptCount < wanted {
 			continue
 		}

@@ -40,7 +40,7 @@ func (w *window) counted(bitmap mem.Span) *marks {
 // listed adds the list of marked positions, so that kernels can also find the nth mark in constant time.
 func (w *window) listed(m *marks) *marks {
 	if m.bitmap.Len() > 0 && m.positions.Len() == 0 {
-		m.positions, _ = columns.SelectBits(w.q, m.bitmap, w.in.Rows, float64(m.count))
+		m.positions, _ = columns.SelectBits(w.q, m.bitmap, w.in.Rows)
 	}
 	return m
 }

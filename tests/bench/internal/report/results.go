@@ -14,13 +14,21 @@ type State string
 
 // The states.
 const (
-	Warm     State = "warm"     // columns resident and kernels compiled
-	First    State = "first"    // a new process with an empty kernel cache, and the table in host memory
-	Parquet  State = "parquet"  // kernels compiled, and the table in files, of which nothing is kept
-	Cached   State = "cached"   // the same with file_cache on
-	Uncached State = "uncached" // that of the files suite: nothing is remembered of a file between runs
-	Load     State = "load"     // the queries are named parquet and csv, and fill the tables from those files
+	Warm         State = "warm"          // columns resident and kernels compiled
+	First        State = "first"         // tables loaded, only the kernels that gsql doctor compiles, and each query run once
+	FirstParquet State = "first-parquet" // the same, with the tables in files
+	Process      State = "process"       // likewise, but a process for each query, which is timed from start to end
+	Cold         State = "cold"          // the same with an empty kernel cache
+	Parquet      State = "parquet"       // kernels compiled, and the table in files, of which nothing is kept
+	Cached       State = "cached"        // the same with file_cache on
+	Uncached     State = "uncached"      // that of the files suite: nothing is remembered of a file between runs
+	Load         State = "load"          // the queries are named parquet and csv, and fill the tables from those files
 )
+
+// RunsOnce reports whether a query has just one run, with nothing to warm it.
+func (s State) RunsOnce() bool {
+	return slices.Contains([]State{First, FirstParquet, Process, Cold, Load}, s)
+}
 
 // Measurement is one query on one device in one state.
 type Measurement struct {
@@ -34,6 +42,7 @@ type Measurement struct {
 	Failure string    `json:",omitempty"`
 
 	Ran            string  `json:",omitempty"` // the devices that did the work
+	Tier           string  `json:",omitempty"` // of the GPU's kernels, in the last run
 	Fallback       string  `json:",omitempty"` // why the CPU did some of it
 	PlanSeconds    float64 `json:",omitempty"`
 	CompileSeconds float64 `json:",omitempty"` // of all runs, the warming one too

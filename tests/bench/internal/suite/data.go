@@ -16,6 +16,7 @@ const (
 	Events  = "operators"
 	Numbers = "numbers"
 	Visits  = "visits"
+	Hits    = "hits"
 	TPCH    = "tpch"
 	TPCDS   = "tpcds"
 )
@@ -49,7 +50,7 @@ func (d Data) Tables() []string {
 	switch d.Generator {
 	case Events:
 		return []string{"events"}
-	case Numbers, Visits:
+	case Numbers, Visits, Hits:
 		return []string{d.Generator}
 	case TPCH:
 		return strings.Fields("lineitem orders partsupp part customer supplier nation region")

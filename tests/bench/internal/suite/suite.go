@@ -71,6 +71,7 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   shapes     other queries of those shapes, with other types, keys and selectivities
   tpch       TPC-H at scale factor -sf
   tpcds      TPC-DS at scale factor -sf
+  clicks     what analysts ask of a web log of -rows rows
   files      an aggregate over TPC-H's lineitem as CSV, and COPY of that table to Parquet
   dialect    PIVOT, sampling, time zones, JSON and lambdas (10M rows)
   latency    small queries over 1,000 rows
@@ -123,6 +124,8 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 		return []Suite{{kind, Data{Generator: TPCH, Size: sizes.ScaleFactor}, fileQueries}}, nil
 	case "operators", "shapes":
 		return []Suite{{kind, events, namedQueries(kind)}}, nil
+	case "clicks":
+		return []Suite{{kind, Data{Generator: Hits, Size: sizes.Rows}, namedQueries(kind)}}, nil
 	case "dialect":
 		if !sized {
 			sizes.Rows = 10e6

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	gsqlengine "github.com/gsql/gsql/engine"
 	"github.com/gsql/gsql/tests/bench/internal/answer"
 	"github.com/gsql/gsql/tests/bench/internal/report"
 	"github.com/gsql/gsql/tests/bench/internal/suite"
@@ -40,6 +41,9 @@ func Serve() error {
 	c := &child{events: gob.NewEncoder(os.Stdout)}
 	if err := gob.NewDecoder(os.Stdin).Decode(&c.Job); err != nil {
 		return err
+	}
+	if c.Doctor {
+		return gsqlengine.PrepareGPU(context.Background(), "", nil)
 	}
 	if len(c.Tasks) == 0 {
 		db, err := c.openDuck()
@@ -87,16 +91,11 @@ func (c *child) open() (engine, error) {
 func (c *child) load(e engine) error {
 	start := time.Now()
 	for _, table := range c.Data.Tables() {
-		kind, format, columns := "TABLE", c.Format, "*"
+		kind, format := "TABLE", c.Format
 		if format == "" {
 			kind, format = "VIEW", "parquet"
 		}
-		if c.Columns != nil {
-			if columns = strings.Join(c.Columns[table], ", "); columns == "" {
-				continue
-			}
-		}
-		statement := fmt.Sprintf("CREATE %s %s AS SELECT %s FROM %s", kind, table, columns, suite.Files(c.Folder, table, format))
+		statement := fmt.Sprintf("CREATE %s %s AS FROM %s", kind, table, suite.Files(c.Folder, table, format))
 		if err := e.define(context.Background(), table, statement); err != nil {
 			return fmt.Errorf("loading %s: %w", table, err)
 		}
@@ -121,7 +120,7 @@ func (c *child) bounded(step func(context.Context) error) error {
 
 // repeat gathers the times and the answers of a task's runs.
 func (c *child) repeat(task Task, outcome *Outcome, runs int, run func(context.Context) ([]answer.Row, time.Duration, error)) error {
-	if task.State == report.First || task.State == report.Load {
+	if task.State.RunsOnce() {
 		runs = 1
 	}
 	for spent := time.Duration(0); len(outcome.Seconds) < runs && spent <= c.Budget; {

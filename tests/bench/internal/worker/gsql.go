@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 	"github.com/gsql/gsql/tests/bench/internal/suite"
 )
 
-// Device auto compiles and uploads in the background, so while it means to move a query to the GPU
+// gsql compiles and uploads in the background, so while a query has yet to reach its fused kernels
 // it gets up to autoWarmUps runs, autoPause apart.
 const (
 	autoWarmUps = 150
@@ -46,7 +47,11 @@ func (e *gsqlEngine) define(ctx context.Context, table, statement string) error 
 	if err != nil {
 		return err
 	}
-	_, err = e.engine.Exec(ctx, statement, onCPU)
+	device := onCPU
+	if first := e.Tasks[0]; first.State == report.First && first.Device == string(gsql.Auto) { // which sends large tables to the GPU
+		device = gsql.WithDevice(gsql.Auto)
+	}
+	_, err = e.engine.Exec(ctx, statement, device)
 	return errors.Join(err, stopProfile())
 }
 
@@ -65,7 +70,7 @@ func (e *gsqlEngine) measure(task Task, outcome *Outcome) (err error) {
 	if _, err := e.engine.Exec(context.Background(), "SET device = "+suite.Quote(task.Device)); err != nil {
 		return err
 	}
-	if task.State != report.First && task.State != report.Load {
+	if !task.State.RunsOnce() {
 		if err := e.warmUp(task, outcome); err != nil {
 			return err
 		}
@@ -119,6 +124,7 @@ func (e *gsqlEngine) read(ctx context.Context, query suite.Query, outcome *Outco
 	}
 	note := gsql.WithStats(func(stats gsql.Stats) {
 		outcome.Ran, outcome.Fallback = stats.Devices, cmp.Or(outcome.Fallback, stats.GPUFailure)
+		outcome.Tier = stats.Tier
 		outcome.PlanSeconds, outcome.Kernels = stats.PlanTime.Seconds(), stats.Kernels
 		outcome.CompileSeconds += stats.CompileTime.Seconds()
 		outcome.BytesMoved = stats.BytesToGPU + stats.BytesFromGPU
@@ -146,7 +152,11 @@ func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
 		if err == nil && task.State == report.Cached && runs == 1 { // host memory keeps a column from its second reading
 			continue
 		}
-		if err != nil || task.Device != string(gsql.Auto) || outcome.Ran != string(gsql.CPU) || runs == autoWarmUps || !e.awaitsGPU(task) {
+		fusing := strings.HasPrefix(outcome.Tier, "ready") && !slices.Contains(e.Settings, [2]string{"gpu_kernels", "ready"})
+		moving := func() bool {
+			return task.Device == string(gsql.Auto) && outcome.Ran == string(gsql.CPU) && e.awaitsGPU(task)
+		}
+		if err != nil || runs == autoWarmUps || !fusing && !moving() {
 			return err
 		}
 		time.Sleep(autoPause)

@@ -40,12 +40,11 @@ type Job struct {
 	Data   suite.Data
 	Folder string
 	Part   int
+	Doctor bool   // fill the kernel cache, in place of generating data
 	CopyOf string // a folder of the data as Parquet, to copy as CSV or in another layout, in place of generating it
 
 	// Tables are loaded from files of this format. With none they are views of the Parquet files.
 	Format string
-	// Columns, unless nil, narrows the tables and their columns.
-	Columns map[string][]string
 	// Compress has DuckDB compress its tables, as it does in a database file.
 	Compress bool
 

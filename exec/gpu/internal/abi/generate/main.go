@@ -59,6 +59,13 @@ func generate(folder fs.FS) ([]byte, error) {
 		g.err = errors.Join(g.err, err)
 		needed = append(needed, g.addFile(file, string(source))...)
 	}
+	g.line("\n// Units lists the sources of all the kernels above.\nvar Units = []string{")
+	for _, file := range files {
+		if strings.HasSuffix(file, ".cu") {
+			g.line("`#include %q`,", file)
+		}
+	}
+	g.line("}")
 	for _, name := range needed {
 		g.addStruct(name)
 	}

@@ -108,7 +108,7 @@ func (f *fixture) query() Stats {
 	return stats
 }
 
-// warm repeats the query, letting each rehearsal finish, until it moves or that many runs are over.
+// warm repeats the query, letting the background work finish, until it moves or that many runs are over.
 func (f *fixture) warm(runs int) (stats Stats) {
 	for ; runs > 0 && stats.GPUOperators == 0; runs-- {
 		stats = f.query()
