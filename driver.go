@@ -7,8 +7,10 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"strconv"
 	"strings"
 
+	"github.com/gsql/gsql/engine"
 	"github.com/gsql/gsql/internal/data/govalue"
 	"github.com/gsql/gsql/internal/data/types"
 )
@@ -55,9 +57,20 @@ func openSource(source string) (*Engine, error) {
 	for pair := range strings.FieldsFuncSeq(source, func(c rune) bool { return c == '&' || c == ';' }) {
 		name, value, found := strings.Cut(pair, "=")
 		if !found {
-			return nil, usageError("a data source name is settings, as in device=auto&threads=4, and %q is not one", pair)
+			return nil, usageError("a data source name is settings, as in database=shop.gsql&threads=4, and %q is not one", pair)
 		}
-		options = append(options, WithSetting(strings.TrimSpace(name), strings.TrimSpace(value)))
+		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); strings.ToLower(name) {
+		case "database":
+			options = append(options, WithDatabase(value))
+		case "read_only":
+			on, err := strconv.ParseBool(value)
+			if err != nil {
+				return nil, usageError("read_only is true or false, and not %q", value)
+			}
+			options = append(options, Option(engine.WithReadOnly(on)))
+		default:
+			options = append(options, WithSetting(name, value))
+		}
 	}
 	return Open(options...)
 }

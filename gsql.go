@@ -16,8 +16,8 @@
 //
 // # database/sql
 //
-// The package registers the driver "gsql". Its data source name is settings, as in
-// sql.Open("gsql", "device=auto&threads=4"). All connections of one sql.DB share one engine, and each
+// The package registers the driver "gsql". Its data source name is settings, with database and read_only, as in
+// sql.Open("gsql", "database=shop.gsql&threads=4"). All connections of one sql.DB share one engine, and each
 // is a [Conn] of it.
 //
 // # A program that uses glog
@@ -43,7 +43,7 @@ type Engine struct{ runner }
 // runner has the methods that an Engine, a Conn and a Tx share.
 type runner struct{ inner *engine.Connection }
 
-// Open makes an engine with no tables.
+// Open makes an engine. It has no tables, unless [WithDatabase] names a database that does.
 func Open(options ...Option) (*Engine, error) {
 	converted := make([]engine.Option, len(options))
 	for i, option := range options {
@@ -57,7 +57,21 @@ func Open(options ...Option) (*Engine, error) {
 	return &Engine{runner{own}}, publicError(err, "")
 }
 
-// Close cancels any statements that are running, waits for them, and frees the tables and the GPU.
+// Check reads every byte of a stored database, without changing it. It returns an error for each damaged table or column, or
+// for whatever kept it from looking, and none if all is well.
+func Check(ctx context.Context, path string, options ...Option) (damage []error) {
+	checker, err := Open(options...)
+	if err != nil {
+		return []error{err}
+	}
+	defer func() { _ = checker.Close() }() // it wrote nothing
+	for _, each := range checker.inner.Check(ctx, path) {
+		damage = append(damage, publicError(each, ""))
+	}
+	return damage
+}
+
+// Close cancels any statements that are running, waits for them, rolls back open transactions, and frees the databases and the GPU.
 func (e *Engine) Close() error { return publicError(e.inner.Close(), "") }
 
 // Query runs statements separated by semicolons, and returns the rows of the last. It stops at the

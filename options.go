@@ -8,7 +8,7 @@ import (
 )
 
 // Option configures an engine when given to [Open], or one call when given among a statement's
-// arguments. The memory limits, the file options and NVRTC's path belong to the engine alone.
+// arguments. The database, the memory limits, the file options and NVRTC's path belong to the engine alone.
 type Option engine.Option
 
 // Device says where queries run.
@@ -65,6 +65,15 @@ func WithNVRTC(path string) Option { return Option(engine.WithNVRTC(path)) }
 
 // WithEqualZeros makes -0.0 equal 0.0, as it does by default. It undoes WithSetting("signed_zero", "distinct").
 func WithEqualZeros() Option { return WithSetting("signed_zero", "equal") }
+
+// WithDatabase keeps the engine's tables in the folder at that path, and creates it if it is missing or empty. While the engine
+// is open no other may open it. The path need not be among those of [WithFolders]. An empty one, or ":memory:", is the default:
+// a database in memory.
+func WithDatabase(path string) Option { return Option(engine.WithDatabase(path)) }
+
+// WithReadOnly opens the database, and any stored one that is attached, for reading only. Any number of engines and processes may do
+// so at once. Temporary tables still work.
+func WithReadOnly() Option { return Option(engine.WithReadOnly(true)) }
 
 // WithFolders lets statements read and write files only under these folders. SQL cannot lift it.
 func WithFolders(folder string, more ...string) Option {

@@ -51,6 +51,9 @@ func (s *Session) commit(ctx context.Context, resources parallel.Resources, bran
 	if len(updates) == 0 {
 		return nil
 	}
+	if err := checkOneStored(branches); err != nil {
+		return err
+	}
 	c := s.catalog
 	if needed := s.claimOf(updates); held == nil || !held.covers(needed) {
 		c.claims.release(held)
@@ -75,6 +78,14 @@ func (s *Session) commit(ctx context.Context, resources parallel.Resources, bran
 	}
 	if err := parallel.Canceled(ctx); err != nil {
 		return err
+	}
+	for _, each := range updates {
+		if each.disk == nil {
+			continue
+		}
+		if err := c.store(each); err != nil {
+			return err
+		}
 	}
 	c.publish(updates)
 	return nil
@@ -112,30 +123,38 @@ func (u update) rebase(ctx context.Context, resources parallel.Resources, onto *
 	for i := range u.edits {
 		each := &u.edits[i]
 		each.newest = onto.base.entries[each.key]
-		switch {
-		case each.newest == each.base:
-		case each.base == nil:
-			return conflict("another transaction created %s", each.newest)
-		case each.newest == nil:
-			return conflict("another transaction dropped or renamed %s", each.base)
-		case each.after.table() == nil || each.after.defined != each.base.defined || each.newest.defined != each.base.defined:
-			return conflict("another transaction changed %s", each.base)
+		if err := each.check(); err != nil {
+			return err
 		}
-		if each.after.table() != nil {
-			var newest *table.Table
-			if each.newest != nil && each.newest.id == each.after.id {
-				newest = each.newest.table()
+		if mine := each.after.table(); mine != nil {
+			from, newest, writes := each.after, (*table.Table)(nil), uint64(0)
+			if each.after.sameDefinition(each.newest) {
+				from, newest, writes = each.newest, each.newest.table(), each.after.writes-each.base.writes
 			}
-			rows, err := each.after.table().Commit(ctx, resources, newest)
+			rows, err := mine.Commit(ctx, resources, newest)
 			if err != nil {
 				return err
 			}
 			defer rows.Release()
-			each.after = each.after.withRows(rows)
+			each.after = from.withRows(rows, writes)
 		}
 		onto.edited.put(each.key, each.after).release()
 	}
 	return u.checkNeeds(onto.edited)
+}
+
+// check allows another commit's change to the same name only if both changed nothing but rows, which the table then compares.
+func (e *edit) check() error {
+	switch {
+	case e.newest == e.base:
+	case e.base == nil:
+		return conflict("another transaction created %s", e.newest)
+	case e.newest == nil:
+		return conflict("another transaction dropped or renamed %s", e.base)
+	case !e.newest.sameDefinition(e.base) || e.newest.writes != e.base.writes && !e.after.sameDefinition(e.base):
+		return conflict("another transaction changed %s", e.base)
+	}
+	return nil
 }
 
 // checkNeeds refuses contents in which an entry lacks its schema or its sequence.

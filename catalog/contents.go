@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/catalog/internal/table"
@@ -32,6 +33,7 @@ func (k key) compare(other key) int {
 type entry struct {
 	id       uint64 // the same for all versions, whatever their names
 	defined  uint64 // the same for those that differ only in their rows
+	writes   uint64 // counts the changes to its rows, of which compaction is none
 	relation *schema.Relation
 	object   *schema.Object
 }
@@ -46,8 +48,13 @@ func (e *entry) table() *table.Table {
 }
 
 // withRows is the next version of a table's entry.
-func (e *entry) withRows(rows *table.Table) *entry {
-	return &entry{id: e.id, defined: e.defined, relation: &schema.Relation{Definition: e.relation.Definition, Table: rows}}
+func (e *entry) withRows(rows *table.Table, writes uint64) *entry {
+	return &entry{id: e.id, defined: e.defined, writes: e.writes + writes, relation: &schema.Relation{Definition: e.relation.Definition, Table: rows}}
+}
+
+// sameDefinition is false if either entry is nil.
+func (e *entry) sameDefinition(other *entry) bool {
+	return e != nil && other != nil && e.defined == other.defined
 }
 
 func (e *entry) kind() schema.Kind {
@@ -97,6 +104,8 @@ func newContents(entries map[key]*entry) *contents {
 }
 
 func (c *contents) clone() *contents { return newContents(maps.Clone(c.entries)) }
+
+func (c *contents) sorted() []key { return slices.SortedFunc(maps.Keys(c.entries), key.compare) }
 
 // put sets a name's entry, or removes the name if that is nil. The caller gets the reference to the one before.
 func (c *contents) put(name key, next *entry) (previous *entry) {

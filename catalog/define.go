@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gsql/gsql/catalog/internal/table"
@@ -46,7 +45,7 @@ func (s *Snapshot) Create(definition schema.Definition, onConflict schema.OnConf
 	created := s.catalog.newEntry()
 	created.relation = &schema.Relation{Definition: definition}
 	if !definition.IsView() {
-		empty := table.New(&definition, nil)
+		empty := table.New(&definition, in.storage())
 		defer empty.Release()
 		created.relation.Table = empty
 	}
@@ -155,7 +154,7 @@ func (c *contents) dependents(needed key) []key {
 	if !needed.mayBeNeeded() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(c.entries), key.compare), func(name key) bool {
+	return slices.DeleteFunc(c.sorted(), func(name key) bool {
 		return !slices.Contains(c.entries[name].needs(), needed)
 	})
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -158,7 +157,7 @@ func (s *Snapshot) PlaceSchema(path ...string) (schema.Name, error) {
 // listed gives all entries of a kind, by database, schema and name.
 func (s *Snapshot) listed(kind schema.Kind) (entries []*entry) {
 	for _, in := range s.branches {
-		for _, name := range slices.SortedFunc(maps.Keys(in.contents().entries), key.compare) {
+		for _, name := range in.contents().sorted() {
 			if name.kind == kind {
 				entries = append(entries, in.contents().entries[name])
 			}

@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"encoding/binary"
 	"sync"
 
+	"github.com/gsql/gsql/catalog/internal/records"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -22,6 +24,11 @@ type counter struct {
 
 	mutex sync.Mutex
 	at    position
+
+	// A stored sequence records a position some way ahead, so that no value is handed out twice and few need a sync. A crash
+	// skips what is left of those.
+	reserved, ahead int
+	settled         bool
 }
 
 func newCounter(in *database, id uint64, sequence *schema.Object) *counter {
@@ -50,6 +57,9 @@ func (c *counter) Next(values []int64) error {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if c.settled {
+		return errNoDatabase(c.database.Name)
+	}
 	at := c.at
 	for i := range values {
 		next, found := c.after(at)
@@ -58,8 +68,43 @@ func (c *counter) Next(values []int64) error {
 		}
 		values[i], at = next, position{Last: next, Started: true}
 	}
+	if c.reserved < len(values) && c.database.disk != nil {
+		if err := c.reserve(at); err != nil {
+			return err
+		}
+	} else {
+		c.reserved -= len(values)
+	}
 	c.at = at
 	return nil
+}
+
+// reserve records a position past the given one, further each time.
+func (c *counter) reserve(at position) error {
+	const least, most = 32, 1 << 20
+	c.ahead = min(max(2*c.ahead, least), most)
+	for range c.ahead {
+		if next, found := c.after(at); found {
+			at.Last = next
+		}
+	}
+	var batch records.Batch
+	batch.Put(recordKey(c.id, positionRecord), binary.AppendVarint(nil, at.Last))
+	err := c.database.disk.records.Commit(&batch)
+	if err == nil {
+		c.reserved = c.ahead
+	}
+	return err
+}
+
+// settle records the true position, so that a database that is closed skips no values.
+func (c *counter) settle(batch *records.Batch) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.reserved > 0 {
+		batch.Put(recordKey(c.id, positionRecord), binary.AppendVarint(nil, c.at.Last))
+	}
+	c.reserved, c.settled = 0, true
 }
 
 func (c *counter) errUsedUp() error {

@@ -40,7 +40,7 @@ func (s *Session) Close() {
 	for transaction := range open {
 		transaction.Rollback()
 	}
-	s.catalog.retire(s.temp)
+	_ = s.catalog.retire(s.temp) // only a stored database can fail
 }
 
 // Target is what a statement may change. The zero value is nothing.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
@@ -121,6 +122,9 @@ func (t *Transaction) absorb(written []branch) error {
 	if err := t.usable(); err != nil {
 		return err
 	}
+	if err := checkOneStored(slices.Concat(t.branches, written)); err != nil {
+		return err
+	}
 	for _, each := range written {
 		if each.edited != nil {
 			own := branchOf(t.branches, each.database)
@@ -129,6 +133,28 @@ func (t *Transaction) absorb(written []branch) error {
 		}
 	}
 	return nil
+}
+
+// checkOneStored refuses changes to two stored databases, which no commit could make in one step.
+func checkOneStored(branches []branch) error {
+	var first *database
+	for _, each := range branches {
+		if each.disk == nil || each.edited == nil {
+			continue
+		}
+		if first != nil && first != each.database {
+			return sqlerr.New(sqlerr.Usage, "a transaction can change only one stored database, and this one has changed %q already", first.Name)
+		}
+		first = each.database
+	}
+	return nil
+}
+
+func (t *Transaction) hasChanged(d *database) bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	own := branchOf(t.branches, d)
+	return own != nil && own.edited != nil
 }
 
 // end gives the transaction's branches to the first caller.

@@ -18,7 +18,7 @@ func (s *Snapshot) Change(name schema.Name, changes change.Stream) (change.Count
 	}
 	defer next.Release()
 	if counts.Total() > 0 {
-		s.put(in, keyOf(schema.TableKind, name), found.withRows(next))
+		s.put(in, keyOf(schema.TableKind, name), found.withRows(next, 1))
 	}
 	return counts, nil
 }

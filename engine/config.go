@@ -64,6 +64,16 @@ func WithFolders(folders []string) Option {
 	}}
 }
 
+// WithDatabase names the first database's folder.
+func WithDatabase(path string) Option {
+	return simpleOption("the database", func(c *config) { c.files.Database = path })
+}
+
+// WithReadOnly keeps stored databases from being changed.
+func WithReadOnly(on bool) Option {
+	return simpleOption("being read-only", func(c *config) { c.files.ReadOnly = on })
+}
+
 // WithStdin gives what the path /dev/stdin reads.
 func WithStdin(stdin io.Reader) Option {
 	return simpleOption("standard input", func(c *config) { c.files.Stdin = stdin })

@@ -54,7 +54,9 @@ func Open(options []Option) (_ *Engine, err error) {
 	e.memory = mem.NewPool(e.opened.MemoryLimit)
 	e.evaluator = cpu.Evaluator(e.memory)
 	e.config.hooks.WatchHost(func() int64 { return e.memory.Used() + e.memory.Spare() })
+	e.config.files.ParseType = parseType
 	if e.catalog, err = catalog.New(e.memory, e.config.files); err != nil {
+		e.memory.Close()
 		return nil, err
 	}
 	e.card = gpu.New(gpu.Options{NVRTC: e.config.nvrtc, MemoryLimit: e.opened.GPUMemoryLimit, Hooks: e.config.hooks})
@@ -74,12 +76,24 @@ func (e *Engine) Close() (err error) {
 		}
 		e.mutex.Unlock()
 		e.running.Wait()
-		e.catalog.Close()
+		err = e.catalog.Close()
 		e.card.Close()
 		e.sim.Close()
 		e.memory.Close()
 	})
-	return nil
+	return err
+}
+
+// Check reads every byte of a stored database, and returns what is wrong with it.
+func (c *Connection) Check(ctx context.Context, path string) (damage []error) {
+	err := c.newCall().within(ctx, catalog.Target{}, func(t *task) error {
+		damage = t.snapshot.Check(path)
+		return t.ctx.Err()
+	})
+	if err != nil {
+		return []error{err}
+	}
+	return damage
 }
 
 // Finding is one part of the GPU set-up. Remedy is empty if all is well with it.

@@ -33,6 +33,7 @@ func TestGoldenOnCPU(t *testing.T) {
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
 		t.Run("default", func(t *testing.T) { run(t, file, golden.Config{Options: onCPU}) })
 		t.Run("small batches", func(t *testing.T) { run(t, file, golden.Config{Options: slices.Concat(onCPU, smallBatches)}) })
+		t.Run("stored", func(t *testing.T) { run(t, file, golden.Config{Options: onCPU, Stored: true}) })
 		t.Run("rules off", func(t *testing.T) { run(t, file, golden.Config{Options: slices.Concat(onCPU, rulesOff)}) })
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"path/filepath"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -12,14 +13,19 @@ import (
 	"github.com/gsql/gsql/cmd/gsql/internal/render"
 )
 
-const usage = `Usage: gsql [flags] [script.sql ...]
+const usage = `Usage: gsql [flags] [database.gsql] [script.sql ...]
+       gsql check DATABASE
        gsql doctor
 
 With no script and no -c, gsql reads standard input: a REPL on a terminal.
+With no database, tables last until it exits.
+gsql check reads every byte of a database, and names whatever is damaged.
 gsql doctor checks the GPU set-up and says how to mend it.
 
 Flags:
   -c SQL            run this, after any scripts, and exit
+  --db PATH         open or create this database, whatever its name ends in
+  --read-only       only read the database, so that other readers may too
   --device NAME     auto (the default), cpu, gpu or sim
   --no-fallback     a query that needs the CPU for an operator is an error
   --verify          check every query on the CPU too; a mismatch is an error
@@ -45,6 +51,8 @@ type invocation struct {
 	options                 []gsql.Option
 	format                  render.Mode
 	nvrtc, stdinTable       string
+	database                string
+	readOnly, check         bool
 	doctor, version, verify bool
 	mayVerify               bool // --set names that setting
 }
@@ -58,6 +66,8 @@ func parseArguments(arguments []string) (invocation, error) {
 	flags.BoolVar(&given.verify, "verify", false, "")
 	flags.StringVar(&given.stdinTable, "stdin", "", "")
 	flags.StringVar(&given.nvrtc, "nvrtc", "", "")
+	flags.StringVar(&given.database, "db", "", "")
+	flags.BoolVar(&given.readOnly, "read-only", false, "")
 	flags.BoolVar(&given.version, "version", false, "")
 	flags.Func("c", "", func(sql string) error {
 		given.commands = append(given.commands, sql)
@@ -88,6 +98,9 @@ func parseArguments(arguments []string) (invocation, error) {
 		}
 		given.scripts = append(given.scripts, flags.Arg(0))
 	}
+	if err := given.findDatabase(); err != nil {
+		return given, err
+	}
 	given.doctor = len(given.scripts) > 0 && given.scripts[0] == "doctor"
 	if given.doctor && len(given.scripts)+len(given.commands) > 1 {
 		return given, errors.New("gsql doctor takes no arguments")
@@ -105,6 +118,23 @@ func parseArguments(arguments []string) (invocation, error) {
 		gsql.WithSetting("verify", strconv.FormatBool(given.verify)),
 	}, given.options...)
 	return given, nil
+}
+
+// findDatabase takes the word check, and a database's path, from the front of the scripts.
+func (given *invocation) findDatabase() error {
+	if given.check = len(given.scripts) > 0 && given.scripts[0] == "check"; given.check {
+		given.scripts = given.scripts[1:]
+	}
+	if len(given.scripts) > 0 && (given.check || strings.HasSuffix(filepath.Clean(given.scripts[0]), ".gsql")) {
+		if given.database != "" {
+			return errors.New("two databases are given: ATTACH the second")
+		}
+		given.database, given.scripts = given.scripts[0], given.scripts[1:]
+	}
+	if given.check && (given.database == "" || len(given.scripts)+len(given.commands) > 0) {
+		return errors.New("gsql check takes the path of one database")
+	}
+	return nil
 }
 
 func version() string {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/cmd/gsql/internal/doctor"
+	"github.com/gsql/gsql/cmd/gsql/internal/render"
 	"github.com/gsql/gsql/cmd/gsql/internal/repl"
 	"github.com/gsql/gsql/cmd/gsql/internal/shell"
 	internal "github.com/gsql/gsql/engine"
@@ -44,6 +45,8 @@ func run(arguments []string) int {
 			return exitFailure
 		}
 		return 0
+	case given.check:
+		return check(given)
 	}
 
 	readsStdin := len(given.scripts) == 0 && len(given.commands) == 0
@@ -51,24 +54,39 @@ func run(arguments []string) int {
 	if !readsStdin {
 		given.options = append(given.options, gsql.Option(internal.WithStdin(stdin)))
 	}
-	engine, err := gsql.Open(given.options...)
-	if err != nil {
+	session := shell.New(given.options, os.Stdout, os.Stderr)
+	session.Mode, session.ReadOnly = given.format, given.readOnly
+	err = session.Open(given.database, given.readOnly)
+	if failure, is := errors.AsType[*gsql.Error](err); is && failure.Kind == gsql.KindFile {
+		session.Report(err)
+		return exitFailure
+	} else if err != nil {
 		return wrongUsage(err)
 	}
-	session := shell.New(engine, os.Stdout, os.Stderr)
-	session.Mode = given.format
 
 	if readsStdin && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
 		err = repl.Run(session)
 	} else {
 		err = runUnattended(session, given, stdin, readsStdin)
 	}
-	if err = errors.Join(err, engine.Close()); err != nil {
+	if err = errors.Join(err, session.Close()); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 	}
 	if err != nil || session.Failed() {
 		return exitFailure
 	}
+	return 0
+}
+
+func check(given invocation) int {
+	damage := gsql.Check(context.Background(), given.database, given.options...)
+	for _, each := range damage {
+		fmt.Fprintln(os.Stderr, "Error:", render.Printable(each.Error()))
+	}
+	if len(damage) > 0 {
+		return exitFailure
+	}
+	fmt.Println("ok")
 	return 0
 }
 

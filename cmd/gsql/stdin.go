@@ -38,7 +38,7 @@ func attachStdin(ctx context.Context, engine *gsql.Engine, given invocation, std
 		}
 	}
 	create := func(kind string) error {
-		_, err := engine.Exec(ctx, "CREATE "+kind+" "+lexer.QuoteName(given.stdinTable)+" AS FROM read_arrow('"+stdinPath+"')",
+		_, err := engine.Exec(ctx, "CREATE TEMP "+kind+" "+lexer.QuoteName(given.stdinTable)+" AS FROM read_arrow('"+stdinPath+"')",
 			gsql.WithDevice(gsql.CPU), gsql.WithSetting("verify", "false"), gsql.WithPartitionBy(""))
 		if failure, ok := err.(*gsql.Error); ok {
 			failure.Line = 0 // the user did not write this SQL

@@ -58,6 +58,19 @@ func (s *System) Close() {
 // disk is the local file system, with no confinement to the allowed folders.
 func (s *System) disk() vfs.FS { return s.layer.Over(vfs.Disk) }
 
+// Folder finds the file system through which a folder may be used, and a name for it there that does not depend on the
+// working directory.
+func (s *System) Folder(path string) (vfs.FS, string, error) {
+	within, name, err := s.locate(path)
+	if err == nil && !s.confined {
+		name, err = filepath.Abs(name)
+	}
+	return within, name, err
+}
+
+// Unconfined is for the paths that the host program chooses.
+func (s *System) Unconfined() *System { return &System{layer: s.layer} }
+
 // locate finds the file system through which a path may be used, and its name there.
 func (s *System) locate(path string) (vfs.FS, string, error) {
 	if strings.Contains(path, "://") {

@@ -108,6 +108,9 @@ func (d *draft) Write(data []byte) (int, error) {
 
 var hiddenName = regexp.MustCompile(`^\.gsql-[A-Z2-7]{26,}\.tmp$`)
 
+// IsDraft reports whether a name is one that Create uses until it publishes.
+func IsDraft(name string) bool { return hiddenName.MatchString(name) }
+
 func (l local) newDraft(target string, perm fs.FileMode) (_ *draft, err error) {
 	folder, _ := filepath.Split(target)
 	d := &draft{within: l, hidden: folder + ".gsql-" + rand.Text() + ".tmp", target: target}
@@ -126,7 +129,7 @@ func (l local) newDraft(target string, perm fs.FileMode) (_ *draft, err error) {
 func (l local) removeAbandoned(folder string) {
 	entries, _ := l.List(folder + ".")
 	for _, entry := range entries {
-		if entry.Kind != File || !hiddenName.MatchString(entry.Name) {
+		if entry.Kind != File || !IsDraft(entry.Name) {
 			continue
 		}
 		// A live draft is unlocked for a moment after it is made, and again before it is renamed.

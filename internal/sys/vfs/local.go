@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // Disk is all the files of this machine.
@@ -24,6 +25,7 @@ type root interface {
 	Readlink(name string) (string, error)
 	Rename(from, to string) error
 	Remove(name string) error
+	Mkdir(name string, perm fs.FileMode) error
 }
 
 type everywhere struct{}
@@ -31,11 +33,12 @@ type everywhere struct{}
 func (everywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, perm)
 }
-func (everywhere) Name() string                          { return "" }
-func (everywhere) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
-func (everywhere) Readlink(name string) (string, error)  { return os.Readlink(name) }
-func (everywhere) Rename(from, to string) error          { return os.Rename(from, to) }
-func (everywhere) Remove(name string) error              { return os.Remove(name) }
+func (everywhere) Name() string                              { return "" }
+func (everywhere) Stat(name string) (fs.FileInfo, error)     { return os.Stat(name) }
+func (everywhere) Readlink(name string) (string, error)      { return os.Readlink(name) }
+func (everywhere) Rename(from, to string) error              { return os.Rename(from, to) }
+func (everywhere) Remove(name string) error                  { return os.Remove(name) }
+func (everywhere) Mkdir(name string, perm fs.FileMode) error { return os.Mkdir(name, perm) }
 
 // path is a name as the system's own calls take it. It is not cleaned, since .. may follow a link.
 func (l local) path(name string) string {
@@ -98,3 +101,22 @@ func (l local) Lock(name string) (io.Closer, error) {
 	}
 	return opened, nil
 }
+
+func (l local) MakeFolder(name string) error { return l.Mkdir(name, 0o777) }
+
+func (l local) SyncFolder(name string) error {
+	if runtime.GOOS == "windows" { // it cannot sync a folder, and NTFS logs names itself
+		return nil
+	}
+	opened, err := l.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(opened.Sync(), opened.Close())
+}
+
+func (l local) OpenInPlace(name string, flag int) (*os.File, error) {
+	return l.OpenFile(name, flag, 0o666)
+}
+
+func (local) Commit(_ string, change func() error) error { return change() }

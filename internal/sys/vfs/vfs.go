@@ -1,12 +1,15 @@
 // Package vfs is the file system under every reader and writer of data, spill files included.
 //
 // Disk is the local one, and Confine gives a folder of it that no name leads out of. A Layer wraps
-// either, as tests do to inject faults. The interface asks only for what an object store could give too:
-// a file is read by ranges, written once from start to end, and takes its name when it is whole.
+// either, as tests do to inject faults. But for a database's catalog, the interface asks only for what an object store could
+// give too: a file is read by ranges, written once from start to end, and takes its name when it is whole.
 // No method takes a context: a file system that waits on a network is made for a statement, and holds its context.
 package vfs
 
-import "io"
+import (
+	"io"
+	"os"
+)
 
 // FS is safe for concurrent use. Errors match those of io/fs, such as fs.ErrNotExist.
 type FS interface {
@@ -34,6 +37,18 @@ type FS interface {
 
 	// Lock takes an existing file's advisory lock, until it is closed or the process ends. It fails if the lock is held.
 	Lock(name string) (io.Closer, error)
+
+	// MakeFolder makes one, in a folder that exists.
+	MakeFolder(name string) error
+
+	// SyncFolder makes the names in a folder survive a loss of power.
+	SyncFolder(name string) error
+
+	// OpenInPlace opens a file for a library that maps, writes and syncs it itself. The flags are os.OpenFile's.
+	OpenInPlace(name string, flag int) (*os.File, error)
+
+	// Commit calls change, in which that library changes the file and syncs it. It is there for a Layer to see.
+	Commit(name string, change func() error) error
 }
 
 // Reader is an open file or stream.

@@ -34,6 +34,7 @@ var (
 	timeout    = flag.Duration("timeout", time.Minute, "the time limit for each record")
 	keepGoing  = flag.Bool("keep-going", false, "go on after a failure, and summarise the causes")
 	show       = flag.Int("show", 5, "print at most `N` failures of each file in full")
+	stored     = flag.Bool("stored", false, "keep the database on disk, and reopen it between statements")
 	complete   = flag.Bool("complete", false, "write the answers into the files; check them against another engine")
 )
 
@@ -134,7 +135,7 @@ func (t target) run(ctx context.Context, options []gsql.Option) (result golden.R
 	}
 	started := time.Now()
 	result, err = file.Run(ctx, golden.Config{
-		Options: options, Sample: *sample, Line: t.line, Timeout: *timeout, KeepGoing: *keepGoing, Complete: *complete,
+		Options: options, Sample: *sample, Line: t.line, Timeout: *timeout, KeepGoing: *keepGoing, Complete: *complete, Stored: *stored,
 	})
 	for _, failure := range result.Failures[:max(0, min(len(result.Failures), *show))] {
 		fmt.Printf("%s\n\n", failure)

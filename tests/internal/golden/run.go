@@ -18,6 +18,7 @@ type Config struct {
 	Timeout   time.Duration // if set, the limit for each record
 	KeepGoing bool
 	Complete  bool // write each query's answer into the file, where it is missing or differs
+	Stored    bool // keep the database on disk, and reopen it after each statement that may have changed it
 }
 
 // Failure is a record that did not pass.
@@ -42,17 +43,18 @@ type Result struct {
 	OnGPU    int   // queries that passed with an operator on the GPU or the simulator
 	Verified int   // queries that passed and were verified
 	Kernels  int64 // launched by the queries that passed
+	Reopened int   // times that the database was
 	Failures []Failure
 }
 
 // Run runs the file in an engine of its own. The caller first changes to the file's folder, at which
 // relative paths in its SQL start.
 func (f *File) Run(ctx context.Context, config Config) (result Result, err error) {
-	engine, err := gsql.Open(config.Options...)
+	session, err := openSession(config)
 	if err != nil {
 		return result, err
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
+	defer func() { err = errors.Join(err, session.close()) }()
 	queries := 0
 	for _, r := range f.records {
 		if config.Line > 0 && r.line > config.Line {
@@ -64,7 +66,13 @@ func (f *File) Run(ctx context.Context, config Config) (result Result, err error
 				continue
 			}
 		}
-		if err := f.runRecord(ctx, engine, r, config, &result); err == nil {
+		err := f.runRecord(ctx, session.engine, r, config, &result)
+		if reopened, failure := session.after(ctx, r); failure != nil {
+			return result, fmt.Errorf("%s:%d: reopening the database: %w", f.Path, r.line, failure)
+		} else if reopened {
+			result.Reopened++
+		}
+		if err == nil {
 			result.Passed++
 		} else if result.Failures = append(result.Failures, Failure{f.Path, r.line, r.sql, err}); !config.KeepGoing || ctx.Err() != nil {
 			break

@@ -28,6 +28,7 @@ func commands() []command {
 		{".maxwidth", "N|auto", "Fit tables to N columns of text; 0 for any width", 1, 1, limit(func(s *Session) *int { return &s.MaxWidth })},
 		{".mode", "[NAME]", strings.Join(render.ModeNames(), ", "), 0, 1, mode},
 		{".nullvalue", "TEXT", "Print this for NULL in csv and tsv", 1, 1, nullValue},
+		{".open", "[--read-only] [PATH]", "Close the database, and open another or one in memory", 0, 2, open},
 		{".print", "TEXT", "Print the text", 0, -1, printText},
 		{".quit", "", "Leave the shell", 0, 0, quit},
 		{".read", "FILE", "Run a script", 1, 1, readScript},

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,11 +19,17 @@ import (
 	"github.com/gsql/gsql/engine"
 )
 
-// Session is an engine with the shell's own settings. One goroutine uses it, though any may call Failed.
+// Session is an engine with the shell's own settings. One goroutine uses it, though any may call Failed and Close.
 type Session struct {
 	render.Style
-	Engine *gsql.Engine
-	Bail   bool // stop at the first error
+	Engine   *gsql.Engine // Open sets it
+	Bail     bool         // stop at the first error
+	ReadOnly bool         // for every database that .open opens
+
+	options  []gsql.Option // of each engine
+	database string        // its path, if it is stored
+	opening  sync.Mutex    // orders Open with Close
+	closed   bool
 
 	out      *bufio.Writer // results, and nothing else
 	messages io.Writer
@@ -34,9 +41,9 @@ type Session struct {
 	failed   atomic.Bool
 }
 
-// New starts a session that writes results to out, and errors and notices to messages.
-func New(opened *gsql.Engine, out, messages *os.File) *Session {
-	s := &Session{Style: render.StyleFor(out), Engine: opened, Bail: true, messages: messages, notices: render.StyleFor(messages)}
+// New starts a session that writes results to out, and errors and notices to messages. It has no engine yet.
+func New(options []gsql.Option, out, messages *os.File) *Session {
+	s := &Session{Style: render.StyleFor(out), options: options, Bail: true, messages: messages, notices: render.StyleFor(messages)}
 	s.out = bufio.NewWriterSize(s.progress.yieldingTo(out), 1<<16)
 	s.progress.terminal, s.progress.width = messages, s.notices.ScreenWidth
 	return s

@@ -3,6 +3,7 @@ package faultfs
 
 import (
 	"errors"
+	"os"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/sys/vfs"
@@ -13,12 +14,14 @@ type Operation int
 
 // The operations.
 const (
-	Finding  Operation = iota // Stat and List
-	Opening                   // Open, Create and CreateTemp
-	Reading                   // of any file or stream
-	Writing                   // likewise
-	Syncing                   // of a file that is being written
-	Renaming                  // Rename and Publish
+	Finding    Operation = iota // Stat and List
+	Opening                     // Open, OpenInPlace, Create, CreateTemp and MakeFolder
+	Reading                     // of any file or stream
+	Writing                     // likewise
+	Syncing                     // of a file that is being written or of a folder, and the end of a Commit
+	Renaming                    // Rename and Publish
+	Removing                    // of a file
+	Committing                  // the start of a Commit
 	operations
 )
 
@@ -95,6 +98,30 @@ func (s system) CreateTemp(folder string) (vfs.Temp, error) {
 
 func (s system) Rename(from, to string) error {
 	return s.faults.run(Renaming, func() error { return s.FS.Rename(from, to) })
+}
+
+func (s system) Remove(name string) error {
+	return s.faults.run(Removing, func() error { return s.FS.Remove(name) })
+}
+
+func (s system) MakeFolder(name string) error {
+	return s.faults.run(Opening, func() error { return s.FS.MakeFolder(name) })
+}
+
+func (s system) SyncFolder(name string) error {
+	return s.faults.run(Syncing, func() error { return s.FS.SyncFolder(name) })
+}
+
+func (s system) OpenInPlace(name string, flag int) (*os.File, error) {
+	return get(s.faults, Opening, func() (*os.File, error) { return s.FS.OpenInPlace(name, flag) })
+}
+
+// Commit may fail with nothing written, or with everything.
+func (s system) Commit(name string, change func() error) error {
+	if err := s.faults.run(Committing, func() error { return s.FS.Commit(name, change) }); err != nil {
+		return err
+	}
+	return s.faults.run(Syncing, func() error { return nil })
 }
 
 type reader struct {
