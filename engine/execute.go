@@ -47,7 +47,7 @@ func (c *Cursor) execute() (err error) {
 		return err
 	}
 	if isQuery {
-		c.Fields, c.stream = fields, rows
+		c.Fields, c.stream = types.ShownIn(fields, c.task.config.settings.TimeZone), rows
 		return nil
 	}
 	c.stats.Rows, err = t.applyOrRetry(bound, rows, fields)

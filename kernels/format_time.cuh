@@ -1,7 +1,7 @@
 // Dates, times, timestamps and intervals as text.
 #pragma once
-#include "calendar.cuh"
 #include "format.cuh"
+#include "zone.cuh"
 
 __device__ inline void put_pair(TextWriter& out, char separator, u32 x) {
   out.put(separator);
@@ -45,18 +45,25 @@ __device__ inline Str format_time(Scratch& scratch, i64 micros, u32 nanos = 0) {
 
 __device__ inline Str format_time_ns(Scratch& scratch, i64 nanos) { return format_time(scratch, nanos / 1000, nanos % 1000); }
 
-__device__ inline Str format_timestamp(Scratch& scratch, i64 timestamp, bool zoned, u32 nanos = 0) {
-  TextWriter out(scratch, 48);
-  if (!out.bytes) return {};
-  put_date(out, date_of(timestamp));
-  out.put(' ');
-  put_clock(out, time_of_day(timestamp), nanos);
-  if (zoned) out.put_text("+00");
-  return out.finish();
+// ±HH, and the minutes and seconds if it has any.
+__device__ inline void put_offset(TextWriter& out, i64 offset) {
+  const u32 seconds = magnitude(offset) / 1000000;
+  put_pair(out, offset < 0 ? '-' : '+', seconds / 3600);
+  if (seconds % 3600 != 0) put_pair(out, ':', seconds / 60 % 60);
+  if (seconds % 60 != 0) put_pair(out, ':', seconds % 60);
 }
 
-__device__ inline Str format_timestamp_ns(Scratch& scratch, i64 nanos, bool zoned) {
-  return format_timestamp(scratch, floor_divide(nanos, (i64)1000), zoned, nanos_of_day(nanos) % 1000);
+// An instant is written on the zone's wall clock, with its offset. The zone of any other timestamp must be UTC.
+__device__ inline Str format_timestamp(Scratch& scratch, i64 ticks, Zone zone, bool is_instant, bool in_nanos) {
+  TextWriter out(scratch, 56);
+  if (!out.bytes) return {};
+  const i64 micros = in_nanos ? floor_divide(ticks, (i64)1000) : ticks;
+  const i64 offset = zone_offset(zone, micros, false), clock = time_of_day(micros) + offset;
+  put_date(out, date_of(micros) + date_of(clock));
+  out.put(' ');
+  put_clock(out, time_of_day(clock), in_nanos ? nanos_of_day(ticks) % 1000 : 0);
+  if (is_instant) put_offset(out, offset);
+  return out.finish();
 }
 
 // Ends with a space, unless the count is zero and nothing is put.

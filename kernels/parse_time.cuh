@@ -1,7 +1,6 @@
 // Dates, times and timestamps from text, by the grammar of internal/data/text.
 #pragma once
-#include "calendar.cuh"
-#include "text_scan.cuh"
+#include "zone.cuh"
 
 // [-]Y-M-D[ (BC)], where both separators may instead be a slash, a backslash or a space.
 __device__ inline bool cut_date(Str& s, i32& days) {
@@ -41,54 +40,52 @@ __device__ inline bool cut_clock(Str& s, i64& micros, i32& nanos) {
   return minutes < 60 && seconds < 60 && (digits > 0 || s.length == 0);
 }
 
-// Nothing, Z, UTC, GMT or ±HH[[:]MM[:SS]].
-__device__ inline bool scan_zone(Str s, i64& offset) {
-  offset = 0;
-  if (s.length == 0 || (s.length == 1 && s.bytes[0] == 'Z') || is_word(s, "utc") || is_word(s, "gmt")) return true;
-  if (s.bytes[0] != '+' && s.bytes[0] != '-') return false;
-  const bool negative = cut_sign(s);
-  i32 hours, minutes = 0, seconds = 0;
-  if (cut_number(s, 2, hours) != 2) return false;
-  if (s.length > 0) {
-    cut_byte(s, ':');
-    if (cut_number(s, 2, minutes) != 2) return false;
+// Whether what follows a time is nothing or surely a zone: an offset, or a name such as Europe/Oslo.
+__device__ inline bool can_ignore(Str name) {
+  i64 offset;
+  if (name.length == 0 || scan_offset(name, offset)) return true;
+  bool slash = false;
+  for (i32 i = 0; i < name.length; i++) {
+    if (name.bytes[i] == ' ') return false;
+    slash |= name.bytes[i] == '/';
   }
-  if (cut_byte(s, ':') && cut_number(s, 2, seconds) != 2) return false;
-  offset = (negative ? -1 : 1) * (hours * micros_per_hour + minutes * micros_per_minute + seconds * micros_per_second);
-  return s.length == 0;
+  return slash && (u8)(folded(name.bytes[0]) - 'a') < 26;
 }
 
 struct Moment {
   bool valid;
   i32 days;
-  i64 micros, offset;
+  i64 micros;
   i32 nanos;
+  Str zone;  // whatever follows the time
 };
 
 __device__ inline bool scan_zoned_time(Str s, Moment& moment) {
-  return cut_clock(s, moment.micros, moment.nanos) && moment.micros <= micros_per_day && scan_zone(skip_spaces(s), moment.offset);
+  const bool read = cut_clock(s, moment.micros, moment.nanos);
+  moment.zone = skip_spaces(s);
+  return read && moment.micros <= micros_per_day;
 }
 
 // "epoch", or a date and then optionally spaces or a T, a time and a zone.
 __device__ __noinline__ Moment scan_moment(Str text) {
   Moment moment = {};
   Str s = text = trim_spaces(text);
-  if (!cut_date(s, moment.days)) return {is_word(text, "epoch"), 0, 0, 0, 0};
+  if (!cut_date(s, moment.days)) return {is_word(text, "epoch"), 0, 0, 0, {(const u8*)"Z", 1}};
   moment.valid = s.length == 0 || ((cut_byte(s, ' ') || cut_byte(s, 'T')) && scan_zoned_time(skip_spaces(s), moment));
   return moment;
 }
 
 __device__ inline i32 parse_date(Str s, bool& failed) {
   const Moment moment = scan_moment(s);
-  failed = !moment.valid;
+  failed = !moment.valid || !can_ignore(moment.zone);
   return moment.days;
 }
 
 __device__ inline Moment scan_time(Str s, bool& failed) {
   Moment moment = {};
-  if (scan_zoned_time(trim_spaces(s), moment)) return moment;
+  if (scan_zoned_time(trim_spaces(s), moment) && can_ignore(moment.zone)) return moment;
   moment = scan_moment(s);
-  failed = !moment.valid;
+  failed = !moment.valid || !can_ignore(moment.zone);
   moment.micros = time_of_day(make_timestamp(moment.days, moment.micros, failed));
   return moment;
 }
@@ -102,15 +99,18 @@ __device__ inline i64 parse_time_ns(Str s, bool& failed) {
   return nanos;
 }
 
-// Only a zoned timestamp heeds the zone in the text.
-__device__ inline i64 timestamp_of(Moment moment, bool zoned, bool& failed) {
-  failed = !moment.valid;
-  return make_timestamp(moment.days, zoned ? moment.micros - moment.offset : moment.micros, failed);
+__device__ inline i64 parse_timestamp(Str s, bool in_nanos, bool& failed) {
+  const Moment moment = scan_moment(s);
+  failed = !moment.valid || !can_ignore(moment.zone);
+  const i64 micros = make_timestamp(moment.days, moment.micros, failed);
+  return in_nanos ? make_nanos(micros, moment.nanos, failed) : micros;
 }
 
-__device__ inline i64 parse_timestamp(Str s, bool zoned, bool& failed) { return timestamp_of(scan_moment(s), zoned, failed); }
-
-__device__ inline i64 parse_timestamp_ns(Str s, bool zoned, bool& failed) {
+// The zone applies to text that has none of its own.
+__device__ inline i64 parse_instant(Str s, Zone zone, const i64* all_zones, bool in_nanos, bool& failed) {
   const Moment moment = scan_moment(s);
-  return make_nanos(timestamp_of(moment, zoned, failed), moment.nanos, failed);
+  failed = !moment.valid || (moment.zone.length > 0 && !find_zone(moment.zone, all_zones, zone));
+  const i64 wall = wrapping_add(wrapping_multiply((i64)moment.days, micros_per_day), moment.micros);
+  const i64 micros = make_timestamp(moment.days, wrapping_subtract(moment.micros, zone_offset(zone, wall, true)), failed);
+  return in_nanos ? make_nanos(micros, moment.nanos, failed) : micros;
 }

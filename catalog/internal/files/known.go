@@ -40,7 +40,7 @@ const (
 // describe spells out the format and the options, as the part of a cache key that tells apart different ways to read
 // one file.
 func describe(chosen fileFormat, named schema.Files) string {
-	description := chosen.names[0]
+	description := chosen.names[0] + " " + named.TimeZone.Name()
 	for _, name := range slices.Sorted(maps.Keys(named.Options)) {
 		description += fmt.Sprintf(" %q=%s%q", name, named.Options[name].Type, text.Format(named.Options[name]))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -25,6 +26,9 @@ func NewOptions(named schema.Files) *Options { return &Options{named: named} }
 
 // Into is the columns that COPY FROM fills, or nil.
 func (o *Options) Into() []types.Field { return o.named.Into }
+
+// TimeZone is the connection's.
+func (o *Options) TimeZone() *zone.Zone { return o.named.TimeZone }
 
 // Fail records a mistake.
 func (o *Options) Fail(kind sqlerr.Kind, format string, args ...any) {

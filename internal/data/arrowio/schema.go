@@ -9,25 +9,23 @@ import (
 )
 
 var arrowTypes = map[types.ID]arrow.DataType{
-	types.BooleanID:       arrow.FixedWidthTypes.Boolean,
-	types.TinyIntID:       arrow.PrimitiveTypes.Int8,
-	types.SmallIntID:      arrow.PrimitiveTypes.Int16,
-	types.IntegerID:       arrow.PrimitiveTypes.Int32,
-	types.BigIntID:        arrow.PrimitiveTypes.Int64,
-	types.HugeIntID:       &arrow.Decimal128Type{Precision: types.MaxPrecision},
-	types.FloatID:         arrow.PrimitiveTypes.Float32,
-	types.DoubleID:        arrow.PrimitiveTypes.Float64,
-	types.VarcharID:       arrow.BinaryTypes.String,
-	types.JSONID:          arrow.BinaryTypes.String,
-	types.BlobID:          arrow.BinaryTypes.Binary,
-	types.DateID:          arrow.FixedWidthTypes.Date32,
-	types.TimeID:          arrow.FixedWidthTypes.Time64us,
-	types.TimestampID:     &arrow.TimestampType{Unit: arrow.Microsecond},
-	types.TimestampTZID:   &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
-	types.TimeNSID:        arrow.FixedWidthTypes.Time64ns,
-	types.TimestampNSID:   &arrow.TimestampType{Unit: arrow.Nanosecond},
-	types.TimestampTZNSID: &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "UTC"},
-	types.IntervalID:      arrow.FixedWidthTypes.MonthDayNanoInterval,
+	types.BooleanID:     arrow.FixedWidthTypes.Boolean,
+	types.TinyIntID:     arrow.PrimitiveTypes.Int8,
+	types.SmallIntID:    arrow.PrimitiveTypes.Int16,
+	types.IntegerID:     arrow.PrimitiveTypes.Int32,
+	types.BigIntID:      arrow.PrimitiveTypes.Int64,
+	types.HugeIntID:     &arrow.Decimal128Type{Precision: types.MaxPrecision},
+	types.FloatID:       arrow.PrimitiveTypes.Float32,
+	types.DoubleID:      arrow.PrimitiveTypes.Float64,
+	types.VarcharID:     arrow.BinaryTypes.String,
+	types.JSONID:        arrow.BinaryTypes.String,
+	types.BlobID:        arrow.BinaryTypes.Binary,
+	types.DateID:        arrow.FixedWidthTypes.Date32,
+	types.TimeID:        arrow.FixedWidthTypes.Time64us,
+	types.TimestampID:   &arrow.TimestampType{Unit: arrow.Microsecond},
+	types.TimeNSID:      arrow.FixedWidthTypes.Time64ns,
+	types.TimestampNSID: &arrow.TimestampType{Unit: arrow.Nanosecond},
+	types.IntervalID:    arrow.FixedWidthTypes.MonthDayNanoInterval,
 }
 
 // hugeIntKey marks a decimal128 field that is a HUGEINT, whose values may have 39 digits.
@@ -49,6 +47,10 @@ func arrowFields(fields []types.Field) []arrow.Field {
 		switch t := field.Type; t.ID {
 		case types.HugeIntID:
 			converted[i].Metadata = arrow.NewMetadata([]string{hugeIntKey}, []string{"true"})
+		case types.TimestampTZID:
+			converted[i].Type = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: t.Zone().Name()}
+		case types.TimestampTZNSID:
+			converted[i].Type = &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: t.Zone().Name()}
 		case types.DecimalID:
 			converted[i].Type = &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
 		case types.ListID:

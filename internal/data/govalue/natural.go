@@ -59,15 +59,15 @@ func Natural(v value.Value) any {
 	return v.Str
 }
 
-// toTime is in UTC. A TIME falls on 1970-01-01.
+// toTime is in UTC, unless the type is shown in another zone. A TIME falls on 1970-01-01.
 func toTime(t types.Type, stored int64) time.Time {
 	switch {
 	case t.ID == types.DateID:
 		return time.Unix(stored*(types.MicrosPerDay/1e6), 0).UTC()
 	case t.IsNanos():
-		return time.Unix(0, stored).UTC()
+		return time.Unix(0, stored).In(t.Zone().Location())
 	}
-	return time.UnixMicro(stored).UTC()
+	return time.UnixMicro(stored).In(t.Zone().Location())
 }
 
 // Standard is Natural within the few types that package database/sql can convert: a number that

@@ -9,14 +9,15 @@ import (
 
 // appendNanos writes a time or a timestamp that counts nanoseconds.
 func appendNanos(dst []byte, nanos int64, t types.Type) []byte {
+	if t.IsZoned() {
+		micros, more := civil.FloorDiv(nanos, 1000)
+		return appendZoned(dst, micros, more, t.Zone())
+	}
 	seconds, fraction := civil.FloorDiv(nanos, 1e9)
 	if t.IsTime() {
 		return appendFraction(AppendTime(dst, seconds*civil.Second), fraction, 9)
 	}
-	if dst = appendFraction(AppendTimestamp(dst, seconds*civil.Second), fraction, 9); t.IsZoned() {
-		dst = append(dst, "+00"...)
-	}
-	return dst
+	return appendFraction(AppendTimestamp(dst, seconds*civil.Second), fraction, 9)
 }
 
 // parseNanos reads what the like type of microseconds does, and three more digits.

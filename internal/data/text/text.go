@@ -3,7 +3,7 @@
 // Parsers allow spaces around anything but a boolean or a blob.
 //
 // Where DuckDB would drop text that it does not understand, such as the PM of "10:00 PM", these
-// parsers fail instead. They also refuse infinite dates and named time zones other than UTC.
+// parsers fail instead. They also refuse infinite dates.
 package text
 
 import (
@@ -58,7 +58,7 @@ func AppendStored(dst []byte, v int128.Int, t types.Type) []byte {
 	case types.TimestampID:
 		return AppendTimestamp(dst, v.Int64())
 	case types.TimestampTZID:
-		return AppendTimestampTZ(dst, v.Int64())
+		return AppendTimestampTZ(dst, v.Int64(), t.Zone())
 	case types.TimeNSID, types.TimestampNSID, types.TimestampTZNSID:
 		return appendNanos(dst, v.Int64(), t)
 	}
@@ -135,7 +135,7 @@ func ParseStored(s []byte, t types.Type) (int128.Int, bool) {
 	case types.TimestampID:
 		v, ok = ParseTimestamp(s)
 	case types.TimestampTZID:
-		v, ok = ParseTimestampTZ(s)
+		v, ok = ParseTimestampTZ(s, t.Zone())
 	case types.TimeNSID, types.TimestampNSID, types.TimestampTZNSID:
 		v, ok = parseNanos(s, t)
 	}

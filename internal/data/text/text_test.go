@@ -80,7 +80,7 @@ func TestScalarsDoNotAllocate(t *testing.T) {
 	allocations := testing.AllocsPerRun(10, func() {
 		decimal, _ := ParseDecimal(number, 30, 20)
 		float, _ := ParseFloat64(number)
-		timestamp, _ := ParseTimestampTZ(moment)
+		timestamp, _ := ParseTimestampTZ(moment, nil)
 		interval, _ := ParseInterval(span)
 		AppendInterval(AppendTimestamp(AppendFloat64(AppendDecimal(buffer, decimal, 30, 20), float), timestamp), interval)
 	})

@@ -1,6 +1,11 @@
 package text
 
-import "github.com/gsql/gsql/internal/data/civil"
+import (
+	"bytes"
+
+	"github.com/gsql/gsql/internal/data/civil"
+	"github.com/gsql/gsql/internal/data/zone"
+)
 
 // AppendDate writes YYYY-MM-DD, with " (BC)" after a date before the year 1.
 func AppendDate(dst []byte, days int32) []byte {
@@ -44,20 +49,29 @@ func AppendTimestamp(dst []byte, timestamp int64) []byte {
 	return AppendTime(append(AppendDate(dst, int32(days)), ' '), micros)
 }
 
-// AppendTimestampTZ writes a timestamp in UTC, and "+00".
-func AppendTimestampTZ(dst []byte, timestamp int64) []byte {
-	return append(AppendTimestamp(dst, timestamp), "+00"...)
+// AppendTimestampTZ writes the wall clock of a zone, and its offset.
+func AppendTimestampTZ(dst []byte, instant int64, z *zone.Zone) []byte {
+	return appendZoned(dst, instant, 0, z)
+}
+
+// appendZoned also takes the nanoseconds beyond the microseconds. The wall clock may lie past the range of TIMESTAMP.
+func appendZoned(dst []byte, instant, nanos int64, z *zone.Zone) []byte {
+	offset := z.Offset(instant)
+	days, micros := civil.SplitTimestamp(instant)
+	carried, micros := civil.SplitTimestamp(micros + offset)
+	dst = AppendTime(append(AppendDate(dst, int32(days+carried)), ' '), micros-micros%civil.Second)
+	return zone.AppendOffset(appendFraction(dst, micros%civil.Second*1000+nanos, 9), offset)
 }
 
 // ParseDate reads what ParseTimestamp does, and keeps the date as written.
 func ParseDate(s []byte) (int32, bool) {
-	days, _, _, ok := parseMoment(s)
-	return days, ok
+	days, _, zoneName, ok := parseMoment(s)
+	return days, ok && canIgnore(zoneName)
 }
 
 // ParseTime reads H:M[:S[.fraction]] up to 24:00:00, or a whole timestamp. It ignores a zone.
 func ParseTime(s []byte) (int64, bool) {
-	if micros, _, ok := parseZonedTime(trimSpace(s)); ok {
+	if micros, zoneName, ok := parseZonedTime(trimSpace(s)); ok && canIgnore(zoneName) {
 		return micros, true
 	}
 	timestamp, ok := ParseTimestamp(s)
@@ -69,31 +83,51 @@ func ParseTime(s []byte) (int64, bool) {
 // which it ignores. A date is [-]Y-M-D[ (BC)], where both separators may instead be a slash, a
 // backslash or a space.
 func ParseTimestamp(s []byte) (int64, bool) {
-	days, micros, _, parsed := parseMoment(s)
+	days, micros, zoneName, parsed := parseMoment(s)
 	timestamp, ok := civil.Timestamp(int64(days), micros)
-	return timestamp, parsed && ok
+	return timestamp, parsed && ok && canIgnore(zoneName)
 }
 
-// ParseTimestampTZ is ParseTimestamp, but applies the zone: Z, UTC, GMT or ±HH[[:]MM[:SS]].
-func ParseTimestampTZ(s []byte) (int64, bool) {
-	days, micros, offset, parsed := parseMoment(s)
+// ParseTimestampTZ is ParseTimestamp, but applies the zone, which is an offset or a name. Text with none is in z.
+func ParseTimestampTZ(s []byte, z *zone.Zone) (int64, bool) {
+	days, micros, name, parsed := parseMoment(s)
+	offset, known := zone.ParseOffset(name)
+	if !known {
+		if known = len(name) == 0; !known {
+			z, known = zone.Find(name)
+		}
+		wall, _ := civil.Timestamp(int64(days), micros)
+		offset = z.WallOffset(wall)
+	}
 	timestamp, ok := civil.Timestamp(int64(days), micros-offset)
-	return timestamp, parsed && ok
+	return timestamp, parsed && known && ok
 }
 
-func parseMoment(s []byte) (days int32, micros, offset int64, ok bool) {
+// canIgnore reports whether what follows a time is nothing or surely a zone: an offset, or a name such as Europe/Oslo.
+func canIgnore(name []byte) bool {
+	if len(name) == 0 {
+		return true
+	}
+	_, isOffset := zone.ParseOffset(name)
+	return isOffset || isLetter(name[0]) && bytes.IndexByte(name, '/') > 0 && bytes.IndexByte(name, ' ') < 0
+}
+
+var utc = []byte("Z")
+
+// parseMoment leaves it to the caller to check the zone's name, which is whatever follows the time.
+func parseMoment(s []byte) (days int32, micros int64, zoneName []byte, ok bool) {
 	s = trimSpace(s)
 	days, rest, ok := cutDate(s)
 	switch {
 	case !ok:
-		return 0, 0, 0, isAnyWord(s, "epoch")
+		return 0, 0, utc, isAnyWord(s, "epoch")
 	case len(rest) == 0:
-		return days, 0, 0, true
+		return days, 0, nil, true
 	case rest[0] != ' ' && rest[0] != 'T':
-		return 0, 0, 0, false
+		return 0, 0, nil, false
 	}
-	micros, offset, ok = parseZonedTime(skipSpace(rest[1:]))
-	return days, micros, offset, ok
+	micros, zoneName, ok = parseZonedTime(skipSpace(rest[1:]))
+	return days, micros, zoneName, ok
 }
 
 func cutDate(s []byte) (days int32, rest []byte, ok bool) {
@@ -120,13 +154,9 @@ func cutDate(s []byte) (days int32, rest []byte, ok bool) {
 	return days, s, ok
 }
 
-func parseZonedTime(s []byte) (micros, offset int64, ok bool) {
+func parseZonedTime(s []byte) (micros int64, zoneName []byte, ok bool) {
 	micros, s, ok = cutClock(s)
-	if !ok || micros > civil.Day {
-		return 0, 0, false
-	}
-	offset, ok = parseZone(skipSpace(s))
-	return micros, offset, ok
+	return micros, skipSpace(s), ok && micros <= civil.Day
 }
 
 // cutClock reads H:[M[:[S[.fraction]]]], with up to nine digits of hours. It truncates to microseconds.
@@ -144,32 +174,4 @@ func cutClock(s []byte) (micros int64, rest []byte, ok bool) {
 	}
 	micros = hours*civil.Hour + minutes*civil.Minute + seconds*civil.Second + fraction
 	return micros, s, minutes < 60 && seconds < 60 && (digits > 0 || len(s) == 0)
-}
-
-func parseZone(s []byte) (offset int64, ok bool) {
-	if len(s) == 0 || string(s) == "Z" || isAnyWord(s, "utc", "gmt") {
-		return 0, true
-	}
-	negative, rest := cutSign(s)
-	if len(rest) == len(s) {
-		return 0, false
-	}
-	for _, unit := range [...]int64{civil.Hour, civil.Minute, civil.Second} {
-		if unit != civil.Hour && startsWith(rest, ':') {
-			rest = rest[1:]
-		} else if unit == civil.Second {
-			break
-		}
-		count, digits, after := cutNumber(rest, 2)
-		if digits != 2 {
-			return 0, false
-		}
-		if offset, rest = offset+count*unit, after; len(rest) == 0 {
-			break
-		}
-	}
-	if negative {
-		offset = -offset
-	}
-	return offset, len(rest) == 0
 }

@@ -1,5 +1,11 @@
 package types
 
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/data/zone"
+)
+
 // IsTimestamp reports the timestamps, of either precision and with or without a time zone.
 func (t Type) IsTimestamp() bool { return descriptors[t.ID].class&timestamp != 0 }
 
@@ -54,4 +60,51 @@ func CommonTemporal(a, b Type) (common Type, found bool) {
 		common = common.InNanos()
 	}
 	return common, a.IsMoment() && b.IsMoment() || a.IsTime() && b.IsTime()
+}
+
+// HoldsZoned reports whether the type, or any part of it, has a time zone.
+func (t Type) HoldsZoned() bool {
+	return t.IsZoned() || slices.ContainsFunc(t.Fields, func(field Field) bool { return field.Type.HoldsZoned() })
+}
+
+// ShownIn is the type with a zone in which its instants, at any depth, are written and read as text, and handed to Go and
+// Arrow. It is for the edges of the engine: Equal ignores the zone, and the types in a plan or a table have none.
+func (t Type) ShownIn(z *zone.Zone) Type {
+	if t.IsZoned() {
+		if t.detail = nil; z != nil {
+			t.detail = &detail{zone: z}
+		}
+	} else if t.HoldsZoned() {
+		t.Fields = ShownIn(t.Fields, z)
+	}
+	return t
+}
+
+// ShownIn applies the method of that name to a copy of the fields.
+func ShownIn(fields []Field, z *zone.Zone) []Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].Type = fields[i].Type.ShownIn(z)
+	}
+	return fields
+}
+
+// Zone is the one that ShownIn gave a timestamp with a time zone. It is nil for UTC.
+func (t Type) Zone() *zone.Zone {
+	if t.detail == nil {
+		return nil
+	}
+	return t.detail.zone
+}
+
+// WithZone is the timestamp of t's precision, with a time zone or without.
+func (t Type) WithZone(zoned bool) Type {
+	result := Timestamp
+	if zoned {
+		result = TimestampTZ
+	}
+	if t.IsNanos() {
+		return result.InNanos()
+	}
+	return result
 }

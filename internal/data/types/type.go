@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gsql/gsql/internal/data/zone"
 )
 
 // ID names a family of SQL types.
@@ -48,6 +50,13 @@ type Type struct {
 	Precision, Scale int8    // DECIMAL
 	Length           int32   // LIST: how many elements each value has, as in INTEGER[3]; or 0 for any number
 	Fields           []Field // STRUCT: its fields. LIST and MAP: one unnamed field, the element
+
+	detail *detail
+}
+
+// detail is what few types have. It is behind a pointer, since types are copied all the time.
+type detail struct {
+	zone *zone.Zone
 }
 
 // Field is a named, typed column or struct member.

@@ -44,7 +44,7 @@ type Expr struct {
 	// analysis fills in Safe and Facts last. Their zero values claim nothing.
 	Safe bool
 
-	// What a walk reads comes first, and the whole fits 256 bytes: a plan is mostly these nodes.
+	// What a walk reads comes first, and the whole is kept small: a plan is mostly these nodes.
 	Column ColumnID
 	Args   []*Expr
 	Func   *function.Function // nil but in a Call

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
 
@@ -135,6 +136,9 @@ type Files struct {
 	// Into is the columns that COPY FROM fills. Text is read as those types. The source of another
 	// format keeps its own types, so the caller casts by position where they differ.
 	Into []types.Field
+
+	// TimeZone is that of text with none that is read as an instant, and the one in which instants are written.
+	TimeZone *zone.Zone
 
 	// TempDirectory takes what comes through a pipe, if that is too much to keep in memory.
 	TempDirectory string

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -60,6 +61,7 @@ var byName = map[string]setting{
 	"gpu_memory_limit": define(func(s *Settings) *CardLimit { return &s.GPUMemoryLimit }, parseCardLimit),
 	"gpu_kernels":      define(func(s *Settings) *Tier { return &s.Kernels }, parseTier),
 	"temp_directory":   define(func(s *Settings) *string { return &s.TempDirectory }, parsePath),
+	"timezone":         define(func(s *Settings) **zone.Zone { return &s.TimeZone }, parseZone),
 	"signed_zero":      define(func(s *Settings) *bool { return &s.ZerosEqual }, parseSignedZero),
 }
 
@@ -128,6 +130,14 @@ func parseSignedZero(text string) (equal bool, err error) {
 		return false, errors.New("choose 'distinct' or 'equal'")
 	}
 	return equal, nil
+}
+
+func parseZone(text string) (*zone.Zone, error) {
+	found, known := zone.Find([]byte(text))
+	if !known {
+		return nil, errors.New("give a name such as 'Europe/Oslo', which pg_timezone_names() lists, or an offset such as '+02:00'")
+	}
+	return found, nil
 }
 
 func wholeNumber(least, greatest int) func(string) (int, error) {

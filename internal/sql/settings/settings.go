@@ -1,6 +1,8 @@
 // Package settings holds the values that SET, flags and options change.
 package settings
 
+import "github.com/gsql/gsql/internal/data/zone"
+
 // Device is the value of the device setting.
 type Device string
 
@@ -40,7 +42,8 @@ type Settings struct {
 	MemoryLimit    int64
 	GPUMemoryLimit CardLimit
 	TempDirectory  string
-	ZerosEqual     bool // signed_zero = 'equal'
+	ZerosEqual     bool       // signed_zero = 'equal'
+	TimeZone       *zone.Zone // nil for UTC
 }
 
 // CardLimit is a size, or a share of a card whose size is known only once it is opened. Zero means most of the card.

@@ -98,11 +98,14 @@ func (r reader) set(at ast.At) ast.Statement {
 	if r.Is("variable") && r.Ahead(1).IsName() {
 		r.Unsupported("SET VARIABLE")
 	}
-	set.Name = r.Ident()
-	if set.Reset {
+	isZone := r.Is("time", "zone")
+	if set.Name = r.Ident(); isZone {
+		set.Name.Name += r.Next().Text
+	}
+	if set.Reset = set.Reset || isZone && r.Accept("local"); set.Reset {
 		return set
 	}
-	if !r.Accept("to") {
+	if !isZone && !r.Accept("to") {
 		r.Expect("=")
 	}
 	switch kind := r.Peek().Kind; {

@@ -44,7 +44,7 @@ func Statement(parsed ast.Statement, context statement.Context) (statement.State
 
 func newBinder(context statement.Context) *binder {
 	return &binder{
-		Builder: &scalar.Builder{Evaluator: context.Evaluator, Now: context.Now, ParseType: context.ParseType, ZerosEqual: context.Settings.ZerosEqual},
+		Builder: &scalar.Builder{Evaluator: context.Evaluator, Now: context.Now, Zone: context.Settings.TimeZone, ParseType: context.ParseType, ZerosEqual: context.Settings.ZerosEqual},
 		context: context,
 		ids:     &plan.ColumnIDs{},
 		sizes:   map[*expr.Expr]int{},

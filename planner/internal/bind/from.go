@@ -145,6 +145,7 @@ func (b *binder) read(site ast.Node, files schema.Files) relation {
 	if b.Failed() {
 		return standIn()
 	}
+	files.TimeZone = b.Zone
 	files.ParseType, files.TempDirectory = b.context.ParseType, b.context.Settings.TempDirectory
 	files.Cached, files.Afresh = b.context.Settings.FileCache, b.context.Settings.Verify
 	source, err := b.context.Catalog.Read(files)

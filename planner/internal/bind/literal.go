@@ -67,8 +67,23 @@ func (b *binder) parameter(node *ast.Parameter) *expr.Expr {
 	switch {
 	case given.Null:
 		return build.Null(types.Null)
-	case given.Type.ID == types.VarcharID || given.Type.Innermost().ID == types.BlobID || given.Type.IsNanos():
+	case given.Type.ID == types.VarcharID || given.Type.Innermost().ID == types.BlobID || given.Type.IsNanos() && b.Zone == nil:
 		return coerce.Literal(given, b.position(node))
+	case given.Type.Innermost().IsTimestamp() && b.Zone != nil:
+		return coerce.Literal(asInstants(given), b.position(node))
 	}
 	return expr.Const(given)
+}
+
+// asInstants gives a time zone to an argument's timestamps, which are in UTC, so that no other zone's clock moves them.
+func asInstants(v value.Value) value.Value {
+	v.Type, v.Children = zonedWithin(v.Type), build.Each(v.Children, asInstants)
+	return v
+}
+
+func zonedWithin(t types.Type) types.Type {
+	if t.ID == types.ListID {
+		return types.List(zonedWithin(t.Element()))
+	}
+	return t.WithZone(true)
 }

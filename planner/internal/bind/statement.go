@@ -46,7 +46,7 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		return e.copyFrom(node)
 	case *ast.CopyTo:
 		rows := e.aliased(e.query(node.Query), ast.Alias{}, "")
-		return &statement.CopyTo{File: schema.Files{Paths: []string{node.Path}, Options: e.options(node.Options)}, Query: b.finish(rows)}
+		return &statement.CopyTo{File: schema.Files{Paths: []string{node.Path}, Options: e.options(node.Options), TimeZone: b.Zone}, Query: b.finish(rows)}
 	case *ast.Set:
 		return &statement.Set{Name: strings.ToLower(node.Name.Name), Pos: node.Name.Pos, Value: node.Value, Reset: node.Reset}
 	case *ast.Explain:

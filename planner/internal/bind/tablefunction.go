@@ -28,11 +28,12 @@ var fileReaders = []struct{ names, format, doc string }{
 }
 
 func tableFunctionEntries() []scalar.Entry {
-	const category, series = "Table functions", "bigint | bigint bigint | bigint bigint bigint | timestamp timestamp interval"
+	const category, series = "Table functions", "bigint | bigint bigint | bigint bigint bigint | timestamp timestamp interval | timestamptz timestamptz interval"
 	entries := []scalar.Entry{
 		scalar.Describe(category, "range", series, "The values from a start up to a stop, by a step"),
 		scalar.Describe(category, "generate_series", series, "Likewise, with the stop included"),
 		scalar.Describe(category, "unnest", "list", "A row for each element; also in a select list. With `recursive := true` or `max_depth`, it takes apart the lists and structs within too"),
+		scalar.Describe(category, "pg_timezone_names", "", "The time zones, with their present abbreviations and offsets"),
 		scalar.Describe(category, "json_each", "json | json varchar", "A row for each child of the document, or of the value at a path").OnCPU(),
 		scalar.Describe(category, "json_tree", "json | json varchar", "A row for that value and for each one within it").OnCPU(),
 	}
@@ -55,6 +56,8 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 		return e.withOrdinality(node)
 	case call.Name == "range" || call.Name == "generate_series":
 		return e.series(node)
+	case call.Name == "pg_timezone_names" && len(call.Args) == 0:
+		return e.aliased(e.timeZones(), node.Alias, call.Name)
 	case expands(call.Name):
 		return e.expandingTable(node, relation{node: compose.OneRow()})
 	}

@@ -114,9 +114,13 @@ func signedZero(seed uint64) string {
 	return "distinct"
 }
 
+func timeZone(seed uint64) string { return []string{"UTC", "America/St_Johns"}[seed/7%2] }
+
 func (d *devices) Want(ctx context.Context, query string, seed uint64) Answer {
-	options := []any{gsql.WithSetting("signed_zero", signedZero(seed)), gsql.WithThreads(1)}
-	plain := func() Answer { return Ask(ctx, d.engine, query, append(options, gsql.Option(engine.WithRulesOff()))...) }
+	options := []any{gsql.WithSetting("signed_zero", signedZero(seed)), gsql.WithSetting("timezone", timeZone(seed)), gsql.WithThreads(1)}
+	plain := func() Answer {
+		return Ask(ctx, d.engine, query, append(options, gsql.Option(engine.WithRulesOff()))...)
+	}
 	if seed%3 == 2 {
 		// Without the rules, a column that nothing reads is computed too, and may fail.
 		if want := plain(); want.DataError == nil {
@@ -139,6 +143,7 @@ func (d *devices) Got(ctx context.Context, query string, seed uint64) Answer {
 	batchRows := []int{0, 0, 0, 0, d.rows/2 + 1, d.rows/3 + 1, d.rows/11 + 7}[r.IntN(7)]
 	settings := []string{
 		fmt.Sprintf("SET signed_zero = '%s'", signedZero(seed)), fmt.Sprint("SET threads = ", 1+r.IntN(4)), fmt.Sprint("SET batch_rows = ", batchRows),
+		fmt.Sprintf("SET TimeZone = '%s'", timeZone(seed)),
 	}
 	fromFiles := readsFiles(seed)
 	if fromFiles {

@@ -36,7 +36,7 @@ func (b *BadCell) Error() string { return b.Reason }
 
 // Column reads cells as a vector, which the caller owns. A blank cell is NULL unless it is a string.
 func Column(ctx context.Context, pool *mem.Pool, t types.Type, spelling Spelling, cells *Cells) (*batch.Vector, error) {
-	c := column{Spelling: spelling, pool: pool, cells: cells, result: &batch.Vector{Type: t, Storage: t.Physical(), Len: cells.Len}}
+	c := column{Spelling: spelling, pool: pool, cells: cells, shown: spelling.options.shown(t), result: &batch.Vector{Type: t, Storage: t.Physical(), Len: cells.Len}}
 	defer c.result.Release()
 	if t.IsNested() {
 		return c.nested(ctx)
@@ -52,6 +52,7 @@ type column struct {
 	pool   *mem.Pool
 	cells  *Cells
 	result *batch.Vector
+	shown  types.Type // the result's type, with the zone of text that has none
 	buffer []byte
 }
 
@@ -102,7 +103,7 @@ func fillStored[T int8 | int16 | int32 | int64](c *column, common func([]T, *Cel
 	}
 	dated := c.result.Type.IsMoment()
 	return fill(c, common, func(cell []byte) (T, bool) {
-		stored, ok := text.ParseStored(cell, c.result.Type)
+		stored, ok := text.ParseStored(cell, c.shown)
 		return T(stored.Lo), ok && (!dated || !c.lacksCentury(cell))
 	})
 }
@@ -154,7 +155,7 @@ func (c *column) setNull(row int) (err error) {
 
 // localMoment parses a date or a time in any supported form, including those that CAST does not read.
 func (c *column) localMoment(cell []byte) (int64, bool) {
-	t, m := c.result.Type, c.options.parseMoment(cell)
+	t, m := c.shown, c.options.parseMoment(cell)
 	if micros, _, _, ok := parseClock(cell); ok && t.IsTime() {
 		nanos, _ := text.SubMicros(cell)
 		return c.ticks(micros, nanos)
@@ -173,6 +174,8 @@ func (c *column) localMoment(cell []byte) (int64, bool) {
 		return days, true
 	case t.IsTime():
 		return c.ticks(m.micros, m.nanos)
+	case t.IsZoned() && m.seen&hasZone == 0:
+		m.micros -= t.Zone().WallOffset(days*civil.Day + m.micros)
 	case t.IsZoned():
 		m.micros -= m.offset
 	}
@@ -233,10 +236,13 @@ func (c *column) nested(ctx context.Context) (*batch.Vector, error) {
 			texts[row] = cell
 		}
 	}
-	parsed, failed, err := text.ParseRows(c.pool, c.result.Type, texts, false, func() error { return parallel.Canceled(ctx) })
+	parsed, failed, err := text.ParseRows(c.pool, c.shown, texts, false, func() error { return parallel.Canceled(ctx) })
 	if len(failed) > 0 {
 		parsed.Release()
 		return nil, c.refuse(failed[0])
 	}
-	return parsed, err
+	if err != nil {
+		return nil, err
+	}
+	return parsed.ShownIn(nil), nil
 }

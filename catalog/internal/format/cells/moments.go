@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/text"
+	"github.com/gsql/gsql/internal/data/zone"
 )
 
 // moment is a parsed date, with an optional time. It holds the date under each order of day, month and year that fits.
@@ -207,8 +208,7 @@ func parseClock(cell []byte) (micros, offset int64, seen feature, ok bool) {
 		}
 		return micros, 0, seen | hasLocalForm, ok
 	default:
-		var buffer [32]byte
-		shifted, zoned := text.ParseTimestampTZ(append(append(buffer[:0], "1970-01-01 00:00:00"...), rest...))
-		return micros, -shifted, seen | hasZone, ok && zoned
+		offset, zoned := zone.ParseOffset(rest)
+		return micros, offset, seen | hasZone, ok && zoned
 	}
 }

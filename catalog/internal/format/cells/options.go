@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/catalog/internal/format"
+	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -11,6 +13,7 @@ import (
 type Options struct {
 	decimal, thousands byte
 	layouts            []layout
+	zone               *zone.Zone // of an instant that is written with none
 }
 
 // layout is a date format in the notation of Go's time package.
@@ -29,7 +32,7 @@ type directive struct {
 
 // ReadOptions reads decimal_separator, thousands, dateformat and timestampformat.
 func ReadOptions(options *format.Options) *Options {
-	read := &Options{}
+	read := ReadDateOptions(options)
 	if options.Has("decimal_separator") {
 		read.decimal = options.Choice("decimal_separator", ".", ",")[0]
 	}
@@ -42,19 +45,26 @@ func ReadOptions(options *format.Options) *Options {
 	if read.decimal != 0 && read.decimal == read.thousands {
 		options.Fail(sqlerr.Usage, "the options decimal_separator and thousands must differ")
 	}
-	read.layouts = ReadDateOptions(options).layouts
 	return read
 }
 
 // ReadDateOptions reads dateformat and timestampformat.
 func ReadDateOptions(options *format.Options) *Options {
-	read := &Options{}
+	read := &Options{zone: options.TimeZone()}
 	for _, names := range [][]string{{"dateformat", "date_format"}, {"timestampformat", "timestamp_format"}} {
 		if options.Has(names...) {
 			read.layouts = append(read.layouts, translate(options, names[0], options.String("", names...))...)
 		}
 	}
 	return read
+}
+
+// shown is t in the zone of the options, which may be nil.
+func (o *Options) shown(t types.Type) types.Type {
+	if o == nil {
+		return t
+	}
+	return t.ShownIn(o.zone)
 }
 
 func (o *Options) hasLayout() bool { return len(o.layouts) > 0 }

@@ -1,17 +1,18 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
 	"time"
-	_ "time/tzdata" // so that a file reads the same on a machine with no zone files
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/zone"
 )
 
 // Spark before 3.0, and later ones in LEGACY mode, count days in Java's hybrid calendar, which is Julian before
@@ -84,17 +85,11 @@ type writerZone struct {
 
 // findZone takes a file that names no zone, as none did before Spark 3.2, to be in UTC.
 func findZone(name string) (*time.Location, error) {
-	offset := strings.TrimPrefix(strings.TrimPrefix(name, "GMT"), "UTC")
-	for _, layout := range []string{"Z07:00", "Z0700", "Z07"} {
-		if fixed, err := time.ParseInLocation(layout, offset, time.UTC); err == nil {
-			return fixed.Location(), nil
-		}
-	}
-	location, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
+	found, known := zone.Find([]byte(cmp.Or(name, "UTC")))
+	if !known {
 		return nil, fmt.Errorf("it has a timestamp before 1900 in Spark's legacy calendar, and its time zone %.64q is unknown", name)
 	}
-	return location, nil
+	return found.Location(), nil
 }
 
 func (z *writerZone) rebase(timestamps []int64) error {

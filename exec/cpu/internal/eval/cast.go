@@ -39,7 +39,7 @@ func castKernel(from, to types.Type) kernel {
 	case from.IsMoment() && to.IsMoment(), (from.IsTimestamp() || from.IsTime()) && to.IsTime():
 		return castTemporal
 	case from.IsNested() && from.ID == to.ID && len(from.Fields) == len(to.Fields):
-		return nestedCast(from, to)
+		return nestedCast(from, to, castKernel)
 	}
 	return nil
 }

@@ -153,12 +153,13 @@ func listMoments(c *call) {
 	starts, stops, steps, inclusive := c.intArg(0), c.intArg(1), c.intervalArg(2), c.intArg(3)
 	offsets := zeroed[int64](c.workspace, c.rows+1)
 	var items []int64
+	zones := c.zones(4)
 	for row, step := range steps {
 		direction := step.Length().Cmp(int128.Int{})
 		if direction == 0 {
 			c.fail(row, "the step is zero")
 		}
-		for at, exists := starts[row], true; exists && !c.out.IsNull(row); at, exists = moved(at, step) {
+		for at, exists := starts[row], true; exists && !c.out.IsNull(row); at, exists = movedIn(zones[row], at, step) {
 			if ahead := cmp.Compare(stops[row], at); ahead != direction && (ahead != 0 || inclusive[row] == 0) {
 				break
 			}
@@ -171,5 +172,5 @@ func listMoments(c *call) {
 			return
 		}
 	}
-	c.setList(offsets, &batch.Vector{Type: types.Timestamp, Storage: types.Int64, Len: len(items), Values: mem.Of(items)})
+	c.setList(offsets, &batch.Vector{Type: c.out.Type.Element(), Storage: types.Int64, Len: len(items), Values: mem.Of(items)})
 }

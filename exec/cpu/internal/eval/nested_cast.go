@@ -11,10 +11,10 @@ import (
 
 // nestedCast converts a list's elements, a map's entries, or a struct's fields by position. Under TRY_CAST only the
 // element that fails becomes NULL.
-func nestedCast(from, to types.Type) kernel {
+func nestedCast(from, to types.Type, castPart func(from, to types.Type) kernel) kernel {
 	kernels := make([]kernel, len(to.Fields))
 	for i, field := range to.Fields {
-		if kernels[i] = castKernel(from.Fields[i].Type, field.Type); kernels[i] == nil {
+		if kernels[i] = castPart(from.Fields[i].Type, field.Type); kernels[i] == nil {
 			return nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/text"
+	"github.com/gsql/gsql/internal/data/zone"
 )
 
 // The directives of strftime and strptime are DuckDB's. After "%-" a number has no padding.
@@ -74,6 +75,10 @@ func strftime() kernel {
 	var format timeFormat
 	return func(c *call) {
 		timestamps, formats := c.intArg(0), c.textArg(1)
+		var zones []*zone.Zone
+		if len(c.args) > 2 {
+			zones = c.zones(2)
+		}
 		c.writeStrings(func(dst []byte, row int32) []byte {
 			if !format.use(c, formats.at(row), row) {
 				return dst
@@ -84,6 +89,11 @@ func strftime() kernel {
 				micros, m.nanos = civil.FloorDiv(micros, 1000)
 			}
 			m.days, m.micros = civil.SplitTimestamp(micros)
+			if zones != nil {
+				m.zoneName, m.offset = zones[row].Name(), zones[row].Offset(micros)
+				carried, clock := civil.SplitTimestamp(m.micros + m.offset)
+				m.days, m.micros = m.days+carried, clock
+			}
 			m.year, m.month, m.day = civil.Split(m.days)
 			for _, each := range format.steps {
 				dst = m.append(dst, each)
@@ -93,7 +103,10 @@ func strftime() kernel {
 	}
 }
 
-type moment struct{ days, micros, nanos, year, month, day int64 }
+type moment struct {
+	days, micros, nanos, year, month, day, offset int64
+	zoneName                                      string
+}
 
 func (m *moment) append(dst []byte, s step) []byte {
 	switch s.directive {
@@ -110,9 +123,9 @@ func (m *moment) append(dst []byte, s step) []byte {
 	case 'p':
 		return append(dst, "AP"[m.micros/(12*civil.Hour)], 'M')
 	case 'z':
-		return append(dst, "+00"...)
+		return zone.AppendOffset(dst, m.offset)
 	case 'Z':
-		return dst
+		return append(dst, m.zoneName...)
 	}
 	number := m.number(s.directive)
 	if s.unpadded || number < 0 {

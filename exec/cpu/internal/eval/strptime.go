@@ -7,9 +7,10 @@ import (
 
 	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/zone"
 )
 
-// strptime fails on a wrong format, even when it only tries. It applies an offset, and so gives UTC.
+// strptime fails on a wrong format, even when it only tries. It applies an offset or a zone, and so gives UTC.
 func strptime(try bool) kernel {
 	var format timeFormat
 	return func(c *call) {
@@ -33,6 +34,8 @@ type reading struct {
 	year, month, day, hour, minute, second, nanos int64
 
 	offset    int64
+	zone      *zone.Zone // unless there is an offset too
+	hasOffset bool
 	meridiem  byte // 'A', 'P' or 0
 	hasDay    bool
 	dayOfYear int64
@@ -53,7 +56,7 @@ func parseTimestamp(s []byte, steps []step, inNanos bool) (int64, bool) {
 	r := reading{year: 1900, month: 1, day: 1, weekday: -1}
 	s = bytes.TrimLeft(s, spaces)
 	afterSpace := true
-	for _, each := range steps {
+	for i, each := range steps {
 		space := each.directive == 0 && strings.IndexByte(spaces, each.literal) >= 0
 		var ok bool
 		switch {
@@ -62,6 +65,8 @@ func parseTimestamp(s []byte, steps []step, inNanos bool) (int64, bool) {
 			s, ok = rest, afterSpace || len(rest) < len(s)
 		case each.directive == 0:
 			s, ok = bytes.CutPrefix(s, []byte{each.literal})
+		case each.directive == 'Z':
+			s, ok = r.readZone(s, i+1 < len(steps) && steps[i+1].directive == 'z')
 		case widths[each.directive] > 0:
 			s, ok = r.readNumber(s, each.directive)
 		default:
@@ -154,14 +159,29 @@ func (r *reading) readWord(s []byte, directive byte) (rest []byte, ok bool) {
 			r.meridiem = 'P'
 			rest, ok = cutWord(s, "PM")
 		}
-	case 'Z':
-		if rest, ok = cutWord(s, "UTC"); !ok {
-			rest, ok = cutWord(s, "GMT")
-		}
 	default:
+		r.hasOffset = true
 		return r.readOffset(s)
 	}
 	return rest, ok
+}
+
+// readZone takes the longest name that there is, since a literal such as - may follow it.
+func (r *reading) readZone(s []byte, beforeOffset bool) (rest []byte, ok bool) {
+	const longestName = 40
+	name := s[:min(len(s), longestName)]
+	if end := bytes.IndexAny(name, spaces); end >= 0 {
+		name = name[:end]
+	}
+	if end := bytes.LastIndexAny(name, "+-"); end >= 0 && beforeOffset {
+		name = name[:end]
+	}
+	for ; len(name) > 0; name = name[:len(name)-1] {
+		if r.zone, ok = zone.Find(name); ok {
+			break
+		}
+	}
+	return s[len(name):], ok
 }
 
 // readOffset reads Z or ±HH[[:]MM[[:]SS]].
@@ -231,5 +251,9 @@ func (r *reading) timestamp() (int64, bool) {
 		ok = ok && r.hour <= 12
 		r.hour = r.hour%12 + 12*int64(flag(r.meridiem == 'P'))
 	}
-	return days*civil.Day + r.hour*civil.Hour + r.minute*civil.Minute + r.second*civil.Second - r.offset, ok
+	wall := days*civil.Day + r.hour*civil.Hour + r.minute*civil.Minute + r.second*civil.Second
+	if !r.hasOffset {
+		r.offset = r.zone.WallOffset(wall)
+	}
+	return wall - r.offset, ok
 }

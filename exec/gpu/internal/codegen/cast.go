@@ -91,12 +91,10 @@ func (c *call) format(v Value) Value {
 		return direct("format_time.cuh", "format_date", allocates)(c)
 	case types.TimeID:
 		return direct("format_time.cuh", "format_time", allocates)(c)
-	case types.TimestampID, types.TimestampTZID:
-		return c.result(c.invoke("format_time.cuh", "format_timestamp", allocates, c.arg(0), strconv.FormatBool(t.ID == types.TimestampTZID)))
+	case types.TimestampID, types.TimestampTZID, types.TimestampNSID, types.TimestampTZNSID:
+		return c.formatTimestamp(nil)
 	case types.TimeNSID:
 		return direct("format_time.cuh", "format_time_ns", allocates)(c)
-	case types.TimestampNSID, types.TimestampTZNSID:
-		return c.result(c.invoke("format_time.cuh", "format_timestamp_ns", allocates, c.arg(0), strconv.FormatBool(t.IsZoned())))
 	case types.IntervalID:
 		return direct("format_time.cuh", "format_interval", allocates)(c)
 	default:
@@ -119,12 +117,12 @@ func (c *call) parse(to types.Type) Value {
 		return direct("parse_time.cuh", "parse_date", traits)(c)
 	case types.TimeID:
 		return directWithin("parse_time.cuh", "parse_time", traits, between(0, civil.Day))(c)
-	case types.TimestampID, types.TimestampTZID:
-		return c.result(c.invoke("parse_time.cuh", "parse_timestamp", traits, c.arg(0), strconv.FormatBool(to.ID == types.TimestampTZID)))
+	case types.TimestampID, types.TimestampNSID:
+		return c.result(c.invoke("parse_time.cuh", "parse_timestamp", traits, c.arg(0), strconv.FormatBool(to.IsNanos())))
+	case types.TimestampTZID, types.TimestampTZNSID:
+		return c.parseInstant(nil)
 	case types.TimeNSID:
 		return directWithin("parse_time.cuh", "parse_time_ns", traits, between(0, to.TicksPerDay()))(c)
-	case types.TimestampNSID, types.TimestampTZNSID:
-		return c.result(c.invoke("parse_time.cuh", "parse_timestamp_ns", traits, c.arg(0), strconv.FormatBool(to.IsZoned())))
 	case types.DecimalID:
 		code := c.invoke("parse.cuh", "parse_decimal", traits, c.arg(0), c.Param("i32", uint64(to.Scale)))
 		return c.finish(c.fitted(c.integer(to, code, unbounded)))

@@ -103,6 +103,8 @@ func init() {
 		function.MakeDate:         direct("calendar.cuh", "make_date", fails),
 		function.MakeTime:         direct("calendar.cuh", "make_time", fails),
 		function.MakeInterval:     direct("interval.cuh", "make_interval", 0),
+		function.AddInZone:        addInZone,
+		function.InZone:           inZone,
 		function.AddDays:          addDays,
 		function.AddInterval:      addInterval,
 		function.TimeBetween:      direct("interval.cuh", "time_between", fails),

@@ -63,6 +63,7 @@ def sql(
         "--format=arrow",
         f"--verify={verify}",
         "--set=signed_zero=equal",  # as in Spark, whose shuffle keeps -0.0 with 0.0
+        f"--set=timezone={df.sparkSession.conf.get('spark.sql.session.timeZone')}",
         *(f"--set={name}={value}" for name, value in (settings or {}).items()),
         *(f"--partition-by={key}" for key in keys or [""]),
         f"-c={query}",

@@ -173,6 +173,9 @@ func Unify(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
 			if settled.IsMoment() && !settled.IsNanos() {
 				t = Adapted(e)
 			}
+			if literals && settled.IsMoment() && !settled.IsZoned() && t.IsZoned() {
+				t = t.WithZone(false)
+			}
 			next, ok := Common(common, t)
 			if !ok {
 				return common, e

@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/planner/internal/build"
@@ -63,18 +64,29 @@ func aligned(from, to types.Type) bool {
 	return true
 }
 
-// To converts an expression to a type that it is Castable to.
-func To(e *expr.Expr, to types.Type) *expr.Expr { return convert(e, to, expr.Cast) }
+// To converts an expression to a type that it is Castable to. Its time zone is UTC.
+func To(e *expr.Expr, to types.Type) *expr.Expr { return In(nil, e, to, expr.Cast) }
 
-// Try is To, but gives NULL for a value that does not convert.
-func Try(e *expr.Expr, to types.Type) *expr.Expr { return convert(e, to, expr.TryCast) }
+// In is To in a time zone, as a Cast or a TryCast.
+func In(z *zone.Zone, e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+	if isLiteral(e) && e.Type.HoldsZoned() && to.Innermost().IsTemporal() {
+		z = nil // an argument from Go is stored as a date or a timestamp in UTC, which is how it comes back
+	}
+	return convert(e, to, casting{op, z})
+}
+
+// casting is how to convert.
+type casting struct {
+	expr.Op
+	zone *zone.Zone
+}
 
 // All converts each expression.
 func All(exprs []*expr.Expr, to types.Type) []*expr.Expr {
 	return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return To(e, to) })
 }
 
-func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+func convert(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 	from := e.Type
 	switch {
 	case from.Equal(to):
@@ -82,16 +94,17 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	case from.ID == types.NullID, e.Op == expr.Constant && e.Value.Null:
 		return build.Null(to)
 	case e.Op == expr.Constant && from.ID == types.VarcharID && !to.IsNested():
-		if parsed := text.TryParse(e.Value.Str, to); !parsed.Null {
+		if parsed := text.TryParse(e.Value.Str, to.ShownIn(op.zone)); !parsed.Null {
+			parsed.Type = to
 			return expr.Const(parsed)
 		}
 	case e.Op == expr.Constant && from.IsExact():
 		if converted, ok := exactly(e.Value, to); ok {
 			return expr.Const(converted)
 		}
-	case from.IsTimestamp() && to.IsTimestamp() && from.IsNanos() == to.IsNanos():
+	case from.IsTimestamp() && to.IsTimestamp() && from.IsNanos() == to.IsNanos() && op.zone == nil:
 		return build.Relabel(e, to)
-	case e.Is(function.MapFromEntries) && to.ID == types.MapID && op == expr.Cast:
+	case e.Is(function.MapFromEntries) && to.ID == types.MapID && op.Op == expr.Cast:
 		return expr.Apply(function.MapFromEntries, to, convert(e.Args[0], types.List(to.Element()), op))
 	case e.Is(function.ListValue) && to.ID == types.ListID && (to.Length == 0 || int(to.Length) == len(e.Args)):
 		items := build.Each(e.Args, func(item *expr.Expr) *expr.Expr { return convert(item, to.Element(), op) })
@@ -106,10 +119,13 @@ func convert(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	if !Settle(from).Equal(to) {
 		e = Settled(e)
 	}
-	return &expr.Expr{Op: op, Type: Settle(to), Args: []*expr.Expr{e}, Pos: e.Pos}
+	if op.zone != nil && needsZone(e.Type, to) {
+		return convertInZone(e, Settle(to), op)
+	}
+	return &expr.Expr{Op: op.Op, Type: Settle(to), Args: []*expr.Expr{e}, Pos: e.Pos}
 }
 
-func repack(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+func repack(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 	fields := make([]*expr.Expr, len(to.Fields))
 	for i, field := range to.Fields {
 		if source := sourceField(e.Type, to, i); source < 0 {
@@ -134,7 +150,7 @@ func Field(record *expr.Expr, index int) *expr.Expr {
 }
 
 // convertEach converts a list's elements or a map's entries one by one, where an executor's cast would pair the wrong fields.
-func convertEach(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+func convertEach(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 	if to.ID == types.MapID {
 		e = expr.Apply(function.Retype, types.List(e.Type.Element()), e)
 	}
@@ -145,7 +161,7 @@ func convertEach(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
 	return convert(e, to, op)
 }
 
-func structToMap(e *expr.Expr, to types.Type, op expr.Op) *expr.Expr {
+func structToMap(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 	to = Settle(to)
 	entries := expr.Apply(function.ListValue, types.List(to.Element()))
 	for i, field := range e.Type.Fields {

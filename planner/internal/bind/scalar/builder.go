@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
@@ -27,6 +28,7 @@ type Builder struct {
 	Evaluator  plan.Evaluator // nil where functions are only listed
 	Now        time.Time
 	ParseType  func(name string) (types.Type, error)
+	Zone       *zone.Zone // the connection's; nil for UTC
 	ZerosEqual bool
 	ReadsClock bool // set once an expression has used Now
 
@@ -114,8 +116,8 @@ func (b *Builder) Cast(e *expr.Expr, to types.Type) *expr.Expr {
 	if !b.castable(e, to) {
 		return build.Null(to)
 	}
-	converted := coerce.To(e, to)
-	if converted != e && converted.Op == expr.Cast {
+	converted := coerce.In(b.Zone, e, to, expr.Cast)
+	if converted != e && (converted.Op == expr.Cast || converted.Is(function.InZone)) {
 		converted.Pos = b.pos
 	}
 	return converted
@@ -147,7 +149,7 @@ func (b *Builder) TryCast(e *expr.Expr, to types.Type) *expr.Expr {
 	if !coerce.Castable(e.Type, to) {
 		return build.Null(to)
 	}
-	return coerce.Try(e, to)
+	return coerce.In(b.Zone, e, to, expr.TryCast)
 }
 
 func (b *Builder) castable(e *expr.Expr, to types.Type) bool {

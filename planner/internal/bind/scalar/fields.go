@@ -41,7 +41,7 @@ var partNames = func() map[string]string {
 		"day days d dayofmonth", "hour hours h hr hrs", "minute minutes m min mins", "second seconds s sec secs",
 		"millisecond milliseconds ms msec msecs msecond mseconds", "microsecond microseconds us usec usecs usecond useconds",
 		"dayofweek dow weekday", "isodow", "dayofyear doy", "isoyear", "yearweek", "era", "epoch", "julian jd",
-		"timezone_hour timezone_minute timezone",
+		"timezone_hour", "timezone_minute", "timezone", "nanosecond nanoseconds",
 	} {
 		for spelling := range strings.FieldsSeq(spellings) {
 			names[spelling], _, _ = strings.Cut(spellings, " ")
@@ -124,10 +124,9 @@ func fieldFunctions() []*definition {
 		define("second", "The whole second").on(clock, of(types.Time, function.Second)),
 		define("millisecond", "The milliseconds within the minute").on(clock, divided("microsecond", millisecond)),
 		define("microsecond", "The microseconds within the minute").on(clock, of(types.Time, function.Microsecond)),
-		define("timezone_hour timezone_minute", "The offset from UTC, which is always 0").on("timestamp", func(_ *Builder, a operands) *expr.Expr {
-			return build.When(build.NotNull(a[0]), build.BigInt(0))
-		}),
-		core(function.Epoch).on("time", func(b *Builder, a operands) *expr.Expr { return b.Call("/", b.Ticks(a[0]), build.Integer(second)) }),
+		core(function.Epoch).
+			on("timestamptz", func(b *Builder, a operands) *expr.Expr { return b.Call("epoch", inUTC(a[0])) }).
+			on("time", func(b *Builder, a operands) *expr.Expr { return b.Call("/", b.Ticks(a[0]), build.Integer(second)) }),
 		define("julian", "The Julian day").on("timestamp", func(b *Builder, a operands) *expr.Expr {
 			const julian1970 = 2440588
 			return b.Call("+", b.Call("/", b.Ticks(a[0]), build.BigInt(day)), build.Double(julian1970))

@@ -13,7 +13,7 @@ import (
 )
 
 func nestedFunctions() []*definition {
-	const seriesForms = "bigint | bigint bigint | bigint bigint bigint | timestamp timestamp interval"
+	const seriesForms = "bigint | bigint bigint | bigint bigint bigint | timestamp timestamp interval | timestamptz timestamptz interval"
 	return []*definition{
 		define("list_value list_pack", "[a, b, ...]").on(" | any...", listValue),
 		define("row", "(a, b, ...)").on("any...", func(b *Builder, a operands) *expr.Expr { return b.Struct(make([]string, len(a)), a) }),

@@ -32,6 +32,7 @@ func operators() []*definition {
 			on("interval interval", calls(function.Subtract, types.Interval)).
 			on("date date", func(b *Builder, a operands) *expr.Expr { return b.Call("-", b.days(a[0]), b.days(a[1])) }).
 			on("timestamp timestamp", calls(function.TimeBetween, types.Interval)).
+			on("timestamptz timestamptz", instantsApart).
 			on("date integer | timestamp interval | timestamptz interval | time interval | timestamp_ns interval | timestamptz_ns interval | time_ns interval",
 				func(b *Builder, a operands) *expr.Expr { return b.Call("+", a[0], b.Call("-", a[1])) }),
 		define("* multiply", "Multiplies numbers, or an interval by a number").
@@ -132,7 +133,7 @@ func concatenate(b *Builder, a operands) *expr.Expr {
 	case x.ID == types.BlobID && y.ID == types.BlobID:
 		return b.Core(function.Concatenate, x, a...)
 	}
-	return b.Core(function.Concatenate, types.Varchar, coerce.All(a, types.Varchar)...)
+	return b.Core(function.Concatenate, types.Varchar, b.texts(a)...)
 }
 
 func generalFunctions() []*definition {

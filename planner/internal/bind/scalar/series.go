@@ -62,6 +62,9 @@ func (b *Builder) series(a operands, inclusive bool) Series {
 		b.Fail(sqlerr.Data, "the step of a series cannot be zero or that large")
 		return series
 	}
+	if start.Type.IsZoned() && b.Zone != nil && (step.Interval.Months != 0 || step.Interval.Days != 0) {
+		return b.varyingSeries(a[0], a[1], a[2], inclusive) // since the zone's days differ in length
+	}
 	if step.Interval.Months != 0 {
 		return b.monthlySeries(start, stop, step, inclusive)
 	}
@@ -81,8 +84,8 @@ func (b *Builder) series(a operands, inclusive bool) Series {
 }
 
 func (b *Builder) varyingSeries(start, stop, step *expr.Expr, inclusive bool) Series {
-	if t := start.Type; t.ID == types.TimestampID {
-		return Series{List: b.Core(function.ListMoments, types.List(t), start, stop, step, build.Bool(inclusive)), Value: coerce.Fixed}
+	if t := start.Type; t.IsTimestamp() {
+		return Series{List: b.Core(function.ListMoments, types.List(t), start, stop, step, build.Bool(inclusive), b.zoneOf(t)), Value: coerce.Fixed}
 	}
 	span, direction := b.Call("-", b.Cast(stop, types.HugeInt), start), b.Call("sign", step)
 	if !inclusive {

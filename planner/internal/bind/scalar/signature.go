@@ -22,7 +22,7 @@ const (
 	exact      = 0
 	widening   = 1
 	toFloat    = 2
-	toLocal    = 2
+	toLocal    = 3
 	fromText   = 4
 	narrowing  = 8
 	impossible = 1 << 20
@@ -60,7 +60,8 @@ func cost(arg *expr.Expr, parameter string) int {
 		return fromText
 	case from.IsInteger() && to.IsInteger() && !to.Holds(from):
 		return narrowing
-	case from.IsInteger() && to.IsInteger(), from.IsNanos() && from.InMicros().ID == to.ID, from.ID == types.DateID && to.ID == types.TimestampID:
+	case from.IsInteger() && to.IsInteger(), from.IsNanos() && from.InMicros().ID == to.ID,
+		from.ID == types.DateID && to.ID == types.TimestampID, from.IsMoment() && to.ID == types.TimestampTZID:
 		return widening
 	case from.IsZoned() && to.ID == types.TimestampID:
 		return toLocal
@@ -103,6 +104,8 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 	for i, arg := range args {
 		to, concrete := types.Named(parameters[i])
 		switch {
+		case concrete && arg.Type.IsZoned():
+			converted[i] = b.Cast(coerce.Fixed(arg), to)
 		case concrete:
 			converted[i] = b.Cast(arg, to)
 		case parameters[i] == "list" && arg.Type.Length > 0:

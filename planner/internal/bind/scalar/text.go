@@ -49,13 +49,30 @@ func textFunctions() []*definition {
 			return build.Case(b.Compare(function.Equal, a[0], build.Text("")), build.Integer(-1), b.Call("ascii", a[0]))
 		}),
 		core(function.Hex, "to_hex"), core(function.MD5), core(function.SHA256), core(function.Levenshtein, "editdist3"),
-		define("printf", "Formats the arguments as C's printf does").on("varchar | varchar any...", calls(function.Printf, types.Varchar)),
-		define("format", "Puts the arguments in place of each {}").on("varchar | varchar any...", calls(function.Format, types.Varchar)),
+		define("printf", "Formats the arguments as C's printf does").on("varchar | varchar any...", formats(function.Printf)),
+		define("format", "Puts the arguments in place of each {}").on("varchar | varchar any...", formats(function.Format)),
+	}
+}
+
+// texts casts each operand to VARCHAR.
+func (b *Builder) texts(a operands) operands {
+	return build.Each(a, func(e *expr.Expr) *expr.Expr { return coerce.In(b.Zone, e, types.Varchar, expr.Cast) })
+}
+
+// formats spells instants beforehand, since the core function knows no zone.
+func formats(f *function.Function) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		return b.Core(f, types.Varchar, build.Each(a, func(e *expr.Expr) *expr.Expr {
+			if e.Type.HoldsZoned() {
+				return b.Cast(e, types.Varchar)
+			}
+			return coerce.Settled(e)
+		})...)
 	}
 }
 
 func concat(b *Builder, a operands) *expr.Expr {
-	parts := build.Each(coerce.All(a, types.Varchar), func(part *expr.Expr) *expr.Expr { return build.Coalesce(part, build.Text("")) })
+	parts := build.Each(b.texts(a), func(part *expr.Expr) *expr.Expr { return build.Coalesce(part, build.Text("")) })
 	if len(parts) == 1 {
 		return parts[0]
 	}

@@ -1,8 +1,6 @@
 package scalar
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/gsql/gsql/internal/data/int128"
@@ -10,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/build"
 )
 
@@ -20,23 +19,32 @@ func timeFunctions() []*definition {
 			return b.Cast(build.Int(types.TimestampTZ, b.Now.UnixMicro()), t)
 		}
 	}
-	const spans = "varchar timestamp timestamp | varchar date date | varchar time time"
+	const spans = "varchar timestamp timestamp | varchar timestamptz timestamptz | varchar date date | varchar time time"
 	return []*definition{
 		define("now current_timestamp get_current_timestamp transaction_timestamp", "The time at which the statement began").
 			on("", now(types.TimestampTZ)),
 		define("localtimestamp current_localtimestamp", "Likewise, as a TIMESTAMP").on("", now(types.Timestamp)),
-		define("current_date today", "The date in UTC").on("", now(types.Date)),
-		define("current_time localtime current_localtime get_current_time", "The time of day in UTC").on("", now(types.Time)),
+		define("current_date today", "The date in the time zone").on("", now(types.Date)),
+		define("current_time localtime current_localtime get_current_time", "The time of day in the time zone").on("", now(types.Time)),
 		define("date", "The argument as a DATE").on("any", func(b *Builder, a operands) *expr.Expr { return b.Cast(a[0], types.Date) }),
 		define("date_trunc datetrunc", "The start of the year, month, week, hour or other part that holds a moment").
 			on("varchar timestamp | varchar date | varchar timestamptz", dateTrunc).on("varchar interval", truncateInterval),
 		define("date_diff datediff", "The number of a part's boundaries between two moments").on(spans, dateDiff),
 		define("date_sub datesub", "The number of whole parts between two moments").on(spans, dateSub),
-		define("time_bucket", "The start of the bucket of a constant width that holds a moment, from an origin or with an offset").
+		define("time_bucket", "The start of the bucket of a constant width that holds a moment, from an origin, with an offset or in a zone").
 			on("interval timestamp | interval date | interval timestamptz", timeBucket).
 			on("interval timestamp timestamp | interval date date | interval timestamptz timestamptz", timeBucket).
 			on("interval timestamp interval | interval date interval | interval timestamptz interval", func(b *Builder, a operands) *expr.Expr {
-				return b.Cast(b.Call("+", b.Call("time_bucket", a[0], b.Call("-", a[1], a[2])), a[2]), a[1].Type)
+				return coerce.To(b.Call("+", b.Call("time_bucket", a[0], b.Call("-", inUTC(a[1]), a[2])), a[2]), a[1].Type)
+			}).
+			on("interval timestamptz varchar", zonedBucket).
+			on("interval time | interval time time | interval time interval", func(b *Builder, a operands) *expr.Expr {
+				return b.Cast(b.Call("time_bucket", build.Each(a, func(e *expr.Expr) *expr.Expr {
+					if e.Type.IsTime() {
+						return build.Relabel(e, types.Timestamp)
+					}
+					return e
+				})...), types.Time)
 			}),
 		define("age", "The years, months, days and time from the second moment to the first, or from the only one to today").
 			on("timestamp timestamp", age).
@@ -58,40 +66,26 @@ func timeFunctions() []*definition {
 			return build.Relabel(b.Cast(b.Call("*", a[0], build.Double(second)), types.BigInt), types.TimestampTZ)
 		}),
 		define("epoch_ms make_timestamp_ms", "The milliseconds since 1970, or the timestamp of so many").
-			on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr {
+			on("timestamp | timestamptz | time | interval", func(b *Builder, a operands) *expr.Expr {
 				return b.Call("//", b.Call("round", b.Ticks(a[0]), build.Integer(-3)), build.Integer(millisecond))
 			}).
 			on("bigint", func(b *Builder, a operands) *expr.Expr {
 				return build.Relabel(b.Call("*", a[0], build.Integer(millisecond)), types.Timestamp)
 			}),
-		define("epoch_us", "The microseconds since 1970").on("timestamp | time | interval", func(b *Builder, a operands) *expr.Expr { return b.Ticks(a[0]) }),
-		define("timezone", "x AT TIME ZONE 'UTC'; no other zone is supported").on("varchar timestamp | varchar timestamptz | varchar timestamp_ns | varchar timestamptz_ns", atTimeZone),
-		core(function.Strftime).on("varchar timestamp | varchar timestamp_ns", swapped(like("strftime"))).on("timestamptz varchar | timestamptz_ns varchar", formatZoned),
+		define("epoch_us", "The microseconds since 1970").on("timestamp | timestamptz | time | interval", func(b *Builder, a operands) *expr.Expr { return b.Ticks(a[0]) }),
+		define("strftime", "Formats a timestamp").
+			on("timestamp varchar | timestamptz varchar | timestamp_ns varchar | timestamptz_ns varchar", formatTime).
+			on("varchar timestamp | varchar timestamptz | varchar timestamp_ns | varchar timestamptz_ns", func(b *Builder, a operands) *expr.Expr {
+				if b.Zone == nil { // in this order, %Z gives no name for UTC
+					return formatTime(b, operands{inUTC(a[1]), a[0]})
+				}
+				return formatTime(b, operands{a[1], a[0]})
+			}),
 		define("strptime", "Parses a timestamp; with %z or %Z in the format, a TIMESTAMPTZ, and with %n, one of nanoseconds").
 			on("varchar varchar", parseTime(function.Strptime)).on("varchar list", anyFormat(function.Strptime)),
 		define("try_strptime", "Likewise, or gives NULL").
 			on("varchar varchar", parseTime(function.TryStrptime)).on("varchar list", anyFormat(function.TryStrptime)),
 	}
-}
-
-func atTimeZone(b *Builder, a operands) *expr.Expr {
-	zone := b.Constant(a[0], "a time zone").Str
-	if !slices.Contains([]string{"UTC", "GMT", "ETC/UTC"}, strings.ToUpper(zone)) {
-		return b.Fail(sqlerr.Unsupported, "time zone %q is not supported: only UTC is", zone)
-	}
-	return b.Cast(a[1], withZone(a[1].Type, !a[1].Type.IsZoned()))
-}
-
-// withZone is the timestamp of t's precision, with a time zone or without.
-func withZone(t types.Type, zoned bool) types.Type {
-	result := types.Timestamp
-	if zoned {
-		result = types.TimestampTZ
-	}
-	if t.IsNanos() {
-		return result.InNanos()
-	}
-	return result
 }
 
 // Ticks is a moment's BIGINT microseconds since 1970, a time's since midnight, or an interval's length. They are
@@ -141,8 +135,8 @@ func (b *Builder) floorDivide(x *expr.Expr, n int64) *expr.Expr {
 }
 
 func addInterval(b *Builder, a operands) *expr.Expr {
-	if t := a[0].Type; t.ID == types.TimestampTZID {
-		return b.Cast(b.Core(function.AddInterval, types.Timestamp, b.Cast(a[0], types.Timestamp), a[1]), t)
+	if a[0].Type.IsZoned() {
+		return b.moveInstant(a[0], a[1])
 	}
 	return b.Core(function.AddInterval, a[0].Type, a...)
 }
@@ -205,7 +199,7 @@ func dateTrunc(b *Builder, a operands) *expr.Expr {
 	case "day":
 		start = date
 	default:
-		start = build.Relabel(b.floorMultiple(b.Ticks(x), length.micros), result)
+		start = build.Relabel(b.truncateTicks(x, length.micros), result)
 	}
 	return b.Cast(start, result)
 }
@@ -226,6 +220,8 @@ func dateDiff(b *Builder, a operands) *expr.Expr {
 		number = func(x *expr.Expr) *expr.Expr { return b.Call("//", b.Call("year", x), build.BigInt(length.months/12)) }
 	case length.months > 0:
 		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.monthNumber(x), length.months) }
+	case a[1].Type.IsZoned() && b.Zone != nil:
+		return b.Call("//", b.Call("-", b.truncateTicks(a[2], length.micros), b.truncateTicks(a[1], length.micros)), build.BigInt(length.micros))
 	default:
 		number = func(x *expr.Expr) *expr.Expr { return b.floorDivide(b.Ticks(x), length.micros) }
 	}
@@ -237,6 +233,8 @@ func dateSub(b *Builder, a operands) *expr.Expr {
 	switch {
 	case name == "":
 		return build.Null(types.BigInt)
+	case length.micros >= day && a[1].Type.IsZoned() && b.Zone != nil:
+		return b.Call("//", b.Call("day", b.Call("-", a[2], a[1])), build.BigInt(length.micros/day))
 	case length.months == 0:
 		return b.Call("//", b.Call("-", b.Ticks(a[2]), b.Ticks(a[1])), build.BigInt(length.micros))
 	}
@@ -262,24 +260,30 @@ func age(b *Builder, a operands) *expr.Expr {
 	return b.Case(b.Compare(function.GreaterEqual, a[0], a[1]), forwards(a[0], a[1]), b.Call("-", forwards(a[1], a[0])))
 }
 
+// timeBucket counts in UTC, whatever the connection's zone.
 func timeBucket(b *Builder, a operands) *expr.Expr {
-	width, x := b.Constant(a[0], "the width of a bucket"), a[1]
+	width, x, result := b.Constant(a[0], "the width of a bucket"), inUTC(a[1]), a[1].Type
 	months, micros := int64(width.Interval.Months), width.Interval.Length()
 	switch {
 	case width.Null:
-		return build.Null(x.Type)
+		return build.Null(result)
 	case !int128.From(0).Less(micros) || !micros.IsInt64() || months != 0 && (width.Interval.Days != 0 || width.Interval.Micros != 0):
 		return b.Fail(sqlerr.Data, "a bucket's width must be above zero, and either months or days and time")
 	}
-	origin := build.Int(types.Timestamp, time.Date(2000, time.January, 3, 0, 0, 0, 0, time.UTC).UnixMicro()) // a Monday
+	origin := bucketOrigin()
 	if len(a) > 2 {
-		origin = a[2]
+		origin = inUTC(a[2])
 	}
 	bucket := func(n, from *expr.Expr, width int64) *expr.Expr {
 		return b.Call("-", n, b.floorModulo(b.Call("-", n, from), width))
 	}
 	if months != 0 {
-		return b.Cast(b.monthStart(bucket(b.monthNumber(x), b.monthNumber(origin), months)), x.Type)
+		return coerce.To(b.monthStart(bucket(b.monthNumber(x), b.monthNumber(origin), months)), result)
 	}
-	return b.Cast(build.Relabel(bucket(b.Ticks(x), b.Ticks(origin), micros.Int64()), types.Timestamp), x.Type)
+	return coerce.To(build.Relabel(bucket(b.Ticks(x), b.Ticks(origin), micros.Int64()), types.Timestamp), result)
+}
+
+// bucketOrigin is a Monday.
+func bucketOrigin() *expr.Expr {
+	return build.Int(types.Timestamp, time.Date(2000, time.January, 3, 0, 0, 0, 0, time.UTC).UnixMicro())
 }

@@ -21,7 +21,7 @@ func parseTime(f *function.Function) lowering {
 		if strings.Contains(format, "%n") {
 			t = types.TimestampNS
 		}
-		return b.Cast(calls(f, t)(b, a), withZone(t, strings.Contains(format, "%z") || strings.Contains(format, "%Z")))
+		return build.Relabel(calls(f, t)(b, a), t.WithZone(strings.Contains(format, "%z") || strings.Contains(format, "%Z")))
 	}
 }
 
@@ -39,13 +39,9 @@ func anyFormat(f *function.Function) lowering {
 	}
 }
 
-// formatZoned is strftime of a TIMESTAMPTZ, whose zone has a name.
-func formatZoned(b *Builder, a operands) *expr.Expr {
-	format := a[1]
-	if build.IsConstant(format) {
-		named := b.Constant(format, "the format")
-		named.Str = strings.NewReplacer("%%", "%%", "%Z", "UTC").Replace(named.Str)
-		format = expr.Const(named)
+func formatTime(b *Builder, a operands) *expr.Expr {
+	if a[0].Type.IsZoned() {
+		return b.Core(function.Strftime, types.Varchar, a[0], a[1], b.zoneOf(a[0].Type))
 	}
-	return b.Call("strftime", b.Cast(a[0], withZone(a[0].Type, false)), format)
+	return b.Core(function.Strftime, types.Varchar, a...)
 }

@@ -8,3 +8,6 @@ SELECT quarter, count(*), sum(sales) FROM (UNPIVOT visits ON q1, q2 INTO NAME qu
 
 -- name: sample_rows
 SELECT count(*), count(q1) FROM (FROM visits USING SAMPLE 1000 ROWS) AS s;
+
+-- name: time_zone
+SELECT hour(seen AT TIME ZONE 'Europe/Oslo') AS local_hour, count(*) FROM visits GROUP BY local_hour;
