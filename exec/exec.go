@@ -29,6 +29,9 @@ type Options struct {
 	// FreeMemory is as in backend.Run.
 	FreeMemory int64
 
+	// Restarted, if set, is called before the query begins again.
+	Restarted func()
+
 	// OnCPU copies a placed query with every operator on the CPU, and maps each node to its copy.
 	OnCPU func(*plan.Query) (*plan.Query, map[plan.Node]plan.Node)
 }
@@ -79,7 +82,9 @@ func (q *running) Restart(cause error) bool {
 	if !curable || !q.usesGPU || !q.options.Settings.Fallback || q.ctx.Err() != nil {
 		return false
 	}
-	q.Close()
+	if q.Close(); q.options.Restarted != nil {
+		q.options.Restarted()
+	}
 	q.report.Plan, _ = q.options.OnCPU(q.report.Plan)
 	q.report.GPUFailure, q.usesGPU = cause, false
 	return true

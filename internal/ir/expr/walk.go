@@ -89,6 +89,11 @@ func (e *Expr) Varies() bool {
 	return e.Func.Has(function.Volatile) || e.Body != nil && e.Body.Volatile()
 }
 
+// Draws reports whether e reads a sequence.
+func (e *Expr) Draws() bool {
+	return e.Any(func(node *Expr) bool { return node.Func != nil && node.Func.Draw != nil })
+}
+
 // CanFail reports whether some row might make e raise an error.
 func (e *Expr) CanFail() bool { return e.Any((*Expr).Checked) }
 

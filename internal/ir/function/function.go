@@ -65,6 +65,15 @@ type Function struct {
 	// The six comparisons have these. Mirrored gives the same answer with the operands swapped, and
 	// Opposite is TRUE where this one is FALSE.
 	Mirrored, Opposite *Function
+
+	// Draw is set only by Drawing.
+	Draw func(values []int64) error
+}
+
+// Drawing makes a function for one call of nextval or currval. It fills a value for each row, and is given the rows in
+// their order.
+func Drawing(name string, draw func(values []int64) error) *Function {
+	return &Function{Name: name, Traits: Volatile | Fails | CPUOnly | NeverNull, Draw: draw}
 }
 
 // Has reports any of the traits. A nil function, as in an expression that is no call, has none.

@@ -169,6 +169,9 @@ func (a *Assembler) project(n *plan.Project, d demand) (*flow.Flow, []*join.Semi
 	if err != nil {
 		return nil, nil, err
 	}
+	if slices.ContainsFunc(exprs, (*expr.Expr).Draws) {
+		input = operator.InOrder(a.Env, n, input)
+	}
 	return operator.Project(a.Env, input, n, exprs, columns), left, nil
 }
 

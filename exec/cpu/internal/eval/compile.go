@@ -211,6 +211,10 @@ func (c *compiler) choose(n *node) error {
 		if e.Body != nil {
 			return c.compileLambda(n)
 		}
+		if e.Func.Draw != nil {
+			n.compute, n.cost = calling(draw, true), cheapCost // so that no row draws a value that it does not need
+			return nil
+		}
 		if n.chooseRange() || n.chooseFloatComparison() {
 			return nil
 		}

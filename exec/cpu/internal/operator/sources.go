@@ -86,14 +86,16 @@ func tableSource(env *flow.Env, scanner plan.Scanner, rows int64) *flow.Source {
 // Values evaluates constant rows.
 func Values(env *flow.Env, node *plan.Values) *flow.Flow {
 	return flow.From(node, node.Columns, func(context.Context) (*flow.Source, error) {
-		return flow.Ranged(len(node.Data), func(worker *flow.Worker, start, end int, emit flow.Emit) error {
+		source := flow.Ranged(len(node.Data), func(worker *flow.Worker, start, end int, emit flow.Emit) error {
 			for rows := range slices.Chunk(node.Data[start:end], env.VectorRows) {
 				if err := emitValues(worker.Context, env, node.Columns, rows, emit); err != nil {
 					return err
 				}
 			}
 			return nil
-		}), nil
+		})
+		source.Serial = slices.ContainsFunc(node.Data, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, (*expr.Expr).Draws) })
+		return source, nil
 	})
 }
 
