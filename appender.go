@@ -11,8 +11,9 @@ import (
 type Appender struct{ inner *engine.Appender }
 
 // Appender starts loading into a table that exists. Its name may be qualified, as in shop.stock.
-func (e runner) Appender(ctx context.Context, table string) (*Appender, error) {
-	inner, err := e.inner.Appender(ctx, table)
+// Rows hold the columns that are named, and the others get their defaults. With none named, rows hold all that are not generated.
+func (e runner) Appender(ctx context.Context, table string, columns ...string) (*Appender, error) {
+	inner, err := e.inner.Appender(ctx, table, columns)
 	if err != nil {
 		return nil, publicError(err, "")
 	}

@@ -161,7 +161,7 @@ func (e runner) Tables(ctx context.Context) ([]Table, error) {
 	definitions, err := e.inner.Definitions(ctx)
 	tables := make([]Table, len(definitions))
 	for i, d := range definitions {
-		tables[i] = Table{Database: d.Database, Schema: d.Schema, Name: d.Name, View: d.IsView(), Columns: publicColumns(d.Fields()), SQL: engine.CreateStatement(d)}
+		tables[i] = Table{Database: d.Database, Schema: d.Schema, Name: d.Name, View: d.IsView(), Columns: publicColumns(d.Fields()), SQL: d.Script()}
 	}
 	return tables, publicError(err, "")
 }

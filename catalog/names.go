@@ -12,7 +12,7 @@ import (
 // names resolves a snapshot's names. Its methods are those of statement.Catalog, which documents them.
 type names struct {
 	*Snapshot
-	beside []schema.Name // searched before the session's path
+	beside []schema.Name // searched before the temporary things and the session's path
 }
 
 var tempSchema = schema.Name{Database: schema.TempDatabase, Schema: schema.MainSchema}
@@ -63,7 +63,7 @@ func meanings(qualifiers []string, searched []schema.Name) (schemas []schema.Nam
 // candidates lists the full names that a path could mean, best first.
 func (n names) candidates(path []string) []schema.Name {
 	last, main := len(path)-1, schema.Name{Database: n.path[0].Database, Schema: schema.MainSchema}
-	found := meanings(path[:last], slices.Concat([]schema.Name{tempSchema}, n.beside, n.path, []schema.Name{main}))
+	found := meanings(path[:last], slices.Concat(n.beside, []schema.Name{tempSchema}, n.path, []schema.Name{main}))
 	for i := range found {
 		found[i].Name = path[last]
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/data/batch/batchtest"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/ir/change"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
@@ -273,7 +273,10 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 			for range rounds {
 				s := f.snapshot("counter")
 				next := s.Lookup("counter").Table.Stats(0).Max.Int.Int64() + 1
-				_, err := s.Overwrite(inMain("counter"), &stream{batches: []*batch.Batch{rowsOf(bigints(next))}})
+				if _, err := s.Change(inMain("counter"), change.Stream{Action: change.Delete}); err != nil {
+					t.Error(err)
+				}
+				_, err := s.Append(inMain("counter"), &stream{batches: []*batch.Batch{rowsOf(bigints(next))}})
 				err = errors.Join(err, s.Commit())
 				s.Close()
 				if err := errors.Join(err, f.insert("log", rowsOf(bigints(next)))); err != nil {

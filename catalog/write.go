@@ -29,30 +29,25 @@ func (s *Snapshot) Append(name schema.Name, rows backend.Stream) (int64, error) 
 	return counts.Inserted, err
 }
 
-// Overwrite replaces all of a table's rows, and counts the new ones.
-func (s *Snapshot) Overwrite(name schema.Name, rows backend.Stream) (int64, error) {
-	if _, err := s.Change(name, change.Stream{Action: change.Delete}); err != nil {
-		return 0, err
-	}
-	return s.Append(name, rows)
-}
-
-// Alter gives a table another definition, under the same name. From gives, for each column, the ordinal of the one whose
+// Alter gives a table or a view another definition, under the same name. From gives, for each column, the ordinal of the one whose
 // values and type it keeps, or -1. Values has those other columns, with a row for each of the table's, in order.
 func (s *Snapshot) Alter(name schema.Name, definition schema.Definition, from []int, values backend.Stream) error {
-	in, found, err := s.existing(schema.TableKind, name)
+	in, found, err := s.existing(definition.Kind(), name)
 	if err != nil {
 		return err
 	}
 	if err := complete(&definition); err != nil {
 		return err
 	}
-	next, err := found.table().Alter(s.ctx, s.resources, &definition, from, values)
-	if err != nil {
-		return err
+	altered := &entry{id: found.id, defined: s.catalog.lastID.Add(1), relation: &schema.Relation{Definition: definition}}
+	if !definition.IsView() {
+		next, err := found.table().Alter(s.ctx, s.resources, &definition, from, values)
+		if err != nil {
+			return err
+		}
+		defer next.Release()
+		altered.relation.Table = next
 	}
-	defer next.Release()
-	altered := &entry{id: found.id, defined: s.catalog.lastID.Add(1), relation: &schema.Relation{Definition: definition, Table: next}}
 	s.put(in, keyOf(schema.TableKind, name), altered)
 	return nil
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -10,6 +11,7 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/backend"
+	"github.com/gsql/gsql/internal/ir/change"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -20,7 +22,8 @@ const blockRows = 1024
 // Appender gathers rows for one table. One goroutine uses it.
 type Appender struct {
 	connection *Connection
-	table      string // as it was given
+	table      string   // as it was given
+	columns    []string // likewise
 	name       schema.Name
 	fields     []types.Field
 	block      [][]value.Value // by column
@@ -29,17 +32,17 @@ type Appender struct {
 	refused    int             // how many of the first batches have been reported to break a constraint
 }
 
-// Appender looks the table's columns up. Its name may be qualified.
-func (c *Connection) Appender(ctx context.Context, table string) (*Appender, error) {
-	a := &Appender{connection: c, table: table}
+// Appender looks up the named columns, or else all that are not generated. The table's name may be qualified.
+func (c *Connection) Appender(ctx context.Context, table string, columns []string) (*Appender, error) {
+	a := &Appender{connection: c, table: table, columns: slices.Clone(columns)}
 	err := c.newCall().within(ctx, catalog.Target{}, func(t *task) error {
 		relation := t.snapshot.Lookup(table)
 		if relation == nil {
 			relation = t.snapshot.Lookup(parsePath(table)...)
 		}
-		err := a.needTable(relation)
+		_, fields, err := a.find(relation)
 		if err == nil {
-			a.name, a.fields = relation.FullName(), relation.Fields()
+			a.name, a.fields = relation.FullName(), fields
 		}
 		return err
 	})
@@ -47,11 +50,28 @@ func (c *Connection) Appender(ctx context.Context, table string) (*Appender, err
 	return a, err
 }
 
-func (a *Appender) needTable(found *schema.Relation) error {
-	if found == nil || found.IsView() {
-		return sqlerr.New(sqlerr.Name, "there is no table named %q", a.table)
+// find gives the columns that the appender fills.
+func (a *Appender) find(table *schema.Relation) (ordinals []int, fields []types.Field, err error) {
+	if table == nil || table.IsView() {
+		return nil, nil, sqlerr.New(sqlerr.Name, "there is no table named %q", a.table)
 	}
-	return nil
+	for _, name := range a.columns {
+		switch ordinal := slices.IndexFunc(table.Columns, func(c schema.Column) bool { return strings.EqualFold(c.Name, name) }); {
+		case ordinal < 0 || table.Columns[ordinal].Generated != "":
+			return nil, nil, sqlerr.New(sqlerr.Name, "table %q has no column %q that can be given a value", table.Name, name)
+		case slices.Contains(ordinals, ordinal):
+			return nil, nil, sqlerr.New(sqlerr.Name, "column %q is named twice", name)
+		default:
+			ordinals = append(ordinals, ordinal)
+		}
+	}
+	if ordinals == nil {
+		ordinals = table.Given()
+	}
+	for _, ordinal := range ordinals {
+		fields = append(fields, types.Field{Name: table.Columns[ordinal].Name, Type: table.Columns[ordinal].Type})
+	}
+	return ordinals, fields, nil
 }
 
 // Append adds a whole row or none of it.
@@ -114,13 +134,17 @@ func (a *Appender) Discard() { a.batches, a.rows, a.refused = nil, 0, 0 }
 func (a *Appender) insert(ctx context.Context, batches []*batch.Batch) error {
 	return a.connection.newCall().within(ctx, catalog.Target{Path: a.name.Path()}, func(t *task) error {
 		relation := t.snapshot.Lookup(a.name.Path()...)
-		if err := a.needTable(relation); err != nil {
+		ordinals, fields, err := a.find(relation)
+		if err != nil {
 			return err
 		}
-		if !types.Struct(relation.Fields()...).Equal(types.Struct(a.fields...)) {
+		if !types.Struct(fields...).Equal(types.Struct(a.fields...)) {
 			return sqlerr.New(sqlerr.Type, "the columns of %s have changed since the appender was made", a.table)
 		}
-		_, err := t.snapshot.Append(a.name, backend.Replay(slices.Clone(batches)))
+		if len(ordinals) < len(relation.Columns) || !slices.IsSorted(ordinals) || len(relation.Checks) > 0 {
+			return t.insertHeld(relation, ordinals, heldRows{fields, batches})
+		}
+		_, err = t.snapshot.Change(a.name, change.Stream{Action: change.Insert, Rows: backend.Replay(slices.Clone(batches))})
 		return err
 	})
 }

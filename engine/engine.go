@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/exec/cpu"
 	"github.com/gsql/gsql/exec/gpu"
+	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/statement"
@@ -127,6 +128,9 @@ type task struct {
 	session     *session
 	transaction *catalog.Transaction // nil if the statement is its own
 	writes      bool
+
+	draws    statement.Draws
+	returned []*batch.Batch // the rows of RETURNING, until they become the result
 }
 
 // begin waits until a statement may write to target. The transaction may be nil.

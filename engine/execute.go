@@ -7,7 +7,6 @@ import (
 
 	"github.com/gsql/gsql/exec"
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/rowformat"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/backend"
@@ -24,11 +23,7 @@ import (
 func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
 	t, parsed, request := c.task, c.parsed, c.request
-	bound, err := t.bind(parsed, statement.Context{
-		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType, Compute: t.compute,
-		Parse:      func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
-		Parameters: request.Arguments, Now: c.started, SettleOrder: t.config.settings.Verify,
-	})
+	bound, err := t.bind(parsed, t.bindContext(c.started, request.Arguments))
 	if err != nil {
 		return err
 	}
@@ -38,8 +33,15 @@ func (c *Cursor) execute() (err error) {
 		}
 	}
 	c.stats.Statement = verb(parsed)
-	if explain, ok := bound.(*statement.Explain); ok {
-		return c.explain(explain)
+	switch s := bound.(type) {
+	case *statement.Explain:
+		return c.explain(s)
+	case *statement.Export:
+		return c.export(s)
+	case *statement.Import:
+		return c.importDatabase(s)
+	case *statement.CopyDatabase:
+		return c.copyDatabase(s)
 	}
 	_, isQuery := bound.(*statement.Query)
 	rows, fields, err := c.prepare(bound, isQuery && request.AsRows, false)
@@ -51,7 +53,19 @@ func (c *Cursor) execute() (err error) {
 		return nil
 	}
 	c.stats.Rows, err = t.applyOrRetry(bound, rows, fields)
+	if changed, ok := bound.(*statement.Change); ok && changed.Returned > 0 && err == nil {
+		c.give(fields[len(fields)-changed.Returned:], t.returned)
+		c.stats.Rows, t.returned = 0, nil // a result is counted as it is read
+	}
 	return err
+}
+
+func (t *task) bindContext(now time.Time, arguments []value.Value) statement.Context {
+	return statement.Context{
+		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType, Compute: t.compute,
+		Parse:      func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
+		Parameters: arguments, Now: now, Draws: &t.draws, SettleOrder: t.config.settings.Verify,
+	}
 }
 
 func (t *task) bind(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
@@ -63,7 +77,7 @@ func (t *task) bind(parsed ast.Statement, context statement.Context) (statement.
 
 func verb(parsed ast.Statement) string {
 	switch parsed.(type) {
-	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex:
+	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence:
 		return "CREATE"
 	case *ast.Drop:
 		return "DROP"
@@ -73,7 +87,19 @@ func verb(parsed ast.Statement) string {
 		return "UPDATE"
 	case *ast.Delete:
 		return "DELETE"
-	case *ast.CopyTo, *ast.CopyFrom:
+	case *ast.Merge:
+		return "MERGE"
+	case *ast.Alter:
+		return "ALTER"
+	case *ast.Comment:
+		return "COMMENT"
+	case *ast.Analyze:
+		return "ANALYZE"
+	case *ast.Export:
+		return "EXPORT"
+	case *ast.Import:
+		return "IMPORT"
+	case *ast.CopyTo, *ast.CopyFrom, *ast.CopyDatabase:
 		return "COPY"
 	case *ast.Set:
 		return "SET"
@@ -102,7 +128,7 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (back
 	}
 	planning := planner.Options{Settings: chosen, Evaluator: t.evaluator.Within(t.ctx), History: &t.history, ToRows: asRows, RulesOff: t.config.rulesOff}
 	running := exec.Options{Settings: chosen, Memory: t.memory, Evaluator: t.evaluator, CPU: t.cpu, Detailed: detailed, OnCPU: planner.OnCPU}
-	running.Disk = t.config.files.Layer.Over(vfs.Disk)
+	running.Disk, running.Restarted = t.config.files.Layer.Over(vfs.Disk), t.draws.Rewind
 	if t.config.hooks != nil {
 		running.FreeMemory = t.config.hooks.FreeHostMemory.Load()
 	}
@@ -152,15 +178,14 @@ func (t *task) apply(bound statement.Statement, rows backend.Stream, fields []ty
 		return created, locateName(err, s.Pos)
 	case *statement.Drop:
 		return 0, locate(t.snapshot.Drop(s.Kind, s.Name, s.Cascade), s.Pos)
-	case *statement.Insert:
-		return t.snapshot.Append(s.Table, rows)
-	case *statement.Update:
-		updated := &updatedRows{Stream: rows}
-		_, err := t.snapshot.Overwrite(s.Table, updated)
-		return updated.changed, err
-	case *statement.Delete:
-		kept, err := t.snapshot.Overwrite(s.Table, rows)
-		return s.Before - kept, err
+	case *statement.Define:
+		return 0, locate(t.snapshot.Define(s.Object, s.OnConflict), s.Pos)
+	case *statement.Rename:
+		return 0, locate(t.snapshot.Rename(s.Name, s.To), s.Pos)
+	case *statement.Alter:
+		return 0, t.alter(s, rows)
+	case *statement.Change:
+		return t.change(s, rows)
 	case *statement.CopyTo:
 		return t.snapshot.Write(s.File, fields, rows)
 	case *statement.Set:
@@ -192,25 +217,6 @@ func count(rows backend.Stream) (total int64, err error) {
 	}
 }
 
-// updatedRows counts and drops the last column of an UPDATE's rows, which marks those that changed.
-type updatedRows struct {
-	backend.Stream
-	changed int64
-}
-
-func (u *updatedRows) Next() (*batch.Batch, error) {
-	next, err := u.Stream.Next()
-	if next == nil {
-		return nil, err
-	}
-	last := len(next.Columns) - 1
-	for _, changed := range batch.Values[int8](next.Columns[last]) {
-		u.changed += int64(changed)
-	}
-	next.Columns[last].Release()
-	return &batch.Batch{Rows: next.Rows, Columns: next.Columns[:last]}, nil
-}
-
 // explain gives a result of one row for each line of the plan.
 func (c *Cursor) explain(s *statement.Explain) error {
 	rows, fields, err := c.prepare(s.Statement, false, true)
@@ -232,12 +238,7 @@ func (c *Cursor) explain(s *statement.Explain) error {
 		values[i] = value.Varchar(line)
 	}
 	result := &batch.Batch{Rows: len(values), Columns: []*batch.Vector{batch.FromValues(types.Varchar, values)}}
-	if c.request.AsRows {
-		if result.Columns[0], err = rowformat.NewLayout([]types.Type{types.Varchar}).Encode(&batch.Scratch{}, result, &batch.Scratch{}); err != nil {
-			return err
-		}
-	}
-	c.Fields, c.stream = []types.Field{{Name: "plan", Type: types.Varchar}}, backend.Replay([]*batch.Batch{result})
+	c.give([]types.Field{{Name: "plan", Type: types.Varchar}}, []*batch.Batch{result})
 	return nil
 }
 

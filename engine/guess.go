@@ -31,6 +31,7 @@ func (c *Cursor) run() (err error) {
 		c.running.Close()
 	}
 	c.Fields, c.stream, c.running, c.first, c.report, c.stats = nil, nil, nil, nil, nil, Stats{}
+	c.task.draws.Rewind()
 	if err := snapshot.Revise(); err != nil {
 		return err
 	}

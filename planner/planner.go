@@ -11,6 +11,7 @@ package planner
 import (
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/settings"
@@ -27,6 +28,11 @@ import (
 // Bind resolves a statement's names and types for one execution.
 func Bind(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
 	return bind.Statement(parsed, context)
+}
+
+// BindAppend binds the insertion of a source's rows into some of a table's columns.
+func BindAppend(table *schema.Relation, ordinals []int, rows plan.Source, context statement.Context) (*statement.Change, error) {
+	return bind.Append(table, ordinals, rows, context)
 }
 
 // Partitioning says that a source holds one partition of some larger rows.

@@ -27,7 +27,7 @@ var (
 )
 
 // mayFallBack lists the golden files and folders that use functions with no GPU form.
-var mayFallBack = []string{"functions_cpu_only.slt", "sql", "defaults"}
+var mayFallBack = []string{"functions_cpu_only.slt", "sql", "defaults", "changes"}
 
 func TestGoldenOnCPU(t *testing.T) {
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
@@ -41,6 +41,9 @@ func TestGoldenOnCPU(t *testing.T) {
 func TestGoldenOnDevice(t *testing.T) {
 	needDevice(t)
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
+		if filepath.Base(filepath.Dir(file.Path)) == "changes" && !*long {
+			t.Skip("its many small statements each cost a compilation, so it needs -long")
+		}
 		options := onDevice
 		if slices.Contains(mayFallBack, filepath.Base(file.Path)) || slices.Contains(mayFallBack, filepath.Base(filepath.Dir(file.Path))) {
 			options = verifiedOnDevice

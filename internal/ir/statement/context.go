@@ -29,7 +29,8 @@ type Context struct {
 	// Parameters are the values of $1, $2 and so on. A NULL or a VARCHAR adapts as a literal does.
 	Parameters []value.Value
 
-	Now time.Time
+	Now   time.Time
+	Draws *Draws
 
 	// SettleOrder gives an order to the input of LIMIT, first, string_agg and list where it has
 	// none, so that two runs can be compared.

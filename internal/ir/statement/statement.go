@@ -1,12 +1,14 @@
 // Package statement holds statements after binding: every name is resolved, and whatever reads or
 // computes rows has become a plan. It also says what binding needs from the engine.
 //
-// DESCRIBE, SHOW and SUMMARIZE bind to a Query, and COPY FROM to an Insert.
+// DESCRIBE, SHOW and SUMMARIZE bind to a Query, and COPY FROM to a Change. Indexes and comments are set by an Alter.
 package statement
 
 import (
+	"github.com/gsql/gsql/internal/ir/change"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
+	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -37,7 +39,7 @@ type Create struct {
 // Plan implements Statement.
 func (s *Create) Plan() *plan.Query { return s.Query }
 
-// Nothing is a statement that is valid and has no effect: CREATE INDEX, which is only a hint.
+// Nothing is a statement that is valid and has no effect, such as DROP IF EXISTS of what does not.
 type Nothing struct{ planless }
 
 // Drop removes something that exists.
@@ -49,36 +51,75 @@ type Drop struct {
 	Cascade bool
 }
 
-// Insert appends the rows of Query, which yields all the table's columns with their types.
-type Insert struct {
-	Table schema.Name
-	Query *plan.Query
+// Define makes a schema, a sequence, a macro or a type.
+type Define struct {
+	planless
+	Object     schema.Object
+	OnConflict schema.OnConflict
+	Pos        sqlerr.Pos // of the name
+}
+
+// Rename gives a table or a view another name in its schema.
+type Rename struct {
+	planless
+	Name schema.Name
+	To   string
+	Pos  sqlerr.Pos
+}
+
+// Alter gives a table or a view another definition. From has, for each column, its ordinal in the old one, or -1 if Query
+// yields it. Query, which may be nil, has a row for each of the table's, in order.
+type Alter struct {
+	Definition schema.Definition
+	From       []int
+	Query      *plan.Query
+	Refuses    bool // as in Change
 }
 
 // Plan implements Statement.
-func (s *Insert) Plan() *plan.Query { return s.Query }
+func (s *Alter) Plan() *plan.Query { return s.Query }
 
-// Update replaces a table's contents with the rows of Query, which are in the table's order. After
-// the table's columns Query yields one more, a BOOLEAN that is TRUE for the rows that count as
-// changed and FALSE for the rest.
-type Update struct {
-	Table schema.Name
-	Query *plan.Query
+// Change inserts, updates and deletes rows of one table. Query's first columns are those of a change.Stream.
+type Change struct {
+	Table   schema.Name
+	Action  change.Action
+	Updated []int
+	Query   *plan.Query
+
+	// Refuses says that a VARCHAR column comes next. Where it is not NULL, it is why the row fails the statement.
+	Refuses bool
+
+	// Returned is how many columns of RETURNING come last.
+	Returned int
+
+	Empties  bool // it deletes every row, so Query need not run
+	OnceEach bool // a second change to one row is an error
 }
 
 // Plan implements Statement.
-func (s *Update) Plan() *plan.Query { return s.Query }
+func (s *Change) Plan() *plan.Query { return s.Query }
 
-// Delete replaces a table's contents with the rows of Query: those that stay, in the table's order.
-// The number deleted is Before less the number that Query yields.
-type Delete struct {
-	Table  schema.Name
-	Before int64
-	Query  *plan.Query
+// CopyDatabase copies one database's definitions, its rows or both into another.
+type CopyDatabase struct {
+	planless
+	From, To     string
+	Schema, Data bool
 }
 
-// Plan implements Statement.
-func (s *Delete) Plan() *plan.Query { return s.Query }
+// Export writes a database to a folder, as scripts and a file for each table.
+type Export struct {
+	planless
+	Database, Folder string
+	Extension        string          // of those files
+	Options          []ast.NamedExpr // of COPY TO
+	LoadOptions      string          // the SQL of those of COPY FROM
+}
+
+// Import runs the scripts of an Export.
+type Import struct {
+	planless
+	Folder string
+}
 
 // CopyTo writes the rows of Query to a file, under the column names Query.Names.
 type CopyTo struct {

@@ -52,3 +52,12 @@ func QuoteName(name string) string {
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
+
+// QuotePath writes the parts of a qualified name, with dots between them.
+func QuotePath(parts []string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = QuoteName(part)
+	}
+	return strings.Join(quoted, ".")
+}

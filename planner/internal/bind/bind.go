@@ -56,7 +56,7 @@ type Function = scalar.Entry
 
 // Functions lists every function by category, for the reference page and for completion.
 func Functions() []Function {
-	return slices.Concat(scalar.Entries(), aggregate.Entries(), window.Entries(), tableFunctionEntries())
+	return slices.Concat(scalar.Entries(), aggregate.Entries(), window.Entries(), tableFunctionEntries(), catalogEntries())
 }
 
 type binder struct {
@@ -75,6 +75,11 @@ type binder struct {
 	operators  int // a rough count, which views and correlated CTEs can multiply
 	sizes      map[*expr.Expr]int
 	wide       scopeIndex
+
+	home       schema.Name              // the view whose text is being bound, if any
+	references map[ast.Node]schema.Name // what the names mean, in a definition that is being made
+	sequences  []schema.Name            // those that have been named
+	readsRowID bool
 }
 
 // at sets the position of the expressions and errors that follow.
@@ -100,10 +105,10 @@ func (b *binder) stored(sql string, site ast.Node, bind func(*ast.Query)) {
 		b.at(site).Adopt(err)
 		return
 	}
-	outer := b.pinned
-	b.pinned = b.position(site)
+	pinned, home := b.pinned, b.home
+	b.pinned, b.home, b.readsRowID = b.position(site), schema.Name{}, b.readsRowID || namesRowID(parsed[0])
 	bind(parsed[0].(*ast.Query))
-	b.pinned = outer
+	b.pinned, b.home = pinned, home
 }
 
 // top is the environment of a statement's outermost query.

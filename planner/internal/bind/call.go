@@ -18,7 +18,7 @@ import (
 func (e *env) call(node *ast.Call) *expr.Expr {
 	name, site := node.Name, e.at(node)
 	isWindow, isAggregate := window.Exists(name), aggregate.Exists(name)
-	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack"
+	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack" || catalogCalls[name] != ""
 	switch {
 	case !isWindow && !isAggregate && !special && !scalar.Exists(name) && aggregate.OfListNamed(name) == "":
 		return e.unknownFunction(node)
@@ -38,6 +38,8 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 		return site.Fail(sqlerr.Type, "%s is a scalar function, so it takes no OVER, DISTINCT, FILTER or ORDER BY", name)
 	case name == "struct_pack":
 		return e.structPack(node)
+	case catalogCalls[name] != "":
+		return e.catalogCall(node)
 	case unnests(node):
 		return e.unnestCall(node)
 	case special:
@@ -47,7 +49,7 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 	if bound == nil {
 		bound = e.apply(node, name, node.Args...)
 	}
-	if !e.hoists || !bound.Volatile() {
+	if !e.hoists || !bound.Volatile() || bound.Draws() {
 		return bound
 	}
 	// A volatile call gets a column of its own, since BETWEEN, NULLIF and others read an operand twice, and must see

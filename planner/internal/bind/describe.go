@@ -2,8 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
@@ -15,49 +13,6 @@ import (
 	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
-
-// textRows is constant rows of VARCHAR columns, in which an empty text is NULL.
-func (b *binder) textRows(names []string, rows [][]string) relation {
-	return relationOf(&plan.Values{
-		Columns: build.Each(names, func(name string) plan.Column { return b.ids.New(name, types.Varchar) }),
-		Data: build.Each(rows, func(row []string) []*expr.Expr {
-			return build.Each(row, func(cell string) *expr.Expr {
-				if cell == "" {
-					return build.Null(types.Varchar)
-				}
-				return build.Text(cell)
-			})
-		}),
-	})
-}
-
-func (b *binder) showTables() relation {
-	return b.textRows([]string{"name"}, build.Each(b.context.Catalog.Relations(), func(r *schema.Relation) []string { return []string{r.Name} }))
-}
-
-func (b *binder) schemaTables() relation {
-	return b.textRows([]string{"table_catalog", "table_schema", "table_name", "table_type"},
-		build.Each(b.context.Catalog.Relations(), func(r *schema.Relation) []string {
-			if r.IsView() {
-				return []string{r.Database, r.Schema, r.Name, "VIEW"}
-			}
-			return []string{r.Database, r.Schema, r.Name, "BASE TABLE"}
-		}))
-}
-
-func (b *binder) schemaColumns() relation {
-	var cells [][]string
-	for _, r := range b.context.Catalog.Relations() {
-		for i, c := range r.Columns {
-			cells = append(cells, []string{r.Database, r.Schema, r.Name, c.Name, strconv.Itoa(i + 1), c.Default, nullability(c), c.Type.String()})
-		}
-	}
-	names := strings.Fields("table_catalog table_schema table_name column_name ordinal_position column_default is_nullable data_type")
-	rows := b.textRows(names, cells)
-	position := &rows.columns[slices.Index(names, "ordinal_position")]
-	position.value = b.Cast(position.read(), types.Integer)
-	return b.computed(rows)
-}
 
 func nullability(c schema.Column) string {
 	if c.NotNull {
@@ -73,21 +28,25 @@ func (e *env) describe(node *ast.Describe) relation {
 			described = found.Definition
 		}
 	}
-	var rows [][]string
+	var rows [][]any
 	for i, c := range described.Columns {
 		key := ""
 		for _, declared := range described.Keys {
 			switch {
-			case !slices.Contains(declared.Ordinals, i):
+			case !slices.Contains(declared.Ordinals, i) || declared.Index != "":
 			case declared.Primary:
 				key = "PRI"
 			case key == "":
 				key = "UNI"
 			}
 		}
-		rows = append(rows, []string{c.Name, c.Type.String(), nullability(c), key, c.Default, ""})
+		rows = append(rows, []any{c.Name, c.Type.String(), nullability(c), key, c.Default, ""})
 	}
-	return e.textRows([]string{"column_name", "column_type", "null", "key", "default", "extra"}, rows)
+	return e.listed("column_name column_type null key default extra", func(add addRow) {
+		for _, row := range rows {
+			add(row...)
+		}
+	})
 }
 
 // summarize gives a row of statistics for each column. Its counts and quartiles are exact.

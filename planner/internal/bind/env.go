@@ -71,6 +71,9 @@ func (e *env) column(name *ast.Column) *expr.Expr {
 	if keyword := strings.ToLower(name.Parts[0]); len(name.Parts) == 1 && slices.Contains(clockKeywords, keyword) {
 		return e.at(name).Call(keyword)
 	}
+	if keyword := strings.ToLower(name.Parts[0]); len(name.Parts) == 1 && (keyword == "current_schema" || keyword == "current_catalog") {
+		return e.catalogCall(&ast.Call{At: name.At, Name: keyword})
+	}
 	return e.unknownColumn(name)
 }
 
@@ -167,8 +170,13 @@ func (e *env) match(site ast.Node, path []string, name string) *expr.Expr {
 		}
 		found = c
 	}
-	if found == nil {
+	if found == nil && sameName(name, "rowid") {
+		return e.rowID(site, table)
+	} else if found == nil {
 		return nil
+	}
+	if len(path) > 1 && found.origin != nil {
+		e.refer(site, found.origin.FullName())
 	}
 	return e.placed(found, site)
 }

@@ -37,7 +37,7 @@ func (e *env) expression(node ast.Expr) *expr.Expr {
 	if e.Failed() {
 		return build.Null(types.Null)
 	}
-	return bound
+	return e.drawnOnce(node, bound)
 }
 
 func (b *binder) size(v *expr.Expr) int {

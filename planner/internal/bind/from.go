@@ -60,7 +60,8 @@ func (e *env) namedTable(node *ast.TableName) relation {
 	if found := e.ctes.find(name); found != nil && len(node.Qualifiers) == 0 {
 		return e.aliased(e.readCTE(node, found), node.Alias, name)
 	}
-	if found := e.context.Catalog.Lookup(node.Path()...); found != nil {
+	if found := e.context.Catalog.Lookup(node.Path()...); found != nil && !e.strays(node.Path(), found) {
+		e.refer(node, found.FullName())
 		rows := e.catalogued(node, found)
 		for i := 0; i < len(rows.columns) && node.Alias.Name.Name == ""; i++ {
 			rows.columns[i].origin = found
@@ -68,11 +69,8 @@ func (e *env) namedTable(node *ast.TableName) relation {
 		return rows
 	}
 	dotted := strings.Join(slices.Concat(node.Qualifiers, []string{name}), ".")
-	switch strings.ToLower(dotted) {
-	case "information_schema.tables":
-		return e.aliased(e.schemaTables(), node.Alias, name)
-	case "information_schema.columns":
-		return e.aliased(e.schemaColumns(), node.Alias, name)
+	if found, ok := findListing(dotted); ok {
+		return e.aliased(e.catalogListing(found), node.Alias, name)
 	}
 	if slices.Contains(fileExtensions, strings.ToLower(path.Ext(dotted))) {
 		return e.file(node, dotted, node.Alias)
@@ -85,7 +83,11 @@ func (e *env) catalogued(node *ast.TableName, found *schema.Relation) relation {
 	if found.IsView() {
 		return e.aliased(e.view(node, found), node.Alias, node.Name.Name)
 	}
-	rows := e.scan(found.Table)
+	scan := e.scan
+	if e.readsRowID {
+		scan = e.scanWithRowID
+	}
+	rows := scan(found.Table)
 	if len(node.Alias.Columns) > 0 {
 		return e.aliased(rows, node.Alias, node.Name.Name)
 	}
@@ -99,6 +101,9 @@ func (e *env) catalogued(node *ast.TableName, found *schema.Relation) relation {
 // lookup finds a table or a view, or records an error and returns nil.
 func (e *env) lookup(name ast.Name) *schema.Relation {
 	found := e.context.Catalog.Lookup(name.Path()...)
+	if found != nil && e.strays(name.Path(), found) {
+		found = nil
+	}
 	if found == nil {
 		e.place(name, false) // for its error, if the schema is what is missing
 		names := build.Each(e.context.Catalog.Relations(), func(r *schema.Relation) string { return r.Name })
@@ -131,7 +136,10 @@ func (b *binder) view(site ast.Node, view *schema.Relation) relation {
 	}
 	b.views = append(b.views, view.FullName())
 	defer b.within(view.FullName())()
-	b.stored(view.Query, site, func(query *ast.Query) { rows = b.computed(b.top().query(query)) })
+	b.stored(view.Query, site, func(query *ast.Query) {
+		b.home = view.FullName()
+		rows = b.computed(b.top().query(query))
+	})
 	b.views = b.views[:len(b.views)-1]
 	return rows
 }

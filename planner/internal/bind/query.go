@@ -9,7 +9,6 @@ import (
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
-	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
@@ -46,7 +45,7 @@ func (e *env) body(node ast.Body) relation {
 	case *ast.Summarize:
 		return e.summarize(node)
 	case *ast.Show:
-		return e.showTables()
+		return e.show(node)
 	}
 	return e.query(node.(*ast.Query))
 }
@@ -152,8 +151,8 @@ func (b *binder) sorted(rows relation, keys []compose.Key) relation {
 	return rows.with(sort, build.Each(rows.values(), func(v *expr.Expr) *expr.Expr { return below.Over(operands.Over(v)) }))
 }
 
-// values binds a VALUES list. INSERT gives the columns that it fills, which also allows DEFAULT.
-func (e *env) values(node *ast.Values, targets []schema.Column) relation {
+// values binds a VALUES list. INSERT binds each cell itself, as a value of its column or DEFAULT.
+func (e *env) values(node *ast.Values, assigned func(clause *env, cell ast.Expr, position int) *expr.Expr) relation {
 	width := len(node.Rows[0])
 	data, stages := make([][]*expr.Expr, len(node.Rows)), make([]*stage, len(node.Rows))
 	for i, row := range node.Rows {
@@ -167,8 +166,8 @@ func (e *env) values(node *ast.Values, targets []schema.Column) relation {
 		clause.hoists = false
 		data[i], stages[i] = make([]*expr.Expr, width), clause.stage
 		for j, cell := range row {
-			if targets != nil {
-				data[i][j] = clause.assigned(cell, targets[j])
+			if assigned != nil {
+				data[i][j] = assigned(clause, cell, j)
 			} else {
 				data[i][j] = clause.expression(cell)
 			}

@@ -38,6 +38,9 @@ type column struct {
 	value  *expr.Expr
 	stored *plan.Column
 
+	// rowID is set on the first column of a table that gives its row ids. They are no column of their own, so * passes them by.
+	rowID *expr.Expr
+
 	// merged marks the two sides of a USING column, which only a qualified name reaches.
 	merged bool
 }
@@ -76,7 +79,7 @@ func (r relation) values() []*expr.Expr {
 func (r relation) with(node plan.Node, values []*expr.Expr) relation {
 	changed := relation{node, slices.Clone(r.columns)}
 	for i := range changed.columns {
-		changed.columns[i].value = values[i]
+		changed.columns[i].value, changed.columns[i].rowID = values[i], nil
 	}
 	return changed
 }
@@ -85,7 +88,8 @@ func (r relation) with(node plan.Node, values []*expr.Expr) relation {
 func (r relation) movedTo(node plan.Node) relation {
 	output, moved := node.Output(), relation{node, slices.Clone(r.columns)}
 	for i := range moved.columns {
-		if c := &moved.columns[i]; c.value == nil || c.value.Type.ID != types.NullID {
+		c := &moved.columns[i]
+		if c.rowID = nil; c.value == nil || c.value.Type.ID != types.NullID {
 			c.value, c.stored = nil, &output[i]
 		}
 	}

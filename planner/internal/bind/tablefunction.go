@@ -61,6 +61,9 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 	case expands(call.Name):
 		return e.expandingTable(node, relation{node: compose.OneRow()})
 	}
+	if found, ok := listingFunctions[call.Name]; ok && len(call.Args)+len(call.Named) == 0 {
+		return e.aliased(e.catalogListing(found), node.Alias, call.Name)
+	}
 	for _, reader := range fileReaders {
 		if slices.Contains(strings.Fields(reader.names), call.Name) {
 			files := schema.Files{Format: reader.format, Paths: e.paths(call), Options: e.options(call.Named)}

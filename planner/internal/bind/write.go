@@ -1,20 +1,46 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/ir/change"
 	"github.com/gsql/gsql/internal/ir/expr"
+	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/compose"
-	"github.com/gsql/gsql/planner/internal/bind/window"
 	"github.com/gsql/gsql/planner/internal/build"
-	"github.com/gsql/gsql/planner/internal/tree"
 )
+
+// effect is one thing that a statement may do to a row.
+type effect struct {
+	action change.Action
+	values []*expr.Expr // by ordinal; an update keeps the columns that have none, and a delete has no list
+}
+
+// writing is a statement that changes a table, with its rows found and its effects bound.
+type writing struct {
+	site  ast.Node
+	table *schema.Relation
+	alias string
+
+	node  plan.Node
+	old   []column // the row as it was; nil if the statement only inserts
+	rowID *expr.Expr
+
+	effects []effect
+	chosen  *expr.Expr // the index of each row's effect, if there are several
+
+	refusal *expr.Expr // if set, why a row fails the statement, or NULL
+
+	returning []ast.SelectItem
+	visible   []item // what RETURNING can name beside the columns
+}
 
 // target finds the table that a statement changes, or records an error and returns nil.
 func (e *env) target(name ast.Name) *schema.Relation {
@@ -28,146 +54,224 @@ func (e *env) target(name ast.Name) *schema.Relation {
 	return found
 }
 
-// assigned binds a value that is stored in a column, or DEFAULT.
-func (e *env) assigned(node ast.Expr, target schema.Column) *expr.Expr {
-	if _, ok := node.(*ast.Default); ok {
-		return e.defaultOf(node, target)
-	}
-	bound := e.expression(node)
-	return e.at(node).Cast(bound, target.Type)
-}
-
-func (b *binder) defaultOf(site ast.Node, target schema.Column) *expr.Expr {
-	bound := build.Null(target.Type)
-	if target.Default != "" {
-		b.stored("SELECT "+target.Default, site, func(query *ast.Query) {
-			bound = b.top().assigned(query.Body.(*ast.Select).Items[0].Expr, target)
-		})
-	}
-	return bound
-}
-
-// filled lists the columns that are named, or else all of the table's.
-func (b *binder) filled(table *schema.Relation, names []ast.Ident) []schema.Column {
-	if len(names) == 0 {
-		return table.Columns
-	}
-	return build.Each(b.ordinals(&table.Definition, names), func(i int) schema.Column { return table.Columns[i] })
-}
-
-func (e *env) insert(node *ast.Insert) statement.Statement {
-	table := e.target(node.Table)
-	if table == nil {
-		return nil
-	}
-	if node.Query == nil {
-		return e.appended(node, table, nil, relation{node: compose.OneRow()})
-	}
-	query, targets := node.Query, e.filled(table, node.Columns)
-	if list, ok := query.Body.(*ast.Values); ok && !node.ByName && len(query.OrderBy) == 0 && len(list.Rows[0]) == len(targets) {
-		return e.appended(query, table, targets, e.limited(e.with(query.With).values(list, targets), query))
-	}
-	rows := e.query(query)
-	if node.ByName {
-		targets = e.filled(table, build.Each(rows.names(), func(name string) ast.Ident { return ast.Ident{At: query.At, Name: name} }))
-	}
-	return e.appended(query, table, targets, rows)
-}
-
-// appended inserts rows that hold the target columns, and gives the other columns their defaults.
-func (b *binder) appended(site ast.Node, table *schema.Relation, targets []schema.Column, rows relation) statement.Statement {
-	if len(rows.columns) != len(targets) {
-		b.at(site).Fail(sqlerr.Type, "%d values are given for %d columns of table %q", len(rows.columns), len(targets), table.Name)
-		return nil
-	}
-	whole := build.Each(table.Columns, func(declared schema.Column) column {
-		if i := slices.IndexFunc(targets, func(target schema.Column) bool { return target.Name == declared.Name }); i >= 0 {
-			return column{name: declared.Name, value: b.at(site).Cast(rows.columns[i].read(), declared.Type)}
+// changing starts a statement that reads the rows that it changes.
+func (b *binder) changing(site ast.Node, table *schema.Relation, alias ast.Ident) *writing {
+	w := &writing{site: site, table: table, alias: cmp.Or(alias.Name, table.Name)}
+	rows := b.scanWithRowID(table.Table)
+	for i := range rows.columns {
+		rows.columns[i].table = w.alias
+		if alias.Name == "" {
+			rows.columns[i].origin = table
 		}
-		return column{name: declared.Name, value: b.defaultOf(site, declared)}
-	})
-	return &statement.Insert{Table: table.FullName(), Query: b.finish(relation{rows.node, whole})}
+	}
+	w.node, w.old, w.rowID = rows.node, rows.columns, rows.columns[0].rowID
+	return w
 }
 
-func (e *env) copyFrom(node *ast.CopyFrom) statement.Statement {
-	table := e.target(node.Table)
-	if table == nil {
-		return nil
-	}
-	targets := e.filled(table, node.Columns)
-	files := schema.Files{Paths: []string{node.Path}, Options: e.options(node.Options), Into: (&schema.Definition{Columns: targets}).Fields()}
-	return e.appended(node, table, targets, e.read(node, files))
-}
-
-// rewrite is a table that UPDATE or DELETE reads whole.
-type rewrite struct {
-	relation
-	order []compose.Key // restores the table's order after a join
-}
-
-func (b *binder) rewriteOf(node ast.Node, name *ast.TableName, table *schema.Relation, joined bool) rewrite {
-	rows := rewrite{relation: b.aliased(b.scan(table.Table), name.Alias, name.Name.Name)}
-	ast.Inspect(node, func(part ast.Node) bool {
-		_, isQuery := part.(*ast.Query)
-		joined = joined || isQuery
-		return !joined
-	})
-	if joined {
-		var number *expr.Expr
-		rows.node, number = window.Number(b.ids, rows.node, nil, nil)
-		rows.order = []compose.Key{{Expr: number}}
-	}
-	return rows
-}
-
-func (e *env) delete(node *ast.Delete) statement.Statement {
-	table := e.target(node.Table.Name)
-	if table == nil {
-		return nil
-	}
-	rows := e.rewriteOf(node, node.Table, table, node.Using != nil)
-	switch {
-	case node.Using != nil:
-		rows.node = e.joinOn(plan.AntiJoin, rows.relation, e.table(node.Using), node.Where).node
-	case node.Where != nil:
-		clause := e.over(rows.columns, "WHERE")
-		clause.stage.filter(build.Not(build.IsTrue(clause.condition(node.Where))))
-		rows.node = clause.stage.apply(rows.node)
-	default:
-		rows.node = &plan.Limit{Input: rows.node}
-	}
-	before, _ := table.Table.Rows()
-	return &statement.Delete{Table: table.FullName(), Before: before, Query: e.finish(e.sorted(rows.relation, rows.order))}
-}
-
-func (e *env) update(node *ast.Update) statement.Statement {
-	table := e.target(node.Table.Name)
-	if table == nil {
-		return nil
-	}
-	rows := e.rewriteOf(node, node.Table, table, node.From != nil)
-	clause, changed := e.over(rows.columns, "UPDATE"), e.ids.New("changed", types.Boolean)
-	switch {
-	case node.From != nil:
-		// A row with several matches takes one of them.
-		from, matched := e.table(node.From), e.ids.New("matched", types.Boolean)
-		from.node = tree.Extend(from.node, []plan.Column{matched}, []*expr.Expr{build.Bool(true)})
-		rows.node = window.First(e.ids, e.joinOn(plan.LeftJoin, rows.relation, from, node.Where).node, compose.KeyExprs(rows.order), nil)
-		clause.scope = slices.Concat(rows.columns, from.columns)
-		clause.stage.define(changed, build.NotNull(matched.Ref()))
-	case node.Where != nil:
-		clause.stage.define(changed, build.IsTrue(clause.condition(node.Where)))
-	default:
-		clause.stage.define(changed, build.Bool(true))
-	}
-
-	ordinals := e.ordinals(&table.Definition, build.Each(node.Set, func(set ast.NamedExpr) ast.Ident { return set.Name }))
+// write lowers a statement to a query that yields its changes.
+func (e *env) write(w *writing) *statement.Change {
 	if e.Failed() {
 		return nil
 	}
-	columns := append(slices.Clone(rows.columns), column{name: changed.Name, value: changed.Ref()})
-	for i, ordinal := range ordinals {
-		columns[ordinal].value = build.Case(changed.Ref(), clause.assigned(node.Set[i].Value, table.Columns[ordinal]), columns[ordinal].read())
+	bound := &statement.Change{Table: w.table.FullName(), Action: w.action()}
+	updated := e.updatedColumns(w)
+	given, row := e.newRow(w, updated)
+
+	var columns []column
+	switch bound.Action {
+	case change.Mixed:
+		action := w.pick(types.TinyInt, func(each effect) *expr.Expr { return build.Int(types.TinyInt, int64(each.action)) })
+		columns = append(columns, column{name: "action", value: action})
+		fallthrough
+	case change.Update, change.Delete:
+		columns = append(columns, column{name: "rowid", value: w.rowID})
 	}
-	return &statement.Update{Table: table.FullName(), Query: e.finish(e.sorted(relation{clause.stage.apply(rows.node), columns}, rows.order))}
+	for ordinal, c := range row {
+		switch {
+		case updated[ordinal]:
+			bound.Updated = append(bound.Updated, ordinal)
+		case bound.Action == change.Update || bound.Action == change.Delete:
+			continue
+		case w.table.Columns[ordinal].Generated == "":
+			c = given[ordinal] // only inserts need it, so the old value is not read
+		}
+		columns = append(columns, c)
+	}
+	if refusal := e.refusal(w, row, updated); refusal != nil {
+		bound.Refuses, columns = true, append(columns, column{name: "refusal", value: refusal})
+	}
+	if w.returning != nil {
+		returned := e.returning(w, row)
+		bound.Returned, columns = len(returned), append(columns, returned...)
+	}
+	bound.Query = e.finish(relation{w.node, columns})
+	return bound
+}
+
+func (w *writing) does(action change.Action) bool {
+	return slices.ContainsFunc(w.effects, func(each effect) bool { return each.action == action })
+}
+
+func (w *writing) action() change.Action {
+	first := w.effects[0].action
+	if slices.ContainsFunc(w.effects, func(each effect) bool { return each.action != first }) {
+		return change.Mixed
+	}
+	return first
+}
+
+// pick is what of gives for each row's effect, or NULL where that is nil.
+func (w *writing) pick(t types.Type, of func(effect) *expr.Expr) *expr.Expr {
+	if len(w.effects) == 1 {
+		return cmp.Or(of(w.effects[0]), build.Null(t))
+	}
+	var args []*expr.Expr
+	for i, each := range w.effects {
+		if v := of(each); v != nil {
+			args = append(args, w.takes(i), v)
+		}
+	}
+	if args == nil {
+		return build.Null(t)
+	}
+	return build.Case(append(args, build.Null(t))...)
+}
+
+// takes tests that a row gets one effect.
+func (w *writing) takes(effect int) *expr.Expr {
+	return build.Test(function.Equal, w.chosen, build.Integer(effect))
+}
+
+// where is then for the rows whose effect passes a test, and otherwise for the rest.
+func (w *writing) where(test func(effect) bool, then, otherwise *expr.Expr) *expr.Expr {
+	var passing []int
+	for i, each := range w.effects {
+		if test(each) {
+			passing = append(passing, i)
+		}
+	}
+	switch len(passing) {
+	case 0:
+		return otherwise
+	case len(w.effects):
+		return then
+	}
+	return build.Case(build.Or(build.Each(passing, w.takes)...), then, otherwise)
+}
+
+func (each effect) value(ordinal int) *expr.Expr {
+	if each.values == nil {
+		return nil
+	}
+	return each.values[ordinal]
+}
+
+// updatedColumns marks those that an update sets, and the generated columns that follow from them.
+func (b *binder) updatedColumns(w *writing) []bool {
+	updated := make([]bool, len(w.table.Columns))
+	for _, each := range w.effects {
+		for ordinal, v := range each.values {
+			updated[ordinal] = updated[ordinal] || v != nil && each.action == change.Update
+		}
+	}
+	for _, ordinal := range b.generationOrder(w.site, &w.table.Definition) {
+		updated[ordinal] = b.readsAny(w.site, &w.table.Definition, w.table.Columns[ordinal].Generated, updated)
+	}
+	return updated
+}
+
+// newRow computes the values that the statement gives, each once, and from them the whole row as it will be.
+func (b *binder) newRow(w *writing, updated []bool) (given, row []column) {
+	below := compose.Extend(b.ids, w.node)
+	given = make([]column, len(w.table.Columns))
+	for ordinal, declared := range w.table.Columns {
+		v := w.pick(declared.Type, func(each effect) *expr.Expr { return each.value(ordinal) })
+		if v.Volatile() {
+			own := b.ids.New(declared.Name, v.Type)
+			below.Columns, below.Exprs, v = append(below.Columns, own), append(below.Exprs, v), own.Ref()
+		}
+		given[ordinal] = column{table: w.alias, name: declared.Name, value: v}
+	}
+	w.node, row = below.Node(), slices.Clone(given)
+	for ordinal := range w.old {
+		row[ordinal].value = w.where(func(each effect) bool { return each.value(ordinal) != nil }, given[ordinal].value, w.old[ordinal].read())
+	}
+	b.generate(w.site, &w.table.Definition, row, func(ordinal int) bool { return updated[ordinal] || w.does(change.Insert) })
+	return given, row
+}
+
+// refusal says why a row cannot be written, or is nil if all can. An update tests only the checks that it may affect.
+func (b *binder) refusal(w *writing, row []column, updated []bool) *expr.Expr {
+	checks := slices.DeleteFunc(slices.Clone(w.table.Checks), func(check string) bool {
+		return !w.does(change.Insert) && !b.readsAny(w.site, &w.table.Definition, check, updated)
+	})
+	broken := b.brokenCheck(w.site, &w.table.Definition, checks, row)
+	if broken == nil {
+		return w.refusal
+	}
+	broken = w.where(func(each effect) bool { return each.action != change.Delete }, broken, build.Null(types.Varchar))
+	if w.refusal == nil {
+		return broken
+	}
+	return build.Coalesce(w.refusal, broken)
+}
+
+func (e *env) returning(w *writing, row []column) []column {
+	if !w.does(change.Insert) {
+		row[0].rowID = w.rowID
+	}
+	clause := e.over(row, "RETURNING")
+	items := slices.Concat(w.visible, clause.items(w.returning))
+	if e.Failed() {
+		return nil
+	}
+	output, _ := clause.selectList(items)
+	w.node = clause.stage.apply(w.node)
+	return output.columns[len(w.visible):]
+}
+
+// assigned binds a value that is stored in a column of a table, or DEFAULT.
+func (e *env) assigned(node ast.Expr, table *schema.Definition, ordinal int) *expr.Expr {
+	if _, ok := node.(*ast.Default); ok {
+		return e.defaultOf(node, table, ordinal)
+	}
+	bound := e.expression(node)
+	return e.at(node).Cast(bound, table.Columns[ordinal].Type)
+}
+
+// settable finds the named columns, or with no names all that are not generated.
+func (b *binder) settable(table *schema.Definition, names []ast.Ident) []int {
+	if len(names) == 0 {
+		return table.Given()
+	}
+	ordinals := b.ordinals(table, names)
+	for i, ordinal := range ordinals {
+		if table.Columns[ordinal].Generated != "" {
+			b.at(names[i]).Fail(sqlerr.Type, "column %q is generated, so it cannot be given a value", names[i].Name)
+		}
+	}
+	return ordinals
+}
+
+// inserted is the effect of giving values to some columns, and their defaults to the rest.
+func (b *binder) inserted(site ast.Node, table *schema.Definition, ordinals []int, values []*expr.Expr) effect {
+	made := b.givenValues(site, change.Insert, table, ordinals, values)
+	for ordinal, v := range made.values {
+		if v == nil {
+			made.values[ordinal] = b.defaultOf(site, table, ordinal)
+		}
+	}
+	return made
+}
+
+func (b *binder) givenValues(site ast.Node, action change.Action, table *schema.Definition, ordinals []int, values []*expr.Expr) effect {
+	made := effect{action: action, values: make([]*expr.Expr, len(table.Columns))}
+	if len(values) != len(ordinals) {
+		b.at(site).Fail(sqlerr.Type, "%d values are given for %d columns of table %q", len(values), len(ordinals), table.Name)
+		return made
+	}
+	for i, ordinal := range ordinals {
+		made.values[ordinal] = b.at(site).Cast(values[i], table.Columns[ordinal].Type)
+	}
+	return made
 }

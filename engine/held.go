@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/ir/schema"
+	"github.com/gsql/gsql/internal/sql/settings"
+	"github.com/gsql/gsql/planner"
+)
+
+// heldRows lets a query read batches that are on the Go heap.
+type heldRows struct {
+	fields  []types.Field
+	batches []*batch.Batch
+}
+
+func (heldRows) Name() string             { return "appended" }
+func (h heldRows) Schema() []types.Field  { return h.fields }
+func (heldRows) Stats(int) plan.Stats     { return plan.Stats{NullsUnknown: true} }
+func (heldRows) Segments() *plan.Segments { return nil }
+
+func (h heldRows) Rows() (count int64, exact bool) {
+	for _, each := range h.batches {
+		count += int64(each.Rows)
+	}
+	return count, true
+}
+
+func (h heldRows) Open(_ context.Context, request plan.ScanRequest) (plan.Scanner, error) {
+	return &heldScanner{h.batches, request.Ordinals}, nil
+}
+
+type heldScanner struct {
+	left     []*batch.Batch
+	ordinals []int
+}
+
+func (s *heldScanner) Next(context.Context) (plan.Part, error) {
+	if len(s.left) == 0 {
+		return nil, nil
+	}
+	read := &batch.Batch{Rows: s.left[0].Rows}
+	for _, ordinal := range s.ordinals {
+		read.Columns = append(read.Columns, s.left[0].Columns[ordinal])
+	}
+	s.left = s.left[1:]
+	return func(_ context.Context, emit func(*batch.Batch) error) error { return emit(read) }, nil
+}
+
+func (*heldScanner) Close() {}
+
+// insertHeld inserts rows as a statement does, with the table's defaults, generated columns and checks.
+func (t *task) insertHeld(table *schema.Relation, ordinals []int, held heldRows) error {
+	t.config.settings.Device = settings.CPU
+	part := &Cursor{task: t, started: time.Now()}
+	bound, err := planner.BindAppend(table, ordinals, held, t.bindContext(part.started, nil))
+	if err != nil {
+		return err
+	}
+	rows, _, err := part.prepare(bound, false, false)
+	if err != nil {
+		return err
+	}
+	_, err = t.change(bound, rows)
+	return err
+}
