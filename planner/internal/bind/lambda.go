@@ -58,7 +58,7 @@ func (e *env) lambda(node *ast.Lambda) scalar.Lambda {
 			body.parameters = append(body.parameters, parameter{name, values[i]})
 		}
 		if anyPart(node.Body, isSubquery) {
-			return e.at(node).Fail(sqlerr.Unsupported, "a subquery in a lambda is not supported")
+			return e.at(node).Fail(sqlerr.Type, "a subquery cannot stand in a lambda")
 		}
 		return body.expression(node.Body)
 	}}

@@ -123,7 +123,7 @@ func appendAs(dst []byte, v jsondoc.Value, to types.Type) []byte {
 	return append(dst, v...)
 }
 
-// container gives a row's value if it is an object or an array, as wanted. Otherwise the row fails or is NULL.
+// container gives a row's value if it is an object or an array, as wanted. Otherwise it gives nil.
 func (c *call) container(documents *texts, row int, object bool) jsondoc.Value {
 	if c.out.IsNull(row) {
 		return nil
@@ -131,6 +131,7 @@ func (c *call) container(documents *texts, row int, object bool) jsondoc.Value {
 	switch v := jsondoc.Root(documents.at(int32(row))); {
 	case v.IsNull():
 		c.setNull(row)
+	case c.out.Type.ID == types.StructID && c.source.Op == expr.TryCast && !v.IsObject(): // each field is missing
 	case object && !v.IsObject():
 		c.fail(row, "it is not an object")
 	case !object && !v.IsArray():

@@ -11,3 +11,9 @@ SELECT count(*), count(q1) FROM (FROM visits USING SAMPLE 1000 ROWS) AS s;
 
 -- name: time_zone
 SELECT hour(seen AT TIME ZONE 'Europe/Oslo') AS local_hour, count(*) FROM visits GROUP BY local_hour;
+
+-- name: json_extract
+SELECT props->>'plan' AS plan, count(*), sum(CAST(props->>'$.device.width' AS INTEGER)), sum(CAST(props->>'seats' AS INTEGER)) FROM visits GROUP BY plan;
+
+-- name: list_transform
+SELECT sum(list_transform(scores, lambda x: x * 2 + q1)[1]), sum(len(list_filter(scores, lambda x: x > q1))) FROM visits;
