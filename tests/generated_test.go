@@ -66,7 +66,7 @@ func runGenerated(t *testing.T, on gsql.Device, count, rows int, newHooks func()
 		return differ.Devices(on, hooks, options...)
 	}
 	summary, err := differ.Run(t.Context(), differ.Config{
-		Options: generate.Options{MaxRows: rows},
+		Options: generate.Options{MaxRows: rows, OnCPU: on == gsql.CPU},
 		Open:    open,
 		First:   *firstQuery, Count: count, PerDataset: 20,
 		Workers: *workers, Within: *queryTime, ShrinkFor: *shrinkTime, MaxFailures: *maxFailures,

@@ -22,7 +22,7 @@ import (
 // compareGenerated checks gsql against DuckDB on generated queries. Its two executors share a planner,
 // so comparing them with each other cannot find the planner's faults.
 func compareGenerated(ctx context.Context, args []string) error {
-	config := differ.Config{Options: generator.Options{Portable: true}, PerDataset: 200}
+	config := differ.Config{Options: generator.Options{Portable: true, OnCPU: true}, PerDataset: 200}
 	flags := flag.NewFlagSet("bench generated", flag.ExitOnError)
 	device := flags.String("device", "cpu", "gsql's device")
 	folder := flags.String("failures", filepath.Join(os.TempDir(), "gsql-failures"), "the `folder` for the golden files of failures")

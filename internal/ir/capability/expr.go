@@ -84,6 +84,7 @@ func computedBeforehand(e *expr.Expr, dictionaries bool) bool {
 	if e.Type.IsNested() {
 		return columns == 0 && !e.Volatile()
 	}
-	return dictionaries && columns == 1 && !e.Volatile() &&
+	// What the GPU builds becomes a column of its own, and the host would then be given that, and no dictionary.
+	return dictionaries && columns == 1 && !e.Volatile() && !e.Any(Builds) &&
 		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary })
 }

@@ -113,6 +113,9 @@ func (g *generator) condition(s scope) string { return g.expression(s, boolean, 
 func (g *generator) expression(s scope, kind *Kind, depth int) string {
 	defer g.part(kind.Name)()
 	choices := slices.Concat(forms[kind.Name], forms[kind.Name], branchForms)
+	if g.options.OnCPU {
+		choices = append(choices, cpuForms[kind.Name]...)
+	}
 	if !kind.nested {
 		choices = append(choices, scalarForms...)
 	}

@@ -21,6 +21,9 @@ type Options struct {
 	// Portable keeps to what gsql and DuckDB agree on: no failing expression, float sum, negative
 	// zero or tie that SQL leaves open.
 	Portable bool
+
+	// OnCPU adds the expressions that have no GPU form.
+	OnCPU bool
 }
 
 // Table is a table's whole content.
