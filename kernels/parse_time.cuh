@@ -109,7 +109,8 @@ __device__ inline i64 parse_timestamp(Str s, bool in_nanos, bool& failed) {
 // The zone applies to text that has none of its own.
 __device__ inline i64 parse_instant(Str s, Zone zone, const i64* all_zones, bool in_nanos, bool& failed) {
   const Moment moment = scan_moment(s);
-  failed = !moment.valid || (moment.zone.length > 0 && !find_zone(moment.zone, all_zones, zone));
+  if (moment.zone.length > 0) zone = find_zone(moment.zone, all_zones);
+  failed = !moment.valid || zone.unknown;
   const i64 wall = wrapping_add(wrapping_multiply((i64)moment.days, micros_per_day), moment.micros);
   const i64 micros = make_timestamp(moment.days, wrapping_subtract(moment.micros, zone_offset(zone, wall, true)), failed);
   return in_nanos ? make_nanos(micros, moment.nanos, failed) : micros;

@@ -6,6 +6,7 @@
 struct Zone {
   const i64* table;  // the number of steps, and then each; or null
   i64 fixed;         // the offset, if there is no table
+  bool unknown;      // no zone has the name
 };
 
 constexpr i64 zone_table_start = -62091 * micros_per_day, zone_table_end = 47482 * micros_per_day;
@@ -66,30 +67,21 @@ __device__ inline bool scan_offset(Str s, i64& offset) {
 }
 
 // Reads an offset, or looks a name up among all the zones.
-__device__ __noinline__ bool find_zone(Str name, const i64* all, Zone& zone) {
-  zone.table = nullptr;
-  if (scan_offset(name, zone.fixed)) return true;
+__device__ __noinline__ Zone find_zone(Str name, const i64* all) {
+  i64 fixed;
+  if (scan_offset(name, fixed)) return {nullptr, fixed, false};
   for (i32 low = 0, high = (i32)all[0]; low < high;) {
     const i32 middle = (low + high) / 2;
     const u8* listed = (const u8*)(all + (all[1 + middle] >> 32));
     i32 order = 0;
     for (i32 i = 0; order == 0 && i < name.length && i < listed[0]; i++) order = folded(name.bytes[i]) - listed[1 + i];
     if (order == 0) order = name.length - listed[0];
-    if (order == 0) {
-      zone.table = all + (u32)all[1 + middle];
-      return true;
-    }
+    if (order == 0) return {all + (u32)all[1 + middle], 0, false};
     if (order < 0) {
       high = middle;
     } else {
       low = middle + 1;
     }
   }
-  return false;
-}
-
-__device__ inline i64 shift_named_zone(i64 ticks, Str name, const i64* all, bool to_instant, bool in_nanos, bool& failed) {
-  Zone zone;
-  failed = !find_zone(name, all, zone);
-  return shift_zone(ticks, zone, to_instant, in_nanos, failed);
+  return {nullptr, 0, true};
 }

@@ -23,9 +23,3 @@ __device__ __noinline__ i64 add_in_zone(i64 instant, Interval by, Zone zone, boo
   }
   return add_to_timestamp(instant, {0, 0, by.micros}, failed);
 }
-
-__device__ inline i64 add_in_named_zone(i64 instant, Interval by, Str name, const i64* all, bool& failed) {
-  Zone zone;
-  failed = !find_zone(name, all, zone);
-  return add_in_zone(instant, by, zone, failed);
-}

@@ -29,10 +29,12 @@ var (
 	TimeBetween      = declare("time_between", Fails|NamedInPlans, "a - b, in days and microseconds", "timestamp timestamp -> interval").infix("-")
 	MultiplyInterval = declare("multiply_interval", Fails|NamedInPlans, "interval * n", "interval bigint -> interval").infix("*")
 	DivideInterval   = declare("divide_interval", Fails|NamedInPlans, "interval / n", "interval bigint -> interval").infix("/")
-	InZone           = declare("in_zone", Fails|Total, "A cast that takes the wall clock, or text with no zone, to be in a named zone. It converts a timestamp to its like with or without a zone, or an instant to or from text")
-	AddInZone        = declare("add_in_zone", Fails|Total, "instant + interval, whose months and days are those of a named zone", "timestamptz interval varchar -> timestamptz")
-	NestedInZone     = declare("nested_in_zone", CPUOnly|Fails, "Likewise, within a list, a struct or JSON; a third argument says whether it is a TRY_CAST")
-	Strftime         = declare("strftime", CPUOnly|Fails|Slow, "Formats a timestamp, or an instant in a named zone", "timestamp varchar -> varchar", "timestamp_ns varchar -> varchar",
+	InZone           = declare("in_zone", Fails|Total, "A cast that takes the wall clock, or text with no zone, to be in a named zone",
+		"timestamp varchar -> timestamptz", "timestamptz varchar -> timestamp", "varchar varchar -> timestamptz", "timestamptz varchar -> varchar",
+		"timestamp_ns varchar -> timestamptz_ns", "timestamptz_ns varchar -> timestamp_ns", "varchar varchar -> timestamptz_ns", "timestamptz_ns varchar -> varchar")
+	AddInZone    = declare("add_in_zone", Fails|Total, "instant + interval, whose months and days are those of a named zone", "timestamptz interval varchar -> timestamptz")
+	NestedInZone = declare("nested_in_zone", CPUOnly|Fails, "Likewise, in a constant zone and within a list, a struct or JSON; a third argument says whether it is a TRY_CAST")
+	Strftime     = declare("strftime", CPUOnly|Fails|Slow, "Formats a timestamp, or an instant in a named zone", "timestamp varchar -> varchar", "timestamp_ns varchar -> varchar",
 		"timestamptz varchar varchar -> varchar", "timestamptz_ns varchar varchar -> varchar")
 	Strptime    = declare("strptime", CPUOnly|Fails|Slow, "Parses a timestamp", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")
 	TryStrptime = declare("try_strptime", CPUOnly|Fails|Slow, "Parses a timestamp, or gives NULL", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")

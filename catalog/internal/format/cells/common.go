@@ -27,7 +27,7 @@ func (e *Evidence) skipFamiliar(options *Options, cells *Cells, row int) int {
 			e.addVersion(cell)
 		}
 		for ; row < cells.Len; row++ {
-			if row = skipShortNumbers(cells, row, fractions); row == cells.Len || !isCommonNumber(cells.At(row), fractions, open&asDouble != 0) {
+			if row = skipShortNumbers(cells, row, fractions); row == cells.Len || !isCommonNumber(cells.At(row), fractions, open&(asDouble|asCommaDouble) != 0) {
 				break
 			}
 		}
@@ -53,7 +53,7 @@ func isCommonNumber(cell []byte, fractions, mayBeDouble bool) bool {
 		return false
 	}
 	rest := cell[digits:]
-	return len(rest) == 0 && (digits <= doubleDigits || !mayBeDouble) || fractions && len(rest) > 1 && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
+	return len(rest) == 0 && (isBelow2To53(cell) || !mayBeDouble) || fractions && len(rest) > 1 && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
 }
 
 func isCommonMoment(cell []byte, clocks bool) bool {

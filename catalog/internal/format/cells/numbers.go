@@ -13,7 +13,6 @@ import (
 const (
 	maxBigInt     = "9223372036854775807"
 	hugeIntDigits = 39
-	doubleDigits  = 15 // every whole number of so many is a DOUBLE
 )
 
 // withoutMinus removes a leading minus sign: the ASCII one, or the typographic U+2212.
@@ -61,7 +60,7 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 	switch {
 	case digits > 1 && unsigned[0] == '0':
 		return 0, 0
-	case digits == len(unsigned) && digits > 0 && digits <= doubleDigits:
+	case digits == len(unsigned) && digits > 0 && isBelow2To53(unsigned):
 		return asPoint | asComma, seen
 	case o.decimal != ',' && isPlainFraction(unsigned[digits:]):
 		return asDouble, seen | hasPoint
@@ -163,6 +162,11 @@ func (o *Options) sizeIn(style reading, cell, unsigned []byte, digits int) readi
 		return 0
 	}
 	return asDouble
+}
+
+// isBelow2To53 is a quick test of some digits. A DOUBLE holds every whole number that passes it.
+func isBelow2To53(digits []byte) bool {
+	return len(digits) < 16 || len(digits) == 16 && digits[0] < '9'
 }
 
 // SurvivesAsDouble reports whether a whole number is a DOUBLE, or else the shortest digits of one and then zeros, as

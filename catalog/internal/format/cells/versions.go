@@ -1,5 +1,7 @@
 package cells
 
+import "bytes"
+
 // versionMajors is how many numbers before the point are told apart. Greater ones wrap around.
 const versionMajors = 53
 
@@ -28,10 +30,10 @@ func (v *versions) clash() bool {
 
 // addVersion notes a number that may be a version, or else that the column holds quantities.
 func (e *Evidence) addVersion(cell []byte) {
-	digits := countDigits(cell)
-	if digits == len(cell) {
+	if bytes.IndexByte(cell, '.') < 0 {
 		return
 	}
+	digits := countDigits(cell)
 	minor := cell[digits+1:]
 	if cell[digits] != '.' || digits == 0 || digits > len("2024") || len(minor) == 0 || len(minor) > 2 ||
 		countDigits(minor) < len(minor) || len(minor) == 2 && minor[0] == '0' {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 
 	"github.com/gsql/gsql/internal/data/civil"
+	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/expr"
@@ -45,29 +47,50 @@ func (c *call) zones(argument int) []*zone.Zone {
 }
 
 func inZone(c *call) {
-	switch from, to := c.args[0].Type, c.out.Type; {
-	case from.IsTimestamp() && to.IsTimestamp():
+	from, to := c.args[0].Type, c.out.Type
+	switch {
+	case to.ID == types.VarcharID:
+		ticks, shown := c.intArg(0), c.shownByRow(from)
+		c.writeStrings(func(dst []byte, row int32) []byte { return text.AppendStored(dst, int128.From(ticks[row]), shown(row)) })
+	case from.ID == types.VarcharID:
+		operand, shown, out := c.textArg(0), c.shownByRow(to), c.outInts()
+		for _, row := range c.live() {
+			parsed, ok := text.ParseStored(operand.at(row), shown(row))
+			if out[row] = parsed.Int64(); !ok {
+				c.fail(int(row), "could not convert the string")
+			}
+		}
+	default:
 		ticks, out := c.intArg(0), c.outInts()
 		c.eachZone(1, func(z *zone.Zone, start, end int) { c.shift(out, ticks, z, start, end) })
-	case c.rows > 0: // the binder gives text only a constant zone
-		z, _ := zone.Find(c.textArg(1).at(0))
-		zonedCast(from, to, z)(c)
-	default:
-		c.share(c.nulls(to, 0))
+	}
+}
+
+// shownByRow gives t in the zone that each row's second argument names.
+func (c *call) shownByRow(t types.Type) func(row int32) types.Type {
+	zones := c.zones(1)
+	return func(row int32) types.Type {
+		if t.Zone() != zones[row] {
+			t = t.ShownIn(zones[row])
+		}
+		return t
 	}
 }
 
 // nestedInZone runs as a cast, since only a TRY_CAST makes a NULL of an element that fails.
 func nestedInZone(c *call) {
+	var z *zone.Zone
 	cast := expr.Expr{Op: expr.Cast, Type: c.out.Type, Pos: c.source.Pos}
-	if c.rows > 0 && c.intArg(2)[0] != 0 {
-		cast.Op = expr.TryCast
+	if c.rows > 0 {
+		if z, _ = zone.Find(c.textArg(1).at(0)); c.intArg(2)[0] != 0 {
+			cast.Op = expr.TryCast
+		}
 	}
 	c.source = &cast
-	inZone(c)
+	zonedCast(c.args[0].Type, cast.Type, z)(c)
 }
 
-// zonedCast is castKernel, for the casts of function.InZone and of any parts that need no zone.
+// zonedCast is castKernel, for the casts of function.NestedInZone and of any parts that need no zone.
 func zonedCast(from, to types.Type, z *zone.Zone) kernel {
 	switch {
 	case from.IsTimestamp() && to.IsTimestamp() && from.IsZoned() != to.IsZoned():

@@ -92,7 +92,7 @@ func (c *call) format(v Value) Value {
 	case types.TimeID:
 		return direct("format_time.cuh", "format_time", allocates)(c)
 	case types.TimestampID, types.TimestampTZID, types.TimestampNSID, types.TimestampTZNSID:
-		return c.formatTimestamp(nil)
+		return c.formatTimestamp(utc)
 	case types.TimeNSID:
 		return direct("format_time.cuh", "format_time_ns", allocates)(c)
 	case types.IntervalID:
@@ -120,7 +120,7 @@ func (c *call) parse(to types.Type) Value {
 	case types.TimestampID, types.TimestampNSID:
 		return c.result(c.invoke("parse_time.cuh", "parse_timestamp", traits, c.arg(0), strconv.FormatBool(to.IsNanos())))
 	case types.TimestampTZID, types.TimestampTZNSID:
-		return c.parseInstant(nil)
+		return c.parseInstant(utc)
 	case types.TimeNSID:
 		return directWithin("parse_time.cuh", "parse_time_ns", traits, between(0, to.TicksPerDay()))(c)
 	case types.DecimalID:

@@ -7,54 +7,44 @@ import (
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-// inZone passes a constant zone's own table. Names that come with the rows need the tables of all zones.
+const utc = "Zone{}"
+
 func inZone(c *call) Value {
-	z, isKnown := constantZone(c.args[1])
-	from, to := c.args[0].Type, c.e.Type
-	switch {
-	case !isKnown && from.IsTimestamp() != to.IsTimestamp(): // the binder gives text only a constant zone
-		return c.unsupported(c.e)
+	switch from, to := c.args[0].Type, c.e.Type; {
 	case !from.IsTimestamp():
-		return c.parseInstant(z)
+		return c.parseInstant(c.zone(1))
 	case !to.IsTimestamp():
-		return c.formatTimestamp(z)
+		return c.formatTimestamp(c.zone(1))
+	default:
+		return c.result(c.invoke("zone.cuh", "shift_zone", costly|fails, c.arg(0), c.zone(1), strconv.FormatBool(to.IsZoned()), strconv.FormatBool(to.IsNanos())))
 	}
-	toInstant, inNanos := strconv.FormatBool(to.IsZoned()), strconv.FormatBool(to.IsNanos())
-	if isKnown {
-		return c.result(c.invoke("zone.cuh", "shift_zone", costly|fails, c.arg(0), c.zone(z), toInstant, inNanos))
-	}
-	return c.result(c.invoke("zone.cuh", "shift_named_zone", costly|fails, c.arg(0), c.arg(1), c.allZones(), toInstant, inNanos))
 }
 
 func addInZone(c *call) Value {
-	z, isKnown := constantZone(c.args[2])
-	if isKnown {
-		return c.result(c.invoke("zone_add.cuh", "add_in_zone", costly|fails, c.arg(0), c.arg(1), c.zone(z)))
-	}
-	return c.result(c.invoke("zone_add.cuh", "add_in_named_zone", costly|fails, c.arg(0), c.arg(1), c.arg(2), c.allZones()))
+	return c.result(c.invoke("zone_add.cuh", "add_in_zone", costly|fails, c.arg(0), c.arg(1), c.zone(2)))
 }
 
-func constantZone(name Value) (_ *zone.Zone, isKnown bool) {
-	if name.constant == nil {
-		return nil, false
+// zone is the Zone that an operand names. A constant brings only its own table, where other names need those of all zones.
+func (c *call) zone(operand int) string {
+	if name := c.args[operand].constant; name != nil {
+		if z, known := zone.Find([]byte(name.Str)); known {
+			return "Zone{" + c.pooled("i64", mem.Of(z.Pack()).Bytes()) + "}"
+		}
 	}
-	return zone.Find([]byte(name.constant.Str))
-}
-
-func (c *call) zone(z *zone.Zone) string {
-	if z == nil {
-		return "Zone{}"
-	}
-	return "Zone{" + c.pooled("i64", mem.Of(z.Pack()).Bytes()) + ", 0}"
+	c.Include("zone.cuh")
+	found := c.Name("zone")
+	c.Line("const Zone %s = %s;", found, choose(both(c.needed, not(either(c.null, c.failure.happened()))), "find_zone("+c.arg(operand)+", "+c.allZones()+")", utc))
+	c.failIf(found + ".unknown")
+	return found
 }
 
 func (c *call) allZones() string { return c.pooled("i64", mem.Of(zone.PackAll()).Bytes()) }
 
-func (c *call) formatTimestamp(z *zone.Zone) Value {
+func (c *call) formatTimestamp(in string) Value {
 	t := c.args[0].Type
-	return c.result(c.invoke("format_time.cuh", "format_timestamp", allocates, c.arg(0), c.zone(z), strconv.FormatBool(t.IsZoned()), strconv.FormatBool(t.IsNanos())))
+	return c.result(c.invoke("format_time.cuh", "format_timestamp", allocates, c.arg(0), in, strconv.FormatBool(t.IsZoned()), strconv.FormatBool(t.IsNanos())))
 }
 
-func (c *call) parseInstant(z *zone.Zone) Value {
-	return c.result(c.invoke("parse_time.cuh", "parse_instant", costly|fails, c.arg(0), c.zone(z), c.allZones(), strconv.FormatBool(c.e.Type.IsNanos())))
+func (c *call) parseInstant(in string) Value {
+	return c.result(c.invoke("parse_time.cuh", "parse_instant", costly|fails, c.arg(0), in, c.allZones(), strconv.FormatBool(c.e.Type.IsNanos())))
 }
