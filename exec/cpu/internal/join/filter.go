@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
@@ -38,14 +39,19 @@ type keySet struct {
 	bitmap []uint64 // by distance from the least key, or if hashed a Bloom filter of one word a key
 	hashed bool
 	owned  column.Array[uint64]
+
+	few *batch.Vector // the build side's own, if it has so few rows that a table may look them up
 }
 
 func (s *keySet) fill(ctx context.Context, env *flow.Env, x *index, columns []*batch.Vector) error {
+	v := columns[s.key]
+	if v.Len <= plan.MostKeys {
+		s.few = v
+	}
 	var bounded bool
-	if s.extent, bounded = x.extents[s.key]; !bounded {
+	if s.extent, bounded = x.extents[s.key]; !bounded || !v.Type.Physical().IsInteger() {
 		return nil
 	}
-	v := columns[s.key]
 	if s.filled = true; x.exact && len(columns) == 1 {
 		s.bitmap = x.present.Values
 		return nil
@@ -85,14 +91,33 @@ func bloomBits(x int64, words int) (at, mask uint64) {
 // Hints lets the scan that produces the column skip parts.
 func (s *SemiJoinFilter) Hints(scan *plan.Scan) []plan.Hint {
 	position := plan.Position(scan.Columns, s.Column)
-	if !s.filled || position < 0 {
+	if position < 0 {
 		return nil
 	}
 	ordinal, t := scan.Ordinals[position], scan.Columns[position].Type
+	if segments := scan.Source.Segments(); s.few != nil && segments != nil && segments.Index != nil {
+		if among := s.listed(); among != nil {
+			return []plan.Hint{{Ordinal: ordinal, Compare: function.GreaterEqual, Value: among[0], Among: among}}
+		}
+	}
+	if !s.filled {
+		return nil
+	}
 	return []plan.Hint{
 		{Ordinal: ordinal, Compare: function.GreaterEqual, Value: value.Int(t, s.extent.Least)},
 		{Ordinal: ordinal, Compare: function.LessEqual, Value: value.Int(t, s.extent.Greatest)},
 	}
+}
+
+// listed gives the few keys that are not NULL, in order.
+func (s *keySet) listed() (among []value.Value) {
+	for row := range s.few.Len {
+		if !s.few.IsNull(row) {
+			among = append(among, s.few.Value(row))
+		}
+	}
+	slices.SortFunc(among, value.Compare)
+	return slices.CompactFunc(among, func(a, b value.Value) bool { return value.Compare(a, b) == 0 })
 }
 
 // Condition is the filter for the scan that produces the column to apply.

@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
@@ -41,7 +42,9 @@ func New(env *flow.Env, node *plan.Join) *Join {
 		return j
 	}
 	for i, key := range node.Keys {
-		if key.Left.Op == expr.Column && key.Left.Type.Physical().IsInteger() && !key.NullsEqual {
+		// Of strings a filter can only list a few, for a lookup by key.
+		form := key.Left.Type.Physical()
+		if key.Left.Op == expr.Column && !key.NullsEqual && (form.IsInteger() || form == types.Bytes && node.Right.About().Rows <= plan.MostKeys) {
 			j.filters = append(j.filters, &SemiJoinFilter{key.Left.Column, &keySet{key: i}})
 		}
 	}
