@@ -69,7 +69,7 @@ func (r *suiteRun) writeParquet(ctx context.Context, query suite.Query) (err err
 	}
 	for _, device := range devices {
 		path, job := filepath.Join(folder, device+".parquet"), r.job(report.Uncached)
-		job.Columns = map[string][]string{"lineitem": {"*"}}
+		job.Only = "lineitem"
 		job.Tasks = []worker.Task{{Query: query.WithFile(path), Device: device, State: report.Uncached}}
 		var m report.Measurement
 		if _, err := worker.Run(ctx, job, func(_ worker.Task, outcome worker.Outcome) { m = outcome.Measurement }); err != nil {

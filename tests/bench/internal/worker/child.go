@@ -91,6 +91,9 @@ func (c *child) open() (engine, error) {
 func (c *child) load(e engine) error {
 	start := time.Now()
 	for _, table := range c.Data.Tables() {
+		if c.Only != "" && table != c.Only {
+			continue
+		}
 		kind, format := "TABLE", c.Format
 		if format == "" {
 			kind, format = "VIEW", "parquet"

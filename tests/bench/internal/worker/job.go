@@ -45,6 +45,8 @@ type Job struct {
 
 	// Tables are loaded from files of this format. With none they are views of the Parquet files.
 	Format string
+	// Only, if set, is the one table that is needed.
+	Only string
 	// Compress has DuckDB compress its tables, as it does in a database file.
 	Compress bool
 
