@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gsql/gsql/exec/gpu"
 	"github.com/gsql/gsql/internal/ir/backend"
@@ -20,6 +21,9 @@ const (
 
 	// More requests than this are dropped, so that they keep few old versions of tables alive.
 	maxWarmings = 32
+
+	// A program that ends with its statement has closed the engine by then, and so does not wait for the driver.
+	warmingDelay = 20 * time.Millisecond
 )
 
 // counted is how the catalog's tables and files are kept beyond the snapshot that gave them.
@@ -30,9 +34,12 @@ type counted interface {
 
 // warming is a request to get the GPU ready, and to make the columns of some scans resident.
 type warming struct {
-	scans    []*plan.Scan
+	scans []*plan.Scan
+	asked bool // by a query, so its columns may evict others
+	now   bool // do not wait for the statement to end
+
 	settings settings.Settings
-	asked    bool // by a query, so its columns may evict others
+	ended    <-chan struct{} // with the statement
 }
 
 // warmer does warmings in the background, one at a time. Nobody waits for it, and a failure only leaves the GPU cold.
@@ -48,21 +55,22 @@ func (c *Cursor) mayWarm() bool {
 }
 
 // warm is called by a statement that is still running, so Close has not stopped waiting.
-func (t *task) warm(scans []*plan.Scan, asked bool) {
+func (t *task) warm(request warming) {
 	w := &t.warmer
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if len(w.pending) == maxWarmings {
+	if len(w.pending) == maxWarmings || len(w.pending) > 0 && len(request.scans) == 0 {
 		return
 	}
-	scans = slices.DeleteFunc(scans, func(scan *plan.Scan) bool {
+	request.settings, request.ended = t.config.settings, t.ctx.Done()
+	request.scans = slices.DeleteFunc(request.scans, func(scan *plan.Scan) bool {
 		_, lasts := scan.Source.(counted)
 		return !lasts
 	})
-	for _, scan := range scans {
+	for _, scan := range request.scans {
 		scan.Source.(counted).Retain()
 	}
-	if w.pending = append(w.pending, warming{scans, t.config.settings, asked}); len(w.pending) == 1 {
+	if w.pending = append(w.pending, request); len(w.pending) == 1 {
 		t.running.Go(t.workOffWarmings)
 	}
 }
@@ -84,13 +92,27 @@ func (e *Engine) doWarming(w warming) (err error) {
 	for _, scan := range w.scans {
 		defer scan.Source.(counted).Release()
 	}
-	err = e.card.Prepare(e.lifetime, nil)
+	if !w.now && !e.card.Prepared() {
+		<-w.ended
+		select {
+		case <-time.After(warmingDelay):
+		case <-e.lifetime.Done():
+			return nil
+		}
+	}
+	err = e.card.Prepare(e.lifetime, gpu.Preparation{Busy: e.isBusy})
 	run := &backend.Run{Context: e.lifetime, Settings: w.settings, Memory: e.memory, Evaluator: e.evaluator, Profile: &backend.Profile{}}
 	run.Settings.Threads = max(run.Settings.Threads/2, 1)
 	for i := 0; i < len(w.scans) && err == nil; i++ {
 		err = e.card.Preload(run, w.scans[i], w.asked)
 	}
 	return err
+}
+
+func (e *Engine) isBusy() bool {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return len(e.tasks) > 0
 }
 
 // warmLargeTables follows a statement that has written many rows. Narrow columns go first, since more queries need them.
@@ -118,7 +140,7 @@ func (t *task) warmLargeTables(written int64) {
 		return scan.Source.Stats(scan.Ordinals[0]).Bytes / rows
 	}
 	if slices.SortStableFunc(scans, func(a, b *plan.Scan) int { return cmp.Compare(width(a), width(b)) }); len(scans) > 0 {
-		t.warm(scans, false)
+		t.warm(warming{scans: scans})
 	}
 }
 
@@ -126,7 +148,7 @@ func (t *task) warmLargeTables(written int64) {
 func PrepareGPU(ctx context.Context, nvrtc string, progress func(done, total int)) error {
 	card := gpu.New(gpu.Options{NVRTC: nvrtc})
 	defer card.Close()
-	return card.Prepare(ctx, progress)
+	return card.Prepare(ctx, gpu.Preparation{Progress: progress})
 }
 
 // remember tells the auto device how a query that it put on the GPU did there.

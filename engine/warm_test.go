@@ -32,7 +32,7 @@ func openAuto(t *testing.T, hooks *hal.Hooks) *fixture {
 	if _, err := exec.LookPath("g++"); err != nil || testing.Short() {
 		t.Skip("the simulator needs g++, and is too slow for -short")
 	}
-	return openWith(t, gpu.Options{Simulate: true, Hooks: hooks})
+	return openWith(t, gpu.Options{Simulate: true, Hooks: hooks, ReadySources: func() []string { return gpu.ReadySources()[:1] }})
 }
 
 func openWith(t *testing.T, card gpu.Options) *fixture {

@@ -27,6 +27,9 @@ type Options struct {
 	NVRTC       string // the library or its directory; if empty, the usual places are searched
 	MemoryLimit settings.CardLimit
 	Hooks       *hal.Hooks
+
+	// ReadySources lets a test shorten what Prepare compiles.
+	ReadySources func() []string
 }
 
 // Executor is the GPU as both the planner and a running query see it. It is safe for concurrent use.
@@ -40,15 +43,16 @@ type Executor struct {
 	resident          *resident.Cache
 	failure           error
 
-	compiled  atomic.Bool
-	preparing sync.Mutex
-	prepared  bool // every ready kernel has been loaded
+	compiled, prepared atomic.Bool // the ready kernels are in the disk cache; they are loaded
 }
 
 var errClosed = sqlerr.New(sqlerr.Usage, "the GPU executor is closed")
 
 // New returns an executor that has not touched the device.
 func New(options Options) *Executor {
+	if options.ReadySources == nil {
+		options.ReadySources = ReadySources
+	}
 	e := &Executor{options: options}
 	e.memoryLimit.Store(&options.MemoryLimit)
 	return e
@@ -100,7 +104,7 @@ func (e *Executor) Open(run *backend.Run, node plan.Node) (backend.Stream, error
 	if err := e.ready(); err != nil {
 		return nil, err
 	}
-	return dispatch.Open(run, e.device, e.resident, node), nil
+	return dispatch.Open(run, e.device, e.resident, e.tierFor(run), node), nil
 }
 
 // Diagnose looks for the driver, the cards and NVRTC, and says how to mend what is missing.

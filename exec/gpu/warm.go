@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/diskcache"
 	"github.com/gsql/gsql/exec/gpu/internal/dispatch"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/kernels"
 )
@@ -31,12 +33,19 @@ func (e *Executor) Compiled() bool {
 	return e.compiled.Load()
 }
 
+// Preparation is how Prepare goes about it. Either function may be nil.
+type Preparation struct {
+	Progress func(done, total int)
+	Busy     func() bool // while this is so, most cores are left alone
+}
+
+// Prepared reports whether Prepare has nothing left to do.
+func (e *Executor) Prepared() bool { return e.prepared.Load() }
+
 // Prepare starts the device and loads the ready kernels, after compiling those that the disk cache lacks. It returns as
-// soon as the context ends. Progress may be nil.
-func (e *Executor) Prepare(ctx context.Context, progress func(done, total int)) error {
-	e.preparing.Lock()
-	defer e.preparing.Unlock()
-	if e.prepared {
+// soon as the context ends.
+func (e *Executor) Prepare(ctx context.Context, how Preparation) error {
+	if e.Prepared() {
 		return nil
 	}
 	started := make(chan error, 1)
@@ -48,7 +57,7 @@ func (e *Executor) Prepare(ctx context.Context, progress func(done, total int)) 
 		err = e.ready()
 	}()
 	listed := make(chan []string, 1)
-	go func() { listed <- ReadySources() }()
+	go func() { listed <- e.options.ReadySources() }()
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -61,16 +70,28 @@ func (e *Executor) Prepare(ctx context.Context, progress func(done, total int)) 
 		return sqlerr.New(sqlerr.Device, "%s", unusable)
 	}
 	sources := <-listed
-	err := e.device.Prepare(ctx, sources, func(done int) {
-		if progress != nil {
-			progress(done, len(sources))
-		}
-	})
-	if e.prepared = err == nil; e.prepared {
-		e.compiled.Store(true)
-		diskcache.Default().Mark(e.readyMark())
+	if how.Progress == nil {
+		how.Progress = func(int, int) {}
 	}
-	return err
+	if err := e.device.Prepare(ctx, sources, how.Busy, func(done int) { how.Progress(done, len(sources)) }); err != nil {
+		return err
+	}
+	diskcache.Default().Mark(e.readyMark())
+	e.compiled.Store(true)
+	e.prepared.Store(true)
+	return nil
+}
+
+// tierFor keeps a query off the ready kernels while they have yet to be compiled, since its fused ones are fewer. Those
+// that are written by hand, which both tiers need, are then compiled side by side.
+func (e *Executor) tierFor(run *backend.Run) settings.Tier {
+	if run.Settings.Kernels != settings.AutoTier || e.options.Simulate || e.Compiled() {
+		return run.Settings.Kernels
+	}
+	if run.Settings.Threads > 1 {
+		e.device.Prefetch(abi.Units)
+	}
+	return settings.FusedTier
 }
 
 // Preload makes a scan's columns resident, if they fit. Unless it may evict others, they must fit in half of the card

@@ -98,7 +98,7 @@ func TestModulesLoadOnceAndAreBounded(t *testing.T) {
 	d := openPooled(t, hooks)
 	d.modules.limit = 3
 	q := newQueue(t, d)
-	if err := d.Prepare(t.Context(), []string{adder(1).Source, adder(2).Source, adder(1).Source}, func(int) {}); err != nil {
+	if err := d.Prepare(t.Context(), []string{adder(1).Source, adder(2).Source, adder(1).Source}, nil, func(int) {}); err != nil {
 		t.Fatal(err)
 	}
 	if sum, err := sumOf(q, 1, 2, 2, 1); sum != 6 || err != nil || hooks.Calls(hal.Compilation) != 2 || q.profile.Launches.Load() != 4 {

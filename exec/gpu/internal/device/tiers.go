@@ -1,7 +1,6 @@
 package device
 
 import (
-	"context"
 	"hash/maphash"
 	"sync"
 	"sync/atomic"
@@ -112,26 +111,4 @@ func (q *Queue) StepRows(first, rowBytes int) int {
 	budget := q.Budget()
 	room := min(budget/8, max(budget-q.device.Used(), budget/32)/4)
 	return max(int(min(room/int64(rowBytes), mostStepRows))/stepAlignment, 4) * stepAlignment
-}
-
-// Prepare loads translation units, and compiles on idle cores those that the disk does not have. It reports how many are
-// done, and returns when all are.
-func (d *Device) Prepare(ctx context.Context, sources []string, progress func(done int)) error {
-	modules := make([]*module, len(sources))
-	for i, source := range sources {
-		modules[i] = d.modules.acquire(source, whenIdle)
-		defer modules[i].release()
-	}
-	for i, m := range modules {
-		select {
-		case <-m.ready:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		if m.err != nil {
-			return m.err
-		}
-		progress(i + 1)
-	}
-	return nil
 }

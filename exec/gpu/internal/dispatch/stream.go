@@ -17,6 +17,7 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -54,7 +55,7 @@ type stream struct {
 }
 
 // Open returns a node's rows. Nothing runs before the first Next.
-func Open(run *backend.Run, on *device.Device, cache *resident.Cache, node plan.Node) backend.Stream {
+func Open(run *backend.Run, on *device.Device, cache *resident.Cache, tier settings.Tier, node plan.Node) backend.Stream {
 	return &stream{wanted: make(chan bool), given: make(chan *batch.Batch), walk: func(emit emitter) (err error) {
 		delivered := false
 		deliver := func(rows *batch.Batch) error {
@@ -63,7 +64,7 @@ func Open(run *backend.Run, on *device.Device, cache *resident.Cache, node plan.
 		}
 		// What operators need beside their input is hard to foresee, so they get less room until they fit.
 		for share := int64(firstShare); share <= lastShare; share *= firstShare {
-			if err = attempt(run, on, cache, node, share, deliver); delivered || !errors.Is(err, hal.ErrOutOfMemory) {
+			if err = attempt(run, on, cache, tier, node, share, deliver); delivered || !errors.Is(err, hal.ErrOutOfMemory) {
 				break
 			}
 			plan.Walk(node, func(again plan.Node) { run.Profile.Of(again).Rows.Store(0) })
@@ -72,10 +73,10 @@ func Open(run *backend.Run, on *device.Device, cache *resident.Cache, node plan.
 	}}
 }
 
-func attempt(run *backend.Run, on *device.Device, cache *resident.Cache, node plan.Node, share int64, emit emitter) error {
+func attempt(run *backend.Run, on *device.Device, cache *resident.Cache, tier settings.Tier, node plan.Node, share int64, emit emitter) error {
 	q := on.NewQueue(run.Context, run.Profile)
 	defer q.Close()
-	q.UseTier(run.Settings.Kernels)
+	q.UseTier(tier)
 	if run.Settings.Threads == 1 {
 		q.UseOneCore()
 	}
