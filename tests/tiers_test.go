@@ -25,7 +25,7 @@ var lastKernel = regexp.MustCompile(`(?s).*(extern "C" __global__.*)`)
 func onlyReady(t testing.TB) *hal.Hooks {
 	return &hal.Hooks{Patch: func(text string) string {
 		if !readyUnits()[text] {
-			t.Errorf("the ready tier lacks %.3000s", lastKernel.FindStringSubmatch(text)[1])
+			t.Errorf("the ready tier lacks %.1500s", lastKernel.FindStringSubmatch(text)[1])
 		}
 		return text
 	}}

@@ -5,6 +5,8 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
+	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/data/zone"
 )
 
 const rowThreads = 256
@@ -55,6 +57,21 @@ func newGeneralKernel(env Env, e *expr.Expr, given operands) (generalKernel, err
 	k.Line("}")
 	first := c.columns[0]
 	return generalKernel{k, len(given.views) == 1 && v.Code == first.Code && v.Null == first.Null && v.failure.code == first.failure.code}, c.abandoned
+}
+
+// viewedOperands is how many of e's operands its general kernel reads as columns. The rest are constants that the host
+// makes a table of.
+func viewedOperands(e *expr.Expr) int {
+	last := len(e.Args) - 1
+	switch {
+	case e.Op == expr.In:
+		return 1
+	case (e.Is(function.InZone) || e.Is(function.AddInZone)) && e.Args[last].Op == expr.Constant:
+		if _, isKnown := zone.Find([]byte(e.Args[last].Value.Str)); isKnown {
+			return last
+		}
+	}
+	return len(e.Args)
 }
 
 func operationName(e *expr.Expr) string {

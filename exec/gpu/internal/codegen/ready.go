@@ -16,11 +16,11 @@ import (
 // every operation on every type. A query that needed another would compile it, and wait.
 func ReadySources() []string {
 	general := map[string]bool{}
-	add := func(e *expr.Expr, viewed int) {
+	add := func(e *expr.Expr) {
 		if capability.HostOnly(e) || capability.Builds(e) {
 			return
 		}
-		if k, err := newGeneralKernel(Env{}, e, operands{views: make([]abi.ColumnView, viewed)}); err == nil {
+		if k, err := newGeneralKernel(Env{}, e, operands{views: make([]abi.ColumnView, viewedOperands(e))}); err == nil {
 			general[k.Source(rowThreads)] = true
 		}
 	}
@@ -43,14 +43,14 @@ func sampleTypes() (samples []types.Type) {
 	return samples
 }
 
-// eachOperation visits what a Stepper may launch, and says how many of the operands are not constants.
-func eachOperation(visit func(e *expr.Expr, viewed int)) {
+// eachOperation visits what a Stepper may launch.
+func eachOperation(visit func(e *expr.Expr)) {
 	node := func(op expr.Op, f *function.Function, result types.Type, args ...types.Type) {
 		e := &expr.Expr{Op: op, Func: f, Type: result}
 		for _, arg := range args {
 			e.Args = append(e.Args, expr.Ref(0, arg))
 		}
-		visit(e, len(args))
+		visit(e)
 	}
 	call := func(result types.Type, args []types.Type, fs ...*function.Function) {
 		for _, f := range fs {
@@ -74,6 +74,7 @@ func eachOperation(visit func(e *expr.Expr, viewed int)) {
 	node(expr.Or, nil, types.Boolean, types.Boolean, types.Boolean)
 
 	samples := sampleTypes()
+	eachZoned(samples, visit)
 	for _, t := range samples {
 		one, two := []types.Type{t}, []types.Type{t, t}
 		node(expr.Case, nil, t, types.Boolean, t, t)
@@ -117,13 +118,28 @@ func eachOperation(visit func(e *expr.Expr, viewed int)) {
 	}
 }
 
+// eachZoned visits the functions of time zones, with a constant zone and with one for each row.
+func eachZoned(samples []types.Type, visit func(e *expr.Expr)) {
+	converted := slices.DeleteFunc(slices.Clone(samples), func(t types.Type) bool { return !t.IsTimestamp() && t.ID != types.VarcharID })
+	for _, zone := range []*expr.Expr{expr.Const(value.Varchar("UTC")), expr.Ref(0, types.Varchar)} {
+		visit(expr.Apply(function.AddInZone, types.TimestampTZ, expr.Ref(0, types.TimestampTZ), expr.Ref(0, types.Interval), zone))
+		for _, from := range converted {
+			for _, to := range converted {
+				if from.IsZoned() != to.IsZoned() {
+					visit(expr.Apply(function.InZone, to, expr.Ref(0, from), zone))
+				}
+			}
+		}
+	}
+}
+
 // eachSearch visits IN, with choices that are close together, and with ones that are far apart.
-func eachSearch(t types.Type, visit func(e *expr.Expr, viewed int)) {
+func eachSearch(t types.Type, visit func(e *expr.Expr)) {
 	low, high := value.Value{Type: t}, value.Value{Type: t}
 	if t.Physical().IsInteger() {
 		_, high.Int = t.Limits()
 	}
 	for _, last := range []value.Value{low, high} {
-		visit(&expr.Expr{Op: expr.In, Type: types.Boolean, Args: []*expr.Expr{expr.Ref(0, t), expr.Const(low), expr.Const(last)}}, 1)
+		visit(&expr.Expr{Op: expr.In, Type: types.Boolean, Args: []*expr.Expr{expr.Ref(0, t), expr.Const(low), expr.Const(last)}})
 	}
 }

@@ -79,8 +79,6 @@ func (s *Stepper) operation(e *expr.Expr) Column {
 		return s.caseOf(e)
 	case e.Op == expr.And || e.Op == expr.Or || e.Op == expr.Coalesce || takesAnyNumber(e.Func):
 		return s.fold(e)
-	case e.Op == expr.In:
-		return s.apply(e, s.Expr(e.Args[0]))
 	case (e.Op == expr.Cast || e.Op == expr.TryCast) && e.Args[0].Type.ID == types.NullID:
 		return s.constant(value.Null(e.Type))
 	case e.Is(function.StructExtract): // a field is NULL wherever its struct is
@@ -88,9 +86,9 @@ func (s *Stepper) operation(e *expr.Expr) Column {
 		field.Vector = field.Vector.Children[e.Args[1].Value.Int.Int64()]
 		return field
 	}
-	args := make([]Column, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = s.Expr(arg)
+	args := make([]Column, viewedOperands(e))
+	for i := range args {
+		args[i] = s.Expr(e.Args[i])
 	}
 	switch {
 	case e.Is(function.ListExtract):

@@ -112,7 +112,11 @@ func (s *projection) Keeps() float64           { return 1 }
 func (s *projection) Emit(row *Row)            { row.Needed(s.fallible) }
 
 func (s *projection) Step(frame *Frame, next func(*Frame) error) error {
-	if _, err := frame.Needed(s.fallible); err != nil {
+	definitions := make([]*expr.Expr, len(s.fallible)) // from which the CPU can word an error
+	for i, ref := range s.fallible {
+		definitions[i] = frame.pipeline.origins[ref.Column].definition
+	}
+	if _, err := frame.Needed(definitions); err != nil {
 		return err
 	}
 	return next(frame)
