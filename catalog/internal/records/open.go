@@ -133,7 +133,7 @@ func (s *Store) openChecked() error {
 	if err != nil {
 		return err
 	}
-	s.db = db
+	s.db, s.shared = db, file
 	if err := s.checkPages(file); err != nil {
 		return err
 	}

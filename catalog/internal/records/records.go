@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -56,6 +57,7 @@ type Store struct {
 
 	mutex   sync.Mutex
 	db      *bbolt.DB // nil once closed
+	shared  *os.File  // its file, if it is read-only: bbolt unlocks only a writer's
 	synced  int64     // what named was when the folder was last synced
 	failure error     // of a commit that may or may not have reached the disk
 }
@@ -241,7 +243,11 @@ func (s *Store) Close() error {
 	if s.db == nil {
 		return nil
 	}
-	err := s.db.Close()
-	s.db = nil
+	var err error
+	if s.shared != nil {
+		err = vfs.Unlock(s.shared)
+	}
+	err = errors.Join(err, s.db.Close())
+	s.db, s.shared = nil, nil
 	return access.Failure("close the database", s.Path, err)
 }

@@ -35,7 +35,7 @@ func segmentKey(s *segment) []byte {
 // twice. The functions may keep what they are given.
 func (t *Table) Records(pool *mem.Pool, previous *Table, put func(key, value []byte) error, remove func(key []byte) error) (err error) {
 	if previous == nil {
-		previous = &Table{}
+		previous = &Table{sketchEdition: -1}
 	}
 	if t.nextID != previous.nextID {
 		err = put([]byte{nextIDRecord}, binary.AppendUvarint(nil, uint64(t.nextID)))
