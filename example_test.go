@@ -103,6 +103,29 @@ func ExampleEngine_Appender() {
 	// Output: 250
 }
 
+func ExampleEngine_Begin() {
+	ctx := context.Background()
+	engine, err := gsql.Open()
+	check(err)
+	defer func() { check(engine.Close()) }()
+	_, err = engine.Exec(ctx, "CREATE TABLE stock AS SELECT 'fig' AS sku, 3 AS qty")
+	check(err)
+
+	tx, err := engine.Begin(ctx)
+	check(err)
+	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	_, err = tx.Exec(ctx, "DELETE FROM stock WHERE sku = ?", "fig")
+	check(err)
+	_, err = tx.Exec(ctx, "INSERT INTO stock VALUES (?, ?)", "fig", 7)
+	check(err)
+	check(tx.Commit())
+
+	stats, err := engine.Exec(ctx, "FROM stock WHERE qty = 7")
+	check(err)
+	fmt.Println(stats.Rows)
+	// Output: 1
+}
+
 func ExampleEngine_Register() {
 	ctx := context.Background()
 	engine, err := gsql.Open()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -12,6 +13,8 @@ import (
 // Transaction sees the databases as they were when it began, with its own changes. It is safe for concurrent use:
 // the statements that write take turns.
 type Transaction struct {
+	Began time.Time
+
 	session  *Session
 	readOnly bool
 	writer   chan struct{} // full while a statement writes or the transaction commits
@@ -27,7 +30,7 @@ func (s *Session) Begin(readOnly bool) (*Transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Transaction{session: s, readOnly: readOnly, writer: make(chan struct{}, 1), branches: branches}
+	t := &Transaction{Began: time.Now(), session: s, readOnly: readOnly, writer: make(chan struct{}, 1), branches: branches}
 	s.catalog.mutex.Lock()
 	open := s.transactions != nil
 	if open {

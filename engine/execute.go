@@ -61,6 +61,9 @@ func (c *Cursor) execute() (err error) {
 }
 
 func (t *task) bindContext(now time.Time, arguments []value.Value) statement.Context {
+	if t.transaction != nil {
+		now = t.transaction.Began
+	}
 	return statement.Context{
 		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType, Compute: t.compute,
 		Parse:      func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },

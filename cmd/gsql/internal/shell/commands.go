@@ -32,8 +32,8 @@ func commands() []command {
 		{".print", "TEXT", "Print the text", 0, -1, printText},
 		{".quit", "", "Leave the shell", 0, 0, quit},
 		{".read", "FILE", "Run a script", 1, 1, readScript},
-		{".schema", "[TABLE]", "Show the CREATE statements", 0, 1, listTables(func(t gsql.Table) string { return t.SQL })},
-		{".tables", "", "List the tables and views", 0, 0, listTables(func(t gsql.Table) string { return render.Printable(t.Name) })},
+		{".schema", "[TABLE]", "Show the CREATE statements", 0, 1, listTables(func(t gsql.Table, _ bool) string { return t.SQL })},
+		{".tables", "", "List the tables and views", 0, 0, listTables(shortName)},
 		{".timer", "on|off", "Report each statement's time", 1, 1, toggle(func(s *Session) *bool { return &s.timer })},
 	}
 }
@@ -159,17 +159,32 @@ func readScript(ctx context.Context, s *Session, arguments []string) error {
 	return s.read(ctx, arguments[0])
 }
 
-func listTables(line func(gsql.Table) string) func(context.Context, *Session, []string) error {
+// shortName qualifies a table's name where that is not plain.
+func shortName(t gsql.Table, severalDatabases bool) string {
+	name := t.Name
+	if t.Schema != "main" {
+		name = t.Schema + "." + name
+	}
+	if severalDatabases {
+		name = t.Database + "." + name
+	}
+	return render.Printable(name)
+}
+
+func listTables(line func(table gsql.Table, severalDatabases bool) string) func(context.Context, *Session, []string) error {
 	return func(ctx context.Context, s *Session, arguments []string) error {
 		tables, err := s.Engine.Tables(ctx)
+		several := slices.ContainsFunc(tables, func(t gsql.Table) bool { return t.Database != tables[0].Database && t.Database != "temp" })
 		if len(arguments) == 1 && err == nil {
-			tables = slices.DeleteFunc(tables, func(t gsql.Table) bool { return !strings.EqualFold(t.Name, arguments[0]) })
+			tables = slices.DeleteFunc(tables, func(t gsql.Table) bool {
+				return !strings.EqualFold(t.Name, arguments[0]) && !strings.EqualFold(shortName(t, several), arguments[0])
+			})
 			if len(tables) == 0 {
 				return fmt.Errorf("there is no table or view named %q", arguments[0])
 			}
 		}
 		for _, table := range tables {
-			s.println(line(table))
+			s.println(line(table, several))
 		}
 		return err
 	}

@@ -21,7 +21,7 @@ func timeFunctions() []*definition {
 	}
 	const spans = "varchar timestamp timestamp | varchar timestamptz timestamptz | varchar date date | varchar time time"
 	return []*definition{
-		define("now current_timestamp get_current_timestamp transaction_timestamp", "The time at which the statement began").
+		define("now current_timestamp get_current_timestamp transaction_timestamp", "The time at which the transaction began").
 			on("", now(types.TimestampTZ)),
 		define("localtimestamp current_localtimestamp", "Likewise, as a TIMESTAMP").on("", now(types.Timestamp)),
 		define("current_date today", "The date in the time zone").on("", now(types.Date)),
