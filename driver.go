@@ -154,12 +154,7 @@ func (c *connection) BeginTx(ctx context.Context, options driver.TxOptions) (dri
 }
 
 // CheckNamedValue lets every argument through as it is, Options included.
-func (*connection) CheckNamedValue(argument *driver.NamedValue) error {
-	if argument.Name != "" {
-		return &Error{Kind: KindUnsupported, Message: "named parameters are not supported: write ? or $1"}
-	}
-	return nil
-}
+func (*connection) CheckNamedValue(*driver.NamedValue) error { return nil }
 
 type driverStatement struct {
 	statement  *Statement
@@ -198,7 +193,9 @@ func (s driverStatement) QueryContext(ctx context.Context, args []driver.NamedVa
 func plainArguments(args []driver.NamedValue) []any {
 	values := make([]any, len(args))
 	for i, arg := range args {
-		values[i] = arg.Value
+		if values[i] = arg.Value; arg.Name != "" {
+			values[i] = sql.Named(arg.Name, arg.Value)
+		}
 	}
 	return values
 }

@@ -12,7 +12,7 @@
 // A statement's ? or $1 parameters take nil, booleans, integers, floats, strings, []byte, time.Time
 // (a TIMESTAMP in UTC), time.Duration, *big.Int, [Decimal], [Interval], slices of these (a LIST),
 // pointers to these, and any driver.Valuer. An [Option] among the arguments fills no parameter: it
-// applies to that call alone.
+// applies to that call alone. [sql.Named] gives the value of a $name parameter.
 //
 // # database/sql
 //
@@ -28,9 +28,12 @@ package gsql
 
 import (
 	"context"
+	"database/sql"
+	"strings"
 
 	"github.com/gsql/gsql/engine"
 	"github.com/gsql/gsql/internal/data/govalue"
+	"github.com/gsql/gsql/internal/data/value"
 )
 
 // Engine holds databases and runs statements. It is safe for concurrent use: each statement
@@ -137,6 +140,12 @@ func (s *Statement) run(ctx context.Context, args []any, asRows bool) (*engine.C
 			request.Options = append(request.Options, engine.Option(option))
 			continue
 		}
+		if named, ok := arg.(sql.NamedArg); ok {
+			if err := addNamed(&request, named); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		converted, err := govalue.FromGo(arg)
 		if err != nil {
 			return nil, usageError("argument %d: %w", len(request.Arguments)+1, err)
@@ -145,6 +154,20 @@ func (s *Statement) run(ctx context.Context, args []any, asRows bool) (*engine.C
 	}
 	cursor, err := s.engine.Run(ctx, s.script, request)
 	return cursor, publicError(err, s.script.Text)
+}
+
+func addNamed(request *engine.Request, arg sql.NamedArg) (err error) {
+	name := strings.ToLower(arg.Name)
+	if _, repeated := request.Named[name]; repeated || name == "" {
+		return usageError("argument %q is given twice, or has no name", arg.Name)
+	}
+	if request.Named == nil {
+		request.Named = map[string]value.Value{}
+	}
+	if request.Named[name], err = govalue.FromGo(arg.Value); err != nil {
+		return usageError("argument %q: %w", arg.Name, err)
+	}
+	return nil
 }
 
 // Table describes a table or a view.

@@ -18,6 +18,7 @@ type config struct {
 	files    catalog.Options
 	hooks    *hal.Hooks
 	nvrtc    string
+	getenv   func(name string) string
 	rulesOff bool
 
 	partitioning planner.Partitioning // none if it has no source
@@ -82,6 +83,11 @@ func WithStdin(stdin io.Reader) Option {
 // WithNVRTC gives the path of that library. It is no setting, because SQL must not choose what code is loaded.
 func WithNVRTC(path string) Option {
 	return simpleOption("NVRTC's path", func(c *config) { c.nvrtc = path })
+}
+
+// WithEnvironment lets SQL read environment variables. It is for the shell, whose user owns them.
+func WithEnvironment(getenv func(name string) string) Option {
+	return simpleOption("the environment", func(c *config) { c.getenv = getenv })
 }
 
 // WithPartitionBy allows only queries that can be answered on each partition of a source alone.

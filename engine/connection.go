@@ -5,12 +5,14 @@ import (
 	"sync"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
 // session is what the statements of one connection share, whichever transaction they run in.
 type session struct {
+	statement.Session
 	catalog *catalog.Session // temporary things and the search path
 }
 
@@ -59,7 +61,7 @@ func (c *Connection) End(ctx context.Context, commit bool) error {
 	if commit {
 		end.Verb = "COMMIT"
 	}
-	_, err := c.Run(ctx, &Script{statements: []ast.Statement{end}, counts: []int{0}}, Request{})
+	_, err := c.Run(ctx, &Script{statements: []ast.Statement{end}, parameters: [][]string{nil}}, Request{})
 	return err
 }
 

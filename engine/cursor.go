@@ -35,6 +35,7 @@ type Cursor struct {
 	Fields []types.Field // none for a statement with no result
 
 	parsed   ast.Statement
+	executes *ast.Execute // the EXECUTE that stands for parsed, if any
 	request  Request
 	progress progress
 

@@ -23,7 +23,9 @@ import (
 func (c *Cursor) execute() (err error) {
 	defer sqlerr.Recover(&err)
 	t, parsed, request := c.task, c.parsed, c.request
-	bound, err := t.bind(parsed, t.bindContext(c.started, request.Arguments))
+	context := t.bindContext(c.started, request.Arguments)
+	context.Execute = c.executes
+	bound, err := t.bind(parsed, context)
 	if err != nil {
 		return err
 	}
@@ -66,7 +68,8 @@ func (t *task) bindContext(now time.Time, arguments []value.Value) statement.Con
 	}
 	return statement.Context{
 		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType, Compute: t.compute,
-		Parse:      func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
+		Parse:   func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
+		Session: &t.session.Session, Getenv: t.config.getenv,
 		Parameters: arguments, Now: now, Draws: &t.draws, SettleOrder: t.config.settings.Verify,
 	}
 }
@@ -80,8 +83,12 @@ func (t *task) bind(parsed ast.Statement, context statement.Context) (statement.
 
 func verb(parsed ast.Statement) string {
 	switch parsed.(type) {
-	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence:
+	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence, *ast.CreateMacro:
 		return "CREATE"
+	case *ast.Prepare:
+		return "PREPARE"
+	case *ast.Deallocate:
+		return "DEALLOCATE"
 	case *ast.Drop:
 		return "DROP"
 	case *ast.Insert:
@@ -104,7 +111,7 @@ func verb(parsed ast.Statement) string {
 		return "IMPORT"
 	case *ast.CopyTo, *ast.CopyFrom, *ast.CopyDatabase:
 		return "COPY"
-	case *ast.Set:
+	case *ast.Set, *ast.SetVariable:
 		return "SET"
 	case *ast.Explain:
 		return "EXPLAIN"
@@ -199,6 +206,9 @@ func (t *task) apply(bound statement.Statement, rows backend.Stream, fields []ty
 			return 0, t.setSearchPath(s)
 		}
 		return 0, t.set(s)
+	case *statement.Remember:
+		s.Apply()
+		return 0, nil
 	case *statement.Nothing:
 		return 0, nil
 	}

@@ -137,7 +137,7 @@ func (c *Cursor) export(s *statement.Export) error {
 			continue
 		}
 		path := filepath.Join(s.Folder, fileStem(relation.FullName(), taken)+s.Extension)
-		if err := c.step(&ast.CopyTo{Query: givenColumns(relation), Path: path, Options: s.Options}); err != nil {
+		if err := c.step(&ast.CopyTo{Query: givenColumns(relation), Path: &ast.Literal{Kind: ast.String, Text: path}, Options: s.Options}); err != nil {
 			return err
 		}
 		fmt.Fprintf(&loads, "COPY %s FROM %s (%s);\n", relation.FullName().SQL(), lexer.QuoteString(path), s.LoadOptions)
@@ -189,8 +189,10 @@ func (c *Cursor) importDatabase(s *statement.Import) error {
 func (c *Cursor) importStatement(folder string, parsed ast.Statement) error {
 	switch node := parsed.(type) {
 	case *ast.CopyFrom: // the folder may have moved since
-		node.Path = filepath.Join(folder, filepath.Base(node.Path))
-		return c.step(node)
+		if path, ok := node.Path.(*ast.Literal); ok {
+			path.Text = filepath.Join(folder, filepath.Base(path.Text))
+			return c.step(node)
+		}
 	case *ast.CreateView:
 		err := c.step(node)
 		if node.ColumnNames == nil || !sqlerr.Is(err, sqlerr.Name) && !sqlerr.Is(err, sqlerr.File) && !sqlerr.Is(err, sqlerr.Type) {

@@ -17,9 +17,8 @@ import (
 // present tables and their statistics.
 type Script struct {
 	Text       string
-	Parameters int // the sum over its statements, which take their arguments in turn
 	statements []ast.Statement
-	counts     []int // of each statement's parameters
+	parameters [][]string // the names of each statement's, which may be empty
 }
 
 // Parse reads one or more statements.
@@ -28,10 +27,9 @@ func Parse(ctx context.Context, sql string) (*Script, error) {
 	if err != nil {
 		return nil, err
 	}
-	script := &Script{Text: sql, statements: statements, counts: make([]int, len(statements))}
+	script := &Script{Text: sql, statements: statements, parameters: make([][]string, len(statements))}
 	for i, each := range statements {
-		script.counts[i] = ast.ParameterCount(each)
-		script.Parameters += script.counts[i]
+		script.parameters[i] = ast.Parameters(each)
 	}
 	return script, nil
 }
@@ -64,6 +62,7 @@ func parse(ctx context.Context, sql string) ([]ast.Statement, error) {
 // Request is one run of a script.
 type Request struct {
 	Arguments []value.Value
+	Named     map[string]value.Value // by names in lower case
 	Options   []Option
 	AsRows    bool // deliver the result as one column of rows, in the layout of package rowformat
 }
@@ -72,9 +71,6 @@ type Request struct {
 // batch, so that most errors come from here.
 func (c *Connection) Run(ctx context.Context, script *Script, request Request) (_ *Cursor, err error) {
 	defer sqlerr.Recover(&err)
-	if len(request.Arguments) != script.Parameters {
-		return nil, sqlerr.New(sqlerr.Usage, "the SQL takes %d arguments, but %d were given", script.Parameters, len(request.Arguments))
-	}
 	call := c.newCall()
 	cursor, left, err := call.run(ctx, script, request)
 	if call.began && slices.ContainsFunc(left, isTransaction) { // the script meant to end it
@@ -93,13 +89,17 @@ func isTransaction(parsed ast.Statement) bool {
 
 // run also returns, after an error, the statements that it did not complete.
 func (c *call) run(ctx context.Context, script *Script, request Request) (cursor *Cursor, left []ast.Statement, err error) {
+	arguments, err := script.arguments(request)
+	if err != nil {
+		return nil, nil, err
+	}
 	cursor = &Cursor{}
 	for i, parsed := range script.statements {
 		if err := cursor.Discard(); err != nil {
 			return nil, script.statements[i:], err
 		}
 		each := request
-		each.Arguments, request.Arguments = request.Arguments[:script.counts[i]], request.Arguments[script.counts[i]:]
+		each.Arguments = arguments[i]
 		each.AsRows = request.AsRows && i == len(script.statements)-1
 		if cursor, err = c.runStatement(ctx, parsed, each); err != nil {
 			return nil, script.statements[i:], err
@@ -110,6 +110,10 @@ func (c *call) run(ctx context.Context, script *Script, request Request) (cursor
 
 func (c *call) runStatement(ctx context.Context, parsed ast.Statement, request Request) (*Cursor, error) {
 	started := time.Now()
+	parsed, execute, err := c.session.prepared(parsed)
+	if err != nil {
+		return nil, err
+	}
 	in := c.transaction
 	if isTransaction(parsed) {
 		in = nil
@@ -118,7 +122,7 @@ func (c *call) runStatement(ctx context.Context, parsed ast.Statement, request R
 	if err != nil {
 		return nil, err
 	}
-	cursor := &Cursor{task: t, started: started, parsed: parsed, request: request}
+	cursor := &Cursor{task: t, started: started, parsed: parsed, executes: execute, request: request}
 	if err := cursor.start(); err != nil {
 		return nil, err
 	}
@@ -131,6 +135,8 @@ func target(parsed ast.Statement) catalog.Target {
 	case *ast.CreateTable:
 		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
 	case *ast.CreateView:
+		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
+	case *ast.CreateMacro:
 		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
 	case *ast.Drop:
 		if s.Kind == ast.TableObject || s.Kind == ast.ViewObject {

@@ -53,13 +53,13 @@ var statements = []struct {
 	{`DESCRIBE t`, &ast.Query{Body: &ast.Describe{Query: allOfT, Table: tableT}}},
 	{`SUMMARIZE FROM t`, &ast.Query{Body: &ast.Summarize{Query: allOfT}}},
 	{`SHOW TABLES`, &ast.Query{Body: &ast.Show{What: ast.Tables}}},
-	{`COPY t TO 'f' (FORMAT parquet, HEADER, partition_by (a))`, &ast.CopyTo{Query: allOfT, Path: "f", Options: []ast.NamedExpr{
+	{`COPY t TO 'f' (FORMAT parquet, HEADER, partition_by (a))`, &ast.CopyTo{Query: allOfT, Path: &ast.Literal{Kind: ast.String, Text: "f"}, Options: []ast.NamedExpr{
 		{Name: ident("format"), Value: literal(ast.String, "parquet")},
 		{Name: ident("header"), Value: trueFlag},
 		{Name: ident("partition_by"), Value: &ast.List{Items: []ast.Expr{literal(ast.String, "a")}}},
 	}}},
 	{`COPY t (a) FROM 'f' HEADER`, &ast.CopyFrom{
-		Table: nameT, Columns: onlyA, Path: "f", Options: []ast.NamedExpr{{Name: ident("header"), Value: trueFlag}},
+		Table: nameT, Columns: onlyA, Path: &ast.Literal{Kind: ast.String, Text: "f"}, Options: []ast.NamedExpr{{Name: ident("header"), Value: trueFlag}},
 	}},
 	{`START TRANSACTION`, &ast.Transaction{Verb: "BEGIN"}},
 	{`BEGIN TRANSACTION READ ONLY`, &ast.Transaction{Verb: "BEGIN", ReadOnly: true}},
@@ -112,7 +112,7 @@ func clearPositions(v reflect.Value) {
 
 func TestParameterCount(t *testing.T) {
 	statement := parseOne(t, `UPDATE t SET a = ? WHERE b IN (SELECT sum(c) OVER (ROWS ? PRECEDING) FROM range(?))`)
-	if got := ast.ParameterCount(statement); got != 3 {
+	if got := len(ast.Parameters(statement)); got != 3 {
 		t.Errorf("got %d parameters, want 3", got)
 	}
 }

@@ -137,7 +137,7 @@ func bound(t testing.TB, sql string) *plan.Query {
 	if err != nil {
 		t.Fatal(err)
 	}
-	query, err := Bind(statements[0], statement.Context{Catalog: newShop(), Evaluator: evaluator, Parse: parser.Parse, Settings: settings.Default()})
+	query, err := Bind(statements[0], statement.Context{Catalog: newShop(), Evaluator: evaluator, Session: &statement.Session{}, Parse: parser.Parse, Settings: settings.Default()})
 	if err != nil {
 		t.Fatal(err)
 	}

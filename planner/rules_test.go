@@ -142,7 +142,7 @@ func BenchmarkPlan(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			context := statement.Context{Catalog: newShop(), Evaluator: evaluator}
+			context := statement.Context{Catalog: newShop(), Evaluator: evaluator, Session: &statement.Session{}}
 			b.ReportAllocs()
 			for b.Loop() {
 				bound, err := Bind(statements[0], context)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/cmd/gsql/internal/render"
+	"github.com/gsql/gsql/engine"
 )
 
 const usage = `Usage: gsql [flags] [database.gsql] [script.sql ...]
@@ -113,6 +115,7 @@ func parseArguments(arguments []string) (invocation, error) {
 	}
 	given.options = append([]gsql.Option{
 		gsql.WithNVRTC(given.nvrtc),
+		gsql.Option(engine.WithEnvironment(os.Getenv)),
 		gsql.WithDevice(gsql.Device(*device)),
 		gsql.WithSetting("fallback", strconv.FormatBool(!*noFallback)),
 		gsql.WithSetting("verify", strconv.FormatBool(given.verify)),

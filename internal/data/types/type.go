@@ -56,7 +56,8 @@ type Type struct {
 
 // detail is what few types have. It is behind a pointer, since types are copied all the time.
 type detail struct {
-	zone *zone.Zone
+	zone      *zone.Zone
+	collation Collation
 }
 
 // Field is a named, typed column or struct member.

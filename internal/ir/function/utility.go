@@ -29,6 +29,7 @@ var (
 
 	Graphemes    = declare("graphemes", CPUOnly|Slow, "The characters as a reader counts them, each with its accents and modifiers", "varchar -> varchar[]")
 	StripAccents = declare("strip_accents", CPUOnly|Slow, "Without accents", stringToString)
+	SortKey      = declare("sort_key", CPUOnly|Slow, "Text whose bytes sort as the first does in a language's alphabet", stringsToOne)
 	Normalize    = declare("nfc_normalize", CPUOnly|Slow, "In Unicode's normal form C", stringToString)
 
 	Hamming            = declare("hamming", CPUOnly|Fails|Slow, "The number of places at which texts of one length differ", "varchar varchar -> bigint")

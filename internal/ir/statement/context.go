@@ -32,6 +32,12 @@ type Context struct {
 	Now   time.Time
 	Draws *Draws
 
+	// Execute, if set, is the EXECUTE that stands for the statement. Parameters are then those of its arguments.
+	Execute *ast.Execute
+
+	Session *Session
+	Getenv  func(name string) string // nil unless SQL may read the environment
+
 	// SettleOrder gives an order to the input of LIMIT, first, string_agg and list where it has
 	// none, so that two runs can be compared.
 	SettleOrder bool

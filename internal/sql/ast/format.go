@@ -95,8 +95,7 @@ func (p *printer) expr(e Expr) {
 	case *ColumnNumber:
 		p.print("#", strconv.Itoa(e.Number))
 	case *Collate:
-		p.print(e.Operand, " COLLATE ")
-		p.dotted(e.Name)
+		p.print("(", e.Operand, " COLLATE ", cmp.Or(e.Collation.String(), "c"), ")")
 	case *Default:
 		p.print("DEFAULT")
 	case *Unary:
@@ -252,6 +251,14 @@ func (p *printer) structExpr(e *Struct) {
 }
 
 func (p *printer) call(e *Call) {
+	if e.Dotted && !p.naming {
+		bare := *e
+		bare.Args, bare.Dotted = e.Args[1:], false
+		_, named := e.Args[0].(*Column)
+		p.printIf(named, e.Args[0], ".", &bare)
+		p.printIf(!named, "(", e.Args[0], ").", &bare)
+		return
+	}
 	countsRows := p.naming && e.Name == "count" && len(e.Args) == 0
 	switch {
 	case countsRows && e.Over == nil:
@@ -303,5 +310,6 @@ func (p *printer) typeName(t types.Type) {
 		printList(p, "STRUCT(", t.Fields, ")")
 	default:
 		p.print(strings.Replace(t.String(), ",", ", ", 1))
+		p.printIf(t.IsCollated(), " COLLATE ", t.Collation().String())
 	}
 }

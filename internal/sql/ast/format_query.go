@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/sql/lexer"
 )
 
 var nullOrders = [...]string{NullsFirst: " NULLS FIRST", NullsLast: " NULLS LAST"}
@@ -133,9 +132,11 @@ func (p *printer) table(t Table) {
 		p.printIf(len(t.Qualifiers) > 0, ".")
 		p.print(Ident{Name: t.Name.Name}, t.Alias)
 	case *File:
-		p.print(lexer.QuoteString(t.Path), t.Alias)
+		p.print(t.Path, t.Alias)
 	case *TableFunction:
 		p.printIf(t.Lateral, "LATERAL ")
+		p.dotted(t.Qualifiers)
+		p.printIf(len(t.Qualifiers) > 0, ".")
 		p.print(t.Call)
 		p.printIf(t.Ordinality, " WITH ORDINALITY")
 		p.print(t.Alias)

@@ -137,16 +137,17 @@ type TableName struct {
 	Alias Alias
 }
 
-// File is FROM 'path'.
+// File is FROM 'path', or FROM a parameter.
 type File struct {
 	At
-	Path  string
+	Path  Expr
 	Alias Alias
 }
 
 // TableFunction is a call in FROM.
 type TableFunction struct {
 	At
+	Qualifiers []string
 	Call       *Call
 	Ordinality bool // WITH ORDINALITY
 	Lateral    bool

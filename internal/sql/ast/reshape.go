@@ -1,5 +1,7 @@
 package ast
 
+import "github.com/gsql/gsql/internal/data/types"
+
 // Columns is COLUMNS(selector), which repeats the expression around it for each column that it selects. The selector
 // is a Star, a test of a Star against a pattern, a lambda over names, a regular expression or a list of names.
 type Columns struct {
@@ -19,11 +21,11 @@ type ColumnNumber struct {
 	Number int
 }
 
-// Collate is x COLLATE name. A name may have several parts, as nocase.noaccent has.
+// Collate is x COLLATE name.
 type Collate struct {
 	At
-	Operand Expr
-	Name    []string
+	Operand   Expr
+	Collation types.Collation
 }
 
 // Pivot makes a column of each combination of its keys' values and each item of Using. The statement PIVOT is given

@@ -26,7 +26,7 @@ type Explain struct {
 type CopyTo struct {
 	At
 	Query   *Query
-	Path    string
+	Path    Expr
 	Options []NamedExpr
 }
 
@@ -35,7 +35,7 @@ type CopyFrom struct {
 	At
 	Table   Name
 	Columns []Ident
-	Path    string
+	Path    Expr
 	Options []NamedExpr
 }
 

@@ -9,16 +9,16 @@ func Walk(e Expr, visit func(Expr) bool) {
 	})
 }
 
-// ParameterCount is the number of arguments that a statement takes.
-func ParameterCount(statement Statement) int {
-	count := 0
+// Parameters has an entry for each argument that a statement takes: its name, or else nothing.
+func Parameters(statement Statement) (names []string) {
 	Inspect(statement, func(node Node) bool {
 		if parameter, ok := node.(*Parameter); ok {
-			count = max(count, parameter.Index)
+			names = append(names, make([]string, max(parameter.Index-len(names), 0))...)
+			names[parameter.Index-1] = parameter.Name
 		}
 		return true
 	})
-	return count
+	return names
 }
 
 // Inspect calls visit on node and, wherever visit returns true, on the statements, bodies, tables and
@@ -130,6 +130,8 @@ func (visit inspector) withinQuery(node Node) {
 		for _, row := range node.Rows {
 			visit.exprs(row)
 		}
+	case *File:
+		visit.nodes(node.Path)
 	case *TableFunction:
 		visit.nodes(node.Call)
 	case *Derived:

@@ -40,10 +40,18 @@ func (visit inspector) withinStatement(node Node) {
 			visit.exprs(clause.Values)
 		}
 		visit.items(node.Returning)
+	case *Execute:
+		visit.nodes(node.Call)
+	case *SetVariable:
+		visit.nodes(node.Value)
 	case *Explain:
 		visit.nodes(node.Statement)
+	case *CopyFrom:
+		visit.nodes(node.Path)
+		visit.named(node.Options)
 	case *CopyTo:
-		visit.nodes(node.Query)
+		visit.nodes(node.Query, node.Path)
+		visit.named(node.Options)
 	}
 }
 

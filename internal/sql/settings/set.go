@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -34,6 +36,7 @@ func Default() Settings {
 
 type setting struct {
 	set  func(s *Settings, text string) error
+	get  func(s *Settings) any
 	copy func(to, from *Settings)
 }
 
@@ -46,6 +49,7 @@ func define[T any](field func(*Settings) *T, parse func(string) (T, error)) sett
 			}
 			return err
 		},
+		get:  func(s *Settings) any { return *field(s) },
 		copy: func(to, from *Settings) { *field(to) = *field(from) },
 	}
 }
@@ -78,6 +82,29 @@ func (s *Settings) Set(name, text string) error {
 		return sqlerr.New(sqlerr.Usage, "%s cannot be %q: %w", name, text, err)
 	}
 	return nil
+}
+
+// Get gives a setting as a switch, a count, or else text that Set would take.
+func (s *Settings) Get(name string) (value.Value, error) {
+	found, err := lookup(name)
+	if err != nil {
+		return value.Value{}, err
+	}
+	switch present := found.get(s).(type) {
+	case bool:
+		if name == "signed_zero" {
+			return value.Varchar(map[bool]string{true: "equal", false: "distinct"}[present]), nil
+		}
+		return value.Bool(present), nil
+	case *zone.Zone:
+		return value.Varchar(present.Name()), nil
+	case int:
+		return value.Int(types.BigInt, int64(present)), nil
+	case int64:
+		return value.Varchar(CardLimit{Bytes: present}.String()), nil
+	default:
+		return value.Varchar(fmt.Sprint(present)), nil
+	}
 }
 
 // Reset gives a setting the value that it has in defaults.

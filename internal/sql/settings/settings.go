@@ -1,7 +1,11 @@
 // Package settings holds the values that SET, flags and options change.
 package settings
 
-import "github.com/gsql/gsql/internal/data/zone"
+import (
+	"fmt"
+
+	"github.com/gsql/gsql/internal/data/zone"
+)
 
 // Device is the value of the device setting.
 type Device string
@@ -54,3 +58,10 @@ type CardLimit struct {
 
 // Of is the limit in bytes on a card of that size.
 func (l CardLimit) Of(total int64) int64 { return l.Bytes + int64(float64(total)*l.Percent/100) }
+
+func (l CardLimit) String() string {
+	if l.Percent > 0 {
+		return fmt.Sprint(l.Percent, "%")
+	}
+	return fmt.Sprint(l.Bytes, "B")
+}

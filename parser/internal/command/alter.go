@@ -68,7 +68,6 @@ func (r reader) columnChange(alter *ast.Alter) {
 		if alter.Action, alter.Untyped = ast.SetType, r.Is("using"); !alter.Untyped {
 			alter.Type = typename.Read(r.Cursor)
 		}
-		r.Refuse("collate")
 		alter.Value = r.exprAfter("using")
 	default:
 		r.Unexpected("TYPE, SET or DROP")

@@ -82,7 +82,13 @@ func (r reader) statement() ast.Statement {
 			r.Unexpected("a table function")
 		}
 		return selectFrom(at, query.Table(r.Cursor), nil)
-	case "deallocate", "execute", "grant", "install", "load", "pragma", "prepare", "revoke", "savepoint":
+	case "prepare":
+		return r.prepare(at)
+	case "execute":
+		return r.execute(at)
+	case "deallocate":
+		return r.deallocate(at)
+	case "grant", "install", "load", "pragma", "revoke", "savepoint":
 		r.Refuse(verb)
 	default:
 		r.Unexpected("a statement")
@@ -95,8 +101,8 @@ func (r reader) set(at ast.At) ast.Statement {
 	if r.IsAny("global", "session") && r.Ahead(1).IsName() {
 		r.Next()
 	}
-	if r.Is("variable") && r.Ahead(1).IsName() {
-		r.Unsupported("SET VARIABLE")
+	if r.Ahead(1).IsLabel() && r.Ahead(1).Key != "to" && r.Accept("variable") {
+		return r.setVariable(at, set.Reset)
 	}
 	isZone := r.Is("time", "zone")
 	if set.Name = r.Ident(); isZone {

@@ -14,17 +14,17 @@ func (r reader) copy(at ast.At) ast.Statement {
 	if r.Accept("(") {
 		rows := query.Query(r.Cursor)
 		r.Expect(")", "to")
-		return &ast.CopyTo{At: at, Query: rows, Path: r.String("a path"), Options: r.copyOptions()}
+		return &ast.CopyTo{At: at, Query: rows, Path: query.Path(r.Cursor), Options: r.copyOptions()}
 	}
 	table, columns := r.Name(), r.Idents()
 	if r.Accept("from") {
-		return &ast.CopyFrom{At: at, Table: table, Columns: columns, Path: r.String("a path"), Options: r.copyOptions()}
+		return &ast.CopyFrom{At: at, Table: table, Columns: columns, Path: query.Path(r.Cursor), Options: r.copyOptions()}
 	}
 	if !r.Accept("to") {
 		r.Unexpected("TO or FROM")
 	}
 	rows := selectFrom(table.At, &ast.TableName{Name: table}, columns)
-	return &ast.CopyTo{At: at, Query: rows, Path: r.String("a path"), Options: r.copyOptions()}
+	return &ast.CopyTo{At: at, Query: rows, Path: query.Path(r.Cursor), Options: r.copyOptions()}
 }
 
 func (r reader) copyOptions() (options []ast.NamedExpr) {

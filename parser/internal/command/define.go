@@ -28,6 +28,8 @@ func (r reader) create(at ast.At) ast.Statement {
 		view.Query = query.Query(r.Cursor)
 		view.Text = r.Source(start)
 		return view
+	case r.Accept("macro"), r.Accept("function"):
+		return r.createMacro(&ast.CreateMacro{At: at, OrReplace: orReplace, Temporary: temporary})
 	case r.Accept("sequence"):
 		sequence := &ast.CreateSequence{At: at, OrReplace: orReplace, Temporary: temporary}
 		sequence.IfNotExists, sequence.Name = r.ifNotExists(orReplace), r.Name()

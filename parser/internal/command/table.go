@@ -72,9 +72,10 @@ func (r reader) column(elements *ast.Elements) {
 	}
 	for !r.AtClose() && !r.Is(",") {
 		r.constraintName()
-		r.Refuse("collate")
 		switch computed := column.Default != nil || column.Generated != nil; {
 		case r.constraint(elements, []ast.Ident{column.Name}):
+		case r.Is("collate"):
+			column.Type = typename.Collate(r.Cursor, column.Type)
 		case r.Accept("not", "null"):
 			column.NotNull = true
 		case !computed && r.Accept("default"):

@@ -17,6 +17,7 @@ func (p *parser) atCall() bool {
 // call consumes a function's name, its arguments and the clauses after them. In x.f(y), x is the receiver.
 func (p *parser) call(receiver ...ast.Expr) *ast.Call {
 	e := call(p.At(), strings.ToLower(p.Label().Name), receiver...)
+	e.Dotted = len(receiver) > 0
 	p.Expect("(")
 	p.callArguments(e)
 	p.Expect(")")
@@ -41,7 +42,7 @@ func (p *parser) callArguments(e *ast.Call) {
 		p.Accept("all")
 	}
 	switch {
-	case !e.Distinct && len(e.Args) == 0 && (p.Is("*", ")") || p.Is("*", "order")) && p.Accept("*"):
+	case !e.Distinct && (p.Is("*", ")") || p.Is("*", "order")) && p.Accept("*"):
 		e.Star = true
 	case e.Distinct || !p.IsAny(")", "order"):
 		p.List(func() { p.argument(e, p.atNamedArgument()) })

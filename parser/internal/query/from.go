@@ -102,8 +102,13 @@ func (p *parser) tableThenAlias() ast.Table {
 	switch at, lateral := p.At(), p.Accept("lateral"); {
 	case p.atSubquery():
 		return &ast.Derived{At: at, Lateral: lateral, Query: p.queryInParentheses(), Alias: p.alias()}
-	case p.atCall() && !p.Is("values"):
-		return &ast.TableFunction{At: at, Lateral: lateral, Call: p.tableCall(), Ordinality: p.Accept("with", "ordinality"), Alias: p.alias()}
+	case p.atCall() && !p.Is("values"), p.atQualifiedCall():
+		var qualifiers []string
+		for p.Ahead(1).Key == "." {
+			qualifiers = append(qualifiers, p.Next().Text)
+			p.Next()
+		}
+		return &ast.TableFunction{At: at, Lateral: lateral, Qualifiers: qualifiers, Call: p.tableCall(), Ordinality: p.Accept("with", "ordinality"), Alias: p.alias()}
 	case lateral:
 		p.Unexpected("a subquery or a function")
 	case p.Is("values", "("):
@@ -115,14 +120,22 @@ func (p *parser) tableThenAlias() ast.Table {
 			return &ast.Derived{At: at, Query: &ast.Query{At: at, Body: selectAll(at, joined)}, Alias: alias}
 		}
 		return joined
-	case p.Peek().Kind == lexer.String:
-		return &ast.File{At: at, Path: p.Next().Text, Alias: p.alias()}
+	case p.Peek().Kind == lexer.String || p.Peek().Kind == lexer.Parameter:
+		return &ast.File{At: at, Path: p.primary(), Alias: p.alias()}
 	case p.Peek().IsName():
 		return &ast.TableName{Name: p.Name(), Alias: p.alias()}
 	default:
 		p.Unexpected("a table")
 	}
 	return nil
+}
+
+func (p *parser) atQualifiedCall() bool {
+	distance := 0
+	for p.Ahead(distance).IsName() && p.Ahead(distance+1).Key == "." {
+		distance += 2
+	}
+	return distance > 0 && p.Ahead(distance).IsLabel() && p.Ahead(distance+1).Key == "("
 }
 
 // bareValues consumes the VALUES of FROM VALUES (1), (2), t, where a comma may also start the next table.

@@ -33,8 +33,7 @@ func (p *parser) suffix(operand ast.Expr) ast.Expr {
 	case p.Accept("!"):
 		return call(at, "factorial", operand)
 	case p.Accept("collate"):
-		name := p.Name()
-		return &ast.Collate{At: at, Operand: operand, Name: append(name.Qualifiers, name.Name)}
+		return &ast.Collate{At: at, Operand: operand, Collation: typename.Collation(p.Cursor)}
 	case p.Accept("at", "time", "zone"):
 		return call(at, "timezone", p.primary(), operand)
 	}

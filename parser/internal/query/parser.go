@@ -2,6 +2,7 @@ package query
 
 import (
 	"github.com/gsql/gsql/internal/sql/ast"
+	"github.com/gsql/gsql/internal/sql/lexer"
 	"github.com/gsql/gsql/parser/internal/tokens"
 )
 
@@ -22,6 +23,17 @@ func SelectItem(c *tokens.Cursor) ast.SelectItem { return read(c, (*parser).sele
 
 // Expr consumes an expression.
 func Expr(c *tokens.Cursor) ast.Expr { return read(c, (*parser).expr) }
+
+// Path consumes a file's path: a string, a parameter, or an expression in parentheses.
+func Path(c *tokens.Cursor) ast.Expr {
+	if kind := c.Peek().Kind; kind != lexer.String && kind != lexer.Parameter && !c.Is("(") {
+		c.Unexpected("a path in single quotes")
+	}
+	return read(c, (*parser).primary)
+}
+
+// TableCall consumes a name and its arguments.
+func TableCall(c *tokens.Cursor) *ast.Call { return read(c, (*parser).tableCall) }
 
 // DefaultValue consumes a column's default, which ends before a NOT NULL.
 func DefaultValue(c *tokens.Cursor) ast.Expr {

@@ -14,7 +14,7 @@ import (
 
 // Read consumes a type.
 func Read(c *tokens.Cursor) types.Type {
-	t, levels := readBase(c), 0
+	t, levels := Collate(c, readBase(c)), 0
 	for ; c.IsAny("[", "array") && c.Descend(c.Peek().Pos); levels++ {
 		if t = types.List(t); c.Accept("array") && !c.Is("[") {
 			continue

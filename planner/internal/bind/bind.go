@@ -29,17 +29,24 @@ import (
 // Statement binds one statement for one execution.
 func Statement(parsed ast.Statement, context statement.Context) (statement.Statement, error) {
 	b := newBinder(context)
-	bound := b.statement(parsed)
+	bound := b.whole(parsed)
 	if b.Failed() && b.abridges {
 		// A deeply nested view's declared columns may be out of date, so try again with every view bound in full.
 		b = newBinder(context)
 		b.thorough = true
-		bound = b.statement(parsed)
+		bound = b.whole(parsed)
 	}
 	if b.Failed() {
 		return nil, b.Err()
 	}
 	return bound, nil
+}
+
+func (b *binder) whole(parsed ast.Statement) statement.Statement {
+	if execute := b.context.Execute; execute != nil {
+		b.top().passArguments(execute.Call, parsed)
+	}
+	return b.statement(parsed)
 }
 
 func newBinder(context statement.Context) *binder {
@@ -56,7 +63,7 @@ type Function = scalar.Entry
 
 // Functions lists every function by category, for the reference page and for completion.
 func Functions() []Function {
-	return slices.Concat(scalar.Entries(), aggregate.Entries(), window.Entries(), tableFunctionEntries(), catalogEntries())
+	return slices.Concat(scalar.Entries(), sessionEntries(), aggregate.Entries(), window.Entries(), tableFunctionEntries(), catalogEntries())
 }
 
 type binder struct {
@@ -74,6 +81,7 @@ type binder struct {
 	recursions int
 	operators  int // a rough count, which views and correlated CTEs can multiply
 	sizes      map[*expr.Expr]int
+	macros     macros
 	wide       scopeIndex
 
 	home       schema.Name              // the view whose text is being bound, if any

@@ -3,6 +3,7 @@ package bind
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
+	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/parser"
 	"github.com/gsql/gsql/planner/internal/build"
@@ -85,7 +87,7 @@ func testTable(name, columns string) *schema.Relation {
 }
 
 func testContext() statement.Context {
-	return statement.Context{Parse: parser.Parse, Evaluator: foldsToOne{}, Catalog: testCatalog{relations: []*schema.Relation{
+	return statement.Context{Session: &statement.Session{}, Getenv: os.Getenv, Settings: settings.Default(), Parse: parser.Parse, Evaluator: foldsToOne{}, Catalog: testCatalog{relations: []*schema.Relation{
 		testTable("trips", "id bigint, city varchar, fare decimal(8,2), miles double, day date"),
 		testTable("cities", "city varchar, people integer"),
 		{Definition: schema.Definition{Name: "stale", Query: "SELECT gone FROM trips"}},
@@ -307,7 +309,7 @@ func TestEveryFormLowersToCoreFunctions(t *testing.T) {
 				}
 				call := fmt.Sprintf(`"%s"(%s)`, name, strings.Join(args, ", "))
 				numeric := strings.NewReplacer("city", "fare", "'day'", "'UTC'").Replace(call)
-				for _, call := range []string{call, numeric, strings.ReplaceAll(call, "'day'", "'sum'"), strings.Replace(call, "{'a'", "{'b'", 1), call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
+				for _, call := range []string{call, numeric, strings.ReplaceAll(call, "'day'", "'sum'"), strings.ReplaceAll(call, "'day'", "'threads'"), strings.Replace(call, "{'a'", "{'b'", 1), call + " OVER (ORDER BY id)", numeric + " OVER (ORDER BY id)", call + " OVER ()"} {
 					bound, err := bindText("SELECT "+call+" FROM trips", testContext())
 					if err != nil {
 						continue

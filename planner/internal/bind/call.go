@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
+	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
@@ -16,9 +17,13 @@ import (
 )
 
 func (e *env) call(node *ast.Call) *expr.Expr {
+	if expanded := e.expansion(node); expanded != nil {
+		return e.expression(expanded.(ast.Expr))
+	}
+	node, _ = e.callee(node)
 	name, site := node.Name, e.at(node)
 	isWindow, isAggregate := window.Exists(name), aggregate.Exists(name)
-	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack" || catalogCalls[name] != ""
+	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack" || sessionFunctionsByName[name] != nil || catalogCalls[name] != ""
 	switch {
 	case !isWindow && !isAggregate && !special && !scalar.Exists(name) && aggregate.OfListNamed(name) == "":
 		return e.unknownFunction(node)
@@ -36,6 +41,8 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 		return site.Fail(sqlerr.Type, "the window function %s needs OVER", name)
 	case node.Over != nil || node.IgnoreNulls || hasAggregateClause(node):
 		return site.Fail(sqlerr.Type, "%s is a scalar function, so it takes no OVER, DISTINCT, FILTER or ORDER BY", name)
+	case sessionFunctionsByName[name] != nil:
+		return e.sessionCall(node)
 	case name == "struct_pack":
 		return e.structPack(node)
 	case catalogCalls[name] != "":
@@ -49,7 +56,10 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 	if bound == nil {
 		bound = e.apply(node, name, node.Args...)
 	}
-	if !e.hoists || !bound.Volatile() || bound.Draws() {
+	if bound.Is(function.Random) {
+		bound = e.seeded(bound)
+	}
+	if !e.hoists || !bound.Volatile() || bound.Draws() && name != "random" {
 		return bound
 	}
 	// A volatile call gets a column of its own, since BETWEEN, NULLIF and others read an operand twice, and must see
@@ -70,7 +80,7 @@ func (e *env) unknownFunction(node *ast.Call) *expr.Expr {
 	for _, entry := range Functions() {
 		names = append(names, entry.Names...)
 	}
-	if slices.Contains(names, node.Name) {
+	if slices.Contains(names, node.Name) || e.findMacro([]string{node.Name}, true) != nil {
 		return e.at(node).Fail(sqlerr.Type, "%s is a table function, which stands in FROM", node.Name)
 	}
 	return e.at(node).FailHint(scalar.Near(node.Name, names), sqlerr.Name, "function %q does not exist", node.Name)

@@ -110,7 +110,8 @@ func (e *env) repeatTest(node ast.Expr) (all ast.Expr) {
 
 func (e *env) repeatKeys(written []ast.OrderItem) (keys []ast.OrderItem) {
 	for _, key := range written {
-		for _, key.Expr = range e.repeatAll(key.Expr) {
+		for _, one := range e.repeatAll(key.Expr) {
+			key.Expr = e.expandMacros(one)
 			keys = append(keys, key)
 		}
 	}
@@ -217,7 +218,7 @@ func textAt(at ast.At, text string) ast.Expr {
 // the list of its columns' names.
 func (e *env) chosen(selector ast.Expr, columns []repeated) (kept []repeated) {
 	at := ast.At{Pos: selector.Position()}
-	if false {
+	if _, ok := selector.(*ast.Lambda); ok {
 		selector = &ast.Call{At: at, Name: "list_filter", Args: []ast.Expr{&ast.Star{At: at}, selector}}
 	}
 	given := e.constant(replaceStars(selector, func(star *ast.Star) ast.Expr {

@@ -43,7 +43,7 @@ func (e *env) constant(node ast.Expr, what string, as ...types.Type) value.Value
 
 // valueOf computes an expression that this clause has bound, and that reads nothing but its subqueries.
 func (e *env) valueOf(site ast.Node, bound *expr.Expr) value.Value {
-	if len(e.stage.steps) == 0 {
+	if len(e.stage.steps) == 0 && !bound.Volatile() {
 		return e.at(site).Constant(bound, e.clause)
 	}
 	if rows := e.compute(site, e.clause, relation{e.stage.apply(compose.OneRow()), []column{{value: bound}}}, 1); len(rows) > 0 {

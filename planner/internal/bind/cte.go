@@ -3,6 +3,7 @@ package bind
 import (
 	"strings"
 
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -89,7 +90,9 @@ func (e *env) recursive(entry *ast.CTE) relation {
 	within := e.with(query.With)
 	project := func(rows relation, values []*expr.Expr) plan.Node {
 		if !union.All {
-			values = build.Each(values, e.Key)
+			values = build.Each(values, func(v *expr.Expr) *expr.Expr {
+				return build.Collated(e.Key(build.Collated(v, types.Collation{})), v.Type.Collation())
+			})
 		}
 		return e.project(rows.with(rows.node, values))
 	}

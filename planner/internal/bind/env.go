@@ -81,6 +81,9 @@ var clockKeywords = []string{"current_date", "current_time", "current_timestamp"
 
 // find resolves a name at this level alone. The parts that are left over name struct fields.
 func (e *env) find(name *ast.Column) (*expr.Expr, []string) {
+	if e.hides(name) {
+		return nil, nil
+	}
 	parts := name.Parts
 	if found := e.findParameter(name); found != nil {
 		return found, parts[1:]
@@ -219,6 +222,9 @@ func (e *env) ofTable(table string) (r relation) {
 
 // sees reports whether a name may resolve at this level, without binding it.
 func (e *env) sees(name *ast.Column) bool {
+	if e.hides(name) {
+		return false
+	}
 	found, _ := e.findColumn(name)
 	return found != nil || e.findAlias(name.Parts[0]) >= 0 && !e.meansOuterTable(name.Parts) || len(name.Parts) == 1 && len(e.ofTable(name.Parts[0]).columns) > 0
 }

@@ -94,7 +94,8 @@ func (e *env) dispatch(node ast.Expr) *expr.Expr {
 	case *ast.ColumnNumber:
 		return e.placed(e.numbered(node), node)
 	case *ast.Collate:
-		return e.at(node).Fail(sqlerr.Unsupported, "COLLATE is not supported")
+		operand := e.expression(node.Operand)
+		return e.at(node).Collate(operand, node.Collation)
 	case *ast.Unary:
 		if node.Op == ast.Not {
 			return build.Not(e.boolean(node.Operand))
@@ -123,6 +124,9 @@ func (e *env) dispatch(node ast.Expr) *expr.Expr {
 		return e.caseOf(node)
 	case *ast.Cast:
 		operand := e.expression(node.Operand)
+		if node.Type.IsCollated() {
+			return e.at(node).Collate(e.Cast(operand, types.Varchar), node.Type.Collation())
+		}
 		if node.Try {
 			return e.at(node).TryCast(operand, node.Type)
 		}

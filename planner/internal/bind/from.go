@@ -22,7 +22,7 @@ func (e *env) table(node ast.Table) relation {
 	case *ast.TableName:
 		return e.namedTable(node)
 	case *ast.File:
-		return e.file(node, node.Path, node.Alias)
+		return e.file(node, e.path(node.Path), node.Alias)
 	case *ast.TableFunction:
 		return e.tableFunction(node)
 	case *ast.Derived:

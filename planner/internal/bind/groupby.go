@@ -179,7 +179,8 @@ func (g *grouping) key(node ast.Expr) int {
 			return g.itemKey(i)
 		}
 	}
-	return g.addKey(node, ast.ColumnName(node), e.expression(node))
+	name, node := ast.ColumnName(node), e.expandMacros(node)
+	return g.addKey(node, name, e.expression(node))
 }
 
 func (g *grouping) addKey(node ast.Expr, name string, bound *expr.Expr) int {

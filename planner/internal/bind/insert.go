@@ -69,7 +69,7 @@ func (e *env) copyFrom(node *ast.CopyFrom) statement.Statement {
 	}
 	ordinals, fields := e.settable(&table.Definition, node.Columns), table.Fields()
 	into := build.Each(ordinals, func(ordinal int) types.Field { return fields[ordinal] })
-	rows := e.read(node, schema.Files{Paths: []string{node.Path}, Options: e.options(node.Options), Into: into})
+	rows := e.read(node, schema.Files{Paths: []string{e.path(node.Path)}, Options: e.options(node.Options), Into: into})
 	return e.write(e.appending(node, table, ordinals, rows))
 }
 
@@ -154,7 +154,7 @@ func (b *binder) conflictKeys(conflict *ast.OnConflict, table *schema.Definition
 func (b *binder) keyValues(key schema.Key, row []column) []*expr.Expr {
 	defer func(now bool) { b.ZerosEqual = now }(b.ZerosEqual)
 	b.ZerosEqual = key.ZerosEqual
-	return build.Each(key.Ordinals, func(ordinal int) *expr.Expr { return b.Key(row[ordinal].read()) })
+	return build.Each(key.Ordinals, func(ordinal int) *expr.Expr { return b.Key(build.Collated(row[ordinal].read(), types.Collation{})) })
 }
 
 func (b *binder) sameKey(key schema.Key, left, right []column) *expr.Expr {

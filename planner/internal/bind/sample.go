@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"math/rand/v2"
-
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
@@ -22,7 +20,7 @@ func (e *env) sample(node *ast.Sample) relation {
 	if node.Source != nil {
 		rows = e.table(node.Source)
 	}
-	seed := rand.Int64()
+	seed, _ := e.context.Session.NextSeed()
 	if node.Seed != nil {
 		seed = e.constant(node.Seed, "a sample's seed", types.BigInt).Int.Int64()
 	}

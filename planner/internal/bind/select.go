@@ -186,7 +186,7 @@ func (e *env) items(written []ast.SelectItem) []item {
 			continue
 		}
 		for _, one := range e.repeat(selected.Expr) {
-			named := item{name: selected.Alias.Name, aliased: selected.Alias.Name != "", node: one.node}
+			named := item{name: selected.Alias.Name, aliased: selected.Alias.Name != "", node: e.expandMacros(one.node)}
 			switch {
 			case one.column != "":
 				named.name = cmp.Or(one.named(named.name), one.column)

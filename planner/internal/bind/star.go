@@ -36,10 +36,10 @@ func (e *env) expand(star *ast.Star) []item {
 		}
 	}
 	for _, renamed := range star.Rename {
-		old := renamed.Expr.(*ast.Column)
-		i := slices.IndexFunc(columns, func(c column) bool { return c.isNamed(old.Parts) })
+		old, isName := renamed.Expr.(*ast.Column) // a macro's argument may be anything
+		i := slices.IndexFunc(columns, func(c column) bool { return isName && c.isNamed(old.Parts) })
 		if i < 0 {
-			unknown(old, ast.ColumnName(old), "RENAME")
+			unknown(renamed.Expr, ast.ColumnName(renamed.Expr), "RENAME")
 			return nil
 		}
 		items[i].name, items[i].aliased = renamed.Alias.Name, true

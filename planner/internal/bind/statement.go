@@ -52,9 +52,13 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		return e.copyFrom(node)
 	case *ast.CopyTo:
 		rows := e.aliased(e.query(node.Query), ast.Alias{}, "")
-		return &statement.CopyTo{File: schema.Files{Paths: []string{node.Path}, Options: e.options(node.Options), TimeZone: b.Zone}, Query: b.finish(rows)}
+		return &statement.CopyTo{File: schema.Files{Paths: []string{e.path(node.Path)}, Options: e.options(node.Options), TimeZone: b.Zone}, Query: b.finish(rows)}
 	case *ast.Set:
 		return &statement.Set{Name: strings.ToLower(node.Name.Name), Pos: node.Name.Pos, Value: node.Value, Reset: node.Reset}
+	case *ast.CreateMacro:
+		return e.createMacro(node)
+	case *ast.Prepare, *ast.Deallocate, *ast.SetVariable:
+		return e.remember(node)
 	case *ast.Explain:
 		inner := b.statement(node.Statement)
 		if _, nested := inner.(*statement.Explain); !b.Failed() && (nested || inner.Plan() == nil) {

@@ -42,7 +42,7 @@ func tableFunctionEntries() []scalar.Entry {
 		entry.CPUOnly = reader.format != capability.FileFormat
 		entries = append(entries, entry)
 	}
-	return entries
+	return append(entries, build.Each(computedTables(), func(f computedTable) scalar.Entry { return f.Entry })...)
 }
 
 func (e *env) tableFunction(node *ast.TableFunction) relation {
@@ -51,9 +51,13 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 		e.at(call).Fail(sqlerr.Syntax, "a table function takes only arguments")
 		return standIn()
 	}
-	switch {
+	switch macro := e.findMacro(slices.Concat(node.Qualifiers, []string{call.Name}), true); {
 	case node.Ordinality:
 		return e.withOrdinality(node)
+	case macro != nil:
+		return e.tableMacro(node, macro)
+	case len(node.Qualifiers) > 0 && indexOfName(builtInSchemas, strings.Join(node.Qualifiers, ".")) < 0:
+		e.at(node).Fail(sqlerr.Name, "%s has no table macro %q", strings.Join(node.Qualifiers, "."), call.Name)
 	case call.Name == "range" || call.Name == "generate_series":
 		return e.series(node)
 	case call.Name == "pg_timezone_names" && len(call.Args) == 0:
@@ -68,6 +72,11 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 		if slices.Contains(strings.Fields(reader.names), call.Name) {
 			files := schema.Files{Format: reader.format, Paths: e.paths(call), Options: e.options(call.Named)}
 			return e.aliased(e.read(call, files), node.Alias, call.Name)
+		}
+	}
+	for _, f := range computedTables() {
+		if f.Names[0] == call.Name {
+			return e.computedTable(node, f)
 		}
 	}
 	names := slices.Concat(build.Each(tableFunctionEntries(), func(entry scalar.Entry) []string { return entry.Names })...)
@@ -88,7 +97,7 @@ func (e *env) withOrdinality(node *ast.TableFunction) relation {
 		number = clause.stage.unnest(e.ids, e.subscripts(e.Call("length", list)))
 		rows.node = clause.stage.apply(compose.OneRow())
 	} else {
-		rows = e.tableFunction(&ast.TableFunction{At: node.At, Call: call})
+		rows = e.tableFunction(&ast.TableFunction{At: node.At, Qualifiers: node.Qualifiers, Call: call})
 		rows.node, number = window.Number(e.ids, rows.node, nil, nil)
 	}
 	rows.columns = append(rows.columns, column{name: "ordinality", value: number})
@@ -128,6 +137,14 @@ func (e *env) series(node *ast.TableFunction) relation {
 		return rows
 	}
 	return e.computed(rows)
+}
+
+func (e *env) path(node ast.Expr) string {
+	given := e.constant(node, "a file's name")
+	if given.Null || given.Type.ID != types.VarcharID {
+		e.at(node).Fail(sqlerr.Type, "a file's name must be text")
+	}
+	return given.Str
 }
 
 func (e *env) paths(call *ast.Call) []string {

@@ -99,6 +99,16 @@ func Relabel(e *expr.Expr, t types.Type) *expr.Expr {
 	return expr.Apply(function.Relabel, t, e)
 }
 
+// Collated is text under another collation. Anything else stays as it is.
+func Collated(e *expr.Expr, c types.Collation) *expr.Expr {
+	if e.Type.ID != types.VarcharID || e.Type.Collation() == c {
+		return e
+	}
+	changed := *e
+	changed.Type = types.Collated(c)
+	return &changed
+}
+
 // Field is a struct's field.
 func Field(e *expr.Expr, index int) *expr.Expr {
 	return expr.Apply(function.StructExtract, e.Type.Fields[index].Type, e, Integer(index))
@@ -153,7 +163,7 @@ func (r *Replacer) Replace(e *expr.Expr) *expr.Expr {
 		return e
 	}
 	if i := r.Find(e); i >= 0 {
-		return r.To[i]
+		return Collated(r.To[i], e.Type.Collation())
 	}
 	return e.WithEach(func(_ int, arg *expr.Expr) *expr.Expr { return r.Replace(arg) })
 }

@@ -24,6 +24,7 @@ func kernelFor(f *function.Function) kernel {
 var cachingKernels = map[*function.Function]func() kernel{
 	function.Like:             like,
 	function.LikeEscape:       like,
+	function.SortKey:          sortKey,
 	function.Levenshtein:      levenshtein,
 	function.RegexpMatches:    func() kernel { return regexpMatches(false) },
 	function.RegexpFullMatch:  func() kernel { return regexpMatches(true) },

@@ -2,10 +2,13 @@ package eval
 
 import (
 	"bytes"
+	"encoding/hex"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -27,4 +30,20 @@ func stripAccents(dst, s []byte) []byte {
 		}
 		return char
 	}, norm.NFD.Bytes(s)))
+}
+
+// sortKey takes a language that is the same for all rows.
+func sortKey() kernel {
+	var collator *collate.Collator
+	var keys collate.Buffer
+	return func(c *call) {
+		operand, languages := c.textArg(0), c.textArg(1)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			if collator == nil {
+				collator = collate.New(language.Make(string(languages.at(row))))
+			}
+			keys.Reset()
+			return hex.AppendEncode(dst, collator.Key(&keys, operand.at(row)))
+		})
+	}
 }

@@ -100,7 +100,7 @@ func (u *use) lower(c Call) *expr.Expr {
 	case !c.Distinct && d.traits&alwaysDistinct == 0, d.traits&ignoresRepeats != 0:
 	case u.over != nil && d.traits&counts != 0 && u.over.Frame.Start.Kind != plan.UnboundedPreceding:
 		return u.countDistinct(build.When(u.filter, values[0]))
-	case u.group != nil && len(values) == 1 && d.traits&(seesOrder|ranksRows) == 0:
+	case u.group != nil && len(values) == 1 && !values[0].Type.IsCollated() && d.traits&(seesOrder|ranksRows) == 0:
 		values[0] = u.group.distinct(build.When(u.filter, values[0]))
 		u.distinct, u.filter = values[0].Column, nil
 	default:

@@ -181,7 +181,7 @@ func (g *Group) passes(input plan.Node, keys []*expr.Expr, groups []plan.Column)
 }
 
 // operator is one Aggregate. Intervals such as 1 month and 30 days are equal but stored differently, so they are
-// grouped by their length, and one of them is shown for the group.
+// grouped by their length, and one of them is shown for the group. So it is with collated text.
 func (g *Group) operator(input plan.Node, keys []*expr.Expr, groups []plan.Column, calls []call) plan.Node {
 	node, below := &plan.Aggregate{Calls: make([]plan.AggregateCall, 0, len(calls))}, compose.Extend(g.ids, input)
 	for i, key := range keys {
@@ -189,6 +189,9 @@ func (g *Group) operator(input plan.Node, keys []*expr.Expr, groups []plan.Colum
 		if key.Type.ID == types.IntervalID {
 			node.Calls = append(node.Calls, plan.AggregateCall{Func: plan.Min, Args: []*expr.Expr{key}, Result: group})
 			key, group = g.b.Length(key), g.ids.New(group.Name, types.HugeInt)
+		} else if group.Type.IsCollated() {
+			node.Calls = append(node.Calls, plan.AggregateCall{Func: plan.Min, Args: []*expr.Expr{key}, Result: group})
+			key, group = build.Collated(key, group.Type.Collation()), g.ids.New(group.Name, types.Varchar)
 		}
 		node.Keys, node.Groups = append(node.Keys, g.b.Key(key)), append(node.Groups, group)
 	}

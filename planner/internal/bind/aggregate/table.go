@@ -52,7 +52,12 @@ func ofOne(method func(*use, *expr.Expr) *expr.Expr) lowering {
 }
 
 func ofRanked(method func(*use, *expr.Expr) *expr.Expr) lowering {
-	return func(u *use, a operands) *expr.Expr { return method(u, u.Ranked(a[0])) }
+	return func(u *use, a operands) *expr.Expr {
+		if a[0].Type.IsCollated() {
+			return build.Field(method(u, u.ByCollation(a[0])), 1)
+		}
+		return method(u, u.Ranked(a[0]))
+	}
 }
 
 const (

@@ -209,10 +209,12 @@ func (b *Builder) Constant(e *expr.Expr, what string) value.Value {
 }
 
 // Key is e as it is compared, sorted, grouped and joined. Executors put -0.0 before 0.0, so with
-// signed_zero = 'equal' a key has no -0.0.
+// signed_zero = 'equal' a key has no -0.0. They compare text by its bytes, so collated text has a key of its own.
 func (b *Builder) Key(e *expr.Expr) *expr.Expr {
 	e = coerce.Settled(e)
 	switch {
+	case e.Type.IsCollated():
+		return b.collationKey(e)
 	case !b.ZerosEqual || !holdsFloat(e.Type) || e.Is(function.EqualZeros):
 		return e
 	case e.Op == expr.Constant && e.Value.Float != 0:

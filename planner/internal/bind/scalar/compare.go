@@ -53,7 +53,8 @@ func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
 	} else if common.IsNanos() && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !b.fitsNanos(e, common) }) {
 		return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.wideNanos(e, common) })
 	}
-	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Key(b.Cast(e, common)) })
+	collation := b.collationOf(exprs)
+	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Key(build.Collated(b.Cast(e, common), collation)) })
 }
 
 // besideJSON converts JSON to the type of what it is compared with, so that 10 is above 9.

@@ -67,7 +67,7 @@ func listValue(b *Builder, a operands) *expr.Expr {
 func search(f *function.Function, result types.Type) lowering {
 	return func(b *Builder, a operands) *expr.Expr {
 		element := coerce.Settle(b.Unify(f.Name, build.Null(a[0].Type.Element()), a[1])[0].Type)
-		return b.Core(f, result, b.Key(b.Cast(a[0], types.List(element))), b.Key(b.Cast(a[1], element)))
+		return b.Core(f, result, b.Key(b.Cast(a[0], types.List(element))), b.Key(build.Collated(b.Cast(a[1], element), types.Collation{})))
 	}
 }
 
