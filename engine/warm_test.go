@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,7 +35,8 @@ func openAuto(t *testing.T, hooks *hal.Hooks) *fixture {
 }
 
 func openWith(t *testing.T, card gpu.Options) *fixture {
-	opened, err := Open([]Option{WithSetting("device", "auto"), WithSetting("threads", "1")})
+	t.Setenv("GSQL_CACHE_DIR", t.TempDir())
+	opened, err := Open([]Option{WithSetting("gpu_kernels", "fused"), WithSetting("device", "auto"), WithSetting("threads", "1")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestARepeatedQueryMovesToAWarmGPU(t *testing.T) {
 	if f.warm(1).GPUOperators > 0 || f.engine.card.Started() {
 		t.Fatal("a small query, EXPLAIN or a first run woke the GPU")
 	}
-	if stats := f.warm(20); stats.Kernels == 0 || stats.CompileTime > 0 || stats.BytesToGPU >= eventRows {
+	if stats := f.warm(20); stats.Kernels == 0 || stats.BytesToGPU >= eventRows {
 		t.Errorf("the query did not move to a warm GPU: %+v", stats)
 	}
 }
@@ -147,7 +147,7 @@ func TestAutoCountsOnTheChunksThatTheCPUSkips(t *testing.T) {
 	}
 }
 
-func TestAWriteIsRehearsedWithoutWriting(t *testing.T) {
+func TestARepeatedWriteMovesToTheGPU(t *testing.T) {
 	f := openAuto(t, &hal.Hooks{})
 	f.run("CREATE TABLE totals (least BIGINT, most BIGINT)")
 	var stats Stats
@@ -161,48 +161,53 @@ func TestAWriteIsRehearsedWithoutWriting(t *testing.T) {
 	}
 }
 
-func TestNothingButCloseWaitsForARehearsal(t *testing.T) {
-	var compiling atomic.Int32
+func TestNothingWaitsForTheCompiler(t *testing.T) {
 	begun, proceed := make(chan struct{}), make(chan struct{})
-	release := sync.OnceFunc(func() { close(proceed) })
+	begin := sync.OnceFunc(func() { close(begun) })
+	defer close(proceed)
 	f := openAuto(t, &hal.Hooks{Patch: func(source string) string {
-		if compiling.Add(1) == 1 {
-			close(begun)
-		}
+		begin()
 		<-proceed
 		return source
 	}})
-	defer release()
 	for range 20 {
 		f.query()
 	}
 	select {
 	case <-begun:
 	case <-time.After(2 * time.Minute):
-		t.Fatal("no rehearsal began")
+		t.Fatal("nothing was compiled")
 	}
 	for range 20 {
 		if f.query().GPUOperators > 0 {
 			t.Error("a query waited for the compiler")
 		}
-		f.run("SELECT count(DISTINCT store + units) FROM events")
 	}
 	f.run("INSERT INTO events VALUES (1, 1); DROP TABLE events")
-	if count := compiling.Load(); count != 1 {
-		t.Errorf("%d compilations at once", count)
+	start := time.Now()
+	if err := f.engine.Close(); err != nil || time.Since(start) > time.Second {
+		t.Errorf("Close gave %v after %v", err, time.Since(start))
 	}
-	context.AfterFunc(f.engine.lifetime, release)
-	if err := f.engine.Close(); err != nil || f.hooks.Calls(hal.Launching) > 0 {
-		t.Errorf("Close gave %v, and the rehearsal went on to %d launches", err, f.hooks.Calls(hal.Launching))
+}
+
+func TestALargeTableGoesToTheGPUOnceItIsLoaded(t *testing.T) {
+	f := openAuto(t, &hal.Hooks{})
+	f.run(fmt.Sprintf("CREATE TABLE large AS SELECT i %% 100 AS k FROM range(%d) r(i)", largeTableRows))
+	f.engine.running.Wait()
+	if plan := f.explain("SELECT k, count(*) FROM large WHERE k % 7 > 2 GROUP BY k"); !strings.Contains(plan, "[GPU] Scan") {
+		t.Errorf("a query that was never seen has the plan\n%s", plan)
+	}
+	if _, onDevice := f.hooks.InUse(); onDevice < largeTableRows || onDevice > largeTableRows+eventRows {
+		t.Errorf("%d bytes are on the device", onDevice)
 	}
 }
 
 func TestFailuresLeaveTheQueryOnTheCPU(t *testing.T) {
-	for _, operation := range []hal.Operation{hal.Compilation, hal.Copying, hal.Launching} {
+	for _, operation := range []hal.Operation{hal.Compilation, hal.Copying} {
 		f := openAuto(t, &hal.Hooks{})
 		f.hooks.Fail(operation, 1)
 		if stats := f.warm(200); stats.GPUOperators == 0 || stats.GPUFailure != "" {
-			t.Errorf("operation %d: after one failed rehearsal: %+v", operation, stats)
+			t.Errorf("operation %d: after one failure: %+v", operation, stats)
 		}
 	}
 

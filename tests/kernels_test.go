@@ -16,7 +16,7 @@ import (
 
 var (
 	libraryKernel   = regexp.MustCompile(`__global__ void (?:__launch_bounds__\([^)]*\) )?(\w+)\(`)
-	generatedKernel = regexp.MustCompile(`(?:\bLaunch\{Name: |\.newKernel\(|\.Label\(|\.forEachSlot\([^"\n]*)"(\w+)"`)
+	generatedKernel = regexp.MustCompile(`(?:\bLaunch\{Name: |\.newKernel\(|NewRowKernel\(env, |\.forEachSlot\([^"\n]*)"(\w+)"`)
 	includedFile    = regexp.MustCompile(`(?m)^#line 1 "(.+)"$`)
 )
 
@@ -58,7 +58,7 @@ func TestEveryKernelRuns(t *testing.T) {
 			return source
 		},
 	})
-	s.runEveryKernel()
+	s.runEveryKernel("ready", "fused")
 	inventory := kernelInventory(t)
 	for _, name := range inventory {
 		if _, found := used.Load(name); !found {
@@ -74,11 +74,13 @@ func TestEveryKernelCompilesWithNVRTC(t *testing.T) {
 	}
 	needSimulator(t)
 	t.Setenv("GSQL_TEST_NVRTC", "sm_75,sm_80,sm_90,sm_120")
-	openSession(t, gsql.Sim, &hal.Hooks{}).runEveryKernel()
+	openSession(t, gsql.Sim, &hal.Hooks{}).runEveryKernel("fused")
+	t.Setenv("GSQL_TEST_NVRTC", "sm_75")
+	openSession(t, gsql.Sim, &hal.Hooks{}).runEveryKernel("ready")
 }
 
 // runEveryKernel verifies each query of the workload. Queries run side by side, so that their kernels compile so.
-func (s *session) runEveryKernel() {
+func (s *session) runEveryKernel(tiers ...string) {
 	script, err := os.ReadFile("testdata/every_kernel.sql")
 	if err != nil {
 		s.Fatal(err)
@@ -94,8 +96,10 @@ func (s *session) runEveryKernel() {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			if err := differ.Ask(s.Context(), s.Engine, statement, s.onDevice(gsql.WithVerify())...).Err; err != nil {
-				s.Errorf("%s: %v", statement, err)
+			for _, tier := range tiers {
+				if err := differ.Ask(s.Context(), s.Engine, statement, s.onDevice(gsql.WithVerify(), onTier(tier))...).Err; err != nil {
+					s.Errorf("%s, on the %s tier: %v", statement, tier, err)
+				}
 			}
 		})
 	}

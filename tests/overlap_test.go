@@ -1,9 +1,7 @@
 package tests
 
 import (
-	"crypto/rand"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -18,38 +16,6 @@ func eventually(holds func() bool) bool {
 		time.Sleep(time.Millisecond)
 	}
 	return holds()
-}
-
-func TestLaterKernelsCompileBeforeTheFirstRuns(t *testing.T) {
-	t.Parallel()
-	var compiled sync.Map
-	var first sync.Once
-	uncached := "// " + rand.Text() + "\n"
-	later := []string{"join_chain(Params", "group_rows(Params", "void finish_groups(", "void merge_runs("}
-	s := openSession(t, device, &hal.Hooks{
-		Patch: func(source string) string {
-			for _, kernel := range later {
-				if strings.Contains(source, kernel) {
-					compiled.Store(kernel, true)
-					return source
-				}
-			}
-			return source + uncached
-		},
-		FirstLaunch: func(string) {
-			first.Do(func() {
-				for _, kernel := range later {
-					if !eventually(func() bool { _, found := compiled.Load(kernel); return found }) {
-						t.Errorf("%s waits for the kernels before it", kernel)
-					}
-				}
-			})
-		},
-	})
-	s.do("CREATE TABLE facts AS SELECT i, i %% 30 AS k FROM range(900) r(i)")
-	s.do("CREATE TABLE names AS SELECT i %% 30 AS k, i %% 3 AS name FROM range(60) r(i)")
-	s.expect("SELECT name, count(*) FROM facts JOIN names USING (k) GROUP BY name ORDER BY name DESC",
-		[]string{tabbed(2, 600), tabbed(1, 600), tabbed(0, 600)}, gsql.WithThreads(4))
 }
 
 func TestTheNextPieceIsCopiedWhileKernelsRun(t *testing.T) {

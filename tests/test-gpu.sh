@@ -5,7 +5,7 @@
 #
 # BINARY   the test binary (bin/gsql.test)
 # OUT      where logs and the golden files of failures go (a new temporary folder)
-# QUERIES  how many generated queries to run (5000), from number FIRST (0), starting none after WITHIN (no limit)
+# QUERIES  how many generated queries to run on each tier (5000), from number FIRST (0), starting none after WITHIN (no limit)
 # SHARED   the folder that holds sqlite/ and real/ (../shared/data)
 set -uo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)

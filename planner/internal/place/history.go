@@ -78,9 +78,12 @@ func (h *History) decide(gain float64, needed preparation, canWarm bool) verdict
 	if rested := a.lost >= gain*(math.Pow(backOff, float64(a.failures))-1); rested && gain >= cost {
 		return pay
 	}
+	if !canWarm {
+		return wait
+	}
 	first := a.lost == 0 && a.warmings == 0
 	switch a.lost += gain; {
-	case !canWarm || waiting+needed.upload == 0 || a.lost < backgroundShare*(waiting+needed.upload)*math.Pow(backOff, float64(a.warmings)):
+	case waiting+needed.upload == 0 || a.lost < backgroundShare*(waiting+needed.upload)*math.Pow(backOff, float64(a.warmings)):
 		return wait
 	case first && needed.start > 0 && gain < largeGain:
 		return wait
