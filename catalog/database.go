@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,17 +91,20 @@ func (s *Snapshot) Attach(path, alias string, readOnly bool, onConflict schema.O
 	c.attaching.Lock()
 	defer c.attaching.Unlock()
 	wanted := schema.Database{Name: cmp.Or(alias, defaultName(path)), Path: path, ReadOnly: readOnly || c.options.ReadOnly && !inMemory(path)}
+	var taken *database
 	c.mutex.Lock()
-	taken := slices.ContainsFunc(c.attached, func(other *database) bool { return strings.EqualFold(other.Name, wanted.Name) })
+	if i := slices.IndexFunc(c.attached, func(other *database) bool { return strings.EqualFold(other.Name, wanted.Name) }); i >= 0 {
+		taken = c.attached[i]
+	}
 	c.mutex.Unlock()
 	switch {
 	case fold(wanted.Name) == schema.TempDatabase || fold(wanted.Name) == schema.MainSchema:
 		return sqlerr.New(sqlerr.Name, "a database cannot be named %q", wanted.Name)
-	case taken && onConflict == schema.Keep:
+	case taken != nil && onConflict == schema.Keep:
 		return nil
-	case taken && onConflict == schema.Fail:
+	case taken != nil && onConflict == schema.Fail:
 		return sqlerr.New(sqlerr.Name, "database %q already exists", wanted.Name)
-	case taken:
+	case taken != nil && taken.disk != nil: // it may hold the lock that is wanted
 		if err := s.Detach(wanted.Name, false); err != nil {
 			return err
 		}
@@ -108,6 +112,11 @@ func (s *Snapshot) Attach(path, alias string, readOnly bool, onConflict schema.O
 	opened, err := c.open(s.ctx, c.files, wanted)
 	if err != nil {
 		return err
+	}
+	if taken != nil && taken.disk == nil { // only now, since its tables are lost
+		if err := s.Detach(wanted.Name, false); err != nil {
+			return errors.Join(err, c.retire(opened))
+		}
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -114,6 +114,9 @@ func encodeDefinition(e *entry, parse typeParser) (_ []byte, err error) {
 		}
 	}
 	encoded, failure := json.Marshal(stored)
+	if bytes.Contains(bytes.ReplaceAll(encoded, []byte(`\\`), nil), []byte(`\ufffd`)) { // how JSON writes a byte that it drops
+		err = sqlerr.New(sqlerr.Data, "%s cannot be stored, because a name in it is not valid UTF-8", e)
+	}
 	return encoded, cmp.Or(err, failure)
 }
 

@@ -119,7 +119,10 @@ func (l loader) entry(id uint64, own []records.Record) (err error) {
 		defer rows.Release()
 		loaded.relation.Table = rows
 	}
-	l.into.current.put(keyOf(loaded.kind(), loaded.name()), loaded).release()
+	if twin := l.into.current.put(keyOf(loaded.kind(), loaded.name()), loaded); twin != nil {
+		twin.release()
+		return damage("%s is defined twice", subject)
+	}
 	return nil
 }
 

@@ -14,11 +14,11 @@ type Session struct {
 	temp    *database
 
 	// The catalog's mutex guards these.
-	path         []schema.Name // never changed in place; if empty, the main schema of the first database
+	path         []schema.Name // never changed in place
 	transactions map[*Transaction]bool
 }
 
-// Connect starts a session.
+// Connect starts a session, in the first database.
 func (c *Catalog) Connect() (*Session, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -26,7 +26,8 @@ func (c *Catalog) Connect() (*Session, error) {
 		return nil, errClosed()
 	}
 	s := &Session{catalog: c, temp: newDatabase(schema.TempDatabase), transactions: map[*Transaction]bool{}}
-	c.sessions[s] = true
+	first := append(slices.Clip(c.attached), s.temp)[0]
+	c.sessions[s], s.path = true, []schema.Name{{Database: first.Name, Schema: schema.MainSchema}}
 	return s, nil
 }
 
@@ -119,10 +120,7 @@ func (s *Session) branch(within []branch) (branches []branch, path []schema.Name
 		}
 		branches = append(branches, branch{database: each, base: base.retain()})
 	}
-	if path = s.path; len(path) == 0 {
-		path = []schema.Name{{Database: branches[0].Name, Schema: schema.MainSchema}}
-	}
-	return branches, path, nil
+	return branches, s.path, nil
 }
 
 func branchOf(branches []branch, wanted *database) *branch {

@@ -160,6 +160,10 @@ func target(parsed ast.Statement) catalog.Target {
 			return catalog.Everything
 		}
 		return catalog.Target{Path: s.Name.Path()}
+	case *ast.Attach:
+		if s.OrReplace {
+			return catalog.Everything
+		}
 	case *ast.Checkpoint, *ast.Detach:
 		return catalog.Everything
 	case *ast.Explain:

@@ -48,7 +48,12 @@ func fileColumns(ctx context.Context, e *gsql.Engine, path string) []gsql.Column
 	if info, err := os.Stat(expandHome(path)); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	rows, err := e.Query(ctx, "FROM "+lexer.QuoteString(path)+" LIMIT 0", gsql.WithDevice(gsql.CPU), gsql.WithSetting("fallback", "true"))
+	conn, err := e.Connect() // a failure must not abort the user's transaction
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = conn.Close() }()
+	rows, err := conn.Query(ctx, "FROM "+lexer.QuoteString(path)+" LIMIT 0", gsql.WithDevice(gsql.CPU), gsql.WithSetting("fallback", "true"))
 	if err != nil {
 		return nil
 	}
