@@ -227,7 +227,7 @@ type Call struct {
 	Name        string
 	Args        []Expr
 	Named       []NamedExpr // name := value or name => value; in a table function, also name = value
-	Dotted      bool        // the first argument was written before the name, as in x.f(y), and so may be a schema
+	Dotted      bool        // the first argument is the name x in x.f(y), which may be a schema's
 	Star        bool        // f(*)
 	Distinct    bool
 	OrderBy     []OrderItem

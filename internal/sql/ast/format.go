@@ -254,9 +254,7 @@ func (p *printer) call(e *Call) {
 	if e.Dotted && !p.naming {
 		bare := *e
 		bare.Args, bare.Dotted = e.Args[1:], false
-		_, named := e.Args[0].(*Column)
-		p.printIf(named, e.Args[0], ".", &bare)
-		p.printIf(!named, "(", e.Args[0], ").", &bare)
+		p.print(e.Args[0], ".", &bare)
 		return
 	}
 	countsRows := p.naming && e.Name == "count" && len(e.Args) == 0

@@ -17,7 +17,9 @@ func (p *parser) atCall() bool {
 // call consumes a function's name, its arguments and the clauses after them. In x.f(y), x is the receiver.
 func (p *parser) call(receiver ...ast.Expr) *ast.Call {
 	e := call(p.At(), strings.ToLower(p.Label().Name), receiver...)
-	e.Dotted = len(receiver) > 0
+	if len(receiver) > 0 {
+		_, e.Dotted = receiver[0].(*ast.Column)
+	}
 	p.Expect("(")
 	p.callArguments(e)
 	p.Expect(")")

@@ -9,7 +9,6 @@ import (
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
-	"github.com/gsql/gsql/internal/sql/lexer"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/build"
@@ -23,7 +22,7 @@ func (e *env) createMacro(node *ast.CreateMacro) statement.Statement {
 		}
 		e.checkMacro(node, form)
 	}
-	object := schema.Object{Kind: schema.MacroKind, Name: place, SQL: "CREATE MACRO " + lexer.QuoteName(place.Name) + node.Text}
+	object := schema.Object{Kind: schema.MacroKind, Name: place, SQL: "CREATE MACRO " + place.SQL() + node.Text}
 	return &statement.Define{Object: object, OnConflict: onConflict(node.OrReplace, node.IfNotExists), Pos: node.Name.Pos}
 }
 
