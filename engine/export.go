@@ -87,11 +87,31 @@ func objectSQL(object *schema.Object) string {
 	return strings.TrimSuffix(object.SQL, ";") + ";"
 }
 
-// givenColumns selects the columns of a table that are not generated.
-func givenColumns(table *schema.Relation) *ast.Query {
+func relationSQL(relation *schema.Relation) string {
+	bare := relation.Definition
+	if bare.IsView() {
+		bare.Columns = nil // its query names them, and may by now give others
+	}
+	return strings.Join(append([]string{bare.CreateSQL()}, relation.Additions()...), "\n")
+}
+
+// outgrowsColumnarFiles reports a type of which Parquet and Arrow hold only some values.
+func outgrowsColumnarFiles(t types.Type) bool {
+	return t.ID == types.IntervalID || t.ID == types.HugeIntID ||
+		slices.ContainsFunc(t.Fields, func(field types.Field) bool { return outgrowsColumnarFiles(field.Type) })
+}
+
+// givenColumns selects the columns of a table that are not generated. For a columnar file, it makes text of those that
+// might not fit.
+func givenColumns(table *schema.Relation, columnar bool) *ast.Query {
 	body := &ast.Select{From: &ast.TableName{Name: astName(table.FullName())}}
 	for _, ordinal := range table.Given() {
-		body.Items = append(body.Items, ast.SelectItem{Expr: &ast.Column{Parts: []string{table.Columns[ordinal].Name}}})
+		column := table.Columns[ordinal]
+		item := ast.SelectItem{Expr: &ast.Column{Parts: []string{column.Name}}, Alias: ast.Ident{Name: column.Name}}
+		if columnar && outgrowsColumnarFiles(column.Type) {
+			item.Expr = &ast.Cast{Operand: item.Expr, Type: types.Varchar}
+		}
+		body.Items = append(body.Items, item)
 	}
 	return &ast.Query{Body: body}
 }
@@ -120,7 +140,9 @@ func (c *Cursor) step(parsed ast.Statement) error {
 	return err
 }
 
-// export writes the scripts last, so that a first export which fails leaves nothing that could be imported.
+// unfinished stands in for the schema while files are being replaced, so that no mixture of two exports can be imported.
+const unfinished = "SELECT error('this export was not finished');\n"
+
 func (c *Cursor) export(s *statement.Export) error {
 	t := c.task
 	if err := t.snapshot.MakeFolder(s.Folder); err != nil {
@@ -133,12 +155,17 @@ func (c *Cursor) export(s *statement.Export) error {
 	}
 	taken := map[string]bool{}
 	for _, relation := range held.relations {
-		if fmt.Fprintln(&definitions, relation.Script()); relation.IsView() {
+		if fmt.Fprintln(&definitions, relationSQL(relation)); relation.IsView() {
 			continue
 		}
 		path := filepath.Join(s.Folder, fileStem(relation.FullName(), taken)+s.Extension)
-		if err := c.step(&ast.CopyTo{Query: givenColumns(relation), Path: &ast.Literal{Kind: ast.String, Text: path}, Options: s.Options}); err != nil {
+		if err := c.step(&ast.CopyTo{Query: givenColumns(relation, s.Columnar), Path: &ast.Literal{Kind: ast.String, Text: path}, Options: s.Options}); err != nil {
 			return err
+		}
+		if loads.Len() == 0 { // not sooner, or a bad option would spoil an earlier export
+			if err := t.snapshot.WriteText(filepath.Join(s.Folder, schemaScript), unfinished); err != nil {
+				return err
+			}
 		}
 		fmt.Fprintf(&loads, "COPY %s FROM %s (%s);\n", relation.FullName().SQL(), lexer.QuoteString(path), s.LoadOptions)
 	}
@@ -164,116 +191,4 @@ func fileStem(name schema.Name, taken map[string]bool) string {
 	}
 	taken[stem] = true
 	return stem
-}
-
-func (c *Cursor) importDatabase(s *statement.Import) error {
-	for _, script := range []string{schemaScript, loadScript} {
-		path := filepath.Join(s.Folder, script)
-		text, err := c.task.snapshot.ReadText(path)
-		if err != nil {
-			return err
-		}
-		statements, err := parse(c.task.ctx, text)
-		if err != nil {
-			return sqlerr.New(sqlerr.File, "cannot import %s: %w", path, err)
-		}
-		for _, parsed := range statements {
-			if err := c.importStatement(s.Folder, parsed); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (c *Cursor) importStatement(folder string, parsed ast.Statement) error {
-	switch node := parsed.(type) {
-	case *ast.CopyFrom: // the folder may have moved since
-		if path, ok := node.Path.(*ast.Literal); ok {
-			path.Text = filepath.Join(folder, filepath.Base(path.Text))
-			return c.step(node)
-		}
-	case *ast.CreateView:
-		err := c.step(node)
-		if node.ColumnNames == nil || !sqlerr.Is(err, sqlerr.Name) && !sqlerr.Is(err, sqlerr.File) && !sqlerr.Is(err, sqlerr.Type) {
-			return err
-		}
-		return c.task.keepBrokenView(node)
-	case *ast.Query, *ast.Comment:
-	default:
-		if verb(parsed) != "CREATE" {
-			return sqlerr.New(sqlerr.Unsupported, "cannot import %s: its scripts may only create and load things", folder)
-		}
-	}
-	return c.step(parsed)
-}
-
-// keepBrokenView makes a view whose tables or files are gone, which must not stop a backup from being restored.
-func (t *task) keepBrokenView(node *ast.CreateView) error {
-	name, err := t.snapshot.Place(node.Temporary, node.Name.Path()...)
-	if err != nil {
-		return err
-	}
-	view := schema.Definition{Database: name.Database, Schema: name.Schema, Name: name.Name, Query: node.Text}
-	for _, column := range node.ColumnNames {
-		view.Columns = append(view.Columns, schema.Column{Name: column.Name, Type: types.Varchar})
-	}
-	_, err = t.snapshot.Create(view, schema.Fail, nil)
-	return err
-}
-
-func (c *Cursor) copyDatabase(s *statement.CopyDatabase) error {
-	held := c.task.contents(s.From)
-	if s.Schema {
-		if err := c.task.copyDefinitions(held, s.To); err != nil {
-			return err
-		}
-	}
-	for _, table := range held.relations {
-		if !s.Data || table.IsView() {
-			continue
-		}
-		into := astName(schema.Name{Database: s.To, Schema: table.Schema, Name: table.Name})
-		if err := c.step(&ast.Insert{Table: into, Query: givenColumns(table)}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *task) copyDefinitions(held contents, to string) error {
-	for _, object := range held.objects {
-		if err := t.copyObject(*object, to); err != nil {
-			return err
-		}
-	}
-	for _, relation := range held.relations {
-		copied := relation.Clone()
-		copied.Database = to
-		for i, column := range copied.Columns {
-			copied.Columns[i].Sequences = slices.Clone(column.Sequences)
-			for j := range column.Sequences {
-				copied.Columns[i].Sequences[j].Database = to
-			}
-		}
-		if _, err := t.snapshot.Create(copied, schema.Fail, nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *task) copyObject(object schema.Object, to string) error {
-	onConflict, usedUp := schema.Fail, false
-	switch object.Kind {
-	case schema.SchemaKind:
-		onConflict = schema.Keep
-	case schema.SequenceKind:
-		object.Sequence, usedUp = resumed(&object)
-	}
-	object.Name.Database, object.Counter = to, nil
-	if err := t.snapshot.Define(object, onConflict); err != nil || !usedUp {
-		return err
-	}
-	return t.snapshot.LookupObject(schema.SequenceKind, object.Name.Path()...).Counter.Next(make([]int64, 1))
 }

@@ -42,7 +42,11 @@ func (d *Definition) CreateSQL() string {
 		head += "TEMP "
 	}
 	if d.IsView() {
-		return head + "VIEW " + d.FullName().SQL() + " " + d.ColumnList(d.Given()) + " AS " + d.Query + ";"
+		head += "VIEW " + d.FullName().SQL()
+		if len(d.Columns) > 0 {
+			head += " " + d.ColumnList(d.Given())
+		}
+		return head + " AS " + d.Query + ";"
 	}
 	var elements []string
 	for _, column := range d.Columns {
@@ -104,9 +108,13 @@ func (d *Definition) AllIndexes() (all []NamedIndex) {
 	return all
 }
 
-// Script is CreateSQL, and then the statements that add the indexes and comments, each on its own line.
+// Script is CreateSQL and then Additions, each on its own line.
 func (d *Definition) Script() string {
-	lines := []string{d.CreateSQL()}
+	return strings.Join(append([]string{d.CreateSQL()}, d.Additions()...), "\n")
+}
+
+// Additions lists the statements that add the indexes and comments.
+func (d *Definition) Additions() (lines []string) {
 	for _, index := range d.AllIndexes() {
 		lines = append(lines, index.SQL)
 	}
@@ -119,7 +127,7 @@ func (d *Definition) Script() string {
 	for _, column := range d.Columns {
 		comment("COLUMN "+d.FullName().SQL()+"."+lexer.QuoteName(column.Name), column.Comment)
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 // CreateSQL writes the statement that makes a sequence.

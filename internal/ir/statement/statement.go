@@ -111,6 +111,7 @@ type Export struct {
 	planless
 	Database, Folder string
 	Extension        string          // of those files
+	Columnar         bool            // they are Parquet or Arrow
 	Options          []ast.NamedExpr // of COPY TO
 	LoadOptions      string          // the SQL of those of COPY FROM
 }

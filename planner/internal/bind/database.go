@@ -43,7 +43,7 @@ func (e *env) export(node *ast.Export) statement.Statement {
 		e.at(node).Fail(sqlerr.Usage, "EXPORT DATABASE writes csv, parquet, json or arrow, not %q", format)
 	}
 	export.Extension, export.LoadOptions = "."+format, "FORMAT "+format
-	if format == "csv" || format == "json" {
+	if export.Columnar = format == "parquet" || format == "arrow"; !export.Columnar {
 		export.Extension += map[string]string{"gzip": ".gz", "zstd": ".zst"}[strings.ToLower(options["compression"].Str)]
 	}
 	written := slices.Clone(node.Options)
