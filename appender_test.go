@@ -85,3 +85,25 @@ func BenchmarkAppender(b *testing.B) {
 	check(appender.Flush(b.Context()))
 	check(engine.Close())
 }
+
+func TestAppenderKeepsATablesRules(t *testing.T) {
+	engine := open(t)
+	execute(t, engine, `CREATE SEQUENCE ids;
+		CREATE TABLE t (id BIGINT DEFAULT nextval('ids'), n INTEGER CHECK (n > 0), twice AS (n * 2), note VARCHAR DEFAULT 'none')`)
+	some, err := engine.Appender(t.Context(), "t", "N")
+	must(t, err)
+	for n := range 2000 {
+		must(t, some.Append(n+1))
+	}
+	must(t, some.Flush(t.Context()))
+	whole, err := engine.Appender(t.Context(), "t")
+	must(t, err)
+	must(t, whole.Append(0, -1, "bad"))
+	expectError(t, whole.Flush(t.Context()), gsql.KindConstraint)
+	whole.Discard()
+	must(t, whole.Append(5000, 5000, "none"))
+	must(t, whole.Flush(t.Context()))
+	expect(t, engine, "true", "SELECT count(*) = 2001 AND bool_and(id = n AND twice = n * 2 AND note = 'none') FROM t")
+	_, err = engine.Appender(t.Context(), "t", "twice")
+	expectError(t, err, gsql.KindName)
+}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
@@ -32,7 +33,11 @@ func (c *Cursor) importDatabase(s *statement.Import) error {
 func (c *Cursor) importStatement(folder string, parsed ast.Statement) error {
 	switch node := parsed.(type) {
 	case *ast.CopyFrom: // the folder may have moved since
-		node.Path = filepath.Join(folder, filepath.Base(node.Path))
+		if path, ok := node.Path.(*ast.Literal); ok {
+			path.Text = filepath.Join(folder, filepath.Base(path.Text))
+		}
+		// DuckDB adds this for NOT NULL columns. It is needless, since empty text is written in quotes.
+		node.Options = slices.DeleteFunc(node.Options, func(option ast.NamedExpr) bool { return option.Name.Name == "force_not_null" })
 		return c.step(node)
 	case *ast.CreateView:
 		err := c.step(node)

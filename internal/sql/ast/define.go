@@ -103,6 +103,7 @@ type Alter struct {
 	Action   AlterAction
 
 	Column   Ident
+	Field    []string // within Column, if a field of a STRUCT is what is added, dropped or renamed
 	NewName  Ident
 	Added    Elements
 	Type     types.Type

@@ -17,21 +17,26 @@ func (r reader) alter(at ast.At) ast.Statement {
 	case alter.Kind == ast.ViewObject:
 		r.Unexpected("RENAME TO")
 	case r.Accept("rename"):
-		alter.Action, alter.Column = ast.RenameColumn, r.alteredColumn(nil)
+		r.Accept("column")
+		alter.Action, alter.Column, alter.Field = ast.RenameColumn, r.Ident(), r.fieldPath()
 		r.Expect("to")
 		alter.NewName = r.Ident()
 	case r.Accept("add"):
 		r.Accept("column")
 		if alter.Action, alter.Optional = ast.AddElement, r.ifNotExists(false); r.Ahead(1).Key == "." {
-			r.Unsupported("altering a field of a STRUCT")
+			r.addedField(alter)
+		} else {
+			r.tableElement(&alter.Added)
 		}
-		r.tableElement(&alter.Added)
 	case r.Is("drop", "constraint"):
 		r.Unsupported("DROP CONSTRAINT")
 	case r.Accept("drop"):
-		alter.Action, alter.Column, alter.Cascade = ast.DropColumn, r.alteredColumn(&alter.Optional), r.cascade()
+		r.Accept("column")
+		alter.Action, alter.Optional = ast.DropColumn, r.Accept("if", "exists")
+		alter.Column, alter.Field, alter.Cascade = r.Ident(), r.fieldPath(), r.cascade()
 	case r.Accept("alter"):
-		alter.Column = r.alteredColumn(nil)
+		r.Accept("column")
+		alter.Column = r.Ident()
 		r.columnChange(alter)
 	default:
 		r.Unexpected("ADD, DROP, ALTER or RENAME")
@@ -42,16 +47,19 @@ func (r reader) alter(at ast.At) ast.Statement {
 	return alter
 }
 
-// alteredColumn consumes [COLUMN] name. If ifExists is not nil, IF EXISTS may stand before the name.
-func (r reader) alteredColumn(ifExists *bool) ast.Ident {
-	if r.Accept("column"); ifExists != nil {
-		*ifExists = r.Accept("if", "exists")
+func (r reader) fieldPath() (path []string) {
+	for r.Accept(".") {
+		path = append(path, r.Label().Name)
 	}
-	name := r.Ident()
-	if r.Is(".") {
-		r.Unsupported("altering a field of a STRUCT")
+	return path
+}
+
+func (r reader) addedField(alter *ast.Alter) {
+	if alter.Column, alter.Field = r.Ident(), r.fieldPath(); alter.Field == nil {
+		return
 	}
-	return name
+	name := ast.Ident{At: alter.Column.At, Name: alter.Field[len(alter.Field)-1]}
+	alter.Added.Columns = []ast.ColumnDefinition{{Name: name, Type: typename.Read(r.Cursor), Default: r.exprAfter("default")}}
 }
 
 func (r reader) columnChange(alter *ast.Alter) {

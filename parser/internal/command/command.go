@@ -76,6 +76,8 @@ func (r reader) statement() ast.Statement {
 	case "import":
 		r.Expect("import", "database")
 		return &ast.Import{At: at, Path: r.String("a folder's path")}
+	case "pragma":
+		return r.pragma(at)
 	case "call":
 		r.Next()
 		if !r.Peek().IsName() || r.Ahead(1).Key != "(" {
@@ -88,7 +90,7 @@ func (r reader) statement() ast.Statement {
 		return r.execute(at)
 	case "deallocate":
 		return r.deallocate(at)
-	case "grant", "install", "load", "pragma", "revoke", "savepoint":
+	case "grant", "install", "load", "revoke", "savepoint":
 		r.Refuse(verb)
 	default:
 		r.Unexpected("a statement")

@@ -71,3 +71,19 @@ func (r reader) export(at ast.At) ast.Statement {
 	export.Path, export.Options = r.String("a folder's path"), r.copyOptions()
 	return export
 }
+
+// pragma takes only those that list things, which are other spellings of queries.
+func (r reader) pragma(at ast.At) ast.Statement {
+	switch r.Next(); {
+	case r.Accept("show_tables"):
+		return &ast.Query{At: at, Body: &ast.Show{At: at, What: ast.Tables}}
+	case r.Accept("table_info", "("):
+		name := r.Label()
+		r.Expect(")")
+		call := &ast.Call{At: at, Name: "pragma_table_info", Args: []ast.Expr{&ast.Literal{At: name.At, Kind: ast.String, Text: name.Name}}}
+		return selectFrom(at, &ast.TableFunction{At: at, Call: call}, nil)
+	}
+	r.Unsupported("PRAGMA " + r.Peek().Text)
+	r.Hint("SET changes a setting.")
+	return nil
+}

@@ -44,6 +44,7 @@ func (r reader) constraintName() {
 func (r reader) constraint(elements *ast.Elements, column []ast.Ident) bool {
 	if r.IsAny("foreign", "references") {
 		r.Unsupported("a FOREIGN KEY")
+		r.Hint("Leave it out, and find rows that have no parent with an ANTI JOIN.")
 	}
 	if r.Accept("check") {
 		r.Expect("(")
@@ -103,8 +104,8 @@ func (r reader) generated() ast.Expr {
 	r.Expect("as", "(")
 	value := query.Expr(r.Cursor)
 	r.Expect(")")
-	if r.Accept("virtual"); r.Is("stored") {
-		r.Unsupported("a STORED generated column")
+	if !r.Accept("virtual") {
+		r.Accept("stored")
 	}
 	return value
 }

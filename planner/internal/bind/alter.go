@@ -33,10 +33,10 @@ func (e *env) alter(node *ast.Alter) statement.Statement {
 		return nil
 	}
 	altered := unaltered(table)
-	if node.Action == ast.AddElement {
+	if node.Action == ast.AddElement && node.Field == nil {
 		return e.addElement(node, table, altered)
 	}
-	if node.Optional && indexOfName(columnNames(&table.Definition), node.Column.Name) < 0 {
+	if node.Optional && node.Action == ast.DropColumn && indexOfName(columnNames(&table.Definition), node.Column.Name) < 0 {
 		return &statement.Nothing{}
 	}
 	ordinals := e.ordinals(&table.Definition, []ast.Ident{node.Column})
@@ -44,6 +44,10 @@ func (e *env) alter(node *ast.Alter) statement.Statement {
 		return nil
 	}
 	definition, ordinal := &altered.Definition, ordinals[0]
+	if node.Field != nil {
+		e.alterField(node, table, altered, ordinal)
+		return altered
+	}
 	switch declared := &definition.Columns[ordinal]; node.Action {
 	case ast.RenameColumn:
 		e.renameColumn(node.NewName, definition, ordinal)
@@ -57,12 +61,16 @@ func (e *env) alter(node *ast.Alter) statement.Statement {
 	case ast.SetNotNull:
 		declared.NotNull = true
 	case ast.DropNotNull:
-		if slices.ContainsFunc(table.Keys, func(key schema.Key) bool { return key.Primary && slices.Contains(key.Ordinals, ordinal) }) {
+		if inPrimaryKey(definition, ordinal) {
 			e.at(node.Column).Fail(sqlerr.Type, "column %q is in the PRIMARY KEY, so it cannot hold NULL", declared.Name)
 		}
 		declared.NotNull = false
 	}
 	return altered
+}
+
+func inPrimaryKey(table *schema.Definition, ordinal int) bool {
+	return slices.ContainsFunc(table.Keys, func(key schema.Key) bool { return key.Primary && slices.Contains(key.Ordinals, ordinal) })
 }
 
 func (e *env) rename(node *ast.Alter) statement.Statement {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
@@ -48,6 +49,7 @@ func (e *env) export(node *ast.Export) statement.Statement {
 	}
 	written := slices.Clone(node.Options)
 	if format == "csv" { // so that nothing is guessed from the contents
+		export.LoadOptions += ", allow_quoted_nulls false"
 		for _, usual := range [][2]string{{"header", "true"}, {"delimiter delim sep", ","}, {"quote", `"`}} {
 			names := strings.Fields(usual[0])
 			if !slices.ContainsFunc(written, func(option ast.NamedExpr) bool { return slices.Contains(names, option.Name.Name) }) {
@@ -116,6 +118,19 @@ func (b *binder) showTables(from ast.Name) relation {
 	})
 }
 
+func (e *env) tableInfo(named ast.Expr) relation {
+	path := splitPath(e.constant(named, "a table's name", types.Varchar).Str)
+	found := e.lookup(ast.Name{At: ast.At{Pos: named.Position()}, Qualifiers: path[:len(path)-1], Name: path[len(path)-1]})
+	if found == nil {
+		return standIn()
+	}
+	return e.listed("cid:int name type notnull:bool dflt_value pk:bool", func(add addRow) {
+		for i, c := range found.Columns {
+			add(i, c.Name, c.Type.String(), c.NotNull, c.Default, inPrimaryKey(&found.Definition, i))
+		}
+	})
+}
+
 // catalogCalls are the scalar functions that read the catalog.
 var catalogCalls = map[string]string{
 	"nextval":          "Takes the next value of the sequence that is named",
@@ -149,5 +164,5 @@ func catalogEntries() (entries []scalar.Entry) {
 	for _, name := range slices.Sorted(maps.Keys(listingFunctions)) {
 		entries = append(entries, scalar.Describe(category, name, "", "In FROM: "+listingFunctions[name].doc))
 	}
-	return entries
+	return append(entries, scalar.Describe(category, "pragma_table_info", "varchar", "In FROM: the columns of one table or view"))
 }

@@ -65,6 +65,9 @@ func (e *env) tableFunction(node *ast.TableFunction) relation {
 	case expands(call.Name):
 		return e.expandingTable(node, relation{node: compose.OneRow()})
 	}
+	if call.Name == "pragma_table_info" && len(call.Args) == 1 {
+		return e.aliased(e.tableInfo(call.Args[0]), node.Alias, call.Name)
+	}
 	if found, ok := listingFunctions[call.Name]; ok && len(call.Args)+len(call.Named) == 0 {
 		return e.aliased(e.catalogListing(found), node.Alias, call.Name)
 	}
