@@ -84,7 +84,8 @@ func objectSQL(object *schema.Object) string {
 		}
 		return sequence.CreateSQL(object.Name)
 	}
-	return strings.TrimSuffix(object.SQL, ";") + ";"
+	head := "CREATE " + strings.ToUpper(string(object.Kind)) + " "
+	return strings.Replace(strings.TrimSuffix(object.SQL, ";"), head+lexer.QuoteName(object.Name.Name), head+object.Name.SQL(), 1) + ";"
 }
 
 func relationSQL(relation *schema.Relation) string {

@@ -104,8 +104,8 @@ const backedUp = `CREATE SCHEMA "my s"; CREATE SEQUENCE "my s".ids START 5; CREA
 	CREATE UNIQUE INDEX once ON "my s"."../t" (s); COMMENT ON COLUMN "my s"."../t".s IS 'it''s text';
 	CREATE TABLE odd AS SELECT 170141183460469231731687303715884105727 AS h, -0.0::DOUBLE AS z, '\x00\xFF'::BLOB AS b,
 		INTERVAL '1 month -2 days' AS i, ['a,b', NULL, 'NULL', '', '\'] AS l, {'a b': 'x}'} AS r;
-	CREATE TABLE lone AS FROM (VALUES (NULL), (1), (NULL)) v(n);
-	CREATE VIEW z AS FROM lone; CREATE VIEW a (total) AS SELECT count(*) FROM z;
+	CREATE MACRO "my s".less(x) AS x - 1; CREATE TABLE lone AS FROM (VALUES (NULL), (1), (NULL)) v(n);
+	CREATE VIEW z AS FROM lone; CREATE VIEW a (total) AS SELECT "my s".less(count(*)) FROM z;
 	CREATE TABLE gone (n INTEGER); CREATE VIEW broken AS FROM gone; DROP TABLE gone`
 
 func TestACopyOfADatabaseHoldsAllOfIt(t *testing.T) {
