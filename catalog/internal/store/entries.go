@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/pages"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -117,14 +117,10 @@ func (t translation) then(next translation, count int) translation {
 	return both
 }
 
-func codeForm(entries *batch.Vector) types.Physical {
-	return types.Narrowest(int128.From(0), int128.From(int64(entries.Len-1)))
-}
-
 // apply gives v's rows as codes of the entries, in their narrowest form. The caller releases the result, which shares
 // what it can with v.
 func (t translation) apply(to batch.Allocator, v, entries *batch.Vector) (*batch.Vector, error) {
-	coded := &batch.Vector{Type: v.Type, Storage: codeForm(entries), Len: v.Len, Validity: v.Validity, ValidityOffset: v.ValidityOffset, Dict: entries}
+	coded := &batch.Vector{Type: v.Type, Storage: pages.CodeForm(entries), Len: v.Len, Validity: v.Validity, ValidityOffset: v.ValidityOffset, Dict: entries}
 	if t == nil && coded.Storage == v.Storage {
 		coded.Values = v.Values
 		return coded.Retain(), nil

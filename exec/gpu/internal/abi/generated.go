@@ -418,6 +418,27 @@ var RaiseToListLengths = Kernel[LongestParams]{device.Kernel{Source: `#include "
 // FindListElements is find_list_elements in unnest.cu.
 var FindListElements = Kernel[ElementParams]{device.Kernel{Source: `#include "unnest.cu"`, Name: "find_list_elements"}}
 
+// From unpack.cu.
+const (
+	UnpackWarps      = 4
+	UnpackThreads    = UnpackWarps * WarpSize
+	UnpackTileRows   = 1024
+	UnpackPieceBytes = 4096
+)
+
+// The values of PackingKind in unpack.cu.
+const (
+	PackingNoPacking  = 0
+	PackingAsIntegers = 1
+	PackingAsPairs    = 2
+	PackingAsDecimals = 3
+	PackingAsText     = 4
+	PackingAsSymbols  = 5
+)
+
+// UnpackChunks is unpack_chunks in unpack.cu.
+var UnpackChunks = Kernel[UnpackParams]{device.Kernel{Source: `#include "unpack.cu"`, Name: "unpack_chunks"}}
+
 // The values of Pick in window.cu.
 const (
 	PickLead = 0
@@ -1217,6 +1238,29 @@ type ElementParams struct {
 	Parents  uint64
 	FirstOut uint64
 	Elements uint64
+}
+
+// PackedChunk is defined in unpack.cu.
+type PackedChunk struct {
+	Stored    uint64
+	FirstTask int
+	Tiles     int
+	Values    uint64
+	Offsets   uint64
+	Validity  uint64
+	Width     int
+	FirstRow  int
+	FirstByte int
+	Entries   int
+	Codes     uint64
+	Failed    uint64
+}
+
+// UnpackParams is defined in unpack.cu.
+type UnpackParams struct {
+	Chunks uint64
+	Count  int
+	Tasks  int
 }
 
 // CountMarksParams is defined in window.cu.

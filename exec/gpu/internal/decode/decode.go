@@ -8,6 +8,8 @@
 // message. The file's statistics, called its claims until they are checked, choose how narrowly a column is
 // stored. Decoding measures the real range and NULL count and corrects the statistics, so they are true once a
 // chunk is loaded.
+//
+// A table in a database needs less: its chunks have checksums and exact statistics, and one kernel unpacks them all.
 package decode
 
 import (
@@ -33,7 +35,7 @@ type Loader struct {
 	Threads int
 
 	// What it has done so far.
-	Pages, HostColumns atomic.Int64
+	Pages, Chunks, HostColumns atomic.Int64
 }
 
 // load is one call of Load.
@@ -64,6 +66,9 @@ func (loader *Loader) Load(q *device.Queue, positions []int32, ordinals []int) [
 		l.firstRows[i+1] = l.firstRows[i] + l.segments[i].Rows()
 	}
 	results := make([]*batch.Vector, len(ordinals))
+	if loader.Source.Segments().Stored() != nil {
+		return l.loadStored(q)
+	}
 	onDevice, onHost, err := l.listPages(results)
 	if q.Fail(err); q.Err() == nil && len(onHost) > 0 {
 		l.HostColumns.Store(int64(len(onHost)))
@@ -133,6 +138,9 @@ func (l *load) decodeError(segment int) error {
 // Weight is about the device memory that loading a column of that many rows takes.
 func Weight(t types.Type, stats *plan.Stats, rows int64) int64 {
 	const stringBytes = 28 // its offset and, while it is decoded, its end, its address and its length
+	if stats.Exact {
+		return stats.FileBytes + stats.Bytes
+	}
 	if t.Physical().Width() == 0 {
 		return stats.FileBytes + 2*stats.Bytes + rows*stringBytes
 	}

@@ -77,10 +77,6 @@ func (l *load) shareDictionary(c *column) (*sharedDictionary, error) {
 	return shared, nil
 }
 
-func (d *sharedDictionary) storage() types.Physical {
-	return types.Narrowest(int128.From(0), int128.From(int64(d.entries.Len-1)))
-}
-
 // numbering gives different strings different numbers, for many goroutines.
 type numbering struct {
 	mutex   sync.RWMutex

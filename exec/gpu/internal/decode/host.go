@@ -55,15 +55,18 @@ func (l *load) uploadDecoded(q *device.Queue, segments []plan.Segment, wanted []
 	decoded := make([][]*batch.Batch, len(segments))
 	defer func() { batch.ReleaseAll(slices.Concat(decoded...)) }()
 	q.Fail(l.inParallel(len(segments), func(i int) error {
-		found := make([]findings, len(wanted))
+		var found []findings
+		if !segments[i].Chunk(ordinals[0]).Stats().Exact {
+			found = make([]findings, len(wanted))
+		}
 		err := l.ReadOnHost(segments[i], ordinals, func(rows *batch.Batch) error {
 			decoded[i] = append(decoded[i], rows.Slice(0, rows.Rows).Retain())
-			for column, v := range rows.Columns {
-				found[column].add(v)
+			for column := range found {
+				found[column].add(rows.Columns[column])
 			}
 			return nil
 		})
-		for column := 0; column < len(wanted) && err == nil; column++ {
+		for column := 0; column < len(found) && err == nil; column++ {
 			found[column].revise(segments[i].Chunk(wanted[column].ordinal), wanted[column].t, segments[i].Rows())
 		}
 		return err

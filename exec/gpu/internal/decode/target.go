@@ -32,7 +32,7 @@ func (c *column) hasPlainStrings() bool { return c.t.Physical() == types.Bytes &
 func (l *load) newOutput(scope *device.Queue, c *column) *output {
 	o, rows := &output{column: c, form: l.claimedForm(c)}, l.rows()
 	if c.dictionary != nil {
-		o.storage, o.cells = c.dictionary.storage(), scope.Put(mem.Of(c.dictionary.codes).Bytes())
+		o.storage, o.cells = pages.CodeForm(c.dictionary.entries), scope.Put(mem.Of(c.dictionary.codes).Bytes())
 	} else {
 		entries := 0
 		for _, chunk := range c.chunks {
