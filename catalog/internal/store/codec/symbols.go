@@ -66,18 +66,15 @@ func (s symbolTable) codes() []byte { return s[symbolTableBytes:] }
 func (s symbolTable) expand(into, codes []byte, size int) bool {
 	symbols, lengths := (*[symbolCount][longestSymbol]byte)(unsafe.Pointer(&s[0])), (*[symbolCount]byte)(s.lengths())
 	out, at := unsafe.Pointer(&into[:size+expandSlack][0]), 0
-	put := func(code byte) {
+	put := func(at int, code byte) int {
 		*(*[longestSymbol]byte)(unsafe.Add(out, at)) = symbols[code]
-		at += int(lengths[code])
+		return at + int(lengths[code])
 	}
 	for ; len(codes) >= 4 && at <= size; codes = codes[4:] {
-		put(codes[0])
-		put(codes[1])
-		put(codes[2])
-		put(codes[3])
+		at = put(put(put(put(at, codes[0]), codes[1]), codes[2]), codes[3])
 	}
 	for ; len(codes) > 0 && at <= size; codes = codes[1:] {
-		put(codes[0])
+		at = put(at, codes[0])
 	}
 	return at == size
 }

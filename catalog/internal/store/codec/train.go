@@ -2,6 +2,7 @@ package codec
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -164,11 +165,9 @@ func (t *trainer) install(candidates []symbol) {
 // longest is the best symbol for the front of eight bytes.
 func (t *trainer) longest(next uint64) match {
 	slot := &t.long[longSlotOf(next)]
-	short, long := t.short[uint16(next)], slot.match
-	if next&slot.mask == slot.bytes {
-		return long
-	}
-	return short
+	_, matches := bits.Sub64(next&slot.mask^slot.bytes, 1, 0) // the compiler would branch on a comparison, and often wrongly
+	short := t.short[uint16(next)]
+	return short ^ (short^slot.match)&-match(matches)
 }
 
 // compress appends the codes of a piece. One step must wait for the last, so it walks two halves side by side.
