@@ -85,6 +85,7 @@ func (s *session) runEveryKernel(tiers ...string) {
 	if err != nil {
 		s.Fatal(err)
 	}
+	s.do("ATTACH '%s' AS stored", filepath.Join(s.TempDir(), "stored.gsql"))
 	var running sync.WaitGroup
 	slots := make(chan struct{}, *workers)
 	for statement := range strings.SplitSeq(strings.TrimSuffix(string(script), ";\n"), ";\n") {

@@ -61,6 +61,11 @@ SELECT * FROM '../catalog/testdata/writers/pyarrow-delta-prefixes-v2.parquet';
 SELECT * FROM '../catalog/testdata/writers/pyarrow-rle-v2.parquet';
 SELECT * FROM '../catalog/testdata/writers/pyarrow-dictionary-then-plain-v1.parquet';
 
+-- A database's chunks.
+CREATE TABLE stored.packed AS SELECT i, i // 50 * 7919 % 100003 AS runs, nullif(i % 700, 3) / 10 AS price, to_days(i::INTEGER) AS span,
+  'city ' || i % 9 AS city, 'the river runs under bridge ' || i AS note, unhex(md5(i::VARCHAR)) AS noise FROM range(4500) AS r(i);
+SELECT * FROM stored.packed;
+
 -- An input that is split through host memory.
 SET gpu_memory_limit = '400KB';
 SELECT i, row_number() OVER (PARTITION BY k ORDER BY i DESC) FROM large;

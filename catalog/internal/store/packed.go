@@ -2,7 +2,6 @@ package store
 
 import (
 	"github.com/gsql/gsql/catalog/internal/store/codec"
-	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/pages"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/plan"
@@ -10,8 +9,6 @@ import (
 )
 
 var _ plan.StoredSegment = (*segment)(nil)
-
-func (s *segment) Dictionary(ordinal int) *batch.Vector { return s.reader.Dictionary(ordinal) }
 
 func (s *segment) Packed(pool *mem.Pool, ordinal int) (_ *pages.Packed, err error) {
 	c, stored := &s.reader.columns[ordinal], storedIn(s.Chunk(ordinal))

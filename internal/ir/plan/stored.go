@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/pages"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -12,16 +11,7 @@ type StoredSegment interface {
 
 	// Packed describes a column as it is stored, for a device to decode. It is nil if only Read can give the column.
 	Packed(pool *mem.Pool, ordinal int) (*pages.Packed, error)
-
-	// Dictionary is the one that all the source's segments use for a column, or nil.
-	Dictionary(ordinal int) *batch.Vector
 }
 
-// Stored is the first segment, or nil unless they are StoredSegments.
-func (s *Segments) Stored() StoredSegment {
-	if len(s.List) == 0 {
-		return nil
-	}
-	first, _ := s.List[0].(StoredSegment)
-	return first
-}
+// IsStored reports whether they are StoredSegments.
+func (s *Segments) IsStored() bool { return s.Exact && !s.InMemory }

@@ -16,6 +16,13 @@ const (
 	loadCost        = 1.5e6 // listing pages, and decoding the last of them
 )
 
+// What reading a table in a database costs, beside readByteCost.
+const (
+	unpackByteCost  = 0.25 // one core decoding, for each byte that it writes
+	unpackValueCost = 0.2  // and for each value
+	unpackLoadCost  = 0.3e6
+)
+
 // fileScan is the node as a scan that either device can decode, or nil.
 func fileScan(node plan.Node) *plan.Scan {
 	if scan, ok := node.(*plan.Scan); ok && scan.Source.Segments() != nil && !plan.InMemory(scan.Source) {
@@ -30,8 +37,13 @@ func decodeWork(scan *plan.Scan) (nanos float64) {
 		stats := scan.Source.Stats(ordinal)
 		decoding := readByteCost*float64(stats.FileBytes) + decodeByteCost*float64(stats.Bytes) + decodeValueCost*scan.Rows
 		decoding += coreByteCost / 2 * float64(stats.CoreBytes)
+		fetching := keptValueCost * scan.Rows
+		if stats.Exact {
+			fetching = unpackValueCost * scan.Rows
+			decoding = readByteCost*float64(stats.FileBytes) + unpackByteCost*float64(stats.Bytes) + fetching
+		}
 		kept := decodedShare(scan.Source.Segments().Chunks(ordinal))
-		nanos += (1-kept)*decoding + kept*keptValueCost*scan.Rows
+		nanos += (1-kept)*decoding + kept*fetching
 	}
 	return nanos
 }
@@ -69,6 +81,9 @@ func loadingCost(scan *plan.Scan, accelerator plan.Accelerator, threads int) flo
 		return byteCost * bytes
 	}
 	cores := (readByteCost*stored + coreByteCost*onCores) / float64(max(min(threads, len(positions)*len(scan.Ordinals)), 1))
+	if segments.Exact {
+		return unpackLoadCost + max(cores, storedByteCost*stored)
+	}
 	return loadCost + max(cores, storedByteCost*(stored+onCores)) + pageByteCost*bytes
 }
 

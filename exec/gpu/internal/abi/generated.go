@@ -518,6 +518,7 @@ var Units = []string{
 	`#include "to_rows.cu"`,
 	`#include "top_n.cu"`,
 	`#include "unnest.cu"`,
+	`#include "unpack.cu"`,
 	`#include "window.cu"`,
 	`#include "window_aggregate.cu"`,
 }

@@ -66,7 +66,7 @@ func (loader *Loader) Load(q *device.Queue, positions []int32, ordinals []int) [
 		l.firstRows[i+1] = l.firstRows[i] + l.segments[i].Rows()
 	}
 	results := make([]*batch.Vector, len(ordinals))
-	if loader.Source.Segments().Stored() != nil {
+	if loader.Source.Segments().IsStored() {
 		return l.loadStored(q)
 	}
 	onDevice, onHost, err := l.listPages(results)

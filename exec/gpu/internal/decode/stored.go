@@ -43,7 +43,7 @@ func (l *load) loadStored(q *device.Queue) []*batch.Vector {
 				u.add(g, g.allocate(scope))
 				continue
 			}
-			if len(groups) == 1 {
+			if len(groups) == 1 && g.segments[0].Chunk(g.ordinal).Stored != nil {
 				hostColumns++
 				l.HostColumns.Store(int64(hostColumns))
 			}

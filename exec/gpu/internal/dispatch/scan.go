@@ -90,7 +90,7 @@ func (s *scanning) load(q *device.Queue, positions []int32, ordinals []int) []*b
 
 // checkClaims checks that the segments just loaded agree with the file statistics that the plan relies on.
 func (s *scanning) checkClaims(q *device.Queue, positions []int32) error {
-	for i := 0; i < len(s.node.Columns) && s.decoder != nil && s.segments.Stored() == nil && q.Err() == nil; i++ {
+	for i := 0; i < len(s.node.Columns) && !s.segments.Exact && q.Err() == nil; i++ {
 		facts, chunks := s.node.Facts[s.node.Columns[i].ID], s.segments.Chunks(s.node.Ordinals[i])
 		for _, position := range positions {
 			if !decode.Satisfies(chunks[position].Stats(), s.segments.List[position].Rows(), &facts) {

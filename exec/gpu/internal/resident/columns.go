@@ -45,7 +45,7 @@ func (c *Cache) Columns(q *device.Queue, source plan.Source, positions []int32, 
 	wanted := make([]*wantedColumn, len(ordinals))
 	for i, ordinal := range ordinals {
 		wanted[i] = &wantedColumn{ordinal: ordinal, chunks: segments.ChunksAt(ordinal, positions), result: &out.Columns[i]}
-		if segments.InMemory && source.Stats(ordinal).Dictionary {
+		if segments.Exact && source.Stats(ordinal).Dictionary {
 			var err error
 			wanted[i].dictionary, err = segments.Dictionary(ordinal)
 			q.Fail(err)
