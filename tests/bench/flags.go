@@ -45,7 +45,7 @@ func parseFlags(ctx context.Context, args []string) (*settings, error) {
 	rows := flags.String("rows", "100M", "rows of the generated tables")
 	scale := flags.String("sf", "1", "scale factor of TPC-H and TPC-DS")
 	devices := flags.String("device", "cpu", "gsql's devices, from cpu, gpu, sim and auto; they share the loaded tables")
-	states := flags.String("state", "warm", "what to time, from warm, first, first-parquet, process, cold, parquet, cached and csv (the loading of CSV)")
+	states := flags.String("state", "warm", "what to time, from warm, first, first-parquet, process, cold, parquet, cached, database and csv (the loading of CSV)")
 	only := flags.String("query", "", "the queries to run, such as q1,q6,filter (default all)")
 	except := flags.String("skip", "", "the queries to leave out")
 	duckDB := flags.String("duckdb", "time", "time: time DuckDB; reuse: take its times from -answers, where they are; skip: run it only for missing answers")
@@ -87,7 +87,7 @@ func parseFlags(ctx context.Context, args []string) (*settings, error) {
 	for _, err := range []error{
 		oneOf("-device", s.devices, "cpu", "gpu", "sim", "auto"),
 		oneOf("-state", s.states, string(report.Warm), string(report.First), string(report.FirstParquet), string(report.Process), string(report.Cold),
-			string(report.Parquet), string(report.Cached), csvState),
+			string(report.Parquet), string(report.Cached), string(report.Database), csvState),
 		oneOf("-duckdb", []string{*duckDB}, "time", "reuse", "skip"),
 	} {
 		if err != nil {

@@ -66,6 +66,8 @@ func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
 		switch report.State(state) {
 		case report.First, report.FirstParquet, report.Process, report.Cold:
 			failures = append(failures, r.firstRuns(ctx, report.State(state)))
+		case report.Database:
+			failures = append(failures, r.databaseRuns(ctx))
 		case csvState:
 			failures = append(failures, r.loadCSV(ctx))
 		default:
@@ -143,6 +145,10 @@ func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {
 	return r.runGSQL(ctx, job)
 }
 
+func (r *suiteRun) countRows() suite.Query {
+	return suite.Query{Name: "count_rows", SQL: "SELECT (SELECT count(*) FROM " + strings.Join(r.Data.Tables(), "), (SELECT count(*) FROM ") + ")"}
+}
+
 // loadCSV times loading, and checks it by counting each table's rows.
 func (r *suiteRun) loadCSV(ctx context.Context) error {
 	job := r.job(report.Load)
@@ -150,7 +156,7 @@ func (r *suiteRun) loadCSV(ctx context.Context) error {
 	if err := convertToCSV(ctx, r.Data, r.folder, job.Folder); err != nil {
 		return err
 	}
-	count := suite.Query{Name: "count_rows", SQL: "SELECT (SELECT count(*) FROM " + strings.Join(r.Data.Tables(), "), (SELECT count(*) FROM ") + ")"}
+	count := r.countRows()
 	if err := r.runDuckDB(ctx, job, report.Load, []suite.Query{count}, r.timeDuckDB); err != nil {
 		return err
 	}

@@ -23,11 +23,14 @@ const (
 	Cached       State = "cached"        // the same with file_cache on
 	Uncached     State = "uncached"      // that of the files suite: nothing is remembered of a file between runs
 	Load         State = "load"          // the queries are named parquet and csv, and fill the tables from those files
+
+	Database      State = "database"       // as First, but the tables are in a database on disk, which the process opens
+	DatabaseAgain State = "database-again" // that process afterwards, once it is warm
 )
 
 // RunsOnce reports whether a query has just one run, with nothing to warm it.
 func (s State) RunsOnce() bool {
-	return slices.Contains([]State{First, FirstParquet, Process, Cold, Load}, s)
+	return slices.Contains([]State{First, FirstParquet, Process, Cold, Load, Database}, s)
 }
 
 // Measurement is one query on one device in one state.
@@ -48,7 +51,7 @@ type Measurement struct {
 	CompileSeconds float64 `json:",omitempty"` // of all runs, the warming one too
 	Kernels        int64   `json:",omitempty"`
 	BytesMoved     int64   `json:",omitempty"` // to and from the GPU
-	FileBytes      int64   `json:",omitempty"` // of the file that the statement wrote
+	FileBytes      int64   `json:",omitempty"` // of the file or the database that was written
 	PeakHost       int64   `json:",omitempty"` // the process's greatest resident size so far, loading included
 	PeakDevice     int64   `json:",omitempty"`
 }

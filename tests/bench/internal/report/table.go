@@ -47,7 +47,7 @@ func (s *section) findings(earlier []*section) (lines []string) {
 			lines = append(lines, device+": "+s.totals(device))
 		}
 	}
-	return append(lines, s.ratios(earlier)...)
+	return slices.Concat(lines, s.ratios(earlier), s.databaseRatios(earlier))
 }
 
 func (s *section) totals(device string) string {

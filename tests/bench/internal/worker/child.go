@@ -58,11 +58,12 @@ func Serve() error {
 		}
 		return c.Data.Generate(context.Background(), db.db, c.Folder, c.Part)
 	}
+	start := time.Now()
 	e, err := c.open()
 	if err != nil {
 		return err
 	}
-	if err := c.load(e); err != nil {
+	if err := c.load(e, start); err != nil {
 		return err
 	}
 	for _, task := range c.Tasks {
@@ -88,10 +89,9 @@ func (c *child) open() (engine, error) {
 	return c.openGSQL()
 }
 
-func (c *child) load(e engine) error {
-	start := time.Now()
+func (c *child) load(e engine, start time.Time) error {
 	for _, table := range c.Data.Tables() {
-		if c.Only != "" && table != c.Only {
+		if c.Only != "" && table != c.Only || c.Database != "" && c.Format == "" {
 			continue
 		}
 		kind, format := "TABLE", c.Format

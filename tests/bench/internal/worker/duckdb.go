@@ -28,6 +28,9 @@ func (c *child) openDuck() (*duckEngine, error) {
 	if c.Compress {
 		setup += "; ATTACH ':memory:' AS compressed (COMPRESS); USE compressed"
 	}
+	if c.Database != "" {
+		setup += "; ATTACH " + suite.Quote(c.Database) + " AS stored; USE stored"
+	}
 	return &duckEngine{c, db}, db.Exec(context.Background(), setup)
 }
 
@@ -35,6 +38,9 @@ func (c *child) openDuck() (*duckEngine, error) {
 const filesPerCheckpoint = 8
 
 func (e *duckEngine) define(ctx context.Context, table, statement string) error {
+	if e.Database != "" { // or the last rows would stay in its log, uncompressed
+		statement += "; CHECKPOINT"
+	}
 	if !e.Compress || e.Format != "parquet" {
 		return e.db.Exec(ctx, statement)
 	}

@@ -38,6 +38,9 @@ func (c *child) openGSQL() (*gsqlEngine, error) {
 	for _, setting := range c.Settings {
 		options = append(options, gsql.WithSetting(setting[0], setting[1]))
 	}
+	if c.Database != "" {
+		options = append(options, gsql.WithDatabase(c.Database))
+	}
 	engine, err := gsql.Open(options...)
 	return &gsqlEngine{c, engine}, err
 }
@@ -149,7 +152,7 @@ func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
 			_, err := e.read(ctx, task.Query, outcome, func(arrow.RecordBatch) {})
 			return err
 		})
-		if err == nil && task.State == report.Cached && runs == 1 { // host memory keeps a column from its second reading
+		if err == nil && (task.State == report.Cached || task.State == report.DatabaseAgain) && runs == 1 { // host memory keeps a column from its second reading
 			continue
 		}
 		fusing := strings.HasPrefix(outcome.Tier, "ready") && !slices.Contains(e.Settings, [2]string{"gpu_kernels", "ready"})

@@ -47,6 +47,8 @@ type Job struct {
 	Format string
 	// Only, if set, is the one table that is needed.
 	Only string
+	// Database, if set, is where the engine keeps its tables. With no Format they are there already.
+	Database string
 	// Compress has DuckDB compress its tables, as it does in a database file.
 	Compress bool
 
