@@ -58,7 +58,11 @@ func (r *suiteRun) runOnDatabase(ctx context.Context, path, loader string, devic
 				job.Tasks = append(job.Tasks, worker.Task{Query: query, Device: device, State: state})
 			}
 		}
-		if err := r.withKernels(ctx, job, func(job worker.Job) error { return r.runGSQL(ctx, job) }); err != nil {
+		err := r.withKernels(ctx, job, func(job worker.Job) error {
+			_, err := worker.Run(ctx, job, func(task worker.Task, outcome worker.Outcome) { r.record(r.checked(task, outcome)) })
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
