@@ -32,10 +32,10 @@ func (t *Table) Alter(ctx context.Context, resources parallel.Resources, definit
 		err = d.run(func(w *writer) error { return w.fill(added, values) })
 	}
 	if err == nil {
-		err = d.checkNewConstraints(t.definition, from)
+		err = d.reclaimAfter(t, false)
 	}
 	if err == nil {
-		err = d.reclaimAfter(t, false)
+		err = d.checkNewConstraints(t.definition, from)
 	}
 	return d.result(err)
 }

@@ -74,6 +74,9 @@ func (a *applier) apply() error {
 	if err := a.inserts.end(); err != nil {
 		return err
 	}
+	if err := a.reclaimAfter(a.previous, len(made.deleted) > 0); err != nil {
+		return err
+	}
 	for _, key := range a.definition.Keys {
 		var suspects []*rowSet
 		if shareAny(key.Ordinals, made.ordinals) {
@@ -83,7 +86,7 @@ func (a *applier) apply() error {
 			return err
 		}
 	}
-	return a.reclaimAfter(a.previous, len(made.deleted) > 0)
+	return nil
 }
 
 func appendAny(sets []*rowSet, rows *rowSet) []*rowSet {
@@ -218,7 +221,10 @@ func (a *applier) hold(values *batch.Batch) error {
 
 // delete takes sets that each lie within one segment, and counts their rows.
 func (d *draft) delete(sets []*rowSet) (deleted int64) {
-	position := 0
+	if len(sets) == 0 {
+		return 0
+	}
+	position := d.locate(sets[0].first)
 	for _, rows := range sets {
 		for d.segments[position].rows.end <= rows.first {
 			position++

@@ -30,16 +30,19 @@ func (d *draft) result(err error) (*Table, error) {
 
 // own gives the segment at a position, in a form that no other version has.
 func (d *draft) own(position int) *segment {
-	if shared := d.segments[position]; shared.references.Load() > 1 {
+	if shared := d.segments[position]; shared.isShared() {
 		d.segments[position] = shared.clone()
 		shared.release()
 	}
 	return d.segments[position]
 }
 
+// littleWork is as many values as one thread handles while another wakes.
+const littleWork = 1 << 12
+
 // each is parallel.Each for work on that many values in all. It wakes no other thread for a few.
 func (d *draft) each(count, values int, work func(int) error) error {
-	if values > 1<<12 {
+	if values > littleWork {
 		return parallel.Each(d.ctx, d.threads, count, work)
 	}
 	for i := range count {

@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/ir/schema"
 )
 
 // finder implements plan.Index.
@@ -18,6 +19,10 @@ type finder struct{ table *Table }
 func (f finder) Serves(hints []plan.Hint) bool {
 	ordinals, _, _ := f.pinnedKey(hints)
 	return ordinals != nil
+}
+
+func (f finder) InKey(ordinal int) bool {
+	return f.table.comparesPlainly(ordinal) && slices.ContainsFunc(f.table.definition.Keys, func(key schema.Key) bool { return slices.Contains(key.Ordinals, ordinal) })
 }
 
 // pinnedKey finds a key of which the hints allow only a few values. It lists those for each column, and counts their
@@ -60,8 +65,10 @@ func (f finder) Find(ctx context.Context, request plan.ScanRequest) (found []pla
 		return nil, err
 	}
 	defer p.release()
-	ids := make([][]int64, len(d.segments))
-	err = d.search(p, d.segments, func(m match) error {
+	p.hints = p.listValues(f.table)
+	segments := f.table.unskipped(p.hints)
+	ids := make([][]int64, len(segments))
+	err = d.search(p, segments, func(m match) error {
 		for column, values := range p.values {
 			if value.Compare(values[m.probe], m.keys.Columns[column].Value(m.row)) != 0 {
 				return nil
@@ -72,7 +79,7 @@ func (f finder) Find(ctx context.Context, request plan.ScanRequest) (found []pla
 	})
 	for position := 0; position < len(ids) && err == nil; position++ {
 		if len(ids[position]) > 0 {
-			found = append(found, &foundRows{reader: d.reader, selection: selection{d.segments[position], setOf(ids[position])}})
+			found = append(found, &foundRows{reader: d.reader, selection: selection{segments[position], setOf(ids[position])}})
 		}
 	}
 	return found, err

@@ -55,31 +55,27 @@ type match struct {
 	row  int
 }
 
-// search calls found for each match in the segments. Calls for different segments may overlap.
+// search calls found for each match in the segments, which p's hints allow. Calls for different segments may overlap.
 func (d *draft) search(p *probe, segments []*segment, found func(match) error) error {
-	if p.values != nil {
-		p.hints = p.listValues(d.Table)
-	}
-	var positions []int
-	work := 0
-	for position, s := range segments {
-		if !excludes(p.hints, s) {
-			positions, work = append(positions, position), work+rowsPerProbe*len(p.hashes)
-			if s.index(p.ordinals, false).slots.Len() == 0 {
-				work += s.rows.count
-			}
+	work := len(segments) * len(p.hashes)
+	for i := 0; i < len(segments) && work <= littleWork; i++ {
+		if segments[i].index(p.ordinals, false).slots.Len() == 0 {
+			work += segments[i].rows.count
 		}
 	}
-	return d.each(len(positions), work, func(i int) error {
-		s := segments[positions[i]]
+	return d.each(len(segments), work, func(i int) error {
+		s := segments[i]
 		rows, err := d.candidates(p, s)
 		if err != nil || rows.count == 0 {
 			return err
 		}
 		return d.hashRows(s, p.ordinals, rows, func(keys *batch.Batch, hashes []uint64, ids []int64) error {
 			for row, hash := range hashes {
+				if row%warmedKeys == 0 && p.values == nil {
+					p.warm(hashes[row:])
+				}
 				for number := range p.matching(hash) {
-					if err := found(match{probe: number, segment: positions[i], id: ids[row], keys: keys, row: row}); err != nil {
+					if err := found(match{probe: number, segment: i, id: ids[row], keys: keys, row: row}); err != nil {
 						return err
 					}
 				}
@@ -87,15 +83,6 @@ func (d *draft) search(p *probe, segments []*segment, found func(match) error) e
 			return nil
 		})
 	})
-}
-
-func excludes(hints []plan.Hint, s *segment) bool {
-	for i := range hints {
-		if hints[i].ExcludesClaimed(s.chunks[hints[i].Ordinal].Stats(), int64(s.rows.count)) {
-			return true
-		}
-	}
-	return false
 }
 
 // hashRows lends the keys of some rows, with their hashes and ids.

@@ -21,9 +21,9 @@ const (
 )
 
 // checkKey makes sure that no row repeats the key of a suspect. The sets ascend, and the other rows are known not to
-// repeat each other. It takes as many suspects at a time as memory allows.
+// repeat each other. It takes as many suspects at a time as memory allows. The draft must not change afterwards.
 func (d *draft) checkKey(key schema.Key, suspects []*rowSet) error {
-	if len(suspects) == 0 || slices.ContainsFunc(key.Ordinals, d.strictlyAscends) {
+	if len(suspects) == 0 || slices.ContainsFunc(key.Ordinals, func(ordinal int) bool { return d.combined(ordinal).Unique }) {
 		return nil
 	}
 	var left []selection
@@ -83,12 +83,14 @@ func (d *draft) checkRound(key schema.Key, suspects []selection, count, rows int
 	}
 	if p.values == nil {
 		p.hints = d.rangeOf(key.Ordinals, suspects[:count])
+	} else {
+		p.hints = p.listValues(d.Table)
 	}
 	whole := map[*segment]bool{}
 	for _, each := range suspects {
 		whole[each.segment] = each.rows.count == each.segment.rows.count
 	}
-	others := slices.DeleteFunc(slices.Clone(d.segments), func(s *segment) bool { return whole[s] })
+	others := slices.DeleteFunc(d.unskipped(p.hints), func(s *segment) bool { return whole[s] })
 	return d.search(p, others, func(m match) error { return d.compareKeys(key, ids[m.probe], m.id) })
 }
 

@@ -72,7 +72,7 @@ func (p *probe) add(first int, keys *batch.Batch, alike func(a, b int) error) er
 
 const warmedKeys = 64
 
-// warm loads the next keys' slots into the cache. These misses overlap, and those of atomic writes would not.
+// warm loads the next keys' slots into the cache. These misses overlap, whereas those of the probes would not.
 func (p *probe) warm(hashes []uint64) {
 	for _, hash := range hashes[:min(len(hashes), warmedKeys)] {
 		atomic.LoadUint64(&p.slots[hash&uint64(len(p.slots)-1)])

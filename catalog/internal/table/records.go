@@ -44,19 +44,21 @@ func (t *Table) Records(pool *mem.Pool, previous *Table, put func(key, value []b
 		err = put([]byte{sketchesRecord}, t.appendSketches(nil))
 	}
 	for mine, old := t.segments, previous.segments; err == nil && len(mine)+len(old) > 0; {
+		if len(mine) > 0 && len(old) > 0 && mine[0] == old[0] {
+			mine, old = mine[1:], old[1:]
+			continue
+		}
 		if len(mine) == 0 || len(old) > 0 && old[0].rows.first < mine[0].rows.first {
 			old, err = old[1:], remove(segmentKey(old[0]))
 			continue
 		}
-		s, unchanged := mine[0], false
+		s := mine[0]
 		if mine = mine[1:]; len(old) > 0 && old[0].rows.first == s.rows.first {
-			old, unchanged = old[1:], old[0] == s
+			old = old[1:]
 		}
-		if !unchanged {
-			var record []byte
-			if record, err = (reader{t, pool}).appendSegment(nil, s); err == nil {
-				err = put(segmentKey(s), record)
-			}
+		var record []byte
+		if record, err = (reader{t, pool}).appendSegment(nil, s); err == nil {
+			err = put(segmentKey(s), record)
 		}
 	}
 	return err

@@ -62,6 +62,8 @@ func (s *segment) release() {
 	}
 }
 
+func (s *segment) isShared() bool { return s.references.Load() > 1 }
+
 // set replaces a chunk, and takes over the new one's reference.
 func (s *segment) set(ordinal int, c *chunk) {
 	s.chunks[ordinal].release()

@@ -9,28 +9,56 @@ import (
 	"github.com/gsql/gsql/internal/ir/schema"
 )
 
-// measure combines the chunks' statistics of one column.
-func (t *Table) measure(ordinal int) plan.Stats {
-	total := plan.Stats{Exact: true, Ascending: true, NoNegativeZero: true}
-	if len(t.segments) == 0 {
-		return total
-	}
-	for _, each := range t.segments {
-		part := each.chunks[ordinal].Stats()
-		total.Nulls, total.NullsUnknown, total.Loose = total.Nulls+part.Nulls, total.NullsUnknown || part.NullsUnknown, total.Loose || part.Loose
-		total.Bytes, total.FileBytes, total.CoreBytes = total.Bytes+part.Bytes, total.FileBytes+part.FileBytes, total.CoreBytes+part.CoreBytes
-		total.Ascending = total.Ascending && part.Ascending && (!total.HasRange || value.Compare(total.Max, part.Min) <= 0)
-		widen(&total, part)
-	}
-	total.Distinct = float64(t.rows)
-	if total.Unique = t.isKey(ordinal) || total.Ascending && t.strictlyAscends(ordinal); !total.Unique {
-		total.Distinct = t.estimateDistinct(ordinal, &total)
-	}
+// Stats implements plan.Source.
+func (t *Table) Stats(ordinal int) plan.Stats {
+	stats := t.Bounds(ordinal)
 	if entries, bytes := t.dictionarySize(ordinal); entries > 0 {
-		total.Dictionary, total.Distinct, total.Bytes = true, float64(entries), total.Bytes+bytes
+		stats.Dictionary, stats.Bytes = true, stats.Bytes+bytes
+		stats.Distinct = min(float64(entries), float64(t.rows-stats.Nulls))
 	}
-	total.Distinct = min(total.Distinct, float64(t.rows-total.Nulls))
+	return stats
+}
+
+// Bounds implements plan.Table.
+func (t *Table) Bounds(ordinal int) plan.Stats {
+	m := &t.measured[ordinal]
+	m.once.Do(func() {
+		if m.stats = *t.combined(ordinal); t.rows == 0 {
+			m.stats.Unique = false
+			return
+		}
+		m.stats.Distinct = float64(t.rows)
+		if m.stats.Unique = m.stats.Unique || t.isKey(ordinal); !m.stats.Unique {
+			m.stats.Distinct = t.estimateDistinct(ordinal, &m.stats)
+		}
+		m.stats.Distinct = min(m.stats.Distinct, float64(t.rows-m.stats.Nulls))
+	})
+	return m.stats
+}
+
+// combined is the statistics of all of a column's chunks.
+func (t *Table) combined(ordinal int) *plan.Stats {
+	total := noValues()
+	for _, each := range t.summarised() {
+		extend(total, each.stats(ordinal))
+	}
 	return total
+}
+
+func noValues() *plan.Stats {
+	return &plan.Stats{Exact: true, Ascending: true, Unique: true, NoNegativeZero: true}
+}
+
+// extend adds the statistics of the rows that come next. Unique then says that integers strictly ascend.
+func extend(total, part *plan.Stats) {
+	total.Nulls, total.NullsUnknown, total.Loose = total.Nulls+part.Nulls, total.NullsUnknown || part.NullsUnknown, total.Loose || part.Loose
+	total.Bytes, total.FileBytes, total.CoreBytes = total.Bytes+part.Bytes, total.FileBytes+part.FileBytes, total.CoreBytes+part.CoreBytes
+	order := -1
+	if total.Ascending = total.Ascending && part.Ascending; total.Ascending && total.HasRange {
+		order = value.Compare(total.Max, part.Min)
+	}
+	total.Ascending, total.Unique = total.Ascending && order <= 0, total.Ascending && order < 0 && total.Unique && part.Unique
+	widen(total, part)
 }
 
 // dictionarySize is zero unless all of a column's chunks give codes of one dictionary.
@@ -74,18 +102,6 @@ func (t *Table) isKey(ordinal int) bool {
 func (t *Table) comparesPlainly(ordinal int) bool {
 	column := t.fields[ordinal].Type
 	return !column.IsFloat() && !column.IsNested()
-}
-
-func (t *Table) strictlyAscends(ordinal int) bool {
-	var before *plan.Stats
-	for _, each := range t.segments {
-		part := each.chunks[ordinal].Stats()
-		if !part.Unique || !part.Ascending || before != nil && !before.Max.Int.Less(part.Min.Int) {
-			return false
-		}
-		before = part
-	}
-	return true
 }
 
 func (t *Table) estimateDistinct(ordinal int, stats *plan.Stats) float64 {

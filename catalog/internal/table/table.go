@@ -39,6 +39,8 @@ type Table struct {
 	// sketchEdition changes when the sketches must be recorded again, since they cover rows that Load will not read.
 	sketchEdition int
 
+	inherited  []*summary // of the version that this one was made from
+	summarised func() []*summary
 	listed     func() listing
 	measured   []measurement // as fields
 	references atomic.Int64
@@ -73,7 +75,7 @@ func newVersion(definition *schema.Definition, fields []types.Field, storage *St
 		definition: definition, fields: fields, storage: storage,
 		columns: make([]column, len(definition.Columns)), measured: make([]measurement, len(fields)),
 	}
-	t.listed = sync.OnceValue(t.list)
+	t.summarised, t.listed = sync.OnceValue(t.summarise), sync.OnceValue(t.list)
 	t.references.Store(1)
 	return t
 }
@@ -82,7 +84,7 @@ func newVersion(definition *schema.Definition, fields []types.Field, storage *St
 func (t *Table) clone() *Table {
 	next := newVersion(t.definition, t.fields, t.storage)
 	next.rows, next.nextID, next.history, next.sketchEdition = t.rows, t.nextID, t.history, t.sketchEdition
-	next.segments = slices.Clone(t.segments)
+	next.segments, next.inherited = slices.Clone(t.segments), t.summarised()
 	for _, each := range next.segments {
 		each.references.Add(1)
 	}
@@ -124,13 +126,6 @@ func (t withRowID) Schema() []types.Field { return t.fields }
 // Rows implements plan.Source.
 func (t *Table) Rows() (count int64, exact bool) { return t.rows, true }
 
-// Stats implements plan.Source.
-func (t *Table) Stats(ordinal int) plan.Stats {
-	m := &t.measured[ordinal]
-	m.once.Do(func() { m.stats = t.measure(ordinal) })
-	return m.stats
-}
-
 // Segments implements plan.Source.
 func (t *Table) Segments() *plan.Segments { return t.listed().segments }
 
@@ -140,7 +135,7 @@ func (t *Table) list() (l listing) {
 		scanned[i] = scannedSegment{each, t}
 		list[i] = &scanned[i]
 	}
-	if t.storage != nil && slices.ContainsFunc(t.segments, (*segment).isStored) {
+	if t.storage != nil && slices.ContainsFunc(t.summarised(), func(each *summary) bool { return each.stored }) {
 		l.stored = t.storage.Folder.Reader(t.Name(), t.fields, list)
 		list = l.stored.Segments()
 	}

@@ -23,6 +23,9 @@ func (d *draft) unite(ordinal int, allNew bool) error {
 	}
 	var added []*batch.Vector
 	for _, each := range d.segments {
+		if each.isShared() { // so this write has not touched it
+			continue
+		}
 		switch c := each.chunks[ordinal]; {
 		case c.dictionary == old:
 		case c.recipe.patch != nil && c.file == nil: // no other version has it, so it needs no lock
@@ -43,6 +46,9 @@ func (d *draft) unite(ordinal int, allNew bool) error {
 	}
 	col.dictionary = united
 	for position, each := range d.segments {
+		if united == old && each.isShared() {
+			continue
+		}
 		if c := each.chunks[ordinal]; c.dictionary != united {
 			recoded := newChunk(c.borrow(), c.rows, united)
 			d.own(position).set(ordinal, recoded)

@@ -30,6 +30,9 @@ const MostKeys = 256
 
 // Index finds a table's rows by their keys.
 type Index interface {
+	// InKey reports whether a column is part of a key that it can look up.
+	InKey(ordinal int) bool
+
 	// Serves reports whether the hints allow only a few values of some key.
 	Serves(hints []Hint) bool
 

@@ -36,6 +36,9 @@ type Table interface {
 	// WithRowID has one more column at the end, the BIGINT rowid. Row ids ascend in the table's order, and a row
 	// keeps its own for as long as it exists, once it is committed.
 	WithRowID() Source
+
+	// Bounds is Stats without Dictionary, to learn which a stored table must read the column's dictionaries.
+	Bounds(ordinal int) Stats
 }
 
 // IsExact reports whether a source lists its segments, and they have Exact statistics, as a table's do.

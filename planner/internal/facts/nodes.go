@@ -123,8 +123,12 @@ func (a *Analysis) scan(n *plan.Scan) Known {
 		n.MaxRows = max(1, count)
 	}
 	known := a.known(len(n.Columns))
+	describe := n.Source.Stats
+	if table, ok := n.Source.(plan.Table); ok && (a.depth == Proofs || table.Segments().FindsByKey(n.Hints)) {
+		describe = table.Bounds
+	}
 	for i := range n.Columns {
-		stats := n.Source.Stats(n.Ordinals[i])
+		stats := describe(n.Ordinals[i])
 		facts := expr.Facts{Distinct: stats.Distinct, Dictionary: stats.Dictionary}
 		integer := n.Columns[i].Type.Physical().IsInteger()
 		if stats.Exact || n.TrustsClaims {

@@ -19,6 +19,9 @@ func inferred(condition []*expr.Expr, from, to plan.Node, onFrom, onTo tree.Set)
 			continue
 		}
 		tests := testsOf(from, key.Left.Column)
+		if isInTableKey(to, key.Right.Column) {
+			tests = append(tests, amongConstants(key.Left, constantsOf(from, key.Left.Column))...)
+		}
 		if len(tests) == 0 {
 			continue
 		}

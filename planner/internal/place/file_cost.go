@@ -33,6 +33,9 @@ func fileScan(node plan.Node) *plan.Scan {
 
 // decodeWork is the time that one core needs to read all of a scan's columns.
 func decodeWork(scan *plan.Scan) (nanos float64) {
+	if scan.Source.Segments().FindsByKey(scan.Hints) {
+		return 0
+	}
 	for _, ordinal := range scan.Ordinals {
 		stats := scan.Source.Stats(ordinal)
 		decoding := readByteCost*float64(stats.FileBytes) + decodeByteCost*float64(stats.Bytes) + decodeValueCost*scan.Rows

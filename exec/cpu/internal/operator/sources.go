@@ -30,7 +30,7 @@ func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []
 		}
 		if segments := node.Source.Segments(); segments != nil && segments.FindsByKey(request.Hints) {
 			return tableSource(env, scanner, min(rows, plan.MostKeys)), nil
-		} else if plan.InMemory(node.Source) && segments.Unready(request.Ordinals) <= env.Threads {
+		} else if plan.InMemory(node.Source) && !computesInWorkers(env, segments, request.Ordinals) {
 			return tableSource(env, scanner, rows), nil
 		}
 		return &flow.Source{Rows: rows, Retainable: true, LongMorsels: true, Close: scanner.Close, Next: func(ctx context.Context, _ int) (flow.Morsel, error) {
@@ -46,6 +46,13 @@ func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []
 			}, nil
 		}}, nil
 	})
+}
+
+// computesInWorkers reports whether a table's changed chunks are better computed by the workers that read them, a whole
+// segment each, than by one while the others wait.
+func computesInWorkers(env *flow.Env, segments *plan.Segments, ordinals []int) bool {
+	unready := segments.Unready(ordinals)
+	return unready > env.Threads || unready > 0 && len(segments.List) >= 4*env.Threads
 }
 
 func scanRequest(env *flow.Env, node *plan.Scan, columns []plan.Column, hints []plan.Hint) plan.ScanRequest {
