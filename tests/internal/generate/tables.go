@@ -3,15 +3,11 @@
 package generate
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/gsql/gsql"
 )
 
 // Options bounds what is generated.
@@ -30,6 +26,7 @@ type Options struct {
 type Table struct {
 	Name    string
 	Columns []Column
+	Changed bool // it comes to that content by updates and deletes
 }
 
 // Column is a column's whole content.
@@ -37,6 +34,7 @@ type Column struct {
 	Name  string
 	Kind  *Kind
 	Cells []string
+	Stale string // what the cells that are updated or deleted held
 }
 
 // Dataset is the tables that queries read, from the largest to the smallest.
@@ -68,6 +66,9 @@ func NewDataset(seed uint64, options Options) *Dataset {
 	for i, counts := range rowCounts {
 		counts = slices.DeleteFunc(slices.Clone(counts), func(rows int) bool { return rows > options.MaxRows })
 		d.Tables = append(d.Tables, d.newTable(r, fmt.Sprint("t", i), oneOf(r, counts...)))
+	}
+	for i := range d.Tables {
+		d.givePast(r, &d.Tables[i])
 	}
 	return d
 }
@@ -104,7 +105,7 @@ func (d *Dataset) newTable(r *rand.Rand, name string, rows int) Table {
 				cells[row] = cell(row)
 			}
 		}
-		t.Columns = append(t.Columns, Column{name, kind, cells})
+		t.Columns = append(t.Columns, Column{Name: name, Kind: kind, Cells: cells})
 	}
 	shuffled, repeats := r.Perm(rows), oneOf(r, 1, keyRepeats)
 	key := func(row int) int { return shuffled[row] / repeats }
@@ -143,48 +144,4 @@ func (t Table) Without(start, end int) Table {
 		t.Columns[i].Cells = slices.Concat(column.Cells[:start], column.Cells[end:])
 	}
 	return t
-}
-
-func (t Table) create() string {
-	definitions := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		definitions[i] = column.Name + " " + column.Kind.Type
-	}
-	return fmt.Sprintf("CREATE OR REPLACE TABLE %s (%s)", t.Name, strings.Join(definitions, ", "))
-}
-
-// Statements is the SQL that makes the table.
-func (t Table) Statements() []string {
-	if t.Rows() == 0 {
-		return []string{t.create()}
-	}
-	rows, literals := make([]string, t.Rows()), make([]string, len(t.Columns))
-	for row := range rows {
-		for i, column := range t.Columns {
-			literals[i] = column.Kind.Literal(column.Cells[row])
-		}
-		rows[row] = "(" + strings.Join(literals, ", ") + ")"
-	}
-	return []string{t.create(), "INSERT INTO " + t.Name + " VALUES\n" + strings.Join(rows, ",\n")}
-}
-
-// Load makes the table in an engine, much faster than its Statements would.
-func (t Table) Load(ctx context.Context, engine *gsql.Engine) error {
-	if _, err := engine.Exec(ctx, t.create(), gsql.WithDevice(gsql.CPU)); err != nil {
-		return err
-	}
-	appender, err := engine.Appender(ctx, t.Name)
-	if err != nil {
-		return err
-	}
-	arguments := make([]any, len(t.Columns))
-	for row := range t.Rows() {
-		for i, column := range t.Columns {
-			arguments[i] = column.Kind.Argument(column.Cells[row])
-		}
-		if err := appender.Append(arguments...); err != nil {
-			return err
-		}
-	}
-	return appender.Flush(ctx)
 }
