@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql"
@@ -77,7 +78,11 @@ func serveSpill(encoded string) error {
 	if err := json.Unmarshal([]byte(encoded), &job); err != nil {
 		return err
 	}
-	result, err := large.Spill(context.Background(), job.Query, job.Folder, job.Limit, job.Threads)
+	run := large.Spill
+	if slices.Contains(large.StoredSteps, job.Query) {
+		run = large.Stored
+	}
+	result, err := run(context.Background(), job.Query, job.Folder, job.Limit, job.Threads)
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,8 @@ type suiteRun struct {
 
 func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
 	switch chosen.Kind {
+	case suite.Changes:
+		return s.runChanges(ctx, chosen)
 	case suite.Spill:
 		return s.runSpill(ctx, chosen)
 	case suite.ManyRows:
