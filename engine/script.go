@@ -153,10 +153,12 @@ func target(parsed ast.Statement) catalog.Target {
 		return catalog.Target{Path: s.Table.Name.Path()}
 	case *ast.Merge:
 		return catalog.Target{Path: s.Table.Path()}
-	case *ast.CreateSchema, *ast.CreateSequence, *ast.CreateIndex, *ast.Comment, *ast.Import, *ast.CopyDatabase:
+	case *ast.CreateSchema, *ast.CreateSequence, *ast.CreateIndex, *ast.Import, *ast.CopyDatabase:
 		return catalog.Everything
+	case *ast.Comment:
+		return catalog.Target{Path: s.Name.Path()}
 	case *ast.Alter:
-		if s.Action == ast.Rename || s.Action == ast.SetDefault || s.Action == ast.AddElement { // these involve another name
+		if s.Action == ast.Rename {
 			return catalog.Everything
 		}
 		return catalog.Target{Path: s.Name.Path()}

@@ -41,15 +41,15 @@ func TestGoldenOnCPU(t *testing.T) {
 func TestGoldenOnDevice(t *testing.T) {
 	needDevice(t)
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
-		if filepath.Base(filepath.Dir(file.Path)) == "changes" && !*long {
-			t.Skip("its many small statements each cost a compilation, so it needs -long")
-		}
 		options := onDevice
 		if slices.Contains(mayFallBack, filepath.Base(file.Path)) || slices.Contains(mayFallBack, filepath.Base(filepath.Dir(file.Path))) {
 			options = verifiedOnDevice
 		}
 		with := func(more ...gsql.Option) golden.Config { return golden.Config{Options: slices.Concat(options, more)} }
 		t.Run("ready", func(t *testing.T) { runKernels(t, file, with(onTier("ready"), withHooks(onlyReady(t)))) })
+		if filepath.Base(filepath.Dir(file.Path)) == "changes" && !*long {
+			return // each of its many statements would cost a compilation
+		}
 		t.Run("fused", func(t *testing.T) { runKernels(t, file, with(onTier("fused"))) })
 		t.Run("both in small batches", func(t *testing.T) { runKernels(t, file, with(smallBatches[0], withHooks(mixingTiers()))) })
 	})

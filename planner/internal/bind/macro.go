@@ -66,6 +66,7 @@ func (b *binder) overloads(macro *schema.Object) []ast.Macro {
 			b.macros.parsed, b.macros.meant = map[*schema.Object][]ast.Macro{}, map[*ast.Column]int{}
 		}
 		b.macros.parsed[macro] = parsed[0].(*ast.CreateMacro).Overloads
+		b.readsRowID = b.readsRowID || strings.Contains(strings.ToLower(macro.SQL), "rowid")
 	}
 	return b.macros.parsed[macro]
 }

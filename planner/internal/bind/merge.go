@@ -108,10 +108,10 @@ func (e *env) mergeClauses(m *merging, clauses []ast.MergeClause) *statement.Cha
 		m.effects = []effect{{action: change.Delete}} // of no row
 	}
 	if refusals != nil {
-		m.refusal = build.Case(append(refusals, build.Null(types.Varchar))...)
+		m.refusal = firstOf(refusals, types.Varchar)
 	}
-	if _, isMerge := m.site.(*ast.Merge); isMerge && verbs != nil {
-		m.visible = []item{{name: "merge_action", aliased: true, value: build.Case(append(verbs, build.Null(types.Varchar))...)}}
+	if _, isMerge := m.site.(*ast.Merge); isMerge {
+		m.visible = []item{{name: "merge_action", aliased: true, value: firstOf(verbs, types.Varchar)}}
 	}
 	return e.write(m.writing)
 }
@@ -134,7 +134,7 @@ func (e *env) chooseClause(m *merging, clauses []ast.MergeClause) (acting []ast.
 		args, open = append(args, fits, index), open.otherwise(fits)
 	}
 	chosen := e.ids.New("clause", types.Integer)
-	open.stage.define(chosen, build.Case(append(args, build.Null(types.Integer))...))
+	open.stage.define(chosen, firstOf(args, types.Integer))
 	open.stage.filter(build.NotNull(chosen.Ref()))
 	m.node, m.chosen = open.stage.apply(m.node), chosen.Ref()
 	return acting

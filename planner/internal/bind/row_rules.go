@@ -132,5 +132,5 @@ func (b *binder) brokenCheck(site ast.Node, table *schema.Definition, checks []s
 	if args == nil {
 		return nil
 	}
-	return build.Case(append(args, build.Null(types.Varchar))...)
+	return firstOf(args, types.Varchar)
 }

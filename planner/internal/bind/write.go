@@ -131,10 +131,15 @@ func (w *writing) pick(t types.Type, of func(effect) *expr.Expr) *expr.Expr {
 			args = append(args, w.takes(i), v)
 		}
 	}
-	if args == nil {
+	return firstOf(args, t)
+}
+
+// firstOf is a CASE with no ELSE, of conditions and results in turn. There may be none.
+func firstOf(branches []*expr.Expr, t types.Type) *expr.Expr {
+	if branches == nil {
 		return build.Null(t)
 	}
-	return build.Case(append(args, build.Null(t))...)
+	return build.Case(append(branches, build.Null(t))...)
 }
 
 // takes tests that a row gets one effect.

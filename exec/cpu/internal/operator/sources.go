@@ -107,10 +107,11 @@ func Values(env *flow.Env, node *plan.Values) *flow.Flow {
 }
 
 // emitValues computes a row by itself if it builds a list or a struct, which may be too long for a Value.
+// So it does one that reads a sequence, since currval must see its own row's nextval.
 func emitValues(ctx context.Context, env *flow.Env, columns []plan.Column, rows [][]*expr.Expr, emit flow.Emit) error {
-	buildsNested := func(e *expr.Expr) bool { return e.Op != expr.Constant && e.Type.IsNested() }
+	standsAlone := func(e *expr.Expr) bool { return e.Op != expr.Constant && (e.Type.IsNested() || e.Draws()) }
 	for len(rows) > 0 {
-		count := slices.IndexFunc(rows, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, buildsNested) })
+		count := slices.IndexFunc(rows, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, standsAlone) })
 		if count < 0 {
 			count = len(rows)
 		}
