@@ -149,15 +149,13 @@ func (c *Cursor) prepare(bound statement.Statement, asRows, detailed bool) (back
 		planning.Accelerator, running.GPU = t.sim, t.sim
 	}
 	if c.mayWarm() {
-		planning.Warm = func(scans []*plan.Scan, now bool) { t.warm(warming{scans: scans, asked: true, now: now}) }
+		planning.Warm = func(scans []*plan.Scan) { t.warm(warming{scans: scans, asked: true}) }
 	}
 	placed, err := planner.Plan(query, planning)
 	if err != nil {
 		return nil, nil, err
 	}
-	if onGPU, _ := backend.Operators(placed); onGPU > 0 && running.GPU == t.card && !t.card.Prepared() && c.mayWarm() {
-		t.warm(warming{})
-	}
+	c.prepareGPU(bound, placed)
 	c.stats.PlanTime = time.Since(c.started)
 	c.running, c.report = exec.Start(t.ctx, placed, running)
 	t.onFinish(c.running.Close)

@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
+	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -22,8 +23,10 @@ const (
 	// More requests than this are dropped, so that they keep few old versions of tables alive.
 	maxWarmings = 32
 
-	// A program that ends with its statement has closed the engine by then, and so does not wait for the driver.
-	warmingDelay = 20 * time.Millisecond
+	// Starting the driver, and stopping it, adds a quarter of a second to a process. So that waits until the statement has
+	// run long enough to bear it, or has been over for long enough to show that the program goes on.
+	longStatement = 2 * time.Second
+	warmingDelay  = 20 * time.Millisecond
 )
 
 // counted is how the catalog's tables and files are kept beyond the snapshot that gave them.
@@ -36,7 +39,6 @@ type counted interface {
 type warming struct {
 	scans []*plan.Scan
 	asked bool // by a query, so its columns may evict others
-	now   bool // do not wait for the statement to end
 
 	settings settings.Settings
 	ended    <-chan struct{} // with the statement
@@ -52,6 +54,20 @@ type warmer struct {
 func (c *Cursor) mayWarm() bool {
 	explain, explains := c.parsed.(*ast.Explain)
 	return (!explains || explain.Analyze) && c.task.memory.Used() < c.task.memory.Limit()/4*3
+}
+
+// prepareGPU has the ready kernels loaded for later statements, if this one uses the card or is about to fill a large table.
+func (c *Cursor) prepareGPU(bound statement.Statement, placed *plan.Query) {
+	t := c.task
+	if t.card.Prepared() || !c.mayWarm() {
+		return
+	}
+	onGPU, _ := backend.Operators(placed)
+	_, creates := bound.(*statement.Create)
+	switch device := t.config.settings.Device; {
+	case onGPU > 0 && device != settings.Sim, device == settings.Auto && creates && placed.Root.About().Rows >= largeTableRows:
+		t.warm(warming{})
+	}
 }
 
 // warm is called by a statement that is still running, so Close has not stopped waiting.
@@ -92,8 +108,11 @@ func (e *Engine) doWarming(w warming) (err error) {
 	for _, scan := range w.scans {
 		defer scan.Source.(counted).Release()
 	}
-	if !w.now && !e.card.Prepared() {
-		<-w.ended
+	if !e.card.Prepared() {
+		select {
+		case <-w.ended:
+		case <-time.After(longStatement):
+		}
 		select {
 		case <-time.After(warmingDelay):
 		case <-e.lifetime.Done():

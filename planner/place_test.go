@@ -143,7 +143,7 @@ func usesGPU(query *plan.Query) (used bool) {
 func TestAutoNeverStartsTheDeviceForSmallQueries(t *testing.T) {
 	accelerator := modernCard()
 	options := on(settings.Auto, accelerator)
-	options.History, options.Warm = &History{}, func([]*plan.Scan, bool) { t.Fatal("a small query woke the GPU") }
+	options.History, options.Warm = &History{}, func([]*plan.Scan) { t.Fatal("a small query woke the GPU") }
 	for range 200 {
 		if usesGPU(planned(t, "SELECT city, count(*) FROM stores GROUP BY city ORDER BY 2", options)) || accelerator.started {
 			t.Fatal("a small query woke the GPU")

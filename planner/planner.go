@@ -66,9 +66,8 @@ type Options struct {
 	History     *History         // may be nil
 
 	// Warm, if set, lets the auto device get the GPU ready while no query waits. It must return at once, and in the
-	// background start the device, load its ready kernels, and make the columns of the scans resident. Starting the device
-	// slows the query down, so unless now is set that waits until the query has ended.
-	Warm func(scans []*plan.Scan, now bool)
+	// background start the device, load its ready kernels, and make the columns of the scans resident.
+	Warm func(scans []*plan.Scan)
 
 	ToRows   bool // end in the columnar-to-row operator
 	RulesOff bool // apply only the rewrites without which a plan cannot run

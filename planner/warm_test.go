@@ -21,7 +21,7 @@ type warming struct {
 func newWarming(t *testing.T) *warming {
 	w := &warming{T: t, card: modernCard()}
 	w.options = on(settings.Auto, w.card)
-	w.options.History, w.options.Warm = &History{}, func(scans []*plan.Scan, _ bool) { w.asked = append(w.asked, scans) }
+	w.options.History, w.options.Warm = &History{}, func(scans []*plan.Scan) { w.asked = append(w.asked, scans) }
 	return w
 }
 

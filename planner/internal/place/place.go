@@ -18,7 +18,7 @@ type Options struct {
 	Settings    settings.Settings
 	Accelerator plan.Accelerator // nil if there is none
 	History     *History         // may be nil
-	Warm        func(scans []*plan.Scan, now bool)
+	Warm        func([]*plan.Scan)
 }
 
 // Place annotates an analysed query, whose root then delivers host batches.

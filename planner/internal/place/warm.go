@@ -10,10 +10,6 @@ import (
 	"github.com/gsql/gsql/planner/internal/tree"
 )
 
-// A query that would gain this many nanoseconds is long enough to compile beside, so that even processes of one query each
-// fill the cache in the end.
-const longGain = 1e9
-
 // worthPreparing reports whether the query should wait for whatever is cold, and may have that warmed for later ones instead.
 func worthPreparing(q *plan.Query, gain float64, options Options) bool {
 	var scans []*plan.Scan
@@ -25,9 +21,9 @@ func worthPreparing(q *plan.Query, gain float64, options Options) bool {
 		q.Shape = needed.shape
 		return true
 	case wake:
-		options.Warm(nil, needed.compile > 0 && gain >= longGain)
+		options.Warm(nil)
 	case preload:
-		options.Warm(scans, false)
+		options.Warm(scans)
 	}
 	return false
 }
