@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -91,27 +90,24 @@ func transfer(e *gsql.Engine, teller int) error {
 	return err
 }
 
-// killBank lets the bank run for a while, and moves acknowledged on to the last transfers that it printed.
-func killBank(t *testing.T, path string, after time.Duration, acknowledged *[tellers]int) {
+// killBank lets the bank make some commits and run a moment longer. It moves acknowledged on to the last transfers that were printed.
+func killBank(t *testing.T, path string, commits int, acknowledged *[tellers]int) {
 	child := exec.Command(os.Args[0], "child-bank", path)
 	child.Stderr = os.Stderr
 	output, err := child.StdoutPipe()
 	check(t, err)
 	check(t, child.Start())
 	lines := bufio.NewScanner(output)
-	lines.Scan()
-	var killer sync.WaitGroup
-	killer.Go(func() {
-		time.Sleep(after)
-		_ = child.Process.Kill() // Wait says if it had ended
-	})
-	for lines.Scan() {
+	for seen := 0; lines.Scan(); seen++ {
 		var teller, n int
-		_, err := fmt.Sscan(lines.Text(), &teller, &n)
-		check(t, err)
-		acknowledged[teller] = n
+		if _, err := fmt.Sscan(lines.Text(), &teller, &n); err == nil {
+			acknowledged[teller] = n
+		}
+		if seen == commits {
+			time.Sleep(rand.N(8 * time.Millisecond))
+			_ = child.Process.Kill() // Wait says if it had ended
+		}
 	}
-	killer.Wait()
 	if _ = child.Wait(); child.ProcessState.Exited() {
 		t.Fatal("the bank stopped by itself")
 	}
@@ -146,27 +142,20 @@ func auditBank(t *testing.T, path string, acknowledged *[tellers]int) {
 
 func TestKilledAtAnyMoment(t *testing.T) {
 	t.Parallel()
-	commits := 0
 	for range scaled(2, 10) {
 		path, acknowledged := newPath(t), [tellers]int{}
 		for round := range scaled(15, 50) {
-			most := 150 * time.Millisecond
+			commits := 1 + rand.IntN(6)
 			if round%3 == 0 { // while it creates the database, or recovers it
-				most = 5 * time.Millisecond
+				commits = 0
 			}
-			killBank(t, path, rand.N(most), &acknowledged)
+			killBank(t, path, commits, &acknowledged)
 			auditBank(t, path, &acknowledged)
-		}
-		if acknowledged == [tellers]int{} {
-			continue
 		}
 		if damage := gsql.Check(t.Context(), path); len(damage) > 0 {
 			t.Fatal(damage)
 		}
-		commits += acknowledged[0] + acknowledged[1]
-	}
-	if t.Logf("%d commits", commits); commits == 0 {
-		t.Error("the bank never got to commit")
+		t.Log("commits:", acknowledged)
 	}
 }
 
