@@ -153,7 +153,13 @@ func target(parsed ast.Statement) catalog.Target {
 		return catalog.Target{Path: s.Table.Name.Path()}
 	case *ast.Merge:
 		return catalog.Target{Path: s.Table.Path()}
-	case *ast.CreateSchema, *ast.CreateSequence, *ast.CreateIndex, *ast.Import, *ast.CopyDatabase:
+	case *ast.CreateSchema:
+		return catalog.Target{Path: s.Name.Path(), Creates: true}
+	case *ast.CreateSequence:
+		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
+	case *ast.CreateIndex:
+		return catalog.Target{Path: s.Table.Path()}
+	case *ast.Import, *ast.CopyDatabase:
 		return catalog.Everything
 	case *ast.Comment:
 		return catalog.Target{Path: s.Name.Path()}
