@@ -83,7 +83,7 @@ func (t *task) bind(parsed ast.Statement, context statement.Context) (statement.
 
 func verb(parsed ast.Statement) string {
 	switch parsed.(type) {
-	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence, *ast.CreateMacro:
+	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence, *ast.CreateMacro, *ast.CreateType:
 		return "CREATE"
 	case *ast.Prepare:
 		return "PREPARE"

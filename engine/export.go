@@ -77,6 +77,8 @@ func objectSQL(object *schema.Object) string {
 	switch object.Kind {
 	case schema.SchemaKind:
 		return "CREATE SCHEMA " + lexer.QuoteName(object.Name.Schema) + ";"
+	case schema.TypeKind:
+		return "CREATE TYPE " + object.Name.SQL() + " AS " + ast.FormatType(object.Type) + ";"
 	case schema.SequenceKind:
 		sequence, usedUp := resumed(object)
 		if usedUp {

@@ -157,6 +157,8 @@ func target(parsed ast.Statement) catalog.Target {
 		return catalog.Target{Path: s.Name.Path(), Creates: true}
 	case *ast.CreateSequence:
 		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
+	case *ast.CreateType:
+		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
 	case *ast.CreateIndex:
 		return catalog.Target{Path: s.Table.Path()}
 	case *ast.Import, *ast.CopyDatabase:

@@ -84,7 +84,7 @@ template <class T> __device__ inline T round_half_away(T a, T b, T quotient) {
   return wrapping_add(quotient, (T)(left < as_unsigned(b) - left ? 0 : a < 0 ? -1 : 1));
 }
 
-// bits is the width of the SQL type, which may be less than that of T.
+// bits is the width of the SQL type with a sign, which may be less than that of T.
 template <class T> __device__ inline T shift_left(T a, T count, i32 bits, bool& failed) {
   const bool inside = count >= 0 && count < bits;
   failed |= a < 0 || count < 0 || (a != 0 && (!inside || a >> (bits - 1 - (i32)count) != 0));

@@ -37,7 +37,6 @@ struct Page {
   const i128* dictionary;
   i64 entries;
   u64* scratch;
-  u8* uuids;
 
   // For DELTA_BYTE_ARRAY. While there is no room to expand its strings, the kernel only says how much they need.
   u8* expanded;
@@ -168,14 +167,14 @@ struct Decoder {
     return read;
   }
 
-  __device__ __forceinline__ i128 cell_of(Bytes stored, i32 index) {
+  __device__ __forceinline__ i128 cell_of(Bytes stored) {
     const int conversion = target.conversion;
     if (conversion >= as_text) {
       sound &= conversion == as_blob || is_utf8(stored);
       return make_cell((u64)stored.at, stored.length);
     }
     const i128 cell = conversion == as_stored ? sign_extended(load_up_to_8_bytes(stored.at, stored.length), min((i32)target.type_width, stored.length))
-                                              : convert(conversion, stored, page.uuids + (i64)index * uuid_length);
+                                              : convert(conversion, stored);
     sound &= (u128)cell - (u128)make_cell(target.least[0], target.least[1]) <= (u128)make_cell(target.span[0], target.span[1]);
     return cell;
   }
@@ -242,7 +241,7 @@ struct Decoder {
     if (page.encoding == indexes) return look_up(body);
     StoredValues values;
     if (!find_values(body, values, expanded_bytes)) return false;
-    if (values.bytes) spread([&](i32 index) { return cell_of(values[index], index); });
+    if (values.bytes) spread([&](i32 index) { return cell_of(values[index]); });
     return true;
   }
 };

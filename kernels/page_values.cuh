@@ -6,8 +6,6 @@
 // As pages.Conversion.
 enum Conversion { as_stored, from_unsigned, from_millis, from_int96, from_int96_nanos, from_big_endian, from_half, from_interval, from_uuid, as_text, as_blob };
 
-constexpr i32 uuid_length = 36;  // shared with Go
-
 __device__ __forceinline__ i128 make_cell(u64 low, u64 high) { return (u128)high << 64 | low; }
 
 __device__ __forceinline__ i64 sign_extended(u64 word, int bytes) { return (i64)(word << (64 - 8 * bytes)) >> (64 - 8 * bytes); }
@@ -47,16 +45,8 @@ __device__ __forceinline__ u32 float_bits_of_half(u32 half) {
   return sign | (exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13;
 }
 
-__device__ __forceinline__ void format_uuid(const u8* stored, u8* text) {
-  for (int i = 0; i < 32; i++) {
-    if (i >= 8 && i <= 20 && i % 4 == 0) *text++ = '-';
-    const int digit = stored[i / 2] >> (i % 2 ? 0 : 4) & 15;
-    *text++ = digit < 10 ? '0' + digit : 'a' + digit - 10;
-  }
-}
-
-// The less common conversions. Text is where a UUID's goes.
-__device__ __noinline__ i128 convert(int conversion, Bytes stored, u8* text) {
+// The less common conversions.
+__device__ __noinline__ i128 convert(int conversion, Bytes stored) {
   if (conversion == from_big_endian) return big_endian(stored);
   const u64 word = load_up_to_8_bytes(stored.at, min(stored.length, 8));
   switch (conversion) {
@@ -73,6 +63,5 @@ __device__ __noinline__ i128 convert(int conversion, Bytes stored, u8* text) {
       return (i64)(days * 86400000000ull + (i64)word / 1000);  // wraps on purpose: Spark writes late dates with the same wrap
     }
   }
-  format_uuid(stored.at, text);
-  return make_cell((u64)text, uuid_length);
+  return (u128)big_endian(stored) ^ (u128)1 << 127;  // a UUID
 }

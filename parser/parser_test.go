@@ -164,7 +164,7 @@ func TestErrors(t *testing.T) {
 		{`SELECT a BETWEEN 1 ‸OR 2`, sqlerr.Syntax, "BETWEEN"},
 		{`SELECT sum(a) OVER (‸ROWS 1 FOLLOWING)`, sqlerr.Syntax, "frame"},
 		{`SELECT a::‸DECIMAL(39, 0)`, sqlerr.Type, "precision"},
-		{`SELECT a::‸uuid`, sqlerr.Unsupported, "UUID"},
+		{`SELECT a::‸bit`, sqlerr.Unsupported, "BIT"},
 		{`SELECT f(lambda x, ‸X: x)`, sqlerr.Name, "two parameters"},
 		{`INSERT OR IGNORE INTO t VALUES (1) ‸ON CONFLICT DO NOTHING`, sqlerr.Syntax, "ON CONFLICT"},
 		{`CREATE TABLE t (a INT ‸REFERENCES u)`, sqlerr.Unsupported, "FOREIGN KEY"},

@@ -45,6 +45,12 @@ SELECT i FROM t ORDER BY shuffled LIMIT 5;
 SELECT i FROM large ORDER BY k, i;
 SELECT i FROM t ORDER BY left(line, 5 + k);
 
+-- Time zones, UUIDs and ENUMs.
+SET TimeZone = 'Europe/Oslo';
+SELECT (to_timestamp(i * 9000000) + INTERVAL '1 month 1 day')::VARCHAR, to_timestamp(i) AT TIME ZONE if(i < 9, 'Asia/Tokyo', 'UTC+3'),
+  lpad(i::VARCHAR, 32, 'f')::UUID::VARCHAR, TRY_CAST(right(line, 1) AS ENUM('2', '1'))::VARCHAR FROM few;
+RESET TimeZone;
+
 -- Windows.
 SELECT i, rank() OVER w, dense_rank() OVER w, sum(far) OVER w, sum(x) OVER w, max(x) OVER w, lag(k IGNORE NULLS) OVER w
 FROM t WINDOW w AS (PARTITION BY word ORDER BY shuffled // 3);

@@ -66,8 +66,10 @@ func commonScalar(a, b types.Type) (_ types.Type, found bool) {
 		a, b = b, a
 	}
 	switch {
-	case a.ID == types.NullID, a.Equal(b), a.ID <= types.HugeIntID && b.IsInteger():
+	case a.ID == types.NullID, a.Equal(b):
 		return b, true
+	case b.IsInteger():
+		return types.CommonInteger(a, b), true
 	case b.IsNumeric() && (a.IsFloat() || b.IsFloat()):
 		return types.Double, true
 	case b.ID == types.DecimalID:

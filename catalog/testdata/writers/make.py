@@ -47,10 +47,10 @@ def add(name, arrow_type, reads_as, draw, edges=(), nulls=True, printed=None):
 
 
 def add_integers():
-    for bits, signed, unsigned in [(8, "TINYINT", "SMALLINT"), (16, "SMALLINT", "INTEGER"), (32, "INTEGER", "BIGINT"), (64, "BIGINT", "HUGEINT")]:
+    for bits, signed in [(8, "TINYINT"), (16, "SMALLINT"), (32, "INTEGER"), (64, "BIGINT")]:
         half = 1 << bits - 1
         add(f"i{bits}", f"int{bits}", signed, lambda r, _: r.randrange(-half, half) >> r.randrange(bits), [-half, half - 1, -half, 0, -1])
-        add(f"u{bits}", f"uint{bits}", unsigned, lambda r, _: r.getrandbits(bits) >> r.randrange(bits), [0, 2 * half - 1, half])
+        add(f"u{bits}", f"uint{bits}", "U" + signed, lambda r, _: r.getrandbits(bits) >> r.randrange(bits), [0, 2 * half - 1, half])
     add("id", pa.int64(), "BIGINT", lambda _, row: row, nulls=False)
     add("climbing", pa.int32(), "INTEGER", lambda r, row: 50 * row + r.randrange(1 << row // 128), nulls=False)
     add("constant", pa.int32(), "INTEGER", lambda *_: 7, nulls=False)
@@ -90,7 +90,7 @@ def add_text():
     add("path", pa.string(), "VARCHAR", lambda r, row: f"/é/{row // 40}/{r.getrandbits(r.randrange(1, 24)):x}", ["", "é" * 300, "è"])
     add("bytes", pa.binary(), "BLOB", lambda r, _: r.randbytes(r.randrange(6)), [b"\0", b"\xff\xfe"])
     add("triple", pa.binary(3), "BLOB", lambda r, row: bytes([row // 100]) + r.randbytes(2))
-    add("uuid", pa.uuid(), "VARCHAR", lambda r, _: r.randbytes(16), printed=lambda values: pa.array([v and str(uuid.UUID(bytes=v)) for v in values]))
+    add("uuid", pa.uuid(), "UUID", lambda r, _: r.randbytes(16), printed=lambda values: pa.array([v and str(uuid.UUID(bytes=v)) for v in values]))
     add("json", pa.json_(), "JSON", lambda r, _: f'{{"n": {r.randrange(9)}}}', printed=pa.array)
     # A page of these passes 64 KiB, which is as far as most compressors look back.
     add("essay", pa.string(), "VARCHAR", lambda r, row: f"{row % 7} {r.choice(words)}, " * r.choice([1, 3, 40]), ["x" * 70_000])

@@ -72,9 +72,9 @@ func TestImport(t *testing.T) {
 		t          arrow.DataType
 		json, want string
 	}{
-		{arrow.PrimitiveTypes.Uint8, `[255]`, "SMALLINT 255"},
-		{arrow.PrimitiveTypes.Uint32, `[4294967295]`, "BIGINT 4294967295"},
-		{arrow.PrimitiveTypes.Uint64, `["18446744073709551615"]`, "HUGEINT 18446744073709551615"},
+		{arrow.PrimitiveTypes.Uint8, `[255]`, "UTINYINT 255"},
+		{arrow.PrimitiveTypes.Uint32, `[4294967295]`, "UINTEGER 4294967295"},
+		{arrow.PrimitiveTypes.Uint64, `["18446744073709551615"]`, "UBIGINT 18446744073709551615"},
 		{arrow.FixedWidthTypes.Float16, `[1.5]`, "FLOAT 1.5"},
 		{arrow.Null, `[null]`, "INTEGER NULL"},
 		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `[-1]`, "TIMESTAMP_NS 1969-12-31 23:59:59.999999999"},

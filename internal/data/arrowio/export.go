@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
@@ -78,7 +79,16 @@ func export(pool *mem.Pool, t arrow.DataType, v *batch.Vector) (arrow.ArrayData,
 		validity = memory.NewBufferBytes(make([]byte, batch.BitmapBytes(v.Len)))
 		batch.CopyBits(validity.Bytes(), 0, v.Validity.Bytes(), v.ValidityOffset, v.Len)
 	}
-	return array.NewData(t, v.Len, append([]*memory.Buffer{validity}, buffers...), children, nulls, 0), nil
+	buffers = append([]*memory.Buffer{validity}, buffers...)
+	if v.Type.ID != types.EnumID {
+		return array.NewData(t, v.Len, buffers, children, nulls, 0), nil
+	}
+	labels, err := export(pool, arrow.BinaryTypes.String, batch.LabelsOf(v.Type))
+	if err != nil {
+		return nil, err
+	}
+	defer labels.Release()
+	return array.NewDataWithDictionary(t, v.Len, buffers, nulls, 0, labels.(*array.Data)), nil
 }
 
 func valueBuffers(pool *mem.Pool, v *batch.Vector) ([]*memory.Buffer, error) {
@@ -96,6 +106,14 @@ func valueBuffers(pool *mem.Pool, v *batch.Vector) ([]*memory.Buffer, error) {
 		return onHeap(bits), nil
 	case types.IntervalID:
 		return intervals(v)
+	case types.UUIDID:
+		ids := make([][16]byte, v.Len)
+		for row := range ids {
+			ids[row] = text.UUIDBytes(v.Value(row).Int)
+		}
+		return onHeap(ids), nil
+	case types.UTinyIntID, types.USmallIntID, types.UIntegerID, types.UBigIntID:
+		form-- // the low half
 	case types.DecimalID:
 		form = types.Int128
 	}

@@ -116,7 +116,9 @@ func (v filling) fill(whole arrow.Array, start int, parent *batch.Vector) error 
 	case interface{ Value(int) string }:
 		return strings(v, typed.Value)
 	case interface{ Value(int) []byte }:
-		return strings(v, typed.Value)
+		if v.Type.ID != types.UUIDID {
+			return strings(v, typed.Value)
+		}
 	}
 	return v.fixedWidth(source)
 }

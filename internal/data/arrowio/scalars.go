@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/civil"
 	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
@@ -34,6 +35,8 @@ func (v filling) fixedWidth(source arrow.Array) (err error) {
 		convert(v, source, func(x uint32) int64 { return int64(x) })
 	case *array.Uint64:
 		convert(v, source, func(x uint64) int128.Int { return int128.Int{Lo: x} })
+	case *array.FixedSizeBinary:
+		convert(v, source, func(id [16]byte) int128.Int { return text.UUIDOf(id[:]) })
 	case *array.Float16:
 		convert(v, source, types.WidenHalf)
 	case *array.Date32:

@@ -14,6 +14,12 @@ var arrowTypes = map[types.ID]arrow.DataType{
 	types.SmallIntID:    arrow.PrimitiveTypes.Int16,
 	types.IntegerID:     arrow.PrimitiveTypes.Int32,
 	types.BigIntID:      arrow.PrimitiveTypes.Int64,
+	types.UTinyIntID:    arrow.PrimitiveTypes.Uint8,
+	types.USmallIntID:   arrow.PrimitiveTypes.Uint16,
+	types.UIntegerID:    arrow.PrimitiveTypes.Uint32,
+	types.UBigIntID:     arrow.PrimitiveTypes.Uint64,
+	types.UUIDID:        &arrow.FixedSizeBinaryType{ByteWidth: 16},
+	types.EnumID:        &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String, Ordered: true},
 	types.HugeIntID:     &arrow.Decimal128Type{Precision: types.MaxPrecision},
 	types.FloatID:       arrow.PrimitiveTypes.Float32,
 	types.DoubleID:      arrow.PrimitiveTypes.Float64,
@@ -35,6 +41,7 @@ const hugeIntKey = "gsql.hugeint"
 const (
 	extensionKey  = "ARROW:extension:name"
 	jsonExtension = "arrow.json"
+	uuidExtension = "arrow.uuid"
 )
 
 // Schema describes the records that Export makes of those columns.
@@ -60,7 +67,9 @@ func arrowFields(fields []types.Field) []arrow.Field {
 			entry[0].Nullable = false
 			converted[i].Type = arrow.MapOfFields(entry[0], entry[1])
 		case types.JSONID:
-			converted[i].Metadata = arrow.NewMetadata([]string{extensionKey, "ARROW:extension:metadata"}, []string{jsonExtension, ""})
+			converted[i].Metadata = extensionMetadata(jsonExtension)
+		case types.UUIDID:
+			converted[i].Metadata = extensionMetadata(uuidExtension)
 		case types.StructID:
 			converted[i].Type = arrow.StructOf(arrowFields(t.Fields)...)
 		}
@@ -68,10 +77,14 @@ func arrowFields(fields []types.Field) []arrow.Field {
 	return converted
 }
 
+func extensionMetadata(name string) arrow.Metadata {
+	return arrow.NewMetadata([]string{extensionKey, "ARROW:extension:metadata"}, []string{name, ""})
+}
+
 var sqlTypes = map[arrow.Type]types.Type{
 	arrow.BOOL: types.Boolean,
 	arrow.INT8: types.TinyInt, arrow.INT16: types.SmallInt, arrow.INT32: types.Integer, arrow.INT64: types.BigInt,
-	arrow.UINT8: types.SmallInt, arrow.UINT16: types.Integer, arrow.UINT32: types.BigInt, arrow.UINT64: types.HugeInt,
+	arrow.UINT8: types.UTinyInt, arrow.UINT16: types.USmallInt, arrow.UINT32: types.UInteger, arrow.UINT64: types.UBigInt,
 	arrow.FLOAT16: types.Float, arrow.FLOAT32: types.Float, arrow.FLOAT64: types.Double,
 	arrow.STRING: types.Varchar, arrow.LARGE_STRING: types.Varchar, arrow.STRING_VIEW: types.Varchar,
 	arrow.BINARY: types.Blob, arrow.LARGE_BINARY: types.Blob, arrow.BINARY_VIEW: types.Blob, arrow.FIXED_SIZE_BINARY: types.Blob,
@@ -112,6 +125,10 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 			return inUnit(types.TimestampTZ, t.Unit), nil
 		}
 		return inUnit(types.Timestamp, t.Unit), nil
+	case *arrow.FixedSizeBinaryType:
+		if extension, _ := field.Metadata.GetValue(extensionKey); extension == uuidExtension && t.ByteWidth == 16 {
+			return types.UUID, nil
+		}
 	case *arrow.Time64Type:
 		return inUnit(types.Time, t.Unit), nil
 	case arrow.DecimalType:

@@ -38,6 +38,10 @@ func FromGoAs(argument any, t types.Type) (value.Value, error) {
 		if t.ID == types.DoubleID {
 			return value.Double(v), nil
 		}
+	case [16]byte:
+		if t.ID == types.UUIDID {
+			return value.Value{Type: t, Int: text.UUIDOf(v[:])}, nil
+		}
 	case string:
 		if t.ID == types.VarcharID && utf8.ValidString(v) {
 			return value.Varchar(v), nil
@@ -52,11 +56,13 @@ func FromGoAs(argument any, t types.Type) (value.Value, error) {
 		return v, err
 	case v.Null:
 		return value.Null(t), nil
+	case t.DroppedDigits() > 0:
+		return text.Parse(text.Format(v), t)
 	case v.Type.Equal(t), v.Type.IsTimestamp() && t.IsTimestamp() && v.Type.IsNanos() == t.IsNanos():
 	case v.Type.IsNanos() && t.IsTimestamp():
 		micros, _ := civil.FloorDiv(v.Int.Int64(), 1000)
 		return value.Int(t, micros), nil
-	case v.Type.IsInteger() && t.IsInteger() && types.Narrowest(v.Int, v.Int) <= t.Physical():
+	case v.Type.IsInteger() && t.IsInteger() && holds(t, v.Int):
 	case v.Type.IsNumeric() && t.ID == types.DoubleID:
 		return value.Double(nearestFloat(v)), nil
 	case v.Type.ID == types.BooleanID && t.IsInteger():
@@ -65,6 +71,11 @@ func FromGoAs(argument any, t types.Type) (value.Value, error) {
 	}
 	v.Type = t
 	return v, nil
+}
+
+func holds(integer types.Type, v int128.Int) bool {
+	least, greatest := integer.Limits()
+	return !v.Less(least) && !greatest.Less(v)
 }
 
 func fromGo(argument any, depth int) (value.Value, error) {

@@ -31,6 +31,16 @@ func Natural(v value.Value) any {
 		return int32(v.Int.Int64())
 	case types.BigIntID:
 		return v.Int.Int64()
+	case types.UTinyIntID:
+		return uint8(v.Int.Lo)
+	case types.USmallIntID:
+		return uint16(v.Int.Lo)
+	case types.UIntegerID:
+		return uint32(v.Int.Lo)
+	case types.UBigIntID:
+		return v.Int.Lo
+	case types.UUIDID, types.EnumID:
+		return text.Format(v)
 	case types.HugeIntID:
 		return v.Int.Big()
 	case types.FloatID:
@@ -80,15 +90,15 @@ func Standard(v value.Value) any {
 		return v.Int.Int64()
 	case id == types.FloatID:
 		return v.Float
-	case id == types.HugeIntID || id == types.DecimalID || id == types.IntervalID:
+	case v.Type.IsExact() || id == types.IntervalID:
 		return text.Format(v)
 	}
 	return Natural(v)
 }
 
-// StandardType is the Go type of Standard's values of type t. A HUGEINT may be an int64 or a string.
+// StandardType is the Go type of Standard's values of type t. A HUGEINT or a UBIGINT may be an int64 or a string.
 func StandardType(t types.Type) reflect.Type {
-	if t.ID == types.HugeIntID {
+	if t.ID == types.HugeIntID || t.ID == types.UBigIntID {
 		return reflect.TypeFor[any]()
 	}
 	return reflect.TypeOf(Standard(value.Value{Type: t}))

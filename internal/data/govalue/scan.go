@@ -195,6 +195,8 @@ func assignScalar(to reflect.Value, v value.Value) bool {
 			v.Str = text.Format(v)
 		}
 		to.SetBytes([]byte(v.Str))
+	case v.Type.ID == types.UUIDID && to.Kind() == reflect.Array && reflect.TypeFor[[16]byte]().ConvertibleTo(to.Type()):
+		to.Set(reflect.ValueOf(text.UUIDBytes(v.Int)).Convert(to.Type()))
 	default:
 		return false
 	}

@@ -71,7 +71,7 @@ const (
 	BigEndian                    // a decimal of any length
 	Half                         // a 16-bit float
 	Interval                     // months, days and milliseconds
-	UUID                         // to its text
+	UUID                         // big-endian, with the first bit flipped
 	Text                         // bytes that must be UTF-8
 	Blob
 )

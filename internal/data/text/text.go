@@ -1,6 +1,6 @@
 // Package text holds the text form of every SQL type: what a cast to or from VARCHAR does, as in
 // DuckDB. The Append and Parse functions for single types do not allocate, so they suit inner loops.
-// Parsers allow spaces around anything but a boolean or a blob.
+// Parsers allow spaces around anything but a boolean, a blob, a UUID or a label.
 //
 // Where DuckDB would drop text that it does not understand, such as the PM of "10:00 PM", these
 // parsers fail instead. They also refuse infinite dates.
@@ -51,6 +51,10 @@ func AppendStored(dst []byte, v int128.Int, t types.Type) []byte {
 		return AppendBool(dst, v.Lo != 0)
 	case types.DecimalID:
 		return AppendDecimal(dst, v, int(t.Precision), int(t.Scale))
+	case types.UUIDID:
+		return appendUUID(dst, v)
+	case types.EnumID:
+		return append(dst, t.Labels().At(int(v.Lo))...)
 	case types.DateID:
 		return AppendDate(dst, int32(v.Lo))
 	case types.TimeID:
@@ -123,8 +127,16 @@ func ParseStored(s []byte, t types.Type) (int128.Int, bool) {
 		v, ok = ParseInt(s)
 		unused := 64 - 8*t.Physical().Width()
 		ok = ok && v<<unused>>unused == v
+	case types.UTinyIntID, types.USmallIntID, types.UIntegerID, types.UBigIntID:
+		wide, ok := ParseInt128(s)
+		return wide, ok && wide.BitLen() <= t.Bits()
 	case types.HugeIntID:
 		return ParseInt128(s)
+	case types.UUIDID:
+		return parseUUID(s)
+	case types.EnumID:
+		position, found := t.Labels().Find(s)
+		return int128.From(int64(position)), found
 	case types.DecimalID:
 		return ParseDecimal(s, int(t.Precision), int(t.Scale))
 	case types.DateID:
@@ -133,7 +145,9 @@ func ParseStored(s []byte, t types.Type) (int128.Int, bool) {
 	case types.TimeID:
 		v, ok = ParseTime(s)
 	case types.TimestampID:
-		v, ok = ParseTimestamp(s)
+		if v, ok = ParseTimestamp(s); ok {
+			v, ok = t.Rounded(v)
+		}
 	case types.TimestampTZID:
 		v, ok = ParseTimestampTZ(s, t.Zone())
 	case types.TimeNSID, types.TimestampNSID, types.TimestampTZNSID:

@@ -2,6 +2,8 @@ package types
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -50,6 +52,10 @@ var descriptors = completed([256]descriptor{
 	SmallIntID:      {name: "SMALLINT", spellings: "smallint int2 int16 short", physical: Int16, class: integer, digits: 5},
 	IntegerID:       {name: "INTEGER", spellings: "integer int int4 int32 signed", physical: Int32, class: integer, digits: 10},
 	BigIntID:        {name: "BIGINT", spellings: "bigint int8 int64 long", physical: Int64, class: integer, digits: 19},
+	UTinyIntID:      {name: "UTINYINT", spellings: "utinyint uint8", physical: Int16, class: integer, digits: 3, limits: between(0, math.MaxUint8)},
+	USmallIntID:     {name: "USMALLINT", spellings: "usmallint uint16", physical: Int32, class: integer, digits: 5, limits: between(0, math.MaxUint16)},
+	UIntegerID:      {name: "UINTEGER", spellings: "uinteger uint32", physical: Int64, class: integer, digits: 10, limits: between(0, math.MaxUint32)},
+	UBigIntID:       {name: "UBIGINT", spellings: "ubigint uint64", physical: Int128, class: integer, digits: 20, limits: span{greatest: int128.Int{Lo: math.MaxUint64}}},
 	HugeIntID:       {name: "HUGEINT", spellings: "hugeint int128", physical: Int128, class: integer, digits: 39},
 	FloatID:         {name: "FLOAT", spellings: "float float4 real", physical: Float32, class: float},
 	DoubleID:        {name: "DOUBLE", spellings: "double float8", physical: Float64, class: float},
@@ -64,6 +70,8 @@ var descriptors = completed([256]descriptor{
 	TimestampTZID:   {name: "TIMESTAMP WITH TIME ZONE", spellings: "timestamptz", physical: Int64, class: timestamp | zoned, valid: timestamps},
 	TimestampTZNSID: {name: "TIMESTAMPTZ_NS", spellings: "timestamptz_ns", physical: Int64, class: timestamp | zoned | nanos},
 	IntervalID:      {name: "INTERVAL", spellings: "interval", physical: Months},
+	UUIDID:          {name: "UUID", spellings: "uuid guid", physical: Int128},
+	EnumID:          {name: "ENUM", physical: Int32, limits: between(0, math.MaxInt32)},
 	ListID:          {name: "LIST", physical: Items, class: nested},
 	StructID:        {name: "STRUCT", physical: Record, class: nested},
 	MapID:           {name: "MAP", physical: Items, class: nested},
@@ -83,7 +91,7 @@ func completed(table [256]descriptor) [256]descriptor {
 }
 
 var bySpelling = func() map[string]Type {
-	index := map[string]Type{}
+	index := map[string]Type{"timestamp_s": TimestampS, "timestamp_ms": TimestampMS}
 	for id := range descriptors {
 		for spelling := range strings.FieldsSeq(descriptors[id].spellings) {
 			if index[spelling] = (Type{ID: ID(id)}); ID(id) == DecimalID {
@@ -100,6 +108,9 @@ func Named(spelling string) (t Type, found bool) {
 	return t, found
 }
 
+// Names lists all that Named finds.
+func Names() []string { return slices.Sorted(maps.Keys(bySpelling)) }
+
 // Spelling is the usual word by which Named finds the type's family. NULL and the nested types have none.
 func (t Type) Spelling() string {
 	usual, _, _ := strings.Cut(descriptors[t.ID].spellings, " ")
@@ -111,8 +122,30 @@ func (t Type) Known() bool {
 	return t.Physical() != Unknown && !slices.ContainsFunc(t.Fields, func(field Field) bool { return !field.Type.Known() })
 }
 
-// IsInteger reports TINYINT to HUGEINT.
+// IsInteger reports TINYINT to HUGEINT, signed or not.
 func (t Type) IsInteger() bool { return descriptors[t.ID].class == integer }
+
+// IsUnsigned reports UTINYINT to UBIGINT.
+func (t Type) IsUnsigned() bool {
+	return t.IsInteger() && descriptors[t.ID].limits.least == int128.Int{}
+}
+
+// Bits is the width of an integer type, which for an unsigned one is half that of its physical form.
+func (t Type) Bits() int {
+	if t.IsUnsigned() {
+		return 4 * t.Physical().Width()
+	}
+	return 8 * t.Physical().Width()
+}
+
+// CommonInteger is the narrowest integer type that holds two others, or BOOLEAN and one.
+func CommonInteger(a, b Type) Type {
+	common := Type{ID: max(a.ID, b.ID)}
+	if !common.Holds(a) || !common.Holds(b) {
+		common.ID++
+	}
+	return common
+}
 
 // IsExact reports integers and decimals, whose value is the stored integer over 10^Scale.
 func (t Type) IsExact() bool { return descriptors[t.ID].class&(integer|decimal) != 0 }
@@ -156,9 +189,12 @@ func (t Type) Holds(other Type) bool {
 	return !inner.least.Less(outer.least) && !outer.greatest.Less(inner.greatest)
 }
 
-// ValidRange is Limits, without the stored dates and times that stand for none. Operators rely on it
+// ValidRange is Limits, without the stored dates, times and positions that stand for none. Operators rely on it
 // without a test, so whatever reads values from outside checks it.
 func (t Type) ValidRange() (least, greatest int128.Int) {
+	if t.ID == EnumID {
+		return least, int128.From(int64(t.Labels().Len() - 1))
+	}
 	if valid := &descriptors[t.ID].valid; *valid != (span{}) {
 		return valid.least, valid.greatest
 	}

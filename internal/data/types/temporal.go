@@ -3,6 +3,7 @@ package types
 import (
 	"slices"
 
+	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/zone"
 )
 
@@ -46,7 +47,7 @@ func (t Type) InMicros() Type {
 // InNanos is the like type that counts nanoseconds, if t counts microseconds, and otherwise t.
 func (t Type) InNanos() Type {
 	if (t.IsTimestamp() || t.IsTime()) && !t.IsNanos() {
-		t.ID++
+		return Type{ID: t.ID + 1}
 	}
 	return t
 }
@@ -56,7 +57,7 @@ func CommonTemporal(a, b Type) (common Type, found bool) {
 	if common = a; a.ID < b.ID {
 		common = b
 	}
-	if a.IsNanos() || b.IsNanos() {
+	if common.Precision = 0; a.IsNanos() || b.IsNanos() {
 		common = common.InNanos()
 	}
 	return common, a.IsMoment() && b.IsMoment() || a.IsTime() && b.IsTime()
@@ -107,4 +108,24 @@ func (t Type) WithZone(zoned bool) Type {
 		return result.InNanos()
 	}
 	return result
+}
+
+// DroppedDigits is how many of a microsecond count's last digits are zero in TimestampS and TimestampMS, and otherwise 0.
+func (t Type) DroppedDigits() int {
+	if t.ID != TimestampID || t.Precision == 0 {
+		return 0
+	}
+	return 7 - int(t.Precision)
+}
+
+// Rounded is a timestamp without the digits that the type drops, with halves away from 1970. It reports whether that is
+// in range.
+func (t Type) Rounded(micros int64) (int64, bool) {
+	if t.DroppedDigits() == 0 {
+		return micros, true
+	}
+	unit := int128.Pow10(t.DroppedDigits()).Int64()
+	rest := micros % unit
+	rounded := micros - rest + 2*rest/unit*unit
+	return rounded, rounded^micros >= 0 || rounded == 0
 }

@@ -18,9 +18,13 @@ const (
 	NullID ID = iota
 	BooleanID
 	TinyIntID
+	UTinyIntID // each unsigned type is stored as the signed one that follows it
 	SmallIntID
+	USmallIntID
 	IntegerID
+	UIntegerID
 	BigIntID
+	UBigIntID
 	HugeIntID
 	FloatID
 	DoubleID
@@ -35,10 +39,13 @@ const (
 	TimestampTZID   // microseconds since then, in UTC
 	TimestampTZNSID // nanoseconds since then, in UTC
 	IntervalID
+	UUIDID // the 128 bits with the first flipped, so that it sorts as its text does
+	EnumID // the position of a label
 	ListID
 	StructID
-	MapID  // a list of entries, whose keys differ and are not NULL
-	JSONID // the text of a valid document
+	MapID   // a list of entries, whose keys differ and are not NULL
+	JSONID  // the text of a valid document
+	NamedID // the name of a user's type, until the binder has looked it up
 )
 
 // MaxPrecision is the most digits a DECIMAL holds.
@@ -47,7 +54,7 @@ const MaxPrecision = 38
 // Type is a SQL type. It is immutable; compare with Equal.
 type Type struct {
 	ID               ID
-	Precision, Scale int8    // DECIMAL
+	Precision, Scale int8    // DECIMAL; TimestampS and TimestampMS also have a Precision
 	Length           int32   // LIST: how many elements each value has, as in INTEGER[3]; or 0 for any number
 	Fields           []Field // STRUCT: its fields. LIST and MAP: one unnamed field, the element
 
@@ -58,6 +65,8 @@ type Type struct {
 type detail struct {
 	zone      *zone.Zone
 	collation Collation
+	labels    *Labels
+	path      []string
 }
 
 // Field is a named, typed column or struct member.
@@ -85,6 +94,16 @@ var (
 	TimestampTZ = Type{ID: TimestampTZID}
 	Interval    = Type{ID: IntervalID}
 	JSON        = Type{ID: JSONID}
+
+	UTinyInt  = Type{ID: UTinyIntID}
+	USmallInt = Type{ID: USmallIntID}
+	UInteger  = Type{ID: UIntegerID}
+	UBigInt   = Type{ID: UBigIntID}
+	UUID      = Type{ID: UUIDID}
+
+	// These are stored as any TIMESTAMP is. A cast to them rounds.
+	TimestampS  = Type{ID: TimestampID, Precision: 1}
+	TimestampMS = Type{ID: TimestampID, Precision: 4}
 
 	TimeNS        = Type{ID: TimeNSID}
 	TimestampNS   = Type{ID: TimestampNSID}
@@ -119,7 +138,7 @@ func (t Type) Element() Type { return t.Fields[0].Type }
 // Equal reports whether two types are the same, field names included.
 func (t Type) Equal(other Type) bool {
 	return t.ID == other.ID && t.Precision == other.Precision && t.Scale == other.Scale && t.Length == other.Length &&
-		(len(t.Fields)+len(other.Fields) == 0 || sameFields(t.Fields, other.Fields))
+		(len(t.Fields)+len(other.Fields) == 0 || sameFields(t.Fields, other.Fields)) && (t.ID != EnumID || t.Labels().equal(other.Labels()))
 }
 
 func sameFields(a, b []Field) bool {
@@ -149,6 +168,14 @@ func (t Type) String() string {
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
 	case ListID:
 		return t.Element().String() + t.Brackets()
+	case EnumID:
+		return t.Labels().spell()
+	case NamedID:
+		return strings.Join(t.Path(), ".")
+	case TimestampID:
+		if t.Precision != 0 {
+			return map[int8]string{TimestampS.Precision: "TIMESTAMP_S", TimestampMS.Precision: "TIMESTAMP_MS"}[t.Precision]
+		}
 	case MapID:
 		return "MAP(" + t.Key().String() + ", " + t.Value().String() + ")"
 	case StructID:

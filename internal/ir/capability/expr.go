@@ -10,7 +10,7 @@ import (
 )
 
 // Casts is for the support page what hasCast is for the engine.
-const Casts = "Every cast runs on the GPU, but for text to INTERVAL, lists and structs to or from text, and casts of JSON, of maps and to arrays of a fixed length."
+const Casts = "Every cast runs on the GPU, but for text to INTERVAL, between UUID and BLOB, lists and structs to or from text, and casts of JSON, of maps and to arrays of a fixed length."
 
 // hasCast reports whether a cast has a CUDA form. That of a list or a struct has one if those of its parts do.
 func hasCast(from, to types.Type) bool {
@@ -19,6 +19,9 @@ func hasCast(from, to types.Type) bool {
 	}
 	if from.IsNested() || to.IsNested() {
 		return from.ID == to.ID && slices.EqualFunc(from.Fields, to.Fields, func(a, b types.Field) bool { return hasCast(a.Type, b.Type) })
+	}
+	if from.ID == types.UUIDID && to.ID == types.BlobID || from.ID == types.BlobID && to.ID == types.UUIDID {
+		return false
 	}
 	return from.ID != types.VarcharID || to.ID != types.IntervalID
 }

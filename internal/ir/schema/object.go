@@ -33,7 +33,7 @@ type Object struct {
 	Kind Kind
 	Name Name
 
-	SQL      string     // the CREATE statement of a macro or a type
+	SQL      string     // the CREATE statement of a macro
 	Type     types.Type // what a type's name stands for
 	Sequence Sequence
 	Counter  Counter // a sequence's position; the catalog sets it

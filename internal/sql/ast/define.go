@@ -77,6 +77,15 @@ type CreateSchema struct {
 	OrReplace, IfNotExists bool
 }
 
+// CreateType is CREATE TYPE. It names Type, or else an ENUM of what Labels selects.
+type CreateType struct {
+	At
+	OrReplace, Temporary, IfNotExists bool
+	Name                              Name
+	Type                              types.Type
+	Labels                            *Query
+}
+
 // CreateSequence is CREATE SEQUENCE. An option that was not given is nil.
 type CreateSequence struct {
 	At
@@ -149,6 +158,7 @@ func (*CreateView) statement()     {}
 func (*CreateIndex) statement()    {}
 func (*CreateSchema) statement()   {}
 func (*CreateSequence) statement() {}
+func (*CreateType) statement()     {}
 func (*Drop) statement()           {}
 func (*Alter) statement()          {}
 func (*Comment) statement()        {}

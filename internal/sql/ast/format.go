@@ -306,6 +306,10 @@ func (p *printer) typeName(t types.Type) {
 		p.print("MAP(", t.Key(), ", ", t.Value(), ")")
 	case types.StructID:
 		printList(p, "STRUCT(", t.Fields, ")")
+	case types.NamedID:
+		p.print(lexer.QuotePath(t.Path()))
+	case types.EnumID:
+		p.print(t.String())
 	default:
 		p.print(strings.Replace(t.String(), ",", ", ", 1))
 		p.printIf(t.IsCollated(), " COLLATE ", t.Collation().String())

@@ -7,6 +7,10 @@ func (visit inspector) withinStatement(node Node) {
 		if node.As != nil {
 			visit.nodes(node.As)
 		}
+	case *CreateType:
+		if node.Labels != nil {
+			visit.nodes(node.Labels)
+		}
 	case *CreateView:
 		visit.nodes(node.Query)
 	case *Alter:

@@ -35,6 +35,8 @@ func (r reader) create(at ast.At) ast.Statement {
 		sequence.IfNotExists, sequence.Name = r.ifNotExists(orReplace), r.Name()
 		r.sequenceOptions(sequence)
 		return sequence
+	case r.Accept("type"):
+		return r.createType(&ast.CreateType{At: at, OrReplace: orReplace, Temporary: temporary})
 	case !temporary && r.Accept("schema"):
 		return &ast.CreateSchema{At: at, OrReplace: orReplace, IfNotExists: r.ifNotExists(orReplace), Name: r.Name()}
 	case !orReplace && !temporary && (r.Is("index") || r.Is("unique", "index")):

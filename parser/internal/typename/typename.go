@@ -49,6 +49,22 @@ func StartsLiteral(c *tokens.Cursor) bool {
 		c.IsAny("timestamp", "time") && c.Ahead(2).Key == "time" && c.Ahead(3).Key == "zone" && c.Ahead(1).Key != "at"
 }
 
+// leftOut lists the types of DuckDB that gsql lacks. Any other unknown name may be that of a user's type.
+var leftOut = strings.Fields("bit bitstring union variant geometry bignum varint uhugeint uint128 timetz")
+
+func readEnum(c *tokens.Cursor) types.Type {
+	pos := c.Next().Pos
+	var labels []string
+	if !c.Accept("(", ")") {
+		c.Parenthesized(func() { labels = append(labels, c.String("a label")) })
+	}
+	t, err := types.Enum(labels)
+	if err != nil {
+		c.Fail(pos, sqlerr.Type, "%v", err)
+	}
+	return t
+}
+
 func readBase(c *tokens.Cursor) types.Type {
 	if c.Is("struct", "(") || c.Is("row", "(") {
 		return readStruct(c)
@@ -56,13 +72,19 @@ func readBase(c *tokens.Cursor) types.Type {
 	if c.Is("map", "(") {
 		return readMap(c)
 	}
+	if c.Is("enum", "(") {
+		return readEnum(c)
+	}
+	name := strings.ToLower(c.Peek().Text)
+	if slices.Contains(leftOut, name) && c.Peek().Kind == lexer.Word {
+		c.Unsupported("the type " + strings.ToUpper(name))
+	}
 	if !c.Peek().IsName() {
 		c.Unexpected("a type")
 	}
-	name := strings.ToLower(c.Peek().Text)
 	t, known := types.Named(name)
 	if !known {
-		c.Unsupported("the type " + strings.ToUpper(name))
+		return types.Reference(c.Name().Path())
 	}
 	pos := c.Next().Pos
 	switch t.ID {
@@ -95,17 +117,21 @@ func decimal(c *tokens.Cursor, pos sqlerr.Pos, modifiers []int) types.Type {
 
 func readTimeOptions(c *tokens.Cursor, pos sqlerr.Pos, t types.Type) types.Type {
 	digits := append(readModifiers(c, 1), 6)[0]
-	if digits < 4 || digits > 9 {
-		c.Fail(pos, sqlerr.Unsupported, "%s(%d) is not supported: times are held in microseconds or nanoseconds", t, digits)
-	}
 	if !c.Accept("without", "time", "zone") && c.Accept("with", "time", "zone") {
 		if t.IsTime() {
 			c.Fail(pos, sqlerr.Unsupported, "the type TIME WITH TIME ZONE is not supported")
 		}
 		t = types.TimestampTZ
 	}
-	if digits > 6 {
+	switch {
+	case digits > 9 || digits < 4 && t.ID != types.TimestampID:
+		c.Fail(pos, sqlerr.Unsupported, "%s(%d) is not supported: it is held in microseconds or nanoseconds", t, digits)
+	case digits > 6:
 		return t.InNanos()
+	case digits == 0:
+		return types.TimestampS
+	case digits < 4:
+		return types.TimestampMS
 	}
 	return t
 }

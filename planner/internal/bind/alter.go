@@ -179,7 +179,7 @@ func (e *env) setType(node *ast.Alter, table *schema.Relation, altered *statemen
 	}
 	rows := e.aliased(e.scan(table.Table), ast.Alias{}, table.Name)
 	converted := (&env{binder: e.binder, scope: rows.columns, clause: "USING"}).optional(node.Value, rows.columns[ordinal].read())
-	if declared.Type = node.Type; node.Untyped {
+	if declared.Type = e.resolved(node.Column, node.Type); node.Untyped {
 		declared.Type = coerce.Settle(converted.Type)
 	}
 	rows.columns[ordinal].value = e.at(node.Column).Cast(converted, declared.Type)

@@ -50,12 +50,14 @@ func (b *binder) whole(parsed ast.Statement) statement.Statement {
 }
 
 func newBinder(context statement.Context) *binder {
-	return &binder{
-		Builder: &scalar.Builder{Evaluator: context.Evaluator, Now: context.Now, Zone: context.Settings.TimeZone, ParseType: context.ParseType, ZerosEqual: context.Settings.ZerosEqual},
+	b := &binder{
+		Builder: &scalar.Builder{Evaluator: context.Evaluator, Now: context.Now, Zone: context.Settings.TimeZone, ZerosEqual: context.Settings.ZerosEqual},
 		context: context,
 		ids:     &plan.ColumnIDs{},
 		sizes:   map[*expr.Expr]int{},
 	}
+	b.ParseType = b.parseType
+	return b
 }
 
 // Function documents an operator or a scalar, aggregate, window or table function.

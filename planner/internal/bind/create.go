@@ -47,7 +47,7 @@ func (b *binder) addElements(site ast.Node, table *schema.Definition, elements a
 			b.at(written.Name).Fail(sqlerr.Name, "the table has two columns named %q", written.Name.Name)
 		}
 		taken[strings.ToLower(written.Name.Name)] = true
-		table.Columns = append(table.Columns, schema.Column{Name: written.Name.Name, Type: written.Type, NotNull: written.NotNull})
+		table.Columns = append(table.Columns, schema.Column{Name: written.Name.Name, Type: b.resolved(written.Name, written.Type), NotNull: written.NotNull})
 		b.setDefault(table, len(table.Columns)-1, written.Default)
 	}
 	for i, written := range elements.Columns {

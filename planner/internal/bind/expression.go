@@ -128,9 +128,9 @@ func (e *env) dispatch(node ast.Expr) *expr.Expr {
 			return e.at(node).Collate(e.Cast(operand, types.Varchar), node.Type.Collation())
 		}
 		if node.Try {
-			return e.at(node).TryCast(operand, node.Type)
+			return e.at(node).TryCast(operand, e.resolved(node, node.Type))
 		}
-		return e.at(node).Cast(operand, node.Type)
+		return e.at(node).Cast(operand, e.resolved(node, node.Type))
 	case *ast.Interval:
 		count := e.expression(node.Value)
 		return e.at(node).Interval(count, node.Unit)

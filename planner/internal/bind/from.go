@@ -154,7 +154,7 @@ func (b *binder) read(site ast.Node, files schema.Files) relation {
 		return standIn()
 	}
 	files.TimeZone = b.Zone
-	files.ParseType, files.TempDirectory = b.context.ParseType, b.context.Settings.TempDirectory
+	files.ParseType, files.TempDirectory = b.ParseType, b.context.Settings.TempDirectory
 	files.Cached, files.Afresh = b.context.Settings.FileCache, b.context.Settings.Verify
 	source, err := b.context.Catalog.Read(files)
 	if err != nil {

@@ -136,6 +136,7 @@ func (e *env) misfit(call *ast.Call, form ast.Macro) (cost int) {
 			continue
 		}
 		given := e.typeOf(argument)
+		wanted = new(e.resolved(call, *wanted))
 		if common, ok := coerce.Common(given, *wanted); !ok || !common.Equal(*wanted) {
 			cost += other
 		} else if !given.Equal(*wanted) {

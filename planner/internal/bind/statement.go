@@ -24,6 +24,8 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		return e.createIndex(node)
 	case *ast.CreateSchema:
 		return e.createSchema(node)
+	case *ast.CreateType:
+		return e.createType(node)
 	case *ast.CreateSequence:
 		return e.createSequence(node)
 	case *ast.Alter:

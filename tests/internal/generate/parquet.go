@@ -14,6 +14,8 @@ func (t Table) AsParquet(path, options string) (write, view string) {
 		switch column.Kind.Type {
 		case "HUGEINT":
 			to, from = "@::VARCHAR AS @", "@::HUGEINT AS @"
+		case enumType:
+			from = "@::" + enumType + " AS @"
 		case "INTERVAL":
 			to = "12 * year(@) + month(@) AS @_months, day(@) AS @_days, (60 * hour(@) + minute(@)) * 60000000 + microsecond(@) AS @_micros"
 			from = "to_months(@_months) + to_days(@_days) + to_microseconds(@_micros) AS @"

@@ -44,7 +44,7 @@ var (
 		Extremes: []string{"{'n': NULL, 's': NULL, 'deep': NULL}", "{'n': 0, 's': x, 'deep': [NULL, []]}"}}
 )
 
-// Scalars lists a kind for each scalar type, and for each width of decimal.
+// Scalars lists a kind for most scalar types, and for each width of decimal.
 var Scalars = []*Kind{
 	small, boolean, integerKind("i8", "TINYINT", 8), integerKind("i16", "SMALLINT", 16), integerKind("i32", "INTEGER", 32), bigint,
 	integerKind("i128", "HUGEINT", 128), single, double, decimalKind("d9", 9, 2), decimalKind("d18", 18, 4), decimalKind("d38", 38, 10), text,
@@ -55,8 +55,15 @@ var Scalars = []*Kind{
 	{Name: "tz", Type: "TIMESTAMPTZ", Extremes: extremeMoments, random: randomMoment(momentLayout, 8)},
 	{Name: "ns", Type: "TIMESTAMP_NS", random: randomNanos,
 		Extremes: []string{"1677-09-22 00:00:00", "2262-04-10 23:59:59.999999999", "1970-01-01 00:00:00", "1969-12-31 23:59:59.999999999"}},
-	interval,
+	interval, unsignedKind("u8", "UTINYINT", 8), unsignedKind("u64", "UBIGINT", 64),
+	{Name: "uid", Type: "UUID", random: randomUUID, Extremes: []string{strings.Repeat("0", 32), strings.Repeat("f", 32), "8" + strings.Repeat("0", 31)}},
+	{Name: "label", Type: enumType, Extremes: labels, random: func(r *rand.Rand, _ int) string { return oneOf(r, labels...) }},
 }
+
+// The labels are not in the order of their bytes.
+var labels = []string{"low", "a", "high", "é"}
+
+const enumType = "ENUM('low', 'a', 'high', 'é')"
 
 var kinds = append(Scalars[:len(Scalars):len(Scalars)], list, record)
 
@@ -111,6 +118,18 @@ func integerKind(name, sqlType string, width int) *Kind {
 		Extremes: []string{"-" + limit.String(), new(big.Int).Sub(limit, big.NewInt(1)).String(), "0", "-1"},
 		random:   func(r *rand.Rand, bits int) string { return randomInteger(r, min(bits, width-1)).String() },
 	}
+}
+
+func unsignedKind(name, sqlType string, width int) *Kind {
+	greatest := uint64(math.MaxUint64) >> (64 - width)
+	return &Kind{
+		Name: name, Type: sqlType, Extremes: []string{"0", fmt.Sprint(greatest), fmt.Sprint(greatest/2 + 1)},
+		random: func(r *rand.Rand, bits int) string { return fmt.Sprint(r.Uint64() >> (64 - min(bits, width))) },
+	}
+}
+
+func randomUUID(r *rand.Rand, bits int) string {
+	return fmt.Sprintf("%032x", new(big.Int).Abs(randomInteger(r, min(bits+1, 128))))
 }
 
 func decimalKind(name string, precision, scale int) *Kind {

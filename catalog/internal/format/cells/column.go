@@ -71,7 +71,9 @@ func (c *column) fill() error {
 	case types.DateID:
 		return fillStored(c, commonDates)
 	case types.TimestampID:
-		return fillStored(c, commonTimestamps)
+		if t.DroppedDigits() == 0 {
+			return fillStored(c, commonTimestamps)
+		}
 	}
 	switch c.result.Storage {
 	case types.Int8:
@@ -92,7 +94,7 @@ func (c *column) lacksCentury(cell []byte) bool {
 }
 
 func fillStored[T int8 | int16 | int32 | int64](c *column, common func([]T, *Cells, int) int) error {
-	if c.order != 0 && !c.result.Type.IsNumeric() {
+	if c.order != 0 && !c.result.Type.IsNumeric() && c.result.Type.ID != types.EnumID {
 		if c.options.hasLayout() {
 			common = nil
 		}
@@ -114,6 +116,7 @@ func fill[T any](c *column, common func([]T, *Cells, int) int, parse func([]byte
 	if c.result.Values, err = c.pool.Zeroed(c.cells.Len * c.result.Storage.Width()); err != nil {
 		return err
 	}
+	isEnum := c.result.Type.ID == types.EnumID
 	values, local := batch.Values[T](c.result), c.style != 0 && c.result.Type.IsNumeric()
 	for row := 0; row < c.cells.Len; row++ {
 		if common != nil && !local {
@@ -122,6 +125,12 @@ func fill[T any](c *column, common func([]T, *Cells, int) int, parse func([]byte
 			}
 		}
 		cell := trim(c.cells.At(row))
+		if isEnum { // a label may be empty, or end in a space
+			if position, found := c.result.Type.Labels().Find(c.cells.At(row)); found && c.cells.At(row) != nil {
+				batch.Values[int32](c.result)[row] = position
+				continue
+			}
+		}
 		if len(cell) == 0 {
 			if err := c.setNull(row); err != nil {
 				return err
@@ -190,7 +199,7 @@ func (c *column) ticks(micros, nanos int64) (int64, bool) {
 	if c.result.Type.IsNanos() {
 		return civil.Nanos(micros, nanos)
 	}
-	return micros, true
+	return c.result.Type.Rounded(micros)
 }
 
 func (c *column) strings() (err error) {

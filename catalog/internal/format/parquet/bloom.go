@@ -3,14 +3,13 @@ package parquet
 import (
 	"context"
 	"encoding/binary"
-	"encoding/hex"
 	"math"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/thrift/lib/go/thrift"
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 )
@@ -100,10 +99,8 @@ func (n *node) storedForms(v value.Value) [][]byte {
 	switch n.conversion {
 	case asStored, toSmallInteger, fromUnsigned32, fromUnsigned64:
 	case fromUUID:
-		if id, err := hex.DecodeString(strings.ReplaceAll(v.Str, "-", "")); err == nil {
-			return [][]byte{id}
-		}
-		return nil
+		id := text.UUIDBytes(v.Int)
+		return [][]byte{id[:]}
 	default:
 		return nil
 	}

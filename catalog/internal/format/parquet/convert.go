@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
+	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 )
 
@@ -18,14 +19,14 @@ type conversion uint8
 const (
 	asStored        conversion = iota // none; a DECIMAL may be stored narrower than its type
 	toSmallInteger                    // INT32 keeps its low 8 or 16 bits
-	fromUnsigned32                    // INT32 is extended with zeros to a BIGINT
-	fromUnsigned64                    // INT64 is extended with zeros to a HUGEINT
+	fromUnsigned32                    // INT32 is extended with zeros
+	fromUnsigned64                    // INT64 is extended with zeros
 	fromMillis                        // INT32 or INT64 times 1,000; an overflow is an error
 	fromInt96                         // 8 bytes of nanoseconds in the day, and 4 of a Julian day number; they must make whole microseconds
 	fromInt96Nanos                    // the same to nanoseconds
 	fromFloat16                       // 2 bytes to a FLOAT
 	fromInterval                      // months, days and milliseconds, in 4 bytes each
-	fromUUID                          // 16 bytes to 36 characters
+	fromUUID                          // 16 bytes, with the first bit flipped
 	fromBigEndian                     // bytes of two's complement, to a DECIMAL's digits
 	fromWideDecimal                   // the same beyond 38 digits, to a DOUBLE
 
@@ -39,11 +40,8 @@ const (
 // convert fills a plain vector from stored values.
 func (l logical) convert(to batch.Allocator, result, stored *batch.Vector) (err error) {
 	length := result.Storage.Width()
-	switch l.conversion {
-	case fromBigEndian:
+	if l.conversion == fromBigEndian {
 		result.Storage, length = types.Int128, 16 // narrowed once the range has been checked
-	case fromUUID:
-		length = uuidLength
 	}
 	if result.Values, err = to.Alloc(result.Len * length); err != nil {
 		return err
@@ -64,7 +62,7 @@ func (l logical) convert(to batch.Allocator, result, stored *batch.Vector) (err 
 	case fromInterval:
 		mapBytes(result, stored, readInterval)
 	case fromUUID:
-		err = spellUUIDs(to, result, stored)
+		mapBytes(result, stored, text.UUIDOf)
 	case fromBigEndian:
 		mapBytes(result, stored, readBigEndian)
 	case fromWideDecimal:
@@ -106,16 +104,6 @@ func scaleMillis(result, stored *batch.Vector) error {
 func readInterval(stored []byte) types.IntervalValue {
 	part := func(i int) uint32 { return binary.LittleEndian.Uint32(stored[4*i:]) }
 	return types.IntervalValue{Months: int32(part(0)), Days: int32(part(1)), Micros: int64(part(2)) * 1000}
-}
-
-const uuidLength = 36
-
-func spellUUIDs(to batch.Allocator, result, stored *batch.Vector) error {
-	for row := range result.Len {
-		id := stored.Bytes(row)
-		_ = fmt.Appendf(result.Values.Bytes()[:uuidLength*row], "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-	}
-	return evenOffsets(to, result, uuidLength)
 }
 
 func evenOffsets(to batch.Allocator, result *batch.Vector, length int) (err error) {

@@ -105,7 +105,7 @@ func (n *node) form() pages.Form {
 	switch {
 	case n.t.ID == types.BlobID:
 		form.Conversion = pages.Blob
-	case n.t.ID == types.VarcharID && form.Conversion != pages.UUID:
+	case n.t.ID == types.VarcharID:
 		form.Conversion = pages.Text
 	}
 	return form

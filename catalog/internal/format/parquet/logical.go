@@ -51,7 +51,7 @@ func (n *node) annotate(annotation schema.LogicalType) error {
 	case schema.DecimalLogicalType:
 		return n.annotateDecimal(int(about.Precision()), int(about.Scale()))
 	case schema.UUIDLogicalType:
-		n.t, n.conversion = types.Varchar, fromUUID
+		n.t, n.conversion = types.UUID, fromUUID
 	case schema.IntervalLogicalType:
 		n.t, n.conversion = types.Interval, fromInterval
 	case schema.Float16LogicalType:
@@ -70,15 +70,15 @@ func (n *node) annotateTime(t types.Type, unit schema.TimeUnitType) {
 }
 
 func (n *node) annotateInteger(about schema.IntLogicalType) {
-	ladder := []types.Type{types.TinyInt, types.SmallInt, types.Integer, types.BigInt, types.HugeInt}
+	ladder := []types.Type{types.TinyInt, types.SmallInt, types.Integer, types.BigInt}
 	step := map[int8]int{8: 0, 16: 1, 32: 2, 64: 3}[about.BitWidth()]
 	if n.unsigned = !about.IsSigned(); n.unsigned {
-		step++
+		ladder = []types.Type{types.UTinyInt, types.USmallInt, types.UInteger, types.UBigInt}
 	}
 	switch n.t = ladder[step]; {
 	case n.t.Physical().Width() < n.width:
 		n.conversion = toSmallInteger
-	case n.t.ID == types.HugeIntID:
+	case n.t.ID == types.UBigIntID:
 		n.conversion = fromUnsigned64
 	case n.t.Physical().Width() > n.width:
 		n.conversion = fromUnsigned32
@@ -130,7 +130,7 @@ func check(v *batch.Vector) error {
 		return checkText(v)
 	case v.Type.ID == types.JSONID:
 		return checkDocuments(v)
-	case v.Type.ID != types.DecimalID && !v.Type.IsTemporal():
+	case v.Type.ID != types.DecimalID && !v.Type.IsTemporal() && v.Type.ID != types.UTinyIntID && v.Type.ID != types.USmallIntID:
 		return nil
 	}
 	least, greatest := v.Type.ValidRange()
@@ -139,6 +139,8 @@ func check(v *batch.Vector) error {
 	}
 	fits := true
 	switch v.Storage {
+	case types.Int16:
+		fits = within(batch.Values[int16](v), least.Int64(), greatest.Int64())
 	case types.Int32:
 		fits = within(batch.Values[int32](v), least.Int64(), greatest.Int64())
 	case types.Int64:
@@ -154,7 +156,7 @@ func check(v *batch.Vector) error {
 	return nil
 }
 
-func within[T int32 | int64](values []T, least, greatest int64) bool {
+func within[T int16 | int32 | int64](values []T, least, greatest int64) bool {
 	for _, each := range values {
 		if uint64(int64(each)-least) > uint64(greatest-least) {
 			return false

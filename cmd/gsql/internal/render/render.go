@@ -16,6 +16,7 @@ import (
 
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/cmd/gsql/internal/colour"
+	"github.com/gsql/gsql/internal/data/types"
 )
 
 // Mode is an output mode.
@@ -163,6 +164,6 @@ func isControl(char rune) bool {
 
 func isNumeric(column gsql.Column) bool {
 	name, _, _ := strings.Cut(column.Type, "(")
-	return !strings.HasSuffix(column.Type, "]") &&
-		slices.Contains([]string{"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "DECIMAL"}, name)
+	t, _ := types.Named(strings.ToLower(name))
+	return t.IsNumeric() && !strings.HasSuffix(column.Type, "]")
 }

@@ -20,10 +20,11 @@ func (c *call) bitwise(apply func(a, b int64) int64) {
 	c.out.Storage, c.out.Values, c.out.bits = form, mem.Of(words), max(a.bits, b.bits)
 }
 
-// shiftLeft fails on a negative operand, and if a set bit would reach the sign.
+// shiftLeft fails on a negative operand, and if a set bit would leave the type's range.
 func shiftLeft(c *call) {
 	a, b, out := c.wides(c.args[0]), c.wides(c.args[1]), c.outWides()
-	width := 8 * c.out.Type.Physical().Width()
+	_, greatest := c.out.Type.Limits()
+	width := greatest.BitLen() + 1
 	for row, v := range a {
 		switch by := b[row]; {
 		case v.Hi < 0 || by.Hi < 0:
@@ -40,7 +41,7 @@ func shiftLeft(c *call) {
 
 // shiftRight keeps the sign, but gives 0 for a count that is negative or not below the type's width.
 func shiftRight(c *call) {
-	a, b, width := c.args[0], c.args[1], uint64(8*c.out.Type.Physical().Width())
+	a, b, width := c.args[0], c.args[1], uint64(c.out.Type.Bits())
 	if a.isSmall() && b.isSmall() {
 		eachPair(c.outInts(), c.ints(a), c.ints(b), func(v, by int64) int64 { return v >> uint64(by) & -int64(flag(uint64(by) < width)) })
 	} else {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/batch"
@@ -152,8 +153,12 @@ func (c *call) proven() bool { return c.source.Safe && c.source.Op != expr.TryCa
 // checkRange fails the rows of an integer result that its type cannot hold.
 func (c *call) checkRange() {
 	least, greatest := c.out.Type.Limits()
-	if c.proven() || c.out.bits < signedBits(greatest.Add(int128.From(1))) || greatest == int128.Max {
+	unsigned := c.out.Type.IsUnsigned()
+	if c.proven() || greatest == int128.Max || !unsigned && c.out.bits < signedBits(greatest.Add(int128.From(1))) {
 		return
+	}
+	if unsigned && c.out.isSmall() {
+		greatest = int128.Lesser(greatest, int128.From(math.MaxInt64))
 	}
 	if !c.out.isSmall() {
 		for row, v := range values[int128.Int](c.out) {

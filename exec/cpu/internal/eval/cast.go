@@ -22,6 +22,12 @@ func castKernel(from, to types.Type) kernel {
 		return relabel
 	case from.ID == types.JSONID || to.ID == types.JSONID:
 		return jsonCastKernel(from, to)
+	case from.ID == types.EnumID && to.ID == types.VarcharID && from.Labels().Len() > 0:
+		return castEnumToText(from)
+	case from.ID == types.UUIDID && to.ID == types.BlobID:
+		return castUUIDToBlob
+	case from.ID == types.BlobID && to.ID == types.UUIDID:
+		return castBlobToUUID
 	case to.ID == types.VarcharID:
 		return castToText
 	case from.ID == types.VarcharID:
@@ -129,6 +135,15 @@ func castFloatToFloat(c *call) {
 				c.fail(row, overflow)
 			}
 		}
+	}
+}
+
+// castEnumToText copies nothing, since an ENUM's values are codes into its labels.
+func castEnumToText(enum types.Type) kernel {
+	labels := batch.LabelsOf(enum)
+	return func(c *call) {
+		c.share(c.convert(c.args[0], min(c.args[0].Storage, types.Int32)))
+		c.out.Dict = labels
 	}
 }
 

@@ -179,6 +179,8 @@ var kernels = map[*function.Function]kernel{
 	function.MakeTime:         makeTime,
 	function.MakeInterval:     makeInterval,
 	function.AddInZone:        addInZone,
+	function.UUIDv4:           newUUID(4),
+	function.UUIDv7:           newUUID(7),
 	function.InZone:           inZone,
 	function.NestedInZone:     nestedInZone,
 	function.AddDays:          addDays,

@@ -214,11 +214,6 @@ const (
 	PageWarps   = PageThreads / WarpSize
 )
 
-// From page_values.cuh.
-const (
-	UuidLength = 36
-)
-
 // The values of Conversion in page_values.cuh.
 const (
 	ConversionAsStored       = 0
@@ -923,7 +918,6 @@ type Page struct {
 	Dictionary    uint64
 	Entries       int
 	Scratch       uint64
-	Uuids         uint64
 	Expanded      uint64
 	ExpandedBytes int
 }

@@ -259,7 +259,11 @@ func bitwise(symbol string) form {
 	}
 }
 
-func (c *call) typeBits() string { return c.Param("i32", uint64(8*c.e.Type.Physical().Width())) }
+// typeBits counts a bit for the sign, even where the type has none.
+func (c *call) typeBits() string {
+	_, greatest := c.e.Type.Limits()
+	return c.Param("i32", uint64(greatest.BitLen()+1))
+}
 
 func shiftLeft(c *call) Value {
 	return c.result(c.invoke("arithmetic.cuh", "shift_left", fails, c.arg(0), c.arg(1), c.typeBits()))

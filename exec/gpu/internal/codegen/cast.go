@@ -87,6 +87,10 @@ func (c *call) format(v Value) Value {
 		return direct("format_float.cuh", "format_float", allocates)(c)
 	case types.BlobID:
 		return direct("format.cuh", "format_blob", allocates)(c)
+	case types.UUIDID:
+		return direct("uuid.cuh", "format_uuid", allocates)(c)
+	case types.EnumID:
+		return c.result(c.invoke("enum.cuh", "label_at", costly, c.arg(0), c.labels(t)))
 	case types.DateID:
 		return direct("format_time.cuh", "format_date", allocates)(c)
 	case types.TimeID:
@@ -113,6 +117,10 @@ func (c *call) parse(to types.Type) Value {
 		return direct("parse_float.cuh", "parse_float<"+CType(to.Physical())+">", traits)(c)
 	case types.BlobID:
 		return direct("parse_blob.cuh", "parse_blob", allocates|fails)(c)
+	case types.UUIDID:
+		return direct("uuid.cuh", "parse_uuid", traits)(c)
+	case types.EnumID:
+		return c.result(c.invoke("enum.cuh", "find_label", traits, c.arg(0), c.labels(to)))
 	case types.DateID:
 		return direct("parse_time.cuh", "parse_date", traits)(c)
 	case types.TimeID:

@@ -61,7 +61,7 @@ func (o *output) target(stored pages.Form, dictionary bool) abi.Target {
 		TypeWidth: o.t.Physical().Width(), Span: [2]uint64{math.MaxUint64, math.MaxUint64},
 		Values: o.cells.Address(), Width: cellBytes,
 	}
-	if o.t.ID == types.DecimalID || o.t.IsTemporal() {
+	if o.t.ID == types.DecimalID || o.t.IsTemporal() || o.t.IsUnsigned() {
 		least, greatest := o.t.ValidRange()
 		span := greatest.Sub(least)
 		t.Least, t.Span = [2]uint64{least.Lo, uint64(least.Hi)}, [2]uint64{span.Lo, uint64(span.Hi)}

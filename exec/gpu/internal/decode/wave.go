@@ -63,14 +63,11 @@ func (c *listedChunk) decompresses(p *pages.Page) bool {
 }
 
 // takeRoom finds a page the memory that decoding it needs.
-func takeRoom(chunk *listedChunk, p *pages.Page, from *arena) (decompressed, scratch, uuids uint64) {
+func takeRoom(chunk *listedChunk, p *pages.Page, from *arena) (decompressed, scratch uint64) {
 	if chunk.decompresses(p) {
 		decompressed = from.take(p.Bytes - p.RawBytes + padding)
 	}
-	if chunk.Form.Conversion == pages.UUID && p.Encoding != pages.Indexes {
-		uuids = from.take(abi.UuidLength * p.Count)
-	}
-	return decompressed, from.take(scratchBytes(p, chunk.Form, chunk.output.nullable)), uuids
+	return decompressed, from.take(scratchBytes(p, chunk.Form, chunk.output.nullable))
 }
 
 func scratchBytes(p *pages.Page, stored pages.Form, nullable bool) int {
@@ -108,7 +105,7 @@ func (w *wave) list(chunk *listedChunk, room *arena) {
 			Dictionary: o.cells.Address() + uint64(cellBytes*firstEntry), Entries: entries,
 		}
 		var decompressed uint64
-		decompressed, described.Scratch, described.Uuids = takeRoom(chunk, p, room)
+		decompressed, described.Scratch = takeRoom(chunk, p, room)
 		if p.HasChecksum && chunk.Codec != pages.OnHost {
 			w.checked = append(w.checked, abi.CheckedPage{Bytes: stored, Size: p.StoredBytes, Expected: uint64(p.Checksum), Failed: chunk.findings})
 		}

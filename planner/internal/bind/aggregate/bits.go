@@ -13,11 +13,11 @@ func bitwise(of func(*use, *expr.Expr) *expr.Expr) lowering {
 	return func(u *use, a operands) *expr.Expr {
 		t := a[0].Type
 		signBit, _ := t.Limits()
-		width := 8 * t.Physical().Width()
+		width := t.Bits()
 		whole := build.Int(t, 0)
 		for position := range width {
 			worth := int128.From(1).Shl(uint(position))
-			if position == width-1 {
+			if position == width-1 && !t.IsUnsigned() {
 				worth = signBit
 			}
 			bit := u.Cast(u.Call("&", u.Call(">>", a[0], build.Int(t, int64(position))), build.Int(t, 1)), types.TinyInt)

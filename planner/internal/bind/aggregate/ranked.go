@@ -193,7 +193,7 @@ func continuousType(t types.Type) types.Type {
 	switch {
 	case t.IsInteger():
 		return types.Double
-	case t.ID == types.DateID:
+	case t.ID == types.DateID, t.ID == types.TimestampID:
 		return types.Timestamp
 	}
 	return t

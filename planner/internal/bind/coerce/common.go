@@ -58,6 +58,9 @@ func Fixed(e *expr.Expr) *expr.Expr {
 	return e
 }
 
+// ActsAsText reports the types that become their text beside a VARCHAR, and in a function that takes one.
+func ActsAsText(t types.Type) bool { return t.ID == types.EnumID || t.ID == types.UUIDID }
+
 // AsDecimal is the decimal type that holds an integer type or a BOOLEAN. A decimal stays as it is.
 func AsDecimal(t types.Type) types.Type {
 	if t.ID == types.DecimalID {
@@ -84,6 +87,10 @@ func Common(a, b types.Type) (types.Type, bool) {
 		return types.CommonTemporal(a, b)
 	case a.ID == types.JSONID || b.ID == types.JSONID:
 		return types.JSON, true
+	case a.IsInteger() && b.IsInteger():
+		return types.CommonInteger(a, b), true
+	case ActsAsText(b) && (a.ID == types.VarcharID || a.ID == types.EnumID):
+		return types.Varchar, true
 	case a.IsNumeric() && b.IsNumeric():
 		return commonNumber(a, b), true
 	case a.ID == b.ID && a.Physical() == types.Items:
@@ -186,7 +193,7 @@ func Unify(exprs ...*expr.Expr) (common types.Type, misfit *expr.Expr) {
 	switch {
 	case !slices.ContainsFunc(exprs, IsText):
 		return common, nil
-	case common.ID == types.NullID:
+	case common.ID == types.NullID, common.ID == types.EnumID:
 		return types.Varchar, nil
 	}
 	return Settle(common), nil

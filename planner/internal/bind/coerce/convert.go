@@ -17,7 +17,9 @@ import (
 func Castable(from, to types.Type) bool {
 	number := func(t types.Type) bool { return t.IsNumeric() || t.ID == types.BooleanID }
 	switch {
-	case from.ID == types.NullID, from.IsText(), to.IsText():
+	case from.ID == types.NullID, from.IsText(), to.IsText(), from.ID == types.EnumID:
+		return true
+	case from.ID == types.UUIDID && to.ID == types.BlobID, from.ID == types.BlobID && to.ID == types.UUIDID:
 		return true
 	case from.ID == to.ID && to.Physical() == types.Items:
 		return Castable(from.Element(), to.Element())
@@ -51,8 +53,11 @@ func sourceField(from, to types.Type, index int) int {
 	return -1
 }
 
-// aligned reports whether the structs within two types match by position, as executors cast them.
+// aligned reports whether the structs within two types match by position, as executors cast them, and no part takes two steps.
 func aligned(from, to types.Type) bool {
+	if _, found := stepTowards(from, to); found {
+		return false
+	}
 	if from.ID != to.ID {
 		return from.ID != types.StructID || to.ID != types.MapID
 	}
@@ -88,6 +93,7 @@ func All(exprs []*expr.Expr, to types.Type) []*expr.Expr {
 
 func convert(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 	from := e.Type
+	between, takesTwoSteps := stepTowards(from, to)
 	switch {
 	case from.Equal(to):
 		return Fixed(e)
@@ -102,6 +108,10 @@ func convert(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 		if converted, ok := exactly(e.Value, to); ok {
 			return expr.Const(converted)
 		}
+	case to.DroppedDigits() > 0:
+		return rounded(convert(e, between, op), to, op)
+	case takesTwoSteps:
+		return convert(convert(e, between, op), to, op)
 	case from.IsTimestamp() && to.IsTimestamp() && from.IsNanos() == to.IsNanos() && op.zone == nil:
 		return build.Relabel(e, to)
 	case e.Is(function.MapFromEntries) && to.ID == types.MapID && op.Op == expr.Cast:
@@ -123,6 +133,24 @@ func convert(e *expr.Expr, to types.Type, op casting) *expr.Expr {
 		return convertInZone(e, Settle(to), op)
 	}
 	return &expr.Expr{Op: op.Op, Type: Settle(to), Args: []*expr.Expr{e}, Pos: e.Pos}
+}
+
+// stepTowards is the type by way of which a cast goes, if executors cannot make it at once.
+func stepTowards(from, to types.Type) (between types.Type, found bool) {
+	switch {
+	case to.DroppedDigits() > 0:
+		return types.Timestamp, !from.Equal(to) && from.ID != types.NullID
+	case from.ID == types.EnumID:
+		return types.Varchar, !to.IsText() && !from.Equal(to)
+	}
+	return to, false
+}
+
+// rounded drops a timestamp's last digits as a DECIMAL's are dropped.
+func rounded(timestamp *expr.Expr, to types.Type, op casting) *expr.Expr {
+	fine, whole := types.Decimal(types.MaxPrecision, to.DroppedDigits()), types.Decimal(types.MaxPrecision, 0)
+	micros := build.Relabel(To(To(build.Relabel(timestamp, fine), whole), fine), types.HugeInt)
+	return build.Relabel(convert(micros, types.BigInt, op), to)
 }
 
 func repack(e *expr.Expr, to types.Type, op casting) *expr.Expr {

@@ -48,6 +48,9 @@ func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
 		b.FailHint("Add a CAST.", sqlerr.Type, "cannot compare %s with %s", common, misfit.Type)
 		return slices.Repeat(operands{build.Null(types.Integer)}, len(exprs))
 	}
+	if common.ID == types.EnumID && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !isLabel(e, common) }) {
+		common = types.Varchar
+	}
 	if common.ID == types.DecimalID {
 		common = comparisonDecimal(deciding)
 	} else if common.IsNanos() && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !b.fitsNanos(e, common) }) {

@@ -13,7 +13,7 @@ func encodingFunctions() []*definition {
 	size := func(step int64) lowering { return calls(function.FormatSize, types.Varchar, build.BigInt(step)) }
 	return []*definition{
 		core(function.SHA1), core(function.Base64, "to_base64"), core(function.FromBase64), core(function.Unhex, "from_hex"),
-		core(function.Bin, "to_binary"), core(function.Unbin, "from_binary"),
+		core(function.Bin, "to_binary").on("ubigint", ofBits("bin")), core(function.Unbin, "from_binary"),
 		core(function.ToBase).on("bigint integer", like("to_base", build.Integer(0))),
 		core(function.Encode), core(function.Decode).on("blob", like("decode", build.Text("strict"))),
 		core(function.URLEncode), core(function.URLDecode),

@@ -87,13 +87,8 @@ func fieldFunctions() []*definition {
 		}
 	}
 	return []*definition{
-		define("date_part datepart", "EXTRACT(part FROM x), for a part named as one of the functions below").
-			on("varchar any", func(b *Builder, a operands) *expr.Expr {
-				if name := b.part(a[0]); name != "" {
-					return b.Call(name, a[1])
-				}
-				return build.Null(types.BigInt)
-			}),
+		define("date_part datepart", "EXTRACT(part FROM x), for a part named as one of the functions below. A list of parts gives a struct").
+			on("varchar any", datePart).on("list any", dateParts),
 		define("millennium", "The millennium").on(moments, ordinal(1000)).on("interval", divided("year", 1000)),
 		define("century", "The century").on(moments, ordinal(100)).on("interval", divided("year", 100)),
 		define("decade", "The year divided by 10").on(calendar, divided("year", 10)),

@@ -15,7 +15,7 @@ import (
 const nullHash = -0x40a7b892e31b1a47
 
 func hash(b *Builder, a operands) *expr.Expr {
-	return b.Call("&", b.Cast(b.hashOfAll(nil, a), types.HugeInt), lowBits(64))
+	return b.Cast(b.Call("&", b.Cast(b.hashOfAll(nil, a), types.HugeInt), lowBits(64)), types.UBigInt)
 }
 
 func lowBits(count uint) *expr.Expr {
@@ -44,6 +44,8 @@ func (b *Builder) hashOf(v *expr.Expr) *expr.Expr {
 		v = b.Cast(v, types.Double)
 	case t.ID == types.IntervalID:
 		return b.hashOf(b.Length(v))
+	case t.ID == types.UBigIntID:
+		v = b.sameBits(v)
 	case form == types.Int128:
 		high, low := b.halves(build.Relabel(v, types.HugeInt))
 		return b.Call("xor", b.hashOf(high), b.hashOf(low))
@@ -55,6 +57,17 @@ func (b *Builder) hashOf(v *expr.Expr) *expr.Expr {
 		v = b.Cast(v, types.Varchar)
 	}
 	return b.Core(function.HashBits, types.BigInt, v)
+}
+
+// sameBits is the BIGINT that has the bits of a UBIGINT.
+func (b *Builder) sameBits(v *expr.Expr) *expr.Expr {
+	_, low := b.halves(b.Cast(v, types.HugeInt))
+	return low
+}
+
+// ofBits applies a function of a BIGINT's bits to those of a UBIGINT.
+func ofBits(name string) lowering {
+	return func(b *Builder, a operands) *expr.Expr { return b.Call(name, b.sameBits(a[0])) }
 }
 
 // halves gives the bits of a HUGEINT as two BIGINTs.

@@ -107,6 +107,9 @@ func truncate(b *Builder, a operands) *expr.Expr {
 
 // roundExact rounds an integer or a decimal to the nearest, or else towards zero.
 func (b *Builder) roundExact(x, places *expr.Expr, nearest bool) *expr.Expr {
+	if x.Type.IsUnsigned() { // 255 rounds to 260
+		x = b.Cast(x, types.CommonInteger(x.Type, types.BigInt))
+	}
 	t := x.Type
 	if t.IsInteger() && !build.IsConstant(places) {
 		unit := b.Cast(b.Call("rpad", build.Text("1"), b.Call("-", build.Integer(1), b.Call("least", places, build.Integer(0))), build.Text("0")), types.HugeInt)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -53,7 +54,8 @@ func operators() []*definition {
 		define("<<", "Shifts bits left").on("integral integral", arithmetic(function.ShiftLeft)),
 		define(">>", "Shifts bits right").on("integral integral", arithmetic(function.ShiftRight)),
 		define("~", "Bitwise NOT").on("integral", func(b *Builder, a operands) *expr.Expr {
-			return b.Call("xor", a[0], build.Int(a[0].Type, -1))
+			least, greatest := a[0].Type.Limits()
+			return b.Call("xor", a[0], expr.Const(value.Value{Type: a[0].Type, Int: least.Add(greatest)})) // every bit
 		}),
 		define("||", "Joins texts, blobs or lists; NULL if either is").on("any any", concatenate),
 	}

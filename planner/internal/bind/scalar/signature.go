@@ -54,6 +54,8 @@ func cost(arg *expr.Expr, parameter string) int {
 		return exact
 	case from.IsText() && to.IsText():
 		return widening
+	case coerce.ActsAsText(from) && to.ID == types.VarcharID:
+		return fromText
 	case to.ID == types.JSONID:
 		return narrowing
 	case coerce.IsText(arg) && concrete:

@@ -81,6 +81,7 @@ func init() {
 		under("Numbers", slices.Concat(mathFunctions(), countingFunctions())),
 		under("Text", slices.Concat(textFunctions(), unicodeFunctions(), similarityFunctions(), pathFunctions())),
 		under("Encodings", encodingFunctions()), under("Patterns", patternFunctions()),
+		under("ENUM and UUID", slices.Concat(enumFunctions(), uuidFunctions())),
 		under("Dates and times", slices.Concat(timeFunctions(), fieldFunctions(), nanosFunctions(), zoneFunctions(), intervalFunctions())),
 		under("Lists and structs", slices.Concat(nestedFunctions(), lambdaFunctions(), listFunctions(), listReshapers(), vectorFunctions(), structFunctions())),
 		under("Maps", mapFunctions()), under("JSON", jsonFunctions()))

@@ -48,7 +48,7 @@ func textFunctions() []*definition {
 		define("unicode ord", "The code point of the first character, or -1").on("varchar", func(b *Builder, a operands) *expr.Expr {
 			return build.Case(b.Compare(function.Equal, a[0], build.Text("")), build.Integer(-1), b.Call("ascii", a[0]))
 		}),
-		core(function.Hex, "to_hex"), core(function.MD5), core(function.SHA256), core(function.Levenshtein, "editdist3"),
+		core(function.Hex, "to_hex").on("ubigint", ofBits("hex")), core(function.MD5), core(function.SHA256), core(function.Levenshtein, "editdist3"),
 		define("printf", "Formats the arguments as C's printf does").on("varchar | varchar any...", formats(function.Printf)),
 		define("format", "Puts the arguments in place of each {}").on("varchar | varchar any...", formats(function.Format)),
 	}

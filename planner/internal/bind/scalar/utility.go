@@ -63,7 +63,10 @@ func countingFunctions() []*definition {
 
 func bitCount(b *Builder, a operands) *expr.Expr {
 	count := func(v *expr.Expr) *expr.Expr { return b.Core(function.BitCount, types.BigInt, b.Cast(v, types.BigInt)) }
-	width := uint(8 * a[0].Type.Physical().Width())
+	if a[0].Type.ID == types.UBigIntID {
+		return ofBits("bit_count")(b, a)
+	}
+	width := uint(a[0].Type.Bits())
 	if width == 128 {
 		high, low := b.halves(b.Cast(a[0], types.HugeInt))
 		return b.Cast(b.Call("+", count(high), count(low)), types.SmallInt)

@@ -113,9 +113,9 @@ func (s *Spec) bound(b *scalar.Builder, written Bound) (plan.Bound, *expr.Expr) 
 // wideKey is the order key in a type in which adding an offset neither overflows nor wraps.
 func (s *Spec) wideKey(b *scalar.Builder) *expr.Expr {
 	switch key := s.Order[0].Expr; key.Type.ID {
-	case types.TinyIntID, types.SmallIntID, types.IntegerID:
+	case types.TinyIntID, types.SmallIntID, types.IntegerID, types.UTinyIntID, types.USmallIntID, types.UIntegerID:
 		return b.Cast(key, types.BigInt)
-	case types.BigIntID:
+	case types.BigIntID, types.UBigIntID:
 		return b.Cast(key, types.HugeInt)
 	case types.TimeID:
 		return build.Relabel(key, types.Timestamp)

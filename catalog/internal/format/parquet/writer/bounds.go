@@ -34,6 +34,16 @@ func (b *bounds) include(v *batch.Vector) {
 	if v.Len == 0 {
 		return
 	}
+	if v.Type.ID == types.UIntegerID {
+		b.merge(integerBounds(v.Type, batch.Values[uint32](v)))
+		return
+	}
+	if v.Type.ID == types.UBigIntID {
+		found := integerBounds(v.Type, batch.Values[uint64](v))
+		found.least.Int.Hi, found.greatest.Int.Hi = 0, 0
+		b.merge(found)
+		return
+	}
 	switch v.Storage {
 	case types.Int8:
 		b.merge(integerBounds(v.Type, batch.Values[int8](v)))
@@ -69,7 +79,7 @@ func (b *bounds) merge(other bounds) {
 	b.seen, b.cut = true, b.cut || other.cut
 }
 
-func integerBounds[T int8 | int32 | int64](t types.Type, values []T) bounds {
+func integerBounds[T int8 | int32 | int64 | uint32 | uint64](t types.Type, values []T) bounds {
 	least, greatest := values[0], values[0]
 	for _, x := range values {
 		least, greatest = min(least, x), max(greatest, x)
@@ -179,7 +189,7 @@ func encodeBound(physical parquet.Type, bound value.Value) []byte {
 	case parquet.Types.Double:
 		return binary.LittleEndian.AppendUint64(nil, math.Float64bits(bound.Float))
 	case parquet.Types.FixedLenByteArray:
-		return appendBigEndian(nil, bound.Int)
+		return appendBigEndian(nil, bound.Int, bound.Type)
 	}
 	return append([]byte{}, bound.Str...)
 }

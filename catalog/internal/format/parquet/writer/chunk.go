@@ -107,7 +107,9 @@ func (e *chunkEncoder) shred(path leafPath, pieces []*batch.Batch) (err error) {
 			eachPiece(leaf.Slice(start, min(start+stripRows, leaf.Rows)), stripBytes, func(rows *batch.Batch, bytes int64) {
 				if e.inputBytes += bytes; err == nil {
 					var next strip
-					next, err = e.shredder.strip(rows.Columns[0])
+					if next, err = e.shredder.strip(rows.Columns[0]); err == nil {
+						next.values = asText(next.values)
+					}
 					e.strips = append(e.strips, next)
 				}
 			})

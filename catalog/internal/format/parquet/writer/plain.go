@@ -15,10 +15,14 @@ import (
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-// storage is the form in which a type's values are encoded. Parquet has no integers below 32 bits.
+// storage is the form in which a type's values are encoded. Parquet has no integers below 32 bits, and an unsigned one takes
+// no more room than a signed one.
 func storage(t types.Type, physical parquet.Type) types.Physical {
-	if physical == parquet.Types.Int32 {
+	switch physical {
+	case parquet.Types.Int32:
 		return types.Int32
+	case parquet.Types.Int64:
+		return types.Int64
 	}
 	return t.Physical()
 }
@@ -84,18 +88,30 @@ func appendIntervals(out []byte, v *batch.Vector) ([]byte, error) {
 func appendWide(out []byte, v *batch.Vector) ([]byte, error) {
 	least, greatest := types.Decimal(types.MaxPrecision, 0).Limits()
 	for row, each := range batch.Values[int128.Int](v) {
-		if each.Less(least) || greatest.Less(each) {
+		if v.Type.ID != types.UUIDID && (each.Less(least) || greatest.Less(each)) {
 			return nil, cannotHold(v, row, "a HUGEINT is written as DECIMAL(38,0)")
 		}
-		out = appendBigEndian(out, each)
+		out = appendBigEndian(out, each, v.Type)
 	}
 	return out, nil
 }
 
-func appendBigEndian(out []byte, x int128.Int) []byte {
+func appendBigEndian(out []byte, x int128.Int, t types.Type) []byte {
+	if t.ID == types.UUIDID {
+		id := text.UUIDBytes(x)
+		return append(out, id[:]...)
+	}
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(x.Hi)), x.Lo)
 }
 
 func cannotHold(v *batch.Vector, row int, reason string) error {
 	return sqlerr.New(sqlerr.Data, "Parquet cannot hold %s: %s; cast the column to VARCHAR", text.Format(v.Value(row)), reason)
+}
+
+// asText views the values of an ENUM as its labels, and leaves any others as they are.
+func asText(v *batch.Vector) *batch.Vector {
+	if v.Type.ID != types.EnumID {
+		return v
+	}
+	return &batch.Vector{Type: types.Varchar, Storage: v.Storage, Len: v.Len, Values: v.Values, Dict: batch.LabelsOf(v.Type)}
 }

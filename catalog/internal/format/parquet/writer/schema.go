@@ -59,6 +59,10 @@ func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalTyp
 		return is.Boolean, plain, -1
 	case types.BigIntID:
 		return is.Int64, plain, -1
+	case types.UBigIntID:
+		return is.Int64, schema.NewIntLogicalType(64, false), -1
+	case types.UUIDID:
+		return is.FixedLenByteArray, schema.UUIDLogicalType{}, 16
 	case types.HugeIntID:
 		return is.FixedLenByteArray, schema.NewDecimalLogicalType(types.MaxPrecision, 0), 16
 	case types.FloatID:
@@ -71,7 +75,7 @@ func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalTyp
 			return is.FixedLenByteArray, annotation, 16
 		}
 		return is.Int64, annotation, -1
-	case types.VarcharID:
+	case types.VarcharID, types.EnumID:
 		return is.ByteArray, schema.StringLogicalType{}, -1
 	case types.JSONID:
 		return is.ByteArray, schema.JSONLogicalType{}, -1
@@ -90,7 +94,7 @@ func storedAs(t types.Type) (physical parquet.Type, annotation schema.LogicalTyp
 	case types.IntervalID:
 		return is.FixedLenByteArray, schema.IntervalLogicalType{}, 12
 	}
-	return is.Int32, schema.NewIntLogicalType(int8(8*t.Physical().Width()), true), -1
+	return is.Int32, schema.NewIntLogicalType(int8(t.Bits()), !t.IsUnsigned()), -1
 }
 
 // schemaElements lists a schema as the footer holds it.
