@@ -13,8 +13,8 @@ import (
 )
 
 func datePart(b *Builder, a operands) *expr.Expr {
-	if !build.IsConstant(a[0]) {
-		return varyingPart(b, a[0], a[1])
+	if !build.IsConstant(a[0]) { // it is then a DOUBLE, since some parts are
+		return anyPart(func(b *Builder, a operands) *expr.Expr { return b.Cast(datePart(b, a), types.Double) })(b, a)
 	}
 	if name := b.part(a[0]); name != "" {
 		return b.Call(name, a[1])
@@ -22,22 +22,29 @@ func datePart(b *Builder, a operands) *expr.Expr {
 	return build.Null(types.BigInt)
 }
 
-// varyingPart chooses by row among the parts that the argument's type has. It is a DOUBLE, since some of those are.
-func varyingPart(b *Builder, part, x *expr.Expr) *expr.Expr {
-	spellings := map[string]operands{}
-	for _, spelling := range slices.Sorted(maps.Keys(partNames)) {
-		spellings[partNames[spelling]] = append(spellings[partNames[spelling]], build.Text(spelling))
-	}
-	part = b.Call("lower", part)
-	branches := operands{build.Or(build.IsNull(part), build.IsNull(coerce.Settled(x))), build.Null(types.Double)}
-	for _, name := range slices.Sorted(maps.Keys(spellings)) {
-		trial := *b
-		if field := trial.Call(name, x); !trial.Failed() {
-			branches = append(branches, b.In(part, spellings[name]), b.Cast(field, types.Double))
+// anyPart lets the first argument, the name of a part, vary by row. It chooses among the parts that the lowering accepts.
+func anyPart(lower lowering) lowering {
+	return func(b *Builder, a operands) *expr.Expr {
+		if build.IsConstant(a[0]) {
+			return lower(b, a)
 		}
+		spellings := map[string]operands{}
+		for _, spelling := range slices.Sorted(maps.Keys(partNames)) {
+			spellings[partNames[spelling]] = append(spellings[partNames[spelling]], build.Text(spelling))
+		}
+		with := func(b *Builder, part string) *expr.Expr {
+			return lower(b, slices.Concat(operands{build.Text(part)}, a[1:]))
+		}
+		t, part := coerce.Settle(with(b, "second").Type), b.Call("lower", a[0])
+		branches := operands{build.Or(build.Each(a, func(e *expr.Expr) *expr.Expr { return build.IsNull(coerce.Settled(e)) })...), build.Null(t)}
+		for _, name := range slices.Sorted(maps.Keys(spellings)) {
+			trial := *b
+			if result := with(&trial, name); !trial.Failed() {
+				branches = append(branches, b.In(part, spellings[name]), b.Cast(result, t))
+			}
+		}
+		return build.Case(append(branches, b.Core(function.Error, t, b.Call("||", part, build.Text(" is not a part that applies here"))))...)
 	}
-	message := b.Call("||", part, build.Text(" is not a part of "+x.Type.String()))
-	return build.Case(append(branches, b.Core(function.Error, types.Double, message))...)
 }
 
 func dateParts(b *Builder, a operands) *expr.Expr {

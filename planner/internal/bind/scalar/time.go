@@ -1,14 +1,10 @@
 package scalar
 
 import (
-	"time"
-
-	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
-	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/build"
 )
 
@@ -28,24 +24,10 @@ func timeFunctions() []*definition {
 		define("current_time localtime current_localtime get_current_time", "The time of day in the time zone").on("", now(types.Time)),
 		define("date", "The argument as a DATE").on("any", func(b *Builder, a operands) *expr.Expr { return b.Cast(a[0], types.Date) }),
 		define("date_trunc datetrunc", "The start of the year, month, week, hour or other part that holds a moment").
-			on("varchar timestamp | varchar date | varchar timestamptz", dateTrunc).on("varchar interval", truncateInterval),
-		define("date_diff datediff", "The number of a part's boundaries between two moments").on(spans, dateDiff),
-		define("date_sub datesub", "The number of whole parts between two moments").on(spans, dateSub),
-		define("time_bucket", "The start of the bucket of a constant width that holds a moment, from an origin, with an offset or in a zone").
-			on("interval timestamp | interval date | interval timestamptz", timeBucket).
-			on("interval timestamp timestamp | interval date date | interval timestamptz timestamptz", timeBucket).
-			on("interval timestamp interval | interval date interval | interval timestamptz interval", func(b *Builder, a operands) *expr.Expr {
-				return coerce.To(b.Call("+", b.Call("time_bucket", a[0], b.Call("-", inUTC(a[1]), a[2])), a[2]), a[1].Type)
-			}).
-			on("interval timestamptz varchar", zonedBucket).
-			on("interval time | interval time time | interval time interval", func(b *Builder, a operands) *expr.Expr {
-				return b.Cast(b.Call("time_bucket", build.Each(a, func(e *expr.Expr) *expr.Expr {
-					if e.Type.IsTime() {
-						return build.Relabel(e, types.Timestamp)
-					}
-					return e
-				})...), types.Time)
-			}),
+			on("varchar timestamp | varchar date | varchar timestamptz", anyPart(dateTrunc)).on("varchar interval", anyPart(truncateInterval)),
+		define("date_diff datediff", "The number of a part's boundaries between two moments").on(spans, anyPart(dateDiff)),
+		define("date_sub datesub", "The number of whole parts between two moments").on(spans, anyPart(dateSub)),
+		bucketFunction(),
 		define("age", "The years, months, days and time from the second moment to the first, or from the only one to today").
 			on("timestamp timestamp", age).
 			on("timestamp", func(b *Builder, a operands) *expr.Expr { return b.Call("age", b.Call("today"), a[0]) }),
@@ -55,7 +37,12 @@ func timeFunctions() []*definition {
 		define("days_in_month", "The number of days in the month").on("timestamp | date", func(b *Builder, a operands) *expr.Expr {
 			return b.Call("day", b.Call("last_day", a[0]))
 		}),
-		core(function.MakeDate).on("integer", func(_ *Builder, a operands) *expr.Expr { return build.Relabel(a[0], types.Date) }),
+		core(function.MakeDate).on("integer", func(_ *Builder, a operands) *expr.Expr { return build.Relabel(a[0], types.Date) }).
+			on("struct", func(b *Builder, a operands) *expr.Expr {
+				return b.Call("make_date", build.Each([]string{"year", "month", "day"}, func(name string) *expr.Expr {
+					return b.Call("struct_extract", a[0], build.Text(name))
+				})...)
+			}),
 		core(function.MakeTime),
 		define("make_timestamp", "The timestamp of a year, month, day, hour, minute and second, or of microseconds since 1970").
 			on("bigint", func(_ *Builder, a operands) *expr.Expr { return build.Relabel(a[0], types.Timestamp) }).
@@ -258,32 +245,4 @@ func age(b *Builder, a operands) *expr.Expr {
 		return b.interval(months, b.Call("+", days, b.Call("*", borrow(days), b.Call("day", b.Call("last_day", from)))), b.floorModulo(micros, day))
 	}
 	return b.Case(b.Compare(function.GreaterEqual, a[0], a[1]), forwards(a[0], a[1]), b.Call("-", forwards(a[1], a[0])))
-}
-
-// timeBucket counts in UTC, whatever the connection's zone.
-func timeBucket(b *Builder, a operands) *expr.Expr {
-	width, x, result := b.Constant(a[0], "the width of a bucket"), inUTC(a[1]), a[1].Type
-	months, micros := int64(width.Interval.Months), width.Interval.Length()
-	switch {
-	case width.Null:
-		return build.Null(result)
-	case !int128.From(0).Less(micros) || !micros.IsInt64() || months != 0 && (width.Interval.Days != 0 || width.Interval.Micros != 0):
-		return b.Fail(sqlerr.Data, "a bucket's width must be above zero, and either months or days and time")
-	}
-	origin := bucketOrigin()
-	if len(a) > 2 {
-		origin = inUTC(a[2])
-	}
-	bucket := func(n, from *expr.Expr, width int64) *expr.Expr {
-		return b.Call("-", n, b.floorModulo(b.Call("-", n, from), width))
-	}
-	if months != 0 {
-		return coerce.To(b.monthStart(bucket(b.monthNumber(x), b.monthNumber(origin), months)), result)
-	}
-	return coerce.To(build.Relabel(bucket(b.Ticks(x), b.Ticks(origin), micros.Int64()), types.Timestamp), result)
-}
-
-// bucketOrigin is a Monday.
-func bucketOrigin() *expr.Expr {
-	return build.Int(types.Timestamp, time.Date(2000, time.January, 3, 0, 0, 0, 0, time.UTC).UnixMicro())
 }

@@ -17,17 +17,21 @@ import (
 
 func zoneFunctions() []*definition {
 	const fields = "bigint bigint bigint bigint bigint double"
+	const clocks = "timestamp | timestamptz | time"
 	offset := func(b *Builder, x *expr.Expr, unit int64) *expr.Expr {
+		if !x.Type.IsZoned() {
+			return build.When(build.NotNull(x), build.BigInt(0))
+		}
 		return b.Call("//", b.Call("-", b.Ticks(b.Cast(x, types.Timestamp)), b.Ticks(x)), build.BigInt(unit))
 	}
 	return []*definition{
 		define("timezone", "x AT TIME ZONE name: an instant's wall clock there, or the reverse. With no name, the seconds by which the zone is ahead of UTC").
 			on("varchar timestamp | varchar timestamptz | varchar timestamp_ns | varchar timestamptz_ns", atTimeZone).
-			on("timestamp | timestamptz", func(b *Builder, a operands) *expr.Expr { return offset(b, a[0], second) }),
+			on(clocks, func(b *Builder, a operands) *expr.Expr { return offset(b, a[0], second) }),
 		define("timezone_hour", "The whole hours of the offset from UTC").
-			on("timestamp | timestamptz", func(b *Builder, a operands) *expr.Expr { return offset(b, a[0], hour) }),
+			on(clocks, func(b *Builder, a operands) *expr.Expr { return offset(b, a[0], hour) }),
 		define("timezone_minute", "The minutes of the offset from UTC, beyond its hours").
-			on("timestamp | timestamptz", func(b *Builder, a operands) *expr.Expr {
+			on(clocks, func(b *Builder, a operands) *expr.Expr {
 				return b.Call("%", offset(b, a[0], minute), build.Integer(60))
 			}),
 		define("make_timestamptz", "The instant of a year, month, day, hour, minute and second in a zone, or of microseconds since 1970").
@@ -102,12 +106,4 @@ func (b *Builder) truncateTicks(x *expr.Expr, unit int64) *expr.Expr {
 		return b.floorMultiple(b.Ticks(x), unit)
 	}
 	return b.Call("-", b.Ticks(x), b.floorModulo(b.Ticks(b.Cast(x, types.Timestamp)), unit))
-}
-
-// zonedBucket counts days and months on a zone's wall clock, and shorter widths in elapsed time from its midnight.
-func zonedBucket(b *Builder, a operands) *expr.Expr {
-	if width := b.Constant(a[0], "the width of a bucket"); width.Interval.Micros%day != 0 {
-		return b.Call("time_bucket", a[0], a[1], b.Call("timezone", a[2], bucketOrigin()))
-	}
-	return b.Call("timezone", a[2], b.Call("time_bucket", a[0], b.Call("timezone", a[2], a[1])))
 }
