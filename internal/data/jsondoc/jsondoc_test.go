@@ -56,6 +56,7 @@ func FuzzDocument(f *testing.F) {
 		f.Add(document, documents[0])
 	}
 	f.Add(`{"a":[1,"x`, `{"a":`)
+	f.Add(`{"a": 01, "b": {"c": "x"}}`, `{"a": 1, "b": {"c": [2]}}`)
 	f.Fuzz(func(t *testing.T, text, other string) {
 		v, w, invalid := Root([]byte(text)), Root([]byte(other)), Validate([]byte(text))
 		if len(text) > MaxDepth || !utf8.ValidString(text) {
@@ -63,6 +64,12 @@ func FuzzDocument(f *testing.F) {
 		}
 		same := [][]byte{AppendCompact(nil, v), AppendSorted(nil, v), AppendPretty(nil, v, func(int) bool { return true })}
 		changed := [][]byte{AppendStructure(nil, v), AppendWithoutNulls(nil, v), AppendMerged(nil, v, w, false), AppendMerged(nil, v, w, true), AppendDifference(nil, v, w)}
+		var outlined Validator
+		for _, document := range []string{other, other, text} {
+			if err := outlined.Validate([]byte(document)); document == text && (err == nil) != (invalid == nil) {
+				t.Fatalf("%q after %q: got %v, want %v", text, other, err, invalid)
+			}
+		}
 		holdsItself := Contains(v, v, always)
 		if !differs.MatchString(text) && (invalid == nil) != json.Valid([]byte(text)) {
 			t.Fatalf("%q: got %v, unlike package json", text, invalid)

@@ -153,12 +153,7 @@ func (p Path) Find(v Value) Value {
 func (s *step) enter(v Value) Value {
 	switch {
 	case v.IsObject() && s.readsObject():
-		for at := nextChild(v, 0); at >= 0; at = nextChild(v, skipSpace(v, valueEnd(v, at))) {
-			var key Value
-			if key, at = readKey(v, at); key.says(s.key) {
-				return v[at:]
-			}
-		}
+		return v.fromMember(s.key)
 	case v.IsArray():
 		before := s.position(v)
 		for at := nextChild(v, 0); at >= 0 && before >= 0; at = nextChild(v, skipSpace(v, valueEnd(v, at))) {
@@ -169,6 +164,32 @@ func (s *step) enter(v Value) Value {
 	}
 	return nil
 }
+
+// fromMember is enter for a key. It is the inner loop of most queries, so it goes from string to string, keeps count of
+// the depth, and takes a string for a key of this object if it is at the top and before a colon.
+func (v Value) fromMember(name string) Value {
+	for at, depth := 1, 0; uint(at) < uint(len(v)); at++ {
+		c := v[at]
+		if c != '"' {
+			if depth += int(depthChanges[c]); depth < 0 {
+				break
+			}
+			continue
+		}
+		start := at
+		if at += 1 + plainBytes(v, at+1); byteAt(v, at) != '"' {
+			at = stringEnd(v, start) - 1
+		}
+		if depth == 0 && at-start > len(name) && v[start:at+1].says(name) {
+			if colon := skipSpace(v, at+1); byteAt(v, colon) == ':' {
+				return v[skipSpace(v, colon+1):]
+			}
+		}
+	}
+	return nil
+}
+
+var depthChanges = [256]int8{'{': 1, '[': 1, '}': -1, ']': -1}
 
 // Each calls visit on every value that the path leads to. It ends, and gives false, once visit or goOn does.
 // GoOn is asked during searches that may take long and find nothing.

@@ -8,9 +8,7 @@ package jsondoc
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 	"unicode/utf16"
 )
 
@@ -53,50 +51,65 @@ func (v *validator) fail(at int, reason string) int {
 	return -1
 }
 
+// value is one loop that takes a child a turn, since a call for each would cost as much as reading it.
 func (v *validator) value(at, depth int) int {
-	switch first := byteAt(v.text, at); {
-	case first == '"':
-		return v.string(at)
-	case first-'0' < 10, first == '-' && isDigit(byteAt(v.text, at+1)):
-		return v.number(at)
-	case first != '{' && first != '[':
-		return v.word(at)
-	case depth == MaxDepth:
-		return v.fail(at, fmt.Sprintf("it nests more than %d levels deep", MaxDepth))
-	}
-	return v.container(at, depth+1)
-}
-
-func (v *validator) container(at, depth int) int {
-	s := v.text
-	closing := s[at] + 2 // ] and } are two after [ and {
+	var few [16]byte
+	s, outer, closing := v.text, few[:0], byte(0) // the brackets that will close the open containers; 0 outside them all
 	for {
-		if at = skipSpace(s, at+1); byteAt(s, at) == closing {
-			return at + 1
-		}
 		if closing == '}' {
-			if byteAt(s, at) != '"' {
-				return v.fail(at, "expected a key in double quotes")
-			}
-			if at = v.string(at); at < 0 {
+			if at = v.key(at); at < 0 {
 				return at
 			}
-			if at = skipSpace(s, at); byteAt(s, at) != ':' {
-				return v.fail(at, "expected a colon")
-			}
-			at = skipSpace(s, at+1)
 		}
-		if at = v.value(at, depth); at < 0 {
+		switch first := byteAt(s, at); {
+		case first == '"':
+			if end := at + 1 + plainBytes(s, at+1); byteAt(s, end) == '"' {
+				at = end + 1
+			} else {
+				at = v.string(at)
+			}
+		case isDigit(first), first == '-' && isDigit(byteAt(s, at+1)):
+			at = v.number(at)
+		case first|0x20 != '{':
+			at = v.word(at)
+		case depth+len(outer) == MaxDepth:
+			return v.fail(at, fmt.Sprintf("it nests more than %d levels deep", MaxDepth))
+		default:
+			outer, closing = append(outer, closing), first+2 // ] and } are two after [ and {
+			if at = skipSpace(s, at+1); byteAt(s, at) != closing {
+				continue
+			}
+		}
+		for ; at >= 0 && closing != 0; at, closing, outer = at+1, outer[len(outer)-1], outer[:len(outer)-1] {
+			if at = skipSpace(s, at); byteAt(s, at) == ',' {
+				if at = skipSpace(s, at+1); byteAt(s, at) != closing {
+					break
+				}
+			} else if byteAt(s, at) != closing {
+				return v.fail(at, "expected a comma or "+string(closing))
+			}
+		}
+		if at < 0 || closing == 0 {
 			return at
 		}
-		switch at = skipSpace(s, at); byteAt(s, at) {
-		case closing:
-			return at + 1
-		case ',':
-		default:
-			return v.fail(at, "expected a comma or "+string(closing))
-		}
 	}
+}
+
+// key also reads the colon, and the space after it.
+func (v *validator) key(at int) int {
+	s := v.text
+	if byteAt(s, at) != '"' {
+		return v.fail(at, "expected a key in double quotes")
+	}
+	if end := wordEnd(s, at+1); byteAt(s, end) == '"' {
+		at = end + 1
+	} else if at = v.string(at); at < 0 {
+		return at
+	}
+	if at = skipSpace(s, at); byteAt(s, at) != ':' {
+		return v.fail(at, "expected a colon")
+	}
+	return skipSpace(s, at+1)
 }
 
 func (v *validator) string(at int) int {
@@ -157,47 +170,6 @@ func (v *validator) word(at int) int {
 		}
 	}
 	return v.fail(at, "expected a value")
-}
-
-func byteAt(s []byte, at int) byte {
-	if uint(at) < uint(len(s)) {
-		return s[at]
-	}
-	return 0
-}
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func digitsEnd(s []byte, at int) int {
-	for at < len(s) && isDigit(s[at]) {
-		at++
-	}
-	return at
-}
-
-func isSpace(c byte) bool { return c <= ' ' && uint64(1<<' '|1<<'\n'|1<<'\r'|1<<'\t')>>c&1 != 0 }
-
-func skipSpace(s []byte, at int) int {
-	for uint(at) < uint(len(s)) && isSpace(s[at]) {
-		at++
-	}
-	return at
-}
-
-// plainEnd finds the next quote, backslash or control character, or the end. It tests eight bytes at a time: a
-// subtraction sets a byte's top bit if the byte was less, and can only mark later bytes wrongly.
-func plainEnd(s []byte, at int) int {
-	const ones = 0x0101010101010101
-	for ; at+8 <= len(s); at += 8 {
-		word := binary.LittleEndian.Uint64(s[at:])
-		if found := ((word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones) | (word - ' '*ones)) &^ word & (0x80 * ones); found != 0 {
-			return at + bits.TrailingZeros64(found)>>3
-		}
-	}
-	for at < len(s) && s[at] != '"' && s[at] != '\\' && s[at] >= ' ' {
-		at++
-	}
-	return at
 }
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -105,61 +106,6 @@ func (v Value) Len() (count int) {
 	return count
 }
 
-// nextChild steps over an opening bracket or a comma, to where the next child starts. It gives -1 if none does.
-func nextChild(s []byte, at int) int {
-	if byteAt(s, at)|0x20 == '}' {
-		return -1
-	}
-	if at = skipSpace(s, at+1); at >= len(s) || s[at]|0x20 == '}' {
-		return -1
-	}
-	return at
-}
-
-// readKey gives the key that starts at a position, and where its value starts.
-func readKey(s []byte, at int) (key Value, value int) {
-	end := stringEnd(s, at)
-	return s[at:end], min(skipSpace(s, skipSpace(s, end)+1), len(s))
-}
-
-func stringEnd(s []byte, at int) int {
-	for at = plainEnd(s, at+1); at < len(s) && s[at] != '"'; {
-		at = plainEnd(s, at+2)
-	}
-	return min(at+1, len(s))
-}
-
-var endsScalar = [256]bool{',': true, ']': true, '}': true, ' ': true, '\n': true, '\r': true, '\t': true}
-
-func scalarEnd(s []byte, at int) int {
-	for at < len(s) && !endsScalar[s[at]] {
-		at++
-	}
-	return at
-}
-
-func valueEnd(s []byte, at int) int {
-	switch first := byteAt(s, at); {
-	case first == '"':
-		return stringEnd(s, at)
-	case first|0x20 != '{':
-		return scalarEnd(s, at)
-	}
-	for depth := 0; at < len(s); at++ {
-		switch c := s[at]; {
-		case c == '"':
-			at = stringEnd(s, at) - 1
-		case c|0x20 == '{':
-			depth++
-		case c|0x20 == '}':
-			if depth--; depth == 0 {
-				return at + 1
-			}
-		}
-	}
-	return len(s)
-}
-
 // Text is what a string says. It is part of v unless there are escapes.
 func (v Value) Text() []byte {
 	if len(v) < 2 {
@@ -174,18 +120,21 @@ func (v Value) Text() []byte {
 // says reports whether a string says that text.
 func (v Value) says(text string) bool {
 	switch size := len(v) - 2; {
-	case size < len(text): // an escape is longer than what it stands for
+	case size < len(text), size > 0 && v[1] != '\\' && (text == "" || v[1] != text[0]):
 		return false
-	case size > 0 && v[1] != '\\' && (text == "" || v[1] != text[0]):
-		return false
+	case size == len(text): // an escape is longer than what it stands for
+		return string(v[1:size+1]) == text && !slices.Contains(v, '\\')
 	}
 	return string(v.Text()) == text
 }
 
 // AppendText writes what a string says, and any other value as AppendCompact does.
 func AppendText(dst []byte, v Value) []byte {
-	if !v.IsString() {
+	switch {
+	case v.IsContainer():
 		return AppendCompact(dst, v)
+	case !v.IsString():
+		return AppendNumber(dst, v)
 	}
 	for at := 1; ; {
 		end := plainEnd(v, at)

@@ -18,6 +18,7 @@ var (
 	JSONTransform       = declare("json_transform", onJSON, "A JSON as the result's type, with NULL for each part that does not convert")
 	JSONTransformStrict = declare("json_transform_strict", onJSON|Fails, "Likewise, but such a part fails, and so does a missing key")
 
+	JSONQuote      = declare("json_quote", onJSON, "The text as a string", "varchar -> json")
 	JSONCompact    = declare("json", onJSON, "The document without spaces", "json -> json")
 	JSONPretty     = declare("json_pretty", onJSON, "The document on indented lines", "json -> varchar")
 	JSONNormalize  = declare("json_normalize", onJSON, "The document with each object's keys in order", "json -> json")

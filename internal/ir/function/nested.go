@@ -12,6 +12,8 @@ var (
 	ListMoments   = declare("list_moments", CPUOnly|Fails, "The TIMESTAMPs from a start to a stop by an INTERVAL; a BOOLEAN says whether the stop is included, and a name gives the zone of its days")
 	ListPosition  = declare("list_position", CPUOnly|SeesNull|Probes|Slow, "Where the element, which may be NULL, first occurs, as a BIGINT from 1; or NULL")
 	ListSort      = declare("list_sort", CPUOnly, "The list in order; two BOOLEANs say whether it descends and whether NULLs come first")
+	ListMin       = declare("list_min", CPUOnly, "The first of the least elements that are not NULL")
+	ListMax       = declare("list_max", CPUOnly, "Likewise, of the greatest")
 	ListReverse   = declare("list_reverse", CPUOnly, "The list backwards")
 	ListIntersect = declare("list_intersect", CPUOnly, "The first occurrence of each value, but NULL, that a second list of the type has too")
 	ListSum       = declare("list_sum", CPUOnly|Overflows, "As the aggregate sum, of elements that have the result's type")

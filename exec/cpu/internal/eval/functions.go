@@ -199,6 +199,8 @@ var kernels = map[*function.Function]kernel{
 	function.ListMoments:         listMoments,
 	function.ListPosition:        listPosition,
 	function.ListSort:            listSort,
+	function.ListMin:             listExtreme(-1),
+	function.ListMax:             listExtreme(1),
 	function.ListReverse:         listReverse,
 	function.ListIntersect:       listIntersect,
 	function.ListSum:             listSum,

@@ -17,6 +17,7 @@ func init() {
 		function.JSONCompact:    rewriteJSON(jsondoc.AppendCompact),
 		function.JSONNormalize:  rewriteJSON(jsondoc.AppendSorted),
 		function.JSONStripNulls: rewriteJSON(jsondoc.AppendWithoutNulls),
+		function.JSONQuote:      transform(jsondoc.AppendString),
 		function.JSONPretty:     jsonPretty,
 
 		function.JSONMergePatch:     combineJSON(func(dst []byte, v, patch jsondoc.Value) []byte { return jsondoc.AppendMerged(dst, v, patch, false) }),

@@ -20,7 +20,8 @@ func jsonCastKernel(from, to types.Type) kernel {
 	case to.ID == types.VarcharID:
 		return retypeText
 	case from.ID == types.VarcharID:
-		return validateJSON
+		validator := new(jsondoc.Validator)
+		return func(c *call) { validateJSON(c, validator) }
 	case to.ID == types.JSONID:
 		return func(c *call) {
 			operand := c.export(c.args[0])
@@ -38,11 +39,11 @@ func retypeText(c *call) {
 	}
 }
 
-func validateJSON(c *call) {
+func validateJSON(c *call, validator *jsondoc.Validator) {
 	retypeText(c)
 	documents := c.textArg(0)
 	for i, row := range c.live() {
-		if err := jsondoc.Validate(documents.at(row)); err != nil {
+		if err := validator.Validate(documents.at(row)); err != nil {
 			c.fail(int(row), err.Error())
 		}
 		if c.stopsAt(i) {

@@ -45,6 +45,25 @@ func listSort(c *call) {
 	})
 }
 
+// listExtreme picks the least element, for the sign -1, or the greatest.
+func listExtreme(sign int) kernel {
+	return func(c *call) {
+		offsets, items, picked := c.args[0].Positions(), c.args[0].Children[0], temporary[int32](c.workspace, c.rows)
+		for row := range picked {
+			best := -1
+			for item := int(offsets[row]); item < int(offsets[row+1]); item++ {
+				if !items.IsNull(item) && (best < 0 || sign*compareAt(items, item, items, best) > 0) {
+					best = item
+				}
+			}
+			if picked[row] = int32(best); c.out.IsNull(row) {
+				picked[row] = -1
+			}
+		}
+		c.share(c.adopt(c.take(&c.scratch, items, picked)))
+	}
+}
+
 // listIntersect walks both lists in ascending order.
 func listIntersect(c *call) {
 	items, others := c.args[0].Children[0], c.args[1].Children[0]

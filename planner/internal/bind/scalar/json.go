@@ -36,7 +36,10 @@ func jsonFunctions() []*definition {
 
 		define("to_json json_quote array_to_json row_to_json", "Any value as JSON; a text becomes a string").on("any", func(b *Builder, a operands) *expr.Expr { return b.ToJSON(a[0]) }),
 		define("json_array", "An array of the arguments").on(" | any...", func(b *Builder, a operands) *expr.Expr {
-			return b.ToJSON(listValue(b, build.Each(a, b.ToJSON)))
+			if len(a) == 0 {
+				return b.ToJSON(listValue(b, a))
+			}
+			return b.ToJSON(b.Call("row", a...))
 		}),
 		define("json_object", "An object of keys and values in turn").on(" | any...", jsonObject).onCPU(),
 		define("json_transform from_json", "The document as the type that a structure such as json_structure's describes, with NULL for each part that does not convert").
@@ -77,7 +80,7 @@ func (b *Builder) ToJSON(e *expr.Expr) *expr.Expr {
 	case types.JSONID:
 		return b.Core(function.JSONCompact, types.JSON, e)
 	case types.VarcharID:
-		return b.unlessNull(e, b.Core(function.JSONExtract, types.JSON, b.Cast(listValue(b, operands{e}), types.JSON), build.Text("$[0]")))
+		return b.Core(function.JSONQuote, types.JSON, coerce.Fixed(e))
 	}
 	return b.Cast(coerce.Settled(e), types.JSON)
 }
@@ -95,6 +98,16 @@ func (b *Builder) JSONObject(members *expr.Expr) *expr.Expr {
 func jsonObject(b *Builder, a operands) *expr.Expr {
 	if len(a)%2 != 0 {
 		return b.Fail(sqlerr.Type, "json_object takes keys and values in pairs")
+	}
+	// With constant keys the object is a struct, whose values are written just once.
+	record := b.Core(function.StructPack, types.Struct())
+	for pair := range slices.Chunk(a, 2) {
+		if key, held := pair[0], coerce.Settled(pair[1]); coerce.IsText(key) && key.Value.Str != "" {
+			record.Type.Fields, record.Args = append(record.Type.Fields, types.Field{Name: key.Value.Str, Type: held.Type}), append(record.Args, held)
+		}
+	}
+	if len(a) > 0 && 2*len(record.Args) == len(a) {
+		return expr.Convert(record, types.JSON)
 	}
 	members := b.Core(function.ListValue, types.List(types.Map(types.Varchar, types.JSON).Element()))
 	for pair := range slices.Chunk(a, 2) {

@@ -14,10 +14,11 @@ import (
 
 // listFunctions are those that reorder, compare or summarise the elements of lists.
 func listFunctions() []*definition {
-	one, no := build.BigInt(1), build.Bool(false)
-	firstSorted := func(descending bool) lowering {
+	one := build.BigInt(1)
+	extreme := func(f *function.Function) lowering {
 		return func(b *Builder, a operands) *expr.Expr {
-			return b.Call("list_extract", sortList(b, operands{a[0], build.Bool(descending), no}), one)
+			list := rankedElements(b, a[0])
+			return b.Core(f, list.Type.Element(), list)
 		}
 	}
 	return []*definition{
@@ -54,8 +55,8 @@ func listFunctions() []*definition {
 		define("list_has_all array_has_all", "Whether the first list has each value of the second").on("list list", func(b *Builder, a operands) *expr.Expr {
 			return b.Compare(function.Equal, b.Call("length", listIntersect(b, a)), b.Call("list_unique", a[1]))
 		}),
-		define("list_min", "The least element").on("list", firstSorted(false)),
-		define("list_max", "The greatest element").on("list", firstSorted(true)),
+		define("list_min", "The least element").on("list", extreme(function.ListMin)),
+		define("list_max", "The greatest element").on("list", extreme(function.ListMax)),
 		define("list_count", "The number of elements that are not NULL").on("list", func(b *Builder, a operands) *expr.Expr {
 			return b.Call("length", b.WithoutNulls(a[0]))
 		}),
@@ -88,11 +89,16 @@ func sortOrder(b *Builder, given operands) (descending, nullsFirst bool) {
 }
 
 func sortList(b *Builder, a operands) *expr.Expr {
-	list := a[0]
+	list := rankedElements(b, a[0])
+	return b.Core(function.ListSort, list.Type, list, a[1], a[2])
+}
+
+// rankedElements is Ranked for each element of a list.
+func rankedElements(b *Builder, list *expr.Expr) *expr.Expr {
 	if list.Type.Element().IsNested() {
-		list = b.Key(list)
+		return b.Key(list)
 	}
-	return calls(function.ListSort, coerce.Settle(list.Type))(b, operands{list, a[1], a[2]})
+	return coerce.Settled(list)
 }
 
 func listIntersect(b *Builder, a operands) *expr.Expr {
