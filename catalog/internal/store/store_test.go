@@ -49,7 +49,7 @@ func (r *rig) must(err error) {
 }
 
 func inMemory(v *batch.Vector) *plan.Chunk {
-	stats := &plan.Stats{Exact: true, Nulls: int64(v.NullCount()), Bytes: v.OwnBytes()}
+	stats := &plan.Stats{Exact: true, Nulls: int64(v.NullCount()), Bytes: v.OwnBytes(), Dictionary: storedDictionary(v) != nil}
 	present := slices.DeleteFunc(batchtest.Read(v), func(each value.Value) bool { return each.Null })
 	if stats.HasRange = len(present) > 0 && !v.Type.IsNested(); stats.HasRange {
 		stats.Min, stats.Max = slices.MinFunc(present, value.Compare), slices.MaxFunc(present, value.Compare)

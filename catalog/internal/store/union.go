@@ -21,7 +21,7 @@ const (
 	unionShare = 16
 
 	// Plain strings are coded row by row, so they may be no more than this, nor more than the rows that are coded already.
-	mostPlainRows = 1 << 18
+	mostPlainRows = 1 << 17
 	fewPlainRows  = 1 << 12 // which are always allowed
 )
 
@@ -55,8 +55,6 @@ type uniter struct {
 	earlier *union
 	next    *union
 	fresh   map[*member]*batch.Vector // the entries of each that the earlier union lacks
-
-	codedRows, plainRows int
 }
 
 // unite gives nil for a column that is better left without one dictionary. So it does for one that cannot be read, since
@@ -66,21 +64,26 @@ func (c *column) unite() *union {
 		return nil
 	}
 	u := &uniter{column: c, pool: c.folder.cache.Pool(), earlier: c.folder.lastUnion(c.label), next: &union{members: map[any]*member{}}, fresh: map[*member]*batch.Vector{}}
-	if !u.mayFit() || !u.listMembers() || u.plainRows > max(u.codedRows, fewPlainRows) || !u.merge() {
+	if !u.mayFit() || !u.listMembers() || !u.merge() {
 		return nil
 	}
 	c.folder.remember(c.label, u.next)
 	return u.next
 }
 
-// mayFit judges by the references alone. It also drops an earlier union that has grown stale.
+// mayFit judges by statistics and references alone. It also drops an earlier union that has grown stale.
 func (u *uniter) mayFit() bool {
-	var plainRows, keptEntries int
+	var codedRows, plainRows, keptEntries int
 	var bytes int64
 	seen := map[any]bool{}
 	for _, segment := range u.column.segments {
 		chunk := segment.Chunk(u.column.ordinal)
 		stored, key := storedIn(chunk), memberKey(chunk)
+		if chunk.Stats().Dictionary {
+			codedRows += segment.Rows()
+		} else {
+			plainRows += segment.Rows()
+		}
 		if seen[key] {
 			continue
 		}
@@ -89,14 +92,12 @@ func (u *uniter) mayFit() bool {
 		}
 		if stored != nil && stored.dictionary != nil {
 			bytes += stored.dictionary.textBytes + 12*int64(stored.dictionary.rows)
-		} else if stored != nil {
-			plainRows += stored.rows
 		}
 	}
 	if u.earlier != nil && (u.earlier.entries.Len > 2*keptEntries || !u.earlier.entries.Type.Equal(u.column.t)) {
 		u.earlier = nil
 	}
-	return plainRows <= mostPlainRows && bytes <= u.pool.Limit()/unionShare
+	return plainRows <= min(max(codedRows, fewPlainRows), mostPlainRows) && bytes <= u.pool.Limit()/unionShare
 }
 
 func (u *uniter) listMembers() bool {
@@ -112,11 +113,7 @@ func (u *uniter) listMembers() bool {
 				return false
 			}
 		}
-		if u.next.members[key] = m; !m.byRow {
-			u.codedRows += segment.Rows()
-		} else if u.plainRows += segment.Rows(); u.plainRows > mostPlainRows {
-			return false
-		}
+		u.next.members[key] = m
 	}
 	return true
 }

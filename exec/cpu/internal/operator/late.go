@@ -23,6 +23,11 @@ func ReadsLate(node *plan.Scan) bool {
 // LateScan is Scan for the rows that pass all the conditions, of a node that ReadsLate. Each condition reads its own columns for
 // the rows that are left, and the columns wanted are decoded only for those that are left at the end.
 func LateScan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []plan.Hint, conditions []Condition) *flow.Flow {
+	return blockScan(env, node, columns, hints, conditions, func(rows int) { env.CountRows(node, rows) })
+}
+
+// blockScan lends its rows, a block at a time. It tells count of each block, before any condition drops rows.
+func blockScan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []plan.Hint, conditions []Condition, count func(rows int)) *flow.Flow {
 	read := slices.Clone(columns)
 	for _, condition := range conditions {
 		for _, each := range condition.Columns {
@@ -58,7 +63,7 @@ func LateScan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func(
 				blocks := plan.BlockRequest{ScanRequest: request, Rows: env.VectorRows, Scratch: &worker.Scratch}
 				return segment.(plan.LateSegment).Blocks(worker.Context, blocks, func(block plan.Block) error {
 					env.Profile.ScannedRows.Add(int64(block.Rows()))
-					env.CountRows(node, block.Rows())
+					count(block.Rows())
 					if err := worker.Poll(); err != nil {
 						return err
 					}

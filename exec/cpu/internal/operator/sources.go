@@ -18,6 +18,9 @@ import (
 
 // Scan reads those of a node's columns. Hints gives any hints that are known only once it starts.
 func Scan(env *flow.Env, node *plan.Scan, columns []plan.Column, hints func() []plan.Hint) *flow.Flow {
+	if segments := node.Source.Segments(); segments != nil && segments.IsStored() { // blocks need no copy out of the cache
+		return blockScan(env, node, columns, hints, nil, func(int) {})
+	}
 	return flow.From(node, columns, func(ctx context.Context) (*flow.Source, error) {
 		request := scanRequest(env, node, columns, hints())
 		scanner, err := node.Source.Open(ctx, request)

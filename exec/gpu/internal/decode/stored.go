@@ -29,36 +29,38 @@ type run struct {
 // loadStored is Load for a table in a database. Its statistics are exact, so each column is decoded once, straight into
 // its narrowest form.
 func (l *load) loadStored(q *device.Queue) []*batch.Vector {
-	scope := q.Scope()
-	defer scope.Close()
-	results, runs := make([]*batch.Vector, len(l.ordinals)), make([][]run, len(l.ordinals))
-	u := newUnpacking(scope.Scope())
+	u := newUnpacking(q.Scope())
 	defer u.q.Close()
-	hostColumns := 0
+	runs, scopes := make([][]run, len(l.ordinals)), make([]*device.Queue, len(l.ordinals))
+	var hostColumns int64
 	for i := 0; i < len(l.ordinals) && q.Err() == nil; i++ {
+		scopes[i] = q.Scope()
+		defer scopes[i].Close()
 		groups, err := l.groupChunks(l.ordinals[i], &runs[i])
 		q.Fail(err)
 		for _, g := range groups {
-			if !g.onHost {
-				u.add(g, g.allocate(scope))
-				continue
+			if g.onHost {
+				own := &column{ordinal: g.ordinal, t: g.t, result: &g.vector}
+				(&load{Loader: l.Loader, segments: g.segments}).decodeOnHost(scopes[i], []*column{own})
+			} else {
+				u.add(g, g.allocate(scopes[i]))
 			}
-			if len(groups) == 1 && g.segments[0].Chunk(g.ordinal).Stored != nil {
-				hostColumns++
-				l.HostColumns.Store(int64(hostColumns))
-			}
-			own := &column{ordinal: g.ordinal, t: g.t, result: &g.vector}
-			(&load{Loader: l.Loader, segments: g.segments}).decodeOnHost(scope, []*column{own})
+		}
+		if len(groups) == 1 && groups[0].onHost && l.segments[0].Chunk(l.ordinals[i]).Stored != nil {
+			hostColumns++
+			l.HostColumns.Store(hostColumns)
 		}
 	}
 	u.run(l.Loader)
-	u.q.Close() // so the stored bytes make room for joining
+	u.q.Close() // joining takes room for a second copy of one column
+	results := make([]*batch.Vector, len(l.ordinals))
 	for i := 0; i < len(results) && q.Err() == nil; i++ {
 		parts := make([]*batch.Vector, len(runs[i]))
 		for j, each := range runs[i] {
 			parts[j] = each.vector.Slice(each.start, each.end)
 		}
 		results[i] = columns.ConcatVectors(q, parts)
+		scopes[i].Close()
 	}
 	return results
 }
