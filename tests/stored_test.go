@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/exec/gpu/hal"
 	"github.com/gsql/gsql/tests/internal/differ"
 )
 
@@ -116,4 +118,30 @@ func TestDamagedSegmentFilesAreNamed(t *testing.T) {
 		write(sound)
 		s.expectAsTwin("SELECT square FROM %s")
 	})
+}
+
+func TestStoredTablesAreStreamedToASmallCard(t *testing.T) {
+	s := openSession(t, device, &hal.Hooks{})
+	s.do("SET gpu_kernels = 'ready'; SET gpu_memory_limit = '400KB'")
+	s.storeTwins(slices.DeleteFunc(slices.Clone(storedColumns), func(column string) bool { return !strings.Contains(column, "CASE") })...)
+	const query = "SELECT widening, huge, price, city, note FROM %s"
+	s.expectAsTwin(query)
+	if plan := strings.Join(s.rows("EXPLAIN ANALYZE "+fmt.Sprintf(query, "shop.sales")), "\n"); !strings.Contains(plan, "streamed") {
+		t.Errorf("the table was not streamed:\n%s", plan)
+	}
+}
+
+func TestDeviceCallsFailWhileLoadingAStoredTable(t *testing.T) {
+	needDevice(t)
+	r := newRig(t, gsql.WithDevice(device), gsql.WithSetting("gpu_kernels", "ready"))
+	reopen := fmt.Sprintf("DETACH DATABASE IF EXISTS shop; ATTACH '%s' AS shop", filepath.Join(t.TempDir(), "shop.gsql"))
+	r.prepare(`%s; CREATE TABLE shop.sales AS SELECT nullif(i, 7) AS i, 'city ' || i %% 3 AS city FROM range(2100) AS r(i);
+		INSERT INTO shop.sales VALUES (-1, 'a town')`, reopen)
+	q := probe{"stored", "FROM shop.sales", true}
+	want := r.onCPU(q)
+	for _, operation := range deviceOperations {
+		inTurn(r, r.hooks, operation, func(int) { r.prepare("%s", reopen) }, func(nth int) { r.wantSurvival(q, want, nth) })
+	}
+	r.want(q, want, gsql.WithoutFallback())
+	r.prepare("DETACH shop")
 }

@@ -103,7 +103,9 @@ func (r *refReader) atMost(limit uint64) uint64 {
 func (r *refReader) size() int64 { return int64(r.atMost(1 << 48)) }
 
 func (r *refReader) extent() extent {
-	return extent{offset: r.size(), size: int(r.size()), checksum: uint32(r.number()), rows: int(r.atMost(batch.MaxRows)), textBytes: r.size()}
+	e := extent{offset: r.size(), size: int(r.size()), checksum: uint32(r.number()), rows: int(r.atMost(batch.MaxRows)), textBytes: r.size()}
+	r.failed = r.failed || e.size%8 != 0 // or the next chunk on the GPU would be misaligned
+	return e
 }
 
 func (r *refReader) value(t types.Type) value.Value {

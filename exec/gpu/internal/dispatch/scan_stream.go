@@ -61,7 +61,7 @@ func (s *scanning) streamLargeSegment(q *device.Queue, segment plan.Segment, emi
 	s.decoder.HostColumns.Store(int64(len(s.node.Ordinals)))
 	return s.decoder.ReadOnHost(segment, s.node.Ordinals, func(rows *batch.Batch) error {
 		for i, v := range rows.Columns {
-			if facts := s.node.Facts[s.node.Columns[i].ID]; !decode.Satisfies(decode.Measure(v), v.Len, &facts) {
+			if facts := s.node.Facts[s.node.Columns[i].ID]; !s.segments.Exact && !decode.Satisfies(decode.Measure(v), v.Len, &facts) {
 				return s.wrongClaims(i)
 			}
 		}
