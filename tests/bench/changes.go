@@ -17,9 +17,8 @@ import (
 )
 
 const (
-	changeRuns  = 101
-	queryRuns   = 21
-	storedLimit = 200e6 // the memory_limit of the table that is ten times as large
+	changeRuns = 101
+	queryRuns  = 21
 )
 
 // The states of the changes suite say where the table is, and whether its keys ascend.
@@ -30,10 +29,7 @@ var changeStates = []struct {
 
 // runChanges times changes to a table with a primary key, and queries between them.
 func (s *session) runChanges(ctx context.Context, chosen suite.Suite) error {
-	if err := os.MkdirAll(s.data, 0o755); err != nil {
-		return err
-	}
-	folder, err := os.MkdirTemp(s.data, "changes")
+	folder, err := s.scratchFolder(chosen)
 	if err != nil {
 		return err
 	}
@@ -49,17 +45,6 @@ func (s *session) runChanges(ctx context.Context, chosen suite.Suite) error {
 			err = errors.Join(err, r.inDuckDB(ctx))
 		}
 		err = errors.Join(err, r.inGSQL(ctx))
-	}
-	s.heading(chosen.Name() + " beyond memory")
-	for _, step := range large.StoredSteps {
-		m := report.Measurement{Suite: chosen.Name(), State: "beyond-memory", Query: step, Device: "cpu"}
-		if result, err := spillInChild(ctx, spillJob{step, folder, storedLimit, s.Threads}); err != nil {
-			m.Failure = err.Error()
-		} else {
-			m.Seconds, m.PeakHost = []float64{result.Seconds}, result.Peak
-		}
-		s.record(m)
-		fmt.Printf("  %d MB resident at most under a limit of %d MB\n", m.PeakHost/1e6, int(storedLimit/1e6))
 	}
 	return err
 }

@@ -72,7 +72,8 @@ func (r rivals) Close() error { return errors.Join(r.engine.Close(), r.duckDB.Cl
 
 func (r rivals) Load(ctx context.Context, tables []generator.Table) error {
 	for _, table := range tables {
-		if err := errors.Join(table.Load(ctx, r.engine), r.duckDB.Exec(ctx, strings.Join(table.Statements(), ";"))); err != nil {
+		final := generator.Table{Name: table.Name, Columns: table.Columns} // DuckDB's updates may change row ids
+		if err := errors.Join(table.Load(ctx, r.engine), r.duckDB.Exec(ctx, strings.Join(final.Statements(), ";"))); err != nil {
 			return err
 		}
 	}

@@ -25,23 +25,29 @@ type spillJob struct {
 	Threads       int
 }
 
-// runSpill gives each query a process of its own, whose peak is therefore that query's.
+func (s *session) scratchFolder(chosen suite.Suite) (string, error) {
+	if err := os.MkdirAll(s.data, 0o755); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(s.data, chosen.Kind)
+}
+
+// runSpill gives each query a process of its own, whose peak is therefore that query's. The data is a file or a stored table.
 func (s *session) runSpill(ctx context.Context, chosen suite.Suite) error {
 	s.heading(chosen.Name())
-	if err := os.MkdirAll(s.data, 0o755); err != nil {
-		return err
-	}
-	folder, err := os.MkdirTemp(s.data, "spill")
+	folder, err := s.scratchFolder(chosen)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	limit := int64(chosen.Data.Size)
-	if err := large.WriteSpillInput(ctx, folder, limit); err != nil {
+	limit, names, state := int64(chosen.Data.Size), large.SpillQueries, report.Parquet
+	if chosen.Kind == suite.Outsize {
+		names, state = large.StoredSteps, "stored"
+	} else if err := large.WriteSpillInput(ctx, folder, limit); err != nil {
 		return err
 	}
-	for _, name := range large.SpillQueries {
-		m := report.Measurement{Suite: chosen.Name(), State: report.Parquet, Query: name, Device: "cpu"}
+	for _, name := range names {
+		m := report.Measurement{Suite: chosen.Name(), State: state, Query: name, Device: "cpu"}
 		result, err := spillInChild(ctx, spillJob{name, folder, limit, s.Threads})
 		if err != nil {
 			m.Failure = err.Error()

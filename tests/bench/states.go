@@ -45,7 +45,7 @@ func (s *session) runSuite(ctx context.Context, chosen suite.Suite) error {
 	switch chosen.Kind {
 	case suite.Changes:
 		return s.runChanges(ctx, chosen)
-	case suite.Spill:
+	case suite.Spill, suite.Outsize:
 		return s.runSpill(ctx, chosen)
 	case suite.ManyRows:
 		return s.runHuge(ctx, chosen, large.ManyRows(int64(chosen.Data.Size)))

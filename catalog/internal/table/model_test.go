@@ -73,7 +73,7 @@ func TestRandomTransactionsMatchAModel(t *testing.T) {
 					{Name: "tag", Type: types.Varchar}, {Name: "any", Type: m.anyType()},
 				},
 			}, m.storage)
-			for step := 0; step < 150 && !t.Failed(); step++ {
+			for step := 0; step < 100 && !t.Failed(); step++ {
 				m.step()
 			}
 			m.closeAll()

@@ -10,8 +10,8 @@ import (
 	"github.com/gsql/gsql"
 )
 
-// givePast has half of the tables changed. Their statistics then cover values that are gone, and have holes where a plan
-// might trust them too far.
+// givePast has half of the tables changed. Their statistics then cover values that are gone, which finds a plan that trusts
+// them too far.
 func (d *Dataset) givePast(r *rand.Rand, t *Table) {
 	t.Changed = r.IntN(2) == 0
 	for i := range t.Columns {
@@ -44,8 +44,7 @@ func (t Table) past() (loaded Table, changes []string) {
 			changes = append(changes, fmt.Sprintf("UPDATE %s SET %s WHERE rowid = %d", t.Name, strings.Join(assignments, ", "), row))
 		}
 	}
-	// DuckDB gives an updated row another id, if it has a list. Deleting first keeps that from mattering.
-	return loaded, slices.Insert(changes, 0, fmt.Sprintf("DELETE FROM %s WHERE rowid %% %d = 0", t.Name, deletedEvery))
+	return loaded, append(changes, fmt.Sprintf("DELETE FROM %s WHERE rowid %% %d = 0", t.Name, deletedEvery))
 }
 
 func (t Table) create() string {

@@ -57,12 +57,13 @@ const (
 	Startup     = "startup"
 	Spill       = "spill"
 	Changes     = "changes"
+	Outsize     = "outsize"
 	ManyRows    = "rows"
 	ManyStrings = "strings"
 )
 
 // ownSizes are those of the suites that exist to pass a threshold, which -rows does not change.
-var ownSizes = map[string]float64{Spill: 200e6, Changes: 10e6, ManyRows: 2200e6, ManyStrings: 4400e6}
+var ownSizes = map[string]float64{Spill: 200e6, Changes: 10e6, Outsize: 200e6, ManyRows: 2200e6, ManyStrings: 4400e6}
 
 // Sizes are those of suites that name none.
 type Sizes struct{ Rows, ScaleFactor float64 }
@@ -83,7 +84,8 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   transfer   upload of a table, and download of a large Arrow result
   primitives selection and sorting alone, to trace beside cub
   spill      sort, group and join of Parquet ten times memory_limit, which is the size (200M bytes)
-  changes    one-row changes, an upsert and queries between them (10M rows); a table ten times memory_limit
+  changes    one-row changes, an upsert and queries between them (10M rows)
+  outsize    load, query, update and delete of a stored table ten times memory_limit, which is the size (200M bytes)
   rows       queries over more than 2^31 rows (2200M)
   strings    queries over more than 4 GiB of strings (4400M bytes)
   cub        NVIDIA CUB's sort, selection and scan, built with nvcc
@@ -146,7 +148,7 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 		return []Suite{{kind, numbers, groupQueries(int(sizes.Rows) / 4)}}, nil
 	case "transfer":
 		return []Suite{{kind, numbers, transferQueries}}, nil
-	case Spill, Changes, ManyRows, ManyStrings:
+	case Spill, Changes, Outsize, ManyRows, ManyStrings:
 		if !sized {
 			sizes.Rows = ownSizes[kind]
 		}
