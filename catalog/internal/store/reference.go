@@ -25,9 +25,9 @@ func (c *Chunk) AppendRef(to []byte) []byte {
 			flags |= 1 << bit
 		}
 	}
-	to = c.extent.append(appendNumbers(to, uint64(c.file), flags, uint64(stats.Nulls), uint64(stats.Bytes)))
+	to = appendExtent(appendNumbers(to, uint64(c.file), flags, uint64(stats.Nulls), uint64(stats.Bytes)), c.extent)
 	if stats.Dictionary {
-		to = c.dictionary.extent.append(to)
+		to = appendExtent(to, c.dictionary.extent)
 	}
 	if stats.HasRange {
 		to = appendValue(appendValue(to, &stats.Min), &stats.Max)
@@ -35,7 +35,7 @@ func (c *Chunk) AppendRef(to []byte) []byte {
 	return to
 }
 
-func (e extent) append(to []byte) []byte {
+func appendExtent(to []byte, e extent) []byte {
 	return appendNumbers(to, uint64(e.offset), uint64(e.size), uint64(e.checksum), uint64(e.rows), uint64(e.textBytes))
 }
 
