@@ -148,9 +148,9 @@ func target(parsed ast.Statement) catalog.Target {
 	case *ast.CopyFrom:
 		return catalog.Target{Path: s.Table.Path()}
 	case *ast.Update:
-		return catalog.Target{Path: s.Table.Name.Path()}
+		return catalog.Target{Path: s.Table.Path()}
 	case *ast.Delete:
-		return catalog.Target{Path: s.Table.Name.Path()}
+		return catalog.Target{Path: s.Table.Path()}
 	case *ast.Merge:
 		return catalog.Target{Path: s.Table.Path()}
 	case *ast.CreateSchema:
