@@ -36,6 +36,12 @@ func (emptyTable) Segments() *plan.Segments { return &plan.Segments{InMemory: tr
 
 func (emptyTable) Stats(int) plan.Stats { return plan.Stats{} }
 
+func (emptyTable) Bounds(int) plan.Stats { return plan.Stats{} }
+
+func (t emptyTable) WithRowID() plan.Source {
+	return emptyTable{fields: append(slices.Clip(t.fields), types.Field{Name: "rowid", Type: types.BigInt})}
+}
+
 // testCatalog has one schema, whose name is empty.
 type testCatalog struct {
 	statement.Catalog
@@ -47,6 +53,8 @@ func (c testCatalog) Relations() []*schema.Relation { return c.relations }
 func (c testCatalog) Within(schema.Name) statement.Catalog { return c }
 
 func (testCatalog) LookupObject(schema.Kind, ...string) *schema.Object { return nil }
+
+func (testCatalog) SearchPath() []schema.Name { return []schema.Name{{}} }
 
 func (testCatalog) Objects(schema.Kind) []*schema.Object { return nil }
 
@@ -292,7 +300,7 @@ func TestEveryFormLowersToCoreFunctions(t *testing.T) {
 	}
 	for _, entry := range Functions() {
 		name, bindsOnce := entry.Names[len(entry.Names)-1], false
-		if entry.Category == "Table functions" {
+		if entry.Category == "Table functions" || entry.Category == "The catalog" {
 			continue
 		}
 		for _, signature := range entry.Signatures {
@@ -341,6 +349,10 @@ func TestDamagedStatements(t *testing.T) {
 		"SELECT * EXCLUDE ( city ) FROM cities EXCEPT ALL VALUES ( 1 ) , ( ( SELECT id FROM trips ) ) UNION BY NAME FROM range( 3 ) ORDER BY 1",
 		"UPDATE trips SET fare = people , day = DEFAULT FROM cities WHERE trips.city = cities.city AND EXISTS ( FROM cities c WHERE c.people = id )",
 		"INSERT INTO trips ( id , day ) VALUES ( 1 , DEFAULT ) , ( 2 , NULL )",
+		"MERGE INTO trips USING cities c USING ( city ) WHEN MATCHED AND people > 1 THEN UPDATE SET id = people WHEN NOT MATCHED THEN INSERT ( id , city ) VALUES ( people , DEFAULT ) WHEN NOT MATCHED BY SOURCE THEN DELETE RETURNING merge_action , *",
+		"DELETE FROM trips USING cities WHERE people = id RETURNING rowid , fare",
+		"ALTER TABLE trips ALTER id TYPE DOUBLE USING id / 2",
+		"ALTER TABLE trips ADD twice AS ( id * 2 ) CHECK ( twice > fare )",
 		"SUMMARIZE SELECT id , day , round( fare , 1 ) FROM trips",
 	} {
 		mustBind(t, sql, testContext())
@@ -348,7 +360,7 @@ func TestDamagedStatements(t *testing.T) {
 		for i := range words {
 			for _, replacement := range []string{"", "nothing", "NULL", "city", "9", "'x'", "[]", "sum(id)", "(SELECT 1, 2)", "*"} {
 				damaged := strings.Join(slices.Replace(slices.Clone(words), i, i+1, replacement), " ")
-				if bound, err := bindText(damaged, testContext()); err == nil {
+				if bound, err := bindText(damaged, testContext()); err == nil && bound.Plan() != nil {
 					if err := checks.Validate(bound.Plan()); err != nil {
 						t.Errorf("%s: %v", damaged, err)
 					}
