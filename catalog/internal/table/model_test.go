@@ -13,8 +13,6 @@ import (
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/change"
-	"github.com/gsql/gsql/internal/ir/function"
-	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -81,7 +79,7 @@ func TestRandomTransactionsMatchAModel(t *testing.T) {
 			m.newest.table.Release()
 		})
 	}
-	for _, outcome := range []string{"replayed", "conflict", "refused", "reopened", "found"} {
+	for _, outcome := range []string{"replayed", "conflict", "refused", "reopened", "found", "starved"} {
 		if outcomes[outcome] == 0 && *seeds > 1 {
 			t.Errorf("nothing was %s: %v", outcome, outcomes)
 		}
@@ -108,6 +106,7 @@ func (m *model) step() {
 	case choice < 92:
 		m.replaceColumn(v)
 	case choice < 95:
+		m.starve(func() (*Table, error) { return v.table.Compact(m.Context(), m.Resources) })
 		next, err := v.table.Compact(m.Context(), m.Resources)
 		m.must(err)
 		v.table.Release()
@@ -199,6 +198,11 @@ func (m *model) change(v *version) {
 		}
 	}
 	after = slices.DeleteFunc(after, func(row modelRow) bool { return row.values == nil })
+	m.starve(func() (*Table, error) {
+		changes.Rows = m.stream(stream)
+		next, _, err := v.table.Apply(m.Context(), m.Resources, changes)
+		return next, err
+	})
 	changes.Rows = m.stream(stream)
 	next, counts, err := v.table.Apply(m.Context(), m.Resources, changes)
 	if repeatsKey(after) {
@@ -213,6 +217,23 @@ func (m *model) change(v *version) {
 	v.table.Release()
 	v.table, v.rows, v.nextID = next, after, v.nextID+want.Inserted
 	maps.Copy(v.touched, touched)
+}
+
+// starve sometimes tries a write with too little memory. Later steps find what that damaged, and the rig what it leaked.
+func (m *model) starve(write func() (*Table, error)) {
+	if m.random.IntN(3) > 0 {
+		return
+	}
+	defer m.Pool.SetLimit(m.Pool.Limit())
+	m.Pool.SetLimit(m.Pool.Used() + 1 + m.random.Int64N(1<<(8+m.random.IntN(12))))
+	switch next, err := write(); {
+	case err == nil:
+		next.Release()
+	case sqlerr.Is(err, sqlerr.Resource):
+		m.outcomes["starved"]++
+	case !sqlerr.Is(err, sqlerr.Constraint) && !sqlerr.Is(err, sqlerr.Conflict):
+		m.Fatal(err)
+	}
 }
 
 func streamRow(changes change.Stream, action change.Action, id value.Value, values []value.Value) []value.Value {
@@ -267,7 +288,11 @@ func (m *model) replaceColumn(v *version) {
 		v.rows[i].values = new(*v.rows[i].values)
 		v.rows[i].values[anyColumn], stream = each, append(stream, []value.Value{each})
 	}
-	next, err := v.table.Alter(m.Context(), m.Resources, &definition, []int{numberColumn, nameColumn, tagColumn, -1}, m.stream(stream))
+	alter := func() (*Table, error) {
+		return v.table.Alter(m.Context(), m.Resources, &definition, []int{numberColumn, nameColumn, tagColumn, -1}, m.stream(stream))
+	}
+	m.starve(alter)
+	next, err := alter()
 	m.must(err)
 	v.table.Release()
 	v.table, v.altered = next, true
@@ -276,6 +301,7 @@ func (m *model) replaceColumn(v *version) {
 func (m *model) commit(v *version) {
 	defer v.table.Release()
 	after, conflicts := m.merge(v)
+	m.starve(func() (*Table, error) { return v.table.Commit(m.Context(), m.Resources, m.newest.table) })
 	next, err := v.table.Commit(m.Context(), m.Resources, m.newest.table)
 	if conflicts {
 		if m.outcomes["conflict"]++; !sqlerr.Is(err, sqlerr.Conflict) {
@@ -330,72 +356,4 @@ func (m *model) merge(v *version) (after version, conflicts bool) {
 	}
 	m.outcomes["replayed"]++
 	return after, conflicts || repeatsKey(after.rows)
-}
-
-// check looks a few keys up. If it is thorough it also scans most columns, which computes their chunks.
-func (m *model) check(v *version, thorough bool) {
-	if rows, _ := v.table.Rows(); rows != int64(len(v.rows)) {
-		m.Fatalf("%d rows, want %d", rows, len(v.rows))
-	}
-	m.checkLookup(v)
-	for ordinal := 0; ordinal <= modelColumns && thorough; ordinal++ {
-		if m.random.IntN(4) > 0 {
-			m.checkColumn(v, ordinal)
-		}
-	}
-}
-
-func (row modelRow) value(ordinal int) value.Value {
-	if ordinal == modelColumns {
-		return value.Int(types.BigInt, row.id)
-	}
-	return row.values[ordinal]
-}
-
-func (m *model) checkColumn(v *version, ordinal int) {
-	want := make([]value.Value, len(v.rows))
-	for i, row := range v.rows {
-		want[i] = row.value(ordinal)
-	}
-	stats, segments := v.table.Stats(ordinal), v.table.Segments()
-	var got []value.Value
-	m.scan(v.table, []int{ordinal}, nil, func(rows *batch.Batch) {
-		if got = append(got, batchtest.Read(rows.Columns[0])...); stats.Dictionary {
-			if entries, err := segments.Dictionary(ordinal); err != nil || rows.Columns[0].Dict != entries || !entries.Ascending {
-				m.Fatalf("column %d lacks its one dictionary: %v", ordinal, err)
-			}
-		}
-	})
-	if !batchtest.Equal(got, want) {
-		m.Fatalf("column %d, of type %s, is wrong", ordinal, v.table.fields[ordinal].Type)
-	}
-	m.checkStats(&stats, want)
-	for _, segment := range segments.List {
-		m.checkStats(segment.Chunk(ordinal).Stats(), want[:segment.Rows()])
-		want = want[segment.Rows():]
-	}
-}
-
-// checkLookup looks for keys that this version or the newest has.
-func (m *model) checkLookup(v *version) {
-	key, ordinal := m.random.IntN(2), m.random.IntN(modelColumns+1)
-	var among, want []value.Value
-	for _, rows := range [][]modelRow{v.rows, v.rows, m.newest.rows} {
-		if len(rows) > 0 {
-			among = append(among, rows[m.random.IntN(len(rows))].values[key])
-		}
-	}
-	if among = slices.DeleteFunc(among, func(each value.Value) bool { return each.Null }); len(among) == 0 {
-		return
-	}
-	slices.SortFunc(among, value.Compare)
-	for _, row := range v.rows {
-		if _, found := slices.BinarySearchFunc(among, row.values[key], value.Compare); found {
-			want = append(want, row.value(ordinal))
-		}
-	}
-	m.outcomes["found"] += len(want)
-	if got := m.column(v.table, ordinal, plan.Hint{Ordinal: key, Compare: function.GreaterEqual, Value: among[0], Among: among}); !batchtest.Equal(got, want) {
-		m.Fatalf("looking for %v in column %d gave %v, want %v", among, key, got, want)
-	}
 }
