@@ -1,6 +1,7 @@
 // The ready kernels that build and probe a join's table. The table is that of join.cuh, so either tier can probe
 // what the other built.
 #include "join.cuh"
+#include "join_ranges.cuh"
 #include "view_keys.cuh"
 
 struct JoinKey {
@@ -10,11 +11,23 @@ struct JoinKey {
   i64 nulls_equal;
 };
 
+struct JoinBound {
+  ColumnView given;
+  i64 lower, strict;
+
+  __device__ i64 ordinal(i32 at) const { return given.held == AS_TEXT ? rough_ordinal(given.text(at)) : rough_ordinal(order_key_at(given, at)); }
+  __device__ i64 limit(i64 row) const { return limit_of(ordinal(given.locate(row)), given.has_failed(row), lower, strict); }
+  __device__ bool is_null(i64 row) const { return given.locate(row) < 0 && !given.has_failed(row); }
+};
+
 struct JoinTable {
   const JoinKey* keys;
   i64 key_count, dense, slots, filter_words;
   u32* present;
   i32 *heads, *chain;
+  const JoinBound* bounds;
+  i64 bound_count;  // if there are any, the table is this index
+  RangeIndex ranges;
 
   __device__ __forceinline__ i32 dense_slot_of(i64 row) const {
     i32 slot = 0;
@@ -47,9 +60,49 @@ struct JoinTable {
     return true;
   }
 
-  // With no keys, the one chain is all the build rows, from the last to the first.
-  __device__ __forceinline__ i32 after(i32 candidate) const { return key_count == 0 ? candidate - 1 : chain ? chain[candidate] : -1; }
+  // Reports false for a row that matches nothing.
+  __device__ __forceinline__ bool group_of(i64 row, u64* group) const {
+    return hash_of(row, group) && !bounds[0].is_null(row) && !bounds[bound_count - 1].is_null(row);
+  }
+
+  __device__ __forceinline__ i64 second_limit(i64 row) const { return bound_count > 1 ? bounds[1].limit(row) : greatest_ordinal; }
+
+  // With no keys and no bounds, the one chain is all the build rows, from the last to the first.
+  __device__ __forceinline__ i32 after(i64 row, i32 candidate) const {
+    if (bound_count > 0) return ranges.before(candidate, ranges.groups[candidate], second_limit(row));
+    return key_count == 0 ? candidate - 1 : chain ? chain[candidate] : -1;
+  }
 };
+
+struct MeasureBoundsParams {
+  i64 rows;
+  JoinTable table;
+  i64 *groups, *firsts, *seconds;
+};
+
+// Finds what a RangeIndex holds of each build row. Those that match nothing get a group of their own.
+extern "C" __global__ void __launch_bounds__(256) measure_bounds(MeasureBoundsParams p) {
+  for (i64 row = global_thread(); row < p.rows; row += grid_threads()) {
+    const auto stored = [&](int i) {
+      if (i == p.table.bound_count || p.table.bounds[i].given.has_failed(row)) return least_ordinal;
+      const JoinBound& bound = p.table.bounds[i];
+      return bound.ordinal(bound.given.locate(row)) ^ -bound.lower;
+    };
+    u64 group;
+    p.groups[row] = p.table.group_of(row, &group) ? group : 1;
+    p.firsts[row] = stored(0);
+    p.seconds[row] = stored(1);
+  }
+}
+
+struct RaiseTreeParams {
+  i64* least;
+  i64 width;  // of the level to fill, from the one below it
+};
+
+extern "C" __global__ void __launch_bounds__(256) raise_tree(RaiseTreeParams p) {
+  for (i64 node = p.width + global_thread(); node < 2 * p.width; node += grid_threads()) p.least[node] = min(p.least[2 * node], p.least[2 * node + 1]);
+}
 
 enum BuildKind : i64 { MARK_SLOTS, PLACE_ROWS, END_CHAINS, LINK_CHAINS, HASH_ROWS };
 
@@ -115,7 +168,9 @@ extern "C" __global__ void __launch_bounds__(256) start_chains(StartChainsParams
   const JoinTable& table = p.table;
   for (i64 row = global_thread(); row < p.rows; row += grid_threads()) {
     i32 first = -1;
-    if (table.key_count == 0) {
+    if (table.bound_count > 0) {
+      if (u64 group; table.group_of(row, &group)) first = table.ranges.last(group, table.bounds[0].limit(row), table.second_limit(row));
+    } else if (table.key_count == 0) {
       first = (i32)p.build_rows - 1;
     } else if (table.dense) {
       if (const i32 slot = table.dense_slot_of(row); is_present(table.present, slot)) first = head_of(table.heads, slot);
@@ -144,7 +199,7 @@ struct WalkChainsParams {
 extern "C" __global__ void __launch_bounds__(256) walk_chains(WalkChainsParams p) {
   for (i64 row = global_thread(); row < p.rows; row += grid_threads()) {
     i32 candidate = p.matches && p.matches[row] >= 0 ? -1 : p.candidates[row];
-    for (i64 steps = 0; candidate >= 0 && steps < p.most_steps; steps++, candidate = p.table.after(candidate)) {
+    for (i64 steps = 0; candidate >= 0 && steps < p.most_steps; steps++, candidate = p.table.after(row, candidate)) {
       if (!p.table.same_keys(row, candidate)) continue;
       const bool is_marked = p.marked && ((volatile u8*)p.marked)[candidate];
       if (p.capacity > 0) {

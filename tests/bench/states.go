@@ -126,7 +126,7 @@ func (r *suiteRun) gsqlDevices() []string {
 
 // racesDuckDB is false for the suites that compare gsql with itself.
 func (r *suiteRun) racesDuckDB() bool {
-	return r.timeDuckDB && slices.Contains([]string{"operators", "shapes", "clicks", "dialect", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
+	return r.timeDuckDB && slices.Contains([]string{"operators", "shapes", "clicks", "ranges", "dialect", suite.TPCH, suite.TPCDS, "latency"}, r.Kind)
 }
 
 func (r *suiteRun) repeatedRuns(ctx context.Context, state report.State) error {

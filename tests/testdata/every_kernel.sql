@@ -75,3 +75,4 @@ SELECT * FROM stored.packed;
 -- An input that is split through host memory.
 SET gpu_memory_limit = '400KB';
 SELECT i, row_number() OVER (PARTITION BY k ORDER BY i DESC) FROM large;
+SELECT count(*), sum(a.i - b.i) FROM range(300) a(i) JOIN range(200) b(i) ON a.i > b.i * 7 % 200 AND a.i <= b.i * 7 % 200 + 3;

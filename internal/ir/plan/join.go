@@ -29,7 +29,7 @@ type JoinKey struct {
 }
 
 // Join builds a table of Right and probes it with Left. A pair matches if all Keys are equal and
-// Residual, if present, is TRUE. With no keys, every pair is tried. Keys are evaluated for every row
+// Residual, if present, is TRUE. With no keys and no Bounds, every pair is tried. Keys are evaluated for every row
 // of their side; Residual, for every pair whose keys are equal.
 type Join struct {
 	Info

@@ -43,7 +43,9 @@ func work(node plan.Node) (nanos, rows float64) {
 		perRow += 2*float64(len(n.Calls)) + float64(min(len(n.Keys), 1))*tableCost(out)
 	case *plan.Join:
 		build := n.Right.About().Rows
-		if len(n.Keys) == 0 {
+		if len(n.Keys) == 0 && len(n.Bounds()) > 0 {
+			perRow += 5 * math.Log2(build+2)
+		} else if len(n.Keys) == 0 {
 			rows = build * n.Left.About().Rows
 		}
 		return (rows+build)*(perRow+tableCost(build)) + 2*out, rows

@@ -23,6 +23,7 @@ type Join struct {
 	built   bool
 	rows    *batch.Batch // the right side
 	index   index
+	ranges  *rangeIndex          // nil unless the chains are searched
 	matched column.Array[uint64] // by right row, for the kinds that need to know
 
 	// Positions in the batches of either side.
@@ -137,6 +138,13 @@ func (j *Join) build(ctx context.Context, right *flow.Flow) (err error) {
 	} else {
 		j.env.Note(j.node, "hashed")
 	}
+	if bounds := j.node.Bounds(); len(bounds) > 0 && j.index.hasLongChains(j.rows.Rows) {
+		j.ranges = &rangeIndex{bounds: bounds}
+		if err = j.ranges.build(ctx, j.env, &j.index, j.rows, right.Columns); err != nil {
+			return err
+		}
+		j.env.Note(j.node, "sorted and searched")
+	}
 	for _, filter := range j.filters {
 		if err = filter.fill(ctx, j.env, &j.index, keyColumns); err != nil {
 			return err
@@ -170,6 +178,9 @@ func (j *Join) rightRows(left []plan.Column) *flow.Source {
 func (j *Join) release() {
 	j.rows.Release()
 	j.index.release()
+	if j.ranges != nil {
+		j.ranges.release()
+	}
 	j.matched.Release()
 	for _, filter := range j.filters {
 		filter.owned.Release()

@@ -25,6 +25,7 @@ type probe struct {
 	next     flow.Push
 	leftKeys *eval.Program
 	residual *eval.Filter
+	limits   *boundReader // made once the join turns out to have a rangeIndex
 
 	// A row that has matched needs no more pairs, or likewise the right row that it has reached.
 	leftSettles, rightSettles bool
@@ -32,9 +33,10 @@ type probe struct {
 	// Of the batch in hand. Its selected rows are numbered from 0.
 	in          *batch.Batch
 	sel         []int32
-	hit         []uint8 // by selected row, for the kinds that need to know
-	equal       []uint8 // for pair
-	left, right []int32 // pairs with equal keys that are still to be handled
+	hit         []uint8  // by selected row, for the kinds that need to know
+	equal       []uint8  // for pair
+	searches    []search // by selected row, if there is a rangeIndex
+	left, right []int32  // pairs with equal keys that are still to be handled
 
 	scratch, output batch.Scratch
 
@@ -92,8 +94,8 @@ func (p *probe) push(in *batch.Batch, sel []int32) error {
 func (p *probe) walk(packed *keys.Packed, rows []int32) error {
 	x, size := &p.index, p.env.VectorRows
 	links := batch.Temporary[int32](&p.scratch, len(rows))
-	for i, bucket := range x.buckets(&p.scratch, packed, rows) {
-		links[i] = x.heads.Values[bucket]
+	if err := p.startChains(x.buckets(&p.scratch, packed, rows), rows, links); err != nil {
+		return err
 	}
 	if x.exact && x.unique {
 		for i := range links {
@@ -120,9 +122,38 @@ func (p *probe) walk(packed *keys.Packed, rows []int32) error {
 			}
 		}
 		p.pair(packed, rows, links)
-		for i, link := range links {
-			links[i] = x.next.Values[link]
+		p.advance(rows, links)
+	}
+}
+
+func (p *probe) startChains(buckets []uint32, rows, links []int32) (err error) {
+	if p.ranges == nil {
+		for i, bucket := range buckets {
+			links[i] = p.index.heads.Values[bucket]
 		}
+		return nil
+	}
+	if p.limits == nil {
+		if p.limits, err = newBoundReader(p.worker.Context, p.ranges.bounds, p.leftColumns, false); err != nil {
+			return err
+		}
+	}
+	p.searches = batch.Temporary[search](&p.scratch, flow.Count(p.in, p.sel))
+	if err = p.limits.read(p.in, p.sel, p.searches); err == nil {
+		p.ranges.start(&p.scratch, p.searches, rows, buckets, links)
+	}
+	return err
+}
+
+func (p *probe) advance(rows, links []int32) {
+	if r := p.ranges; r != nil {
+		for i, link := range links {
+			links[i] = r.before(&p.searches[rows[i]], r.places.Values[link])
+		}
+		return
+	}
+	for i, link := range links {
+		links[i] = p.index.next.Values[link]
 	}
 }
 

@@ -150,6 +150,12 @@ const (
 	BuildHashRows   = 4
 )
 
+// MeasureBounds is measure_bounds in join_steps.cu.
+var MeasureBounds = Kernel[MeasureBoundsParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "measure_bounds"}}
+
+// RaiseTree is raise_tree in join_steps.cu.
+var RaiseTree = Kernel[RaiseTreeParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "raise_tree"}}
+
 // BuildJoin is build_join in join_steps.cu.
 var BuildJoin = Kernel[BuildJoinParams]{device.Kernel{Source: `#include "join_steps.cu"`, Name: "build_join"}}
 
@@ -773,6 +779,22 @@ type JoinKey struct {
 	NullsEqual int
 }
 
+// JoinBound is defined in join_steps.cu.
+type JoinBound struct {
+	Given  ColumnView
+	Lower  int
+	Strict int
+}
+
+// RangeIndex is defined in join_ranges.cuh.
+type RangeIndex struct {
+	Groups uint64
+	Firsts uint64
+	Least  uint64
+	Rows   int
+	Leaves int
+}
+
 // JoinTable is defined in join_steps.cu.
 type JoinTable struct {
 	Keys        uint64
@@ -783,6 +805,24 @@ type JoinTable struct {
 	Present     uint64
 	Heads       uint64
 	Chain       uint64
+	Bounds      uint64
+	BoundCount  int
+	Ranges      RangeIndex
+}
+
+// MeasureBoundsParams is defined in join_steps.cu.
+type MeasureBoundsParams struct {
+	Rows    int
+	Table   JoinTable
+	Groups  uint64
+	Firsts  uint64
+	Seconds uint64
+}
+
+// RaiseTreeParams is defined in join_steps.cu.
+type RaiseTreeParams struct {
+	Least uint64
+	Width int
 }
 
 // BuildJoinParams is defined in join_steps.cu.

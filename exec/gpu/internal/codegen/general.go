@@ -4,9 +4,9 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
-	"github.com/gsql/gsql/internal/data/zone"
 )
 
 const rowThreads = 256
@@ -42,12 +42,12 @@ func newGeneralKernel(env Env, e *expr.Expr, given operands) (generalKernel, err
 		c.columns[expr.ColumnID(i)] = k.viewed(e.Args[i].Type, view)
 	}
 	if e.Type.Physical() == types.Bytes {
-		needed := structParam(k, given.needed)
+		needed := StructParam(k, given.needed)
 		c.needed = k.let("bool", needed+".length == 0 || "+needed+".has_failed(row) || "+needed+".integer("+needed+".locate(row))")
 	}
 	v := c.operation(operation)
 
-	out := structParam(k, given.out)
+	out := StructParam(k, given.out)
 	truth := never
 	if v.Storage.IsInteger() {
 		truth = v.Code + " != 0"
@@ -83,7 +83,7 @@ func operationName(e *expr.Expr) string {
 
 // viewed reads the row's value of a ColumnView.
 func (k *Kernel) viewed(t types.Type, passed abi.ColumnView) Value {
-	view := structParam(k, passed)
+	view := StructParam(k, passed)
 	at := k.let("i32", view+".locate(row)")
 	var v Value
 	switch form := t.Physical(); {

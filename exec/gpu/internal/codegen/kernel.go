@@ -94,8 +94,8 @@ func (k *Kernel) Param(cType string, bits uint64) string {
 	return "p." + field
 }
 
-// structParam passes a struct that Go and CUDA share, which has that name in both.
-func structParam[T any](k *Kernel, fields T) string {
+// StructParam passes a struct that Go and CUDA share, which has that name in both.
+func StructParam[T any](k *Kernel, fields T) string {
 	words := mem.View[uint64](mem.Of([]T{fields}))
 	param := k.Param(reflect.TypeFor[T]().Name(), words[0])
 	k.params = append(k.params, words[1:]...)

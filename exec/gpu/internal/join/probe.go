@@ -25,6 +25,7 @@ type probe struct {
 	side              *pipeline.Side
 	prefilter         *pipeline.Prefilter // nil if there is none
 	prefilterSuffices bool                // the prefilter alone does the whole join
+	nextInRange       string              // the format of the candidate after another, in the kernel being written
 	found, missed     *expr.Expr          // whether a row has a build row
 }
 
@@ -42,7 +43,11 @@ func (t *Table) Probe(left *pipeline.Pipeline) *pipeline.Pipeline {
 	if stage.side.Tries = float64(t.count); len(stage.probeKeys) > 0 {
 		stage.side.Tries = stage.matchesPerRow()
 	}
-	stage.choosePrefilter()
+	if len(t.bounds) > 0 {
+		stage.side.Tries = min(stage.side.Tries, plan.SearchedFrom)
+	} else {
+		stage.choosePrefilter()
+	}
 
 	var columns []plan.Column
 	if t.rows != nil {
@@ -140,7 +145,12 @@ func (s *probe) Emit(row *pipeline.Row) {
 	}
 	k := row.Kernel
 	keys := row.Needed(s.probeKeys)
-	first := s.firstCandidate(k, keys)
+	var first string
+	if len(s.bounds) > 0 {
+		first, s.nextInRange = s.searchRanges(row, keys)
+	} else {
+		first = s.firstCandidate(k, keys)
+	}
 	switch kind := s.node.Kind; {
 	case kind == plan.InnerJoin && s.unique() && s.prefilter != nil:
 		// The prefilter has found the one match, whose row is fetched only if a column of it is read.
@@ -181,6 +191,8 @@ func (s *probe) firstCandidate(k *codegen.Kernel, keys []codegen.Value) string {
 
 func (s *probe) nextCandidate(k *codegen.Kernel, candidate string) string {
 	switch {
+	case len(s.bounds) > 0:
+		return fmt.Sprintf(s.nextInRange, candidate)
 	case len(s.probeKeys) == 0:
 		return candidate + " - 1"
 	case s.unique():

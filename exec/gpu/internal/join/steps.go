@@ -59,7 +59,9 @@ func (s *probe) layoutFor(frame *pipeline.Frame) abi.JoinTable {
 	for i, key := range s.probeKeys {
 		keys[i] = frame.Expr(key)
 	}
-	return s.layout(frame.Queue, keys)
+	layout := s.layout(frame.Queue, keys)
+	s.addBounds(&layout, frame.Stepper, func(bound plan.JoinBound) *expr.Expr { return bound.Left })
+	return layout
 }
 
 // test is the prefilter's Bits.

@@ -3,11 +3,13 @@
 // A table has one form for every key type: a slot holds the first build row, and a chain links the
 // rest. Dense integer keys are their own slot, so no key is compared; other keys are hashed. A
 // bitmap in front of the slots answers most misses from the cache, and is tested in the probe's scan.
+// Where a key has many rows and the condition bounds them, they are sorted and searched instead.
 package join
 
 import (
 	"slices"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
@@ -31,6 +33,9 @@ type Table struct {
 	present mem.Span // dense: a bit a slot. Hashed: a Bloom filter
 	heads   mem.Span
 	chain   mem.Span // absent where keys are unique
+
+	bounds []plan.JoinBound // if there are any, the table is ranges, and has no slots
+	ranges abi.RangeIndex
 
 	// complete says that each dense slot is taken; inPlace, that each row's number is its slot.
 	complete, inPlace bool
@@ -62,6 +67,9 @@ func Build(q *device.Queue, node *plan.Join, right *pipeline.Pipeline) (*Table, 
 	}
 	if t.GivesBuildRows() {
 		t.matched = q.Zeroed(t.count)
+	}
+	if t.bounds = t.boundsToSearch(); len(t.bounds) > 0 {
+		return t, t.buildRanges(q)
 	}
 	if len(keys) == 0 {
 		return t, q.Err()
@@ -141,6 +149,8 @@ func (t *Table) GivesBuildRows() bool {
 // Strategy names the table's form.
 func (t *Table) Strategy() string {
 	switch {
+	case len(t.bounds) > 0:
+		return "sorted and searched"
 	case len(t.node.Keys) == 0:
 		return "every pair"
 	case t.dense == nil:

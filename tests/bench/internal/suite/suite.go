@@ -74,6 +74,7 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   tpch       TPC-H at scale factor -sf
   tpcds      TPC-DS at scale factor -sf
   clicks     what analysts ask of a web log of -rows rows
+  ranges     range joins of -rows rows with a tenth as many ranges
   files      an aggregate over TPC-H's lineitem as CSV, and COPY of that table to Parquet
   dialect    PIVOT, sampling, time zones, JSON and lambdas (10M rows)
   latency    small queries over 1,000 rows
@@ -128,6 +129,12 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 		return []Suite{{kind, Data{Generator: TPCH, Size: sizes.ScaleFactor}, fileQueries}}, nil
 	case "operators", "shapes":
 		return []Suite{{kind, events, namedQueries(kind)}}, nil
+	case "ranges":
+		queries := namedQueries(kind)
+		for i := range queries {
+			queries[i].SQL = strings.ReplaceAll(queries[i].SQL, "{rows}", strconv.Itoa(int(sizes.Rows)))
+		}
+		return []Suite{{kind, numbers, queries}}, nil
 	case "clicks":
 		return []Suite{{kind, Data{Generator: Hits, Size: sizes.Rows}, namedQueries(kind)}}, nil
 	case "dialect":
