@@ -34,16 +34,13 @@ func (e *env) windowCall(node *ast.Call) *expr.Expr {
 	}
 	within.describeWindow(over, e.wholeWindow(*node.Over, e.windows))
 	call := within.aggregateParts(node)
-	// An order within the call is one for the frame's rows. For a whole partition, that is as good as the window's own.
-	reorders := !node.Distinct && node.Filter == nil && !aggregate.Exists(node.Name) && (over.Frame == window.Whole || node.Name == "fill")
 	switch {
-	case reorders && len(call.OrderBy) > 0:
-		over.Order = call.OrderBy
-		return over.Function(node.Name, call.Args)
+	case window.Exists(node.Name) && len(call.OrderBy) > 0 && !node.Distinct && node.Filter == nil && (node.IgnoreNulls || !aggregate.Exists(node.Name)):
+		return over.Reordered(node.Name, call.Args, call.OrderBy)
 	case window.Exists(node.Name) && !hasAggregateClause(node):
 		return over.Function(node.Name, call.Args)
 	case !aggregate.Exists(node.Name):
-		return e.Fail(sqlerr.Unsupported, "DISTINCT, FILTER and, over a moving frame, ORDER BY are not supported within the window function %s", node.Name)
+		return e.Fail(sqlerr.Unsupported, "DISTINCT and FILTER are not supported within the window function %s", node.Name)
 	case node.IgnoreNulls:
 		return e.Fail(sqlerr.Type, "%s does not take IGNORE NULLS", node.Name)
 	}

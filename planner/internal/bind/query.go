@@ -83,7 +83,7 @@ func (e *env) orderedByOutput(rows relation, node *ast.Query) relation {
 		if i := indexOfName(rows.names(), ast.ColumnName(key)); i >= 0 {
 			return rows.columns[i].read()
 		}
-		if name, plain := key.(*ast.Column); plain && !clause.sees(name) {
+		if anyPart(key, func(part ast.Expr) bool { name, ok := part.(*ast.Column); return ok && !clause.sees(name) }) {
 			if i := positionInArms(node.Body, ast.ColumnName(key)); i >= 0 && i < len(rows.columns) {
 				return rows.columns[i].read()
 			}

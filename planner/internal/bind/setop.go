@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
@@ -48,7 +47,7 @@ func (e *env) setOperation(node *ast.SetOperation) relation {
 	return e.distinct(e.concatenate(e.unifyArms(node, arms)))
 }
 
-// positionInArms finds the column to which some arm gives that name, or gives -1. It does not look past a *.
+// positionInArms finds the column to which some arm gives that name or that expression, or gives -1. It does not look past a *.
 func positionInArms(body ast.Body, name string) int {
 	switch node := body.(type) {
 	case *ast.Query:
@@ -66,7 +65,7 @@ func positionInArms(body ast.Body, name string) int {
 			if _, star := item.Expr.(*ast.Star); star {
 				break
 			}
-			if sameName(cmp.Or(item.Alias.Name, ast.ColumnName(item.Expr)), name) {
+			if sameName(item.Alias.Name, name) || sameName(ast.ColumnName(item.Expr), name) {
 				return i
 			}
 		}

@@ -24,7 +24,7 @@ func (e *env) unpivot(node *ast.Unpivot) relation {
 		}
 		for _, one := range rows.repeat(listed.Expr) {
 			parts := []ast.Expr{one.node}
-			if row, ok := one.node.(*ast.Row); ok {
+			if row, ok := one.node.(*ast.Row); ok && len(node.Values) > 1 {
 				parts = row.Items
 			}
 			if len(parts) != len(node.Values) {

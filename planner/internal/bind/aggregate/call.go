@@ -85,8 +85,8 @@ func (u *use) lower(c Call) *expr.Expr {
 	case c.Distinct && len(c.Args) == 0:
 		u.Fail(sqlerr.Type, "DISTINCT needs an argument")
 	case u.over == nil:
-	case u.over.Frame != window.Whole && (d.traits&needsWhole != 0 || d.traits&seesOrder != 0 && len(u.order) > 0):
-		u.Fail(sqlerr.Unsupported, "this form of %s is supported as a window function only over a whole partition", c.Name)
+	case u.needsFrameAsList(d, c) && !u.Failed():
+		return u.overFrameAsList(d, c, args)
 	case d.traits&seesOrder != 0:
 		u.over.Order = slices.Concat(u.order, u.over.Order)
 		u.order = u.over.Order
@@ -144,9 +144,6 @@ func (u *use) dropRepeats(values operands) {
 		spec.Partition = append(spec.Partition, u.filter)
 	}
 	if u.over != nil {
-		if u.over.Frame.Start.Kind != plan.UnboundedPreceding {
-			u.Fail(sqlerr.Unsupported, "%s with DISTINCT is supported only over a frame that starts at UNBOUNDED PRECEDING", u.name)
-		}
 		spec.Order = u.over.Order
 	}
 	first := build.Test(function.Equal, u.rank(window.Call{Spec: spec, Func: plan.RowNumber}, types.BigInt), build.BigInt(1))

@@ -24,6 +24,17 @@ func encodingFunctions() []*definition {
 	}
 }
 
+// sliceBytes slices the hexadecimal digits, of which each byte has two.
+func sliceBytes(b *Builder, a operands) *expr.Expr {
+	digit := func(n *expr.Expr, ifNegative, otherwise int64) *expr.Expr {
+		const beyond = 1 << 30
+		twice := b.Call("*", b.Call("greatest", b.Call("least", n, build.BigInt(beyond)), build.BigInt(-beyond)), build.BigInt(2))
+		shift := build.Case(b.Compare(function.Less, n, build.BigInt(0)), build.BigInt(ifNegative), b.Compare(function.Greater, n, build.BigInt(0)), build.BigInt(otherwise), build.BigInt(0))
+		return build.When(build.NotNull(n), b.Call("+", twice, shift))
+	}
+	return b.Call("unhex", sliceText(b, operands{b.Call("hex", a[0]), digit(a[1], 0, -1), digit(a[2], 1, 0)}))
+}
+
 func unicodeFunctions() []*definition {
 	return []*definition{
 		core(function.StripAccents), core(function.Normalize),

@@ -23,12 +23,12 @@ func nestedFunctions() []*definition {
 				return b.Core(function.ListExtract, list.Type.Element(), list, a[1])
 			}).
 			on("varchar bigint", func(b *Builder, a operands) *expr.Expr { return sliceText(b, operands{a[0], a[1], a[1]}) }),
-		define("list_slice array_slice", "x[from:to] of a list or a text, or x[from:to:step] of a list").
+		define("list_slice array_slice", "x[from:to] of a list, a text or a blob, or x[from:to:step] of a list").
 			on("list bigint bigint", func(b *Builder, a operands) *expr.Expr {
 				return calls(function.ListSlice, coerce.Settle(a[0].Type))(b, a)
 			}).
 			on("list bigint bigint bigint", sliceByStep).
-			on("varchar bigint bigint", sliceText),
+			on("varchar bigint bigint", sliceText).on("blob bigint bigint", sliceBytes),
 		define("list_first", "The first element").on("list", like("list_extract", build.BigInt(1))),
 		define("list_last", "The last element").on("list", like("list_extract", build.BigInt(-1))),
 		define("array_length", "The number of elements; the dimension, if given, is 1").on("list", like("length")).

@@ -21,6 +21,11 @@ func utilityFunctions() []*definition {
 				message := build.Coalesce(b.Call("||", build.Text("Assertion: "), a[1]), build.Text("Assertion failed"))
 				return b.Case(a[0], build.Null(types.Null), b.Call("error", message))
 			}),
+		define("switch", "The value that a map has for the first argument, or else a default").
+			on("any map", like("switch", build.Null(types.Null))).
+			on("any map any", func(b *Builder, a operands) *expr.Expr {
+				return b.Case(b.Call("map_contains", a[1], a[0]), b.Call("map_extract_value", a[1], a[0]), a[2])
+			}),
 		define("constant_or_null", "The first argument, or NULL if any other is").on("any any...", func(_ *Builder, a operands) *expr.Expr {
 			a = build.Each(a, coerce.Settled)
 			return build.When(build.And(build.Each(a[1:], build.NotNull)...), a[0])

@@ -16,6 +16,7 @@ type Exclusion struct{ OwnRow, Peers bool }
 // exclude cuts the frame into the pieces that an exclusion leaves, each a range of row numbers. Every
 // call over the frame is then computed over the pieces, and their results are combined.
 func (o *Over) exclude(excluded Exclusion) {
+	o.Excludes = true
 	one, number := build.BigInt(1), o.count(plan.RowNumber, Running)
 	end := func(f *plan.Function, ifEmpty *expr.Expr) *expr.Expr {
 		return build.Coalesce(o.Add(Call{Spec: o.Spec, Func: f, Args: []*expr.Expr{number}}, types.BigInt), ifEmpty)
@@ -98,7 +99,7 @@ func (p pieces) combine(call Call, result types.Type) *expr.Expr {
 	case plan.List:
 		return unlessEmpty(p.Call("list_concat", p.each(call, result)...))
 	}
-	return p.Fail(sqlerr.Unsupported, "quantiles and DISTINCT are not supported over a frame with EXCLUDE")
+	return p.Fail(sqlerr.Unsupported, "this aggregate is not supported over a frame with EXCLUDE")
 }
 
 // floatSum adds each piece's sum and its error in double-double arithmetic, and rounds at the end.

@@ -18,6 +18,7 @@ type Over struct {
 	*scalar.Builder
 	Spec
 	IgnoreNulls bool
+	Excludes    bool // the frame has an EXCLUDE
 
 	// Add computes a core call somewhere below the expression that is being bound.
 	Add func(call Call, result types.Type) *expr.Expr
@@ -88,14 +89,17 @@ func cumeDist(o *Over, _ []*expr.Expr) *expr.Expr {
 	return o.Call("/", o.count(plan.CountRows, Running), o.count(plan.CountRows, Whole))
 }
 
-// ntile makes the first rows % n runs one row longer than the rest.
 func ntile(o *Over, a []*expr.Expr) *expr.Expr {
-	one, rows := build.BigInt(1), o.count(plan.CountRows, Whole)
-	n := a[0]
+	rows := o.count(plan.CountRows, Whole)
+	return o.tile(a[0], o.Call("-", o.count(plan.RowNumber, Running), build.BigInt(1)), rows)
+}
+
+// tile says which of n runs holds the row that has some before it. The first rows % n runs are one row longer than the rest.
+func (o *Over) tile(n, before, rows *expr.Expr) *expr.Expr {
+	one := build.BigInt(1)
 	if n.Op != expr.Constant || n.Value.Null || n.Value.Int.Int64() < 1 {
 		n = build.Case(o.Compare(function.Less, n, one), o.Raise(types.BigInt, "the argument of ntile must be above zero"), n)
 	}
-	before := o.Call("-", o.count(plan.RowNumber, Running), one)
 	size, longRuns := o.Call("//", rows, n), o.Call("%", rows, n)
 	longSize := o.Call("+", size, one)
 	return o.Call("+", one, build.Case(o.Compare(function.Less, before, o.Call("*", longRuns, longSize)),
@@ -104,20 +108,25 @@ func ntile(o *Over, a []*expr.Expr) *expr.Expr {
 
 func shift(direction string) func(*Over, []*expr.Expr) *expr.Expr {
 	return func(o *Over, a []*expr.Expr) *expr.Expr {
-		t := a[0].Type
-		args := []*expr.Expr{a[0], build.BigInt(1), build.Null(types.Null)}
-		copy(args, a)
-		if t.ID == types.NullID {
-			t = args[2].Type
-		}
-		if t.IsNanos() && build.IsConstant(args[2]) { // which may lie beyond that type's years
-			unified := o.Unify("a default", args[0], args[2])
-			args[0], args[2], t = unified[0], unified[1], unified[0].Type
-		}
-		t = coerce.Settle(t)
-		args = []*expr.Expr{o.Cast(args[0], t), o.Call(direction, args[1]), o.Cast(args[2], t)}
-		return o.Add(Call{Spec: o.With(Running), Func: plan.Lead, Args: args, IgnoreNulls: o.IgnoreNulls}, t)
+		v, offset, otherwise := o.shiftArguments(a, direction)
+		return o.Add(Call{Spec: o.With(Running), Func: plan.Lead, Args: []*expr.Expr{v, offset, otherwise}, IgnoreNulls: o.IgnoreNulls}, v.Type)
 	}
+}
+
+// shiftArguments gives all three arguments of lead, for a call of lead or lag.
+func (o *Over) shiftArguments(a []*expr.Expr, direction string) (v, offset, otherwise *expr.Expr) {
+	t := a[0].Type
+	args := []*expr.Expr{a[0], build.BigInt(1), build.Null(types.Null)}
+	copy(args, a)
+	if t.ID == types.NullID {
+		t = args[2].Type
+	}
+	if t.IsNanos() && build.IsConstant(args[2]) { // which may lie beyond that type's years
+		unified := o.Unify("a default", args[0], args[2])
+		args[0], args[2], t = unified[0], unified[1], unified[0].Type
+	}
+	t = coerce.Settle(t)
+	return o.Cast(args[0], t), o.Call(direction, args[1]), o.Cast(args[2], t)
 }
 
 func pick(f *plan.Function) func(*Over, []*expr.Expr) *expr.Expr {
