@@ -9,6 +9,7 @@
 package planner
 
 import (
+	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/backend"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
@@ -43,6 +44,9 @@ type Partitioning = partition.Scheme
 func BindPartitioned(parsed ast.Statement, context statement.Context, scheme Partitioning) (statement.Statement, error) {
 	// Where SQL leaves an order open, every partition, and a second try at one, must pick the same.
 	context.SettleOrder = true
+	context.Compute = func(*plan.Query) ([][]value.Value, error) {
+		return nil, sqlerr.New(sqlerr.Unsupported, "a query whose columns or limits depend on the data cannot be answered partition by partition")
+	}
 	bound, err := Bind(parsed, context)
 	if err != nil {
 		return nil, err

@@ -158,7 +158,7 @@ func TestErrors(t *testing.T) {
 		{"SELECT ^abs(DISTINCT id) FROM trips", sqlerr.Type, "scalar function", ""},
 		{"SELECT 1 ^UNION SELECT 1, 2", sqlerr.Type, "1 columns on its left and 2", ""},
 		{"UPDATE trips SET day = ^id", sqlerr.Type, "cannot cast BIGINT to DATE", ""},
-		{"SELECT ^median(id) OVER (ORDER BY id ROWS 1 PRECEDING EXCLUDE TIES) FROM trips", sqlerr.Unsupported, "EXCLUDE", ""},
+		{"SELECT ^arg_min(id, fare ORDER BY id) OVER (ROWS 1 PRECEDING) FROM trips", sqlerr.Unsupported, "whole partition", ""},
 		{"SELECT ^?", sqlerr.Usage, "parameter 1", ""},
 		{"FROM ^'a.csv'", sqlerr.File, "no file a.csv", ""},
 	} {

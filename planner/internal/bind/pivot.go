@@ -3,33 +3,21 @@ package bind
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
-	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/compose"
-	"github.com/gsql/gsql/planner/internal/bind/scalar"
-	"github.com/gsql/gsql/planner/internal/bind/window"
 	"github.com/gsql/gsql/planner/internal/build"
-	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 const mostPivotColumns = 4096
 
-// heading is one value of a pivot's key, or a combination of values of several.
-type heading struct {
-	name  string
-	tests []*expr.Expr // all TRUE for the groups that belong under it
-}
-
-// pivot aggregates twice. The first time groups by the rows' columns and the keys, so its cost does not grow with the
-// number of headings. The second only moves each result to its column.
+// pivot first groups by the rows' columns and the keys, at a cost that does not grow with the number of headings. Then it
+// moves each result to its column.
 func (e *env) pivot(node *ast.Pivot) relation {
 	from := e.table(node.Source)
 	rows := e.over(from.columns, "PIVOT")
@@ -44,16 +32,16 @@ func (e *env) pivot(node *ast.Pivot) relation {
 	for i, c := range output.columns {
 		output.columns[i].value = inner.Value(inner.Key(c.read(), c.name))
 	}
-	headings := []heading{{}}
+	all := headings{names: []string{""}}
 	for _, key := range node.On {
 		own := rows.headings(key, from.node, inner)
-		if len(headings)*len(own)*len(using) > mostPivotColumns {
+		if len(all.names)*len(own.names)*len(using) > mostPivotColumns {
 			e.at(key.Key).FailHint("List the values that you want with IN.", sqlerr.Resource, "the PIVOT would make more than %d columns", mostPivotColumns)
 		}
 		if e.Failed() {
 			return standIn()
 		}
-		headings = combineHeadings(headings, own)
+		all = e.combineHeadings(all, own)
 	}
 	results := build.Each(using, func(result item) column { return above.pivotResult(result) })
 	if e.Failed() {
@@ -63,10 +51,7 @@ func (e *env) pivot(node *ast.Pivot) relation {
 	if len(node.On) == 0 {
 		output.columns = append(output.columns, results...)
 	} else {
-		outer, groups := e.groupByAll(output)
-		cells := e.pivotCells(outer, headings, results, inner, len(using) > 1 || using[0].aliased)
-		output = output.with(outer.Build(output.node), groups)
-		output.columns = append(output.columns, cells...)
+		output = e.pivotCells(output, all, results, inner, len(using) > 1 || using[0].aliased)
 	}
 	if len(output.columns) == 0 {
 		e.at(node).Fail(sqlerr.Type, "the PIVOT has no columns: it has nothing to group by, and its key has no values")
@@ -126,123 +111,45 @@ func (e *env) pivotResult(result item) column {
 	return column{name: result.name, value: coerce.Settled(e.grouped(e.expression(result.node)))}
 }
 
-// headings adds a key to the first aggregate's, and gives its values.
-func (e *env) headings(key ast.PivotKey, source plan.Node, group *aggregate.Group) []heading {
-	bound := e.expression(key.Key)
-	names, values := e.pivotValues(key, bound, source)
-	if e.Failed() {
-		return nil
-	}
-	// A row of keys is compared field by field, as the GPU can.
-	parts, field := []*expr.Expr{bound}, func(v *expr.Expr, _ int) *expr.Expr { return v }
-	if scalar.IsRow(bound) && !slices.ContainsFunc(values, func(v *expr.Expr) bool { return !scalar.IsRow(v) || len(v.Args) != len(bound.Args) }) {
-		parts, field = bound.Args, func(v *expr.Expr, i int) *expr.Expr { return v.Args[i] }
-	}
-	headings := build.Each(names, func(name string) heading { return heading{name: name} })
-	for i, part := range parts {
-		operands := build.Each(values, func(v *expr.Expr) *expr.Expr { return field(v, i) })
-		operands = e.at(key.Key).Comparable(true, slices.Insert(operands, 0, part)...)
-		grouped := group.Value(group.Key(operands[0], ast.ColumnName(key.Key)))
-		for j, v := range operands[1:] {
-			headings[j].tests = append(headings[j].tests, build.Test(function.Same, grouped, v))
-		}
-	}
-	return headings
-}
-
-// pivotValues gives a key's values and their names. Those that are not listed come from a query that runs now.
-func (e *env) pivotValues(key ast.PivotKey, bound *expr.Expr, source plan.Node) (names []string, values []*expr.Expr) {
-	for _, listed := range key.In {
-		name, v := e.listedValue(listed.Expr)
-		if name = cmp.Or(listed.Alias.Name, name); slices.Contains(names, name) {
-			e.at(listed.Expr).Fail(sqlerr.Name, "the PIVOT lists %q twice", name)
-		}
-		names, values = append(names, name), append(values, v)
-	}
-	if key.In != nil || e.Failed() {
-		return names, values
-	}
-	rows := relation{source, []column{{value: bound}}}
-	if key.Query != nil {
-		if rows = e.inner().query(key.Query); len(rows.columns) != 1 {
-			e.at(key.Query).Fail(sqlerr.Type, "the query for a PIVOT's values must have one column, not %d", len(rows.columns))
-		}
-	} else {
-		rows.node = e.stage.apply(rows.node)
-	}
-	if e.Failed() {
-		return nil, nil
-	}
-	for _, row := range e.compute(key.Key, "the values of a PIVOT without a list", e.distinctValues(rows, key.Query != nil), mostPivotColumns+1) {
-		names, values = append(names, row[1].Str), append(values, expr.Const(row[0]))
-	}
-	return names, values
-}
-
-// distinctValues gives each value of a column but NULL, and its text. They are ordered by that, or as they first come.
-func (b *binder) distinctValues(rows relation, inOrder bool) relation {
-	var number *expr.Expr
-	rows = b.computed(rows)
-	if rows.node = tree.Where(rows.node, build.NotNull(coerce.Settled(rows.columns[0].read()))); inOrder {
-		rows.node, number = window.Number(b.ids, rows.node, nil, nil)
-	}
-	group, values := b.groupByAll(rows)
-	spelled := b.Cast(values[0], types.Varchar)
-	order := spelled
-	if inOrder {
-		order = group.Call(aggregate.Call{Name: "min", Args: []*expr.Expr{number}})
-	}
-	return b.sorted(relation{group.Build(rows.node), []column{{value: values[0]}, {value: spelled}}}, []compose.Key{{Expr: order}})
-}
-
-// listedValue binds an item of a pivot's IN, where a bare word is text.
-func (e *env) listedValue(node ast.Expr) (name string, bound *expr.Expr) {
-	switch written := node.(type) {
-	case *ast.Row:
-		names, fields := make([]string, len(written.Items)), make([]*expr.Expr, len(written.Items))
-		for i, field := range written.Items {
-			names[i], fields[i] = e.listedValue(field)
-		}
-		return strings.Join(names, "_"), e.Call("row", fields...)
-	case *ast.Column:
-		node = textAt(written.At, written.Parts[len(written.Parts)-1])
-	}
-	const what = "a value of PIVOT"
-	bound = (&env{binder: e.binder, clause: what}).expression(node)
-	if spelled := e.at(node).Constant(e.Cast(bound, types.Varchar), what); !spelled.Null {
-		return spelled.Str, bound
-	}
-	return "NULL", bound
-}
-
-func combineHeadings(left, right []heading) (combined []heading) {
-	for _, x := range left {
-		for _, y := range right {
-			if x.tests != nil {
-				y = heading{x.name + "_" + y.name, slices.Concat(x.tests, y.tests)}
-			}
-			combined = append(combined, y)
-		}
-	}
-	return combined
-}
-
-// pivotCells picks each result under each heading. At most one of the inner groups belongs there, and with none the
-// cell is what the aggregates give for no rows.
-func (b *binder) pivotCells(outer *aggregate.Group, headings []heading, results []column, inner *aggregate.Group, suffixed bool) (cells []column) {
-	only := func(v *expr.Expr) *expr.Expr { return outer.Call(aggregate.Call{Name: "max", Args: []*expr.Expr{v}}) }
-	for _, h := range headings {
-		belongs := build.And(h.tests...)
-		for _, result := range results {
-			cell := column{name: cmp.Or(h.name, `""`), value: only(build.When(belongs, result.value))}
+// pivotCells adds a column for each heading and result. With no group under it, a cell is what the aggregates give for
+// no rows.
+func (b *binder) pivotCells(rows relation, under headings, results []column, inner *aggregate.Group, suffixed bool) relation {
+	values := append(relation{columns: results}.values(), build.Bool(true))
+	rows, values = b.spread(rows, under.index, len(under.names), values)
+	for i, name := range under.names {
+		own := values[i*(len(results)+1):]
+		for j, result := range results {
+			cell := column{name: cmp.Or(name, `""`), value: own[j]}
 			if empty := inner.OverNoRows(result.value); empty.Op != expr.Constant || !empty.Value.Null {
-				cell.value = build.Case(only(belongs), cell.value, empty)
+				cell.value = build.Case(own[len(results)], cell.value, empty)
 			}
 			if suffixed {
 				cell.name += "_" + result.name
 			}
-			cells = append(cells, cell)
+			rows.columns = append(rows.columns, cell)
 		}
 	}
-	return cells
+	return rows
+}
+
+// spread groups rows by their columns. It gives the values of a group's one row with index 0, then of that with index 1,
+// and so on. Each row is tested for each index, so with many it first spreads runs of them, which leaves far fewer rows.
+func (b *binder) spread(rows relation, index *expr.Expr, count int, values []*expr.Expr) (relation, []*expr.Expr) {
+	const run = 64
+	if width := len(rows.columns); count > run {
+		rows.columns = append(slices.Clip(rows.columns), column{name: "run", value: b.Call("//", index, build.Integer(run))})
+		rows, values = b.spread(rows, b.Call("%", index, build.Integer(run)), run, values)
+		return b.spread(relation{rows.node, rows.columns[:width]}, rows.columns[width].read(), (count+run-1)/run, values)
+	}
+	below := compose.Extend(b.ids, rows.node)
+	index = expr.Ref(below.Column(index), index.Type)
+	group, keys := b.groupByAll(rows)
+	var spread []*expr.Expr
+	for i := range count {
+		belongs := build.Test(function.Equal, index, build.Integer(i))
+		for _, v := range values {
+			spread = append(spread, group.Call(aggregate.Call{Name: "max", Args: []*expr.Expr{build.When(belongs, v)}}))
+		}
+	}
+	return rows.with(group.Build(below.Node()), keys), spread
 }

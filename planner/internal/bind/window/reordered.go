@@ -1,6 +1,8 @@
 package window
 
 import (
+	"fmt"
+
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
@@ -14,6 +16,7 @@ import (
 
 // Executors read a moving frame only in the window's order. A call that needs another order gets the frame as a list,
 // and so costs as much for each row as the frame is long.
+const longestListedFrame = 10_000
 
 // place numbers or ranks each row of a partition in some order.
 func (o *Over) place(f *plan.Function, order []compose.Key) *expr.Expr {
@@ -23,7 +26,9 @@ func (o *Over) place(f *plan.Function, order []compose.Key) *expr.Expr {
 // framed lists a value of each row of the frame. It is never NULL.
 func (o *Over) framed(v *expr.Expr) *expr.Expr {
 	t := types.List(v.Type)
-	return build.Coalesce(o.Add(Call{Spec: o.Spec, Func: plan.List, Args: []*expr.Expr{v}}, t), expr.Const(value.Value{Type: t}))
+	list := build.Coalesce(o.Add(Call{Spec: o.Spec, Func: plan.List, Args: []*expr.Expr{v}}, t), expr.Const(value.Value{Type: t}))
+	tooLong := o.Raise(t, fmt.Sprintf("this window call takes a whole partition, or a moving frame of at most %d rows", longestListedFrame))
+	return build.Case(o.Compare(function.Greater, o.Call("length", list), build.BigInt(longestListedFrame)), tooLong, list)
 }
 
 // Listed lists the frame's values in some order, of the rows for which a filter is TRUE. Either may be nil.
