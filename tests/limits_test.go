@@ -52,6 +52,7 @@ func TestStatedLimitsRefuseQuickly(t *testing.T) {
 		{"macro in a subquery", "CREATE MACRO h(x) AS (SELECT h(x) + h(x)); SELECT h(1)", "calls itself"},
 		{"table macro", "CREATE MACRO r() AS TABLE FROM r() UNION ALL FROM r(); FROM r()", "calls itself"},
 		{"macro size", "CREATE MACRO d(x) AS x + x; SELECT " + strings.Repeat("d(", 60) + "1" + strings.Repeat(")", 60), "100000 operations"},
+		{"listed frame", "SELECT mode(range) OVER (ORDER BY range) FROM range(100000)", "10000 rows"},
 		{"table columns", "CREATE TABLE wide (" + listOf(20_000, "c%d INTEGER") + ")", "16384"},
 		{"file columns", "FROM " + r.file("wide.csv", []byte(listOf(20_000, "c%d")+"\n"+listOf(20_000, "%d")+"\n")), "16384"},
 		{"CSV line", "FROM " + r.file("line.csv", slices.Concat([]byte("a,b\n1,"), long, []byte("\n"))), "64 MiB"},

@@ -26,9 +26,10 @@ func (o *Over) place(f *plan.Function, order []compose.Key) *expr.Expr {
 // framed lists a value of each row of the frame. It is never NULL.
 func (o *Over) framed(v *expr.Expr) *expr.Expr {
 	t := types.List(v.Type)
-	list := build.Coalesce(o.Add(Call{Spec: o.Spec, Func: plan.List, Args: []*expr.Expr{v}}, t), expr.Const(value.Value{Type: t}))
-	tooLong := o.Raise(t, fmt.Sprintf("this window call takes a whole partition, or a moving frame of at most %d rows", longestListedFrame))
-	return build.Case(o.Compare(function.Greater, o.Call("length", list), build.BigInt(longestListedFrame)), tooLong, list)
+	rows := o.Add(Call{Spec: o.Spec, Func: plan.CountRows}, types.BigInt)
+	tooLong := o.Raise(v.Type, fmt.Sprintf("this window call takes a whole partition, or a moving frame of at most %d rows", longestListedFrame))
+	v = build.Case(o.Compare(function.Greater, rows, build.BigInt(longestListedFrame)), tooLong, v)
+	return build.Coalesce(o.Add(Call{Spec: o.Spec, Func: plan.List, Args: []*expr.Expr{v}}, t), expr.Const(value.Value{Type: t}))
 }
 
 // Listed lists the frame's values in some order, of the rows for which a filter is TRUE. Either may be nil.
