@@ -98,7 +98,7 @@ func (d *devices) Load(ctx context.Context, tables []generate.Table) error {
 		if _, err := d.engine.Exec(ctx, write); err != nil {
 			return err
 		}
-		if _, err := d.files.Exec(ctx, view); err != nil {
+		if _, err := d.files.Exec(ctx, generate.Macros+view); err != nil {
 			return err
 		}
 		write, view = table.AsParquet(table.Name+".parquet", options)

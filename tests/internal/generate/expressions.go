@@ -12,7 +12,7 @@ import (
 var holes = regexp.MustCompile(`[$#][a-z][a-z0-9]*`)
 
 var branchForms = []string{
-	"CASE WHEN $bool THEN $same ELSE $same END", "CASE WHEN $bool THEN $same END", "coalesce($same, $same)",
+	"CASE WHEN $bool THEN $same ELSE $same END", "CASE WHEN $bool THEN $same END", "coalesce($same, $same)", "first_of($same, b := $same)",
 }
 
 var scalarForms = []string{
@@ -28,7 +28,7 @@ var forms = map[string][]string{
 		"$bool AND $bool", "$bool OR $bool", "$bool OR $bool", "NOT $bool", "$bool IS NOT TRUE", "$small % 3 = 0", "$small % 50 <> 1",
 		"$small < $i64", "$u64 > $i64", "$label = 'a'", "$label < $text", "$i8 >= $i128", "$d9 > $small", "$f32 < $f64", "$day < $ts", "~$ns >= $ts", "isnan($f64)", "$list IS NULL",
 		"$text LIKE 'a%'", "$text LIKE '%b_%a%'", "$text NOT LIKE '%日'", "$text LIKE $text", "$text ILIKE '%ab%'", "contains($text, $text)",
-		"starts_with($text, #text)", "~100 % $small = 0 AND $bool AND false",
+		"starts_with($text, #text)", "~($text) COLLATE nocase < $text", "($text) COLLATE nocase = #text", "~100 % $small = 0 AND $bool AND false",
 	},
 	"small": {
 		"($small + $small) % 1000", "($small - $small) % 100000", "($small::BIGINT * $small % 997)::INTEGER", "$small % 7", "$small % 100", "$small // 10",

@@ -47,12 +47,17 @@ func (t Table) past() (loaded Table, changes []string) {
 	return loaded, append(changes, fmt.Sprintf("DELETE FROM %s WHERE rowid %% %d = 0", t.Name, deletedEvery))
 }
 
+// Macros defines those that queries call. It runs with each table's CREATE, so that any one table is enough for a replay.
+const Macros = `CREATE OR REPLACE MACRO first_of(a, b := NULL) AS CASE WHEN a IS NULL THEN b ELSE a END;
+CREATE OR REPLACE MACRO rows_of(name) AS TABLE FROM query_table(name);
+`
+
 func (t Table) create() string {
 	definitions := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		definitions[i] = column.Name + " " + column.Kind.Type
 	}
-	return fmt.Sprintf("CREATE OR REPLACE TABLE %s (%s)", t.Name, strings.Join(definitions, ", "))
+	return Macros + fmt.Sprintf("CREATE OR REPLACE TABLE %s (%s)", t.Name, strings.Join(definitions, ", "))
 }
 
 // Statements is the SQL that makes the table.

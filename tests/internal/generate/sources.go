@@ -38,6 +38,7 @@ func (g *generator) input(depth int) relation {
 
 func (g *generator) table(t Table) relation {
 	result := relation{sql: t.Name, rows: t.Rows(), ordered: true}
+	g.sometimes(12, func() { result.sql = "rows_of('" + t.Name + "')" })
 	for _, column := range t.Columns {
 		result.columns = append(result.columns, term{column.Name, column.Kind})
 	}
