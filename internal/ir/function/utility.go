@@ -24,7 +24,7 @@ var (
 	URLEncode  = declare("url_encode", CPUOnly|Slow, "With % escapes for all but letters, digits and -._~", stringToString)
 	URLDecode  = declare("url_decode", CPUOnly|Fails|Slow, "With each % escape undone", stringToString)
 	FormatSize = declare("format_size", CPUOnly|Slow, "A number of bytes in units of 1000 or 1024", "bigint bigint -> varchar")
-	ParseSize  = declare("parse_size", CPUOnly|Fails|Slow, "The number of bytes in a size such as '1.5 GiB'", "varchar -> hugeint")
+	ParseSize  = declare("parse_formatted_bytes", CPUOnly|Fails|Slow, "The number of bytes in a size such as '1.5 GiB'", "varchar -> ubigint")
 	Bar        = declare("bar", CPUOnly|Fails|Slow, "A bar for a value between a least and a greatest, padded to a width", "double double double double -> varchar")
 
 	Graphemes    = declare("graphemes", CPUOnly|Slow, "The characters as a reader counts them, each with its accents and modifiers", "varchar -> varchar[]")

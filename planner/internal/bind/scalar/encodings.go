@@ -19,7 +19,7 @@ func encodingFunctions() []*definition {
 		core(function.URLEncode), core(function.URLDecode),
 		define("format_bytes formatreadablesize", "A number of bytes in KiB, MiB and so on").on("bigint", size(1024)),
 		define("formatreadabledecimalsize", "A number of bytes in kB, MB and so on").on("bigint", size(1000)),
-		define("parse_formatted_bytes", function.ParseSize.Doc).on("varchar", calls(function.ParseSize, types.HugeInt)),
+		core(function.ParseSize),
 		core(function.Bar).on("double double double", like("bar", build.Double(80))),
 	}
 }
