@@ -105,6 +105,12 @@ func (e *env) orderKeys(orderBy []ast.OrderItem, output relation, bind func(ast.
 			keys = append(keys, build.Each(output.values(), func(v *expr.Expr) compose.Key { return e.sortKey(key, v) })...)
 		} else if i, ok := e.ordinal(key.Expr, len(output.columns), "ORDER BY"); ok {
 			keys = append(keys, e.sortKey(key, output.columns[i].read()))
+		} else if collated, ok := key.Expr.(*ast.Collate); ok {
+			operand := bind
+			if i, ok := e.ordinal(collated.Operand, len(output.columns), "ORDER BY"); ok {
+				operand = func(ast.Expr) *expr.Expr { return output.columns[i].read() }
+			}
+			keys = append(keys, e.sortKey(key, e.Collate(operand(collated.Operand), collated.Collation)))
 		} else if literal, ok := key.Expr.(*ast.Literal); ok {
 			e.at(literal).FailHint("A column's name takes double quotes or none.", sqlerr.Type, "ORDER BY a constant has no effect")
 		} else {

@@ -71,6 +71,8 @@ func (w *workspace) explain(found fault) error {
 		return sqlerr.At(e.Pos, sqlerr.Data, "%s in %s(%s) (%s)", at.reason, e.Func, strings.Join(operands, ", "), e.Type)
 	case e.Type.ID == types.JSONID || e.Type.IsNested() && at.reason != badText:
 		return sqlerr.At(e.Pos, sqlerr.Data, "could not convert %s to %s: %s", operands[0], e.Type, at.reason)
+	case e.Type.IsMoment() && strings.EqualFold(strings.Trim(operands[0], "' +-"), "infinity"):
+		return sqlerr.At(e.Pos, sqlerr.Data, "could not convert string %s to %s: infinite dates are not supported", operands[0], e.Type)
 	case at.args[0].Type.ID == types.VarcharID:
 		return sqlerr.At(e.Pos, sqlerr.Data, "could not convert string %s to %s", operands[0], e.Type)
 	}

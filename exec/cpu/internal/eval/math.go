@@ -163,6 +163,9 @@ func cosh(v float64) float64 {
 }
 
 func lgamma(v float64) float64 {
+	if math.IsInf(v, 0) { // Go alone gives -inf for -inf
+		return math.Inf(1)
+	}
 	logarithm, _ := math.Lgamma(v)
 	return logarithm
 }

@@ -60,7 +60,10 @@ func countingFunctions() []*definition {
 		core(function.Binomial),
 		define("bit_count", "The number of bits that are set").on("integral", bitCount),
 		define("nextafter", "The next float after the first, in the direction of the second").
-			on("double double", calls(function.NextAfter, types.Double)).on("float float", calls(function.NextAfter, types.Float)),
+			on("double double", calls(function.NextAfter, types.Double)).
+			on("float float | integral float | float integral", func(b *Builder, a operands) *expr.Expr {
+				return b.Core(function.NextAfter, types.Float, coerce.All(a, types.Float)...)
+			}),
 		define("decimal_division", "The quotient as a decimal, with halves rounded to even, to that many places or at least 6").
 			on("number number | number number integer", decimalDivision),
 	}

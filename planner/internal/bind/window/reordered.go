@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
@@ -18,8 +19,11 @@ import (
 // and so costs as much for each row as the frame is long.
 const longestListedFrame = 10_000
 
-// place numbers or ranks each row of a partition in some order.
+// place numbers or ranks each row of a partition in some order. The window's own order numbers the rows that tie.
 func (o *Over) place(f *plan.Function, order []compose.Key) *expr.Expr {
+	if f == plan.RowNumber {
+		order = slices.Concat(order, o.Order)
+	}
 	return o.Add(Call{Spec: Spec{Partition: o.Partition, Order: order, Frame: Running}, Func: f}, types.BigInt)
 }
 
@@ -52,6 +56,9 @@ func (o *Over) Listed(v, filter *expr.Expr, order []compose.Key) *expr.Expr {
 func (o *Over) Reordered(name string, args []*expr.Expr, order []compose.Key) *expr.Expr {
 	d := byName[name]
 	if o.Frame == Whole || name == "fill" {
+		if !slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist", "fill"}, d.Names[0]) {
+			order = slices.Concat(order, o.Order)
+		}
 		o.Order = order
 		return o.Function(name, args)
 	}
