@@ -99,11 +99,11 @@ func TestAppenderKeepsATablesRules(t *testing.T) {
 	whole, err := engine.Appender(t.Context(), "t")
 	must(t, err)
 	must(t, whole.Append(0, -1, "bad"))
-	expectError(t, whole.Flush(t.Context()), gsql.KindConstraint)
+	_ = expectError(t, whole.Flush(t.Context()), gsql.KindConstraint)
 	whole.Discard()
 	must(t, whole.Append(5000, 5000, "none"))
 	must(t, whole.Flush(t.Context()))
 	expect(t, engine, "true", "SELECT count(*) = 2001 AND bool_and(id = n AND twice = n * 2 AND note = 'none') FROM t")
 	_, err = engine.Appender(t.Context(), "t", "twice")
-	expectError(t, err, gsql.KindName)
+	_ = expectError(t, err, gsql.KindName)
 }

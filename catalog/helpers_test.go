@@ -32,7 +32,7 @@ func newFixture(t testing.TB, options catalog.Options) *fixture {
 	f.session, err = f.catalog.Connect()
 	f.check(err)
 	t.Cleanup(func() {
-		f.catalog.Close()
+		f.check(f.catalog.Close())
 		f.pool.Close()
 		if leaked := f.pool.Used() + f.pool.Spare(); leaked != 0 {
 			t.Errorf("%d bytes leaked", leaked)
