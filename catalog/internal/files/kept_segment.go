@@ -131,17 +131,10 @@ func (b *block) keptRows(whole *batch.Vector, rows []int32) (v *batch.Vector, er
 	} else {
 		v = scratch.Slice(whole, b.first, b.first+b.rows)
 	}
-	switch {
-	case scratch == nil && rows == nil:
+	if scratch == nil && rows == nil {
 		return b.hold(batch.Copy(b.request.Memory, v))
-	case rows == nil:
-		return v, nil
-	case scratch == nil || v.Storage.Width() == 0:
-		return b.hold(batch.Gather(b.request.Memory, v, rows))
-	case v.Nullable():
-		return batch.Gather(scratch, v, rows)
 	}
-	return v, batch.KeepRows(scratch, v, rows)
+	return hostcache.Pick(&b.request, v, rows, b.hold)
 }
 
 func (b *block) keptCodes(whole *batch.Vector, rows []int32) (*batch.Vector, error) {

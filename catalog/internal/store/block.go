@@ -150,16 +150,6 @@ func (b *block) decode(c *openColumn, start, end int) (*batch.Vector, error) {
 	return b.hold(c.decode(b.allocator(c.entries != nil || c.t.Physical().Width() > 0), start, end))
 }
 
-// pick may change v's header.
 func (b *block) pick(v *batch.Vector, rows []int32) (*batch.Vector, error) {
-	scratch := b.request.Scratch
-	switch {
-	case rows == nil:
-		return v, nil
-	case scratch == nil || v.Storage.Width() == 0:
-		return b.hold(batch.Gather(b.request.Memory, v, rows))
-	case v.Nullable():
-		return batch.Gather(scratch, v, rows)
-	}
-	return v, batch.KeepRows(scratch, v, rows)
+	return hostcache.Pick(&b.request, v, rows, b.hold)
 }
