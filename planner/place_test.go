@@ -85,8 +85,11 @@ func TestExactlyTheUnsupportedOperatorsFallBack(t *testing.T) {
 			sql: "SELECT id FROM sales", alter: func(c *plan.Capabilities) { c.Unusable = "NVRTC is too new" },
 			want: "ToRows: NVRTC is too new; Scan: NVRTC is too new",
 		},
-		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a+')", want: "Filter: regexp_matches has no GPU form"},
-		{sql: "SELECT size FROM products WHERE regexp_matches(brand, 'a+')"},
+		{sql: "SELECT id FROM sales WHERE levenshtein(note, 'a') = 1", want: "Filter: levenshtein has no GPU form"},
+		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a+')"},
+		{sql: "SELECT id FROM sales WHERE regexp_matches('a', note)", want: "Filter: on the GPU, all the arguments of regexp_matches but the first must be constants"},
+		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a.{30}c')", want: "Filter: the pattern of regexp_matches is too large for the GPU's tables"},
+		{sql: "SELECT size FROM products WHERE regexp_matches(brand, 'a.{30}c')"},
 		{
 			sql:  "SELECT md5(brand) FROM products WHERE hex(product_id) <> 'FF'",
 			want: "Project: md5 has no GPU form; Filter: hex has no GPU form",

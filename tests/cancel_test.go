@@ -18,8 +18,8 @@ const jumping = " OVER (ORDER BY i ROWS BETWEEN i % 2 * 1000000 PRECEDING AND i 
 var slowBatches = map[string]string{
 	"edit distance":        "SELECT levenshtein(repeat('a', 3000 + i % 2), repeat('b', 3000)) FROM range(4000) r(i)",
 	"dictionary":           "SELECT levenshtein(s, repeat('b', 50000)) FROM repeated",
-	"regexp":               "SELECT regexp_matches(repeat('ab', 1000) || i, '(a|b){300}c') FROM range(4000) r(i)",
-	"regexp replace":       "SELECT regexp_replace(repeat('ab', 1000) || i, '(a|b){300}c', '', 'g') FROM range(4000) r(i)",
+	"regexp":               "SELECT regexp_matches(repeat('ab', 1000) || i, 'a(a|b){300}c') FROM range(4000) r(i)",
+	"regexp replace":       "SELECT regexp_replace(repeat('ab', 1000) || i, 'a(a|b){300}c', '', 'g') FROM range(4000) r(i)",
 	"LIKE":                 "SELECT repeat('a', 3000 + i % 2) || 'b' LIKE '%' || repeat('_a', 500) || '_b_%' FROM range(40000) r(i)",
 	"translate":            "SELECT translate(repeat('z', 3000 + i % 2), repeat('a', 100000), 'b') FROM range(4000) r(i)",
 	"searched constant":    "SELECT list_contains(range(100000), -i) FROM range(100000) r(i)",

@@ -39,9 +39,9 @@ func TestStoppingDoesNotWaitForWhatIsReadAhead(t *testing.T) {
 	t.Parallel()
 	const numbers = "range(1000000000000) r(i)"
 	for name, query := range map[string]string{
-		"a limit on the device": "SELECT i FROM " + numbers + " WHERE i < 70000 OR regexp_matches(i::VARCHAR, 'x+y') LIMIT 2",
-		"closing on the device": "SELECT i // 2 FROM " + numbers + " WHERE i < 70000 OR regexp_matches(i::VARCHAR, 'x+y')",
-		"closing on the CPU":    "SELECT regexp_replace(i::VARCHAR, 'x+y', '') FROM " + numbers + " WHERE i * 3 % 3000000000000 < 210000",
+		"a limit on the device": "SELECT i FROM " + numbers + " WHERE i < 70000 OR regexp_matches(i::VARCHAR, if(i % 2 = 0, 'y', 'x+y')) LIMIT 2",
+		"closing on the device": "SELECT i // 2 FROM " + numbers + " WHERE i < 70000 OR regexp_matches(i::VARCHAR, if(i % 2 = 0, 'y', 'x+y'))",
+		"closing on the CPU":    "SELECT regexp_replace(i::VARCHAR, 'x+y', i::VARCHAR) FROM " + numbers + " WHERE i * 3 % 3000000000000 < 210000",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := openSession(t, device, &hal.Hooks{Adjust: func(info *hal.Info) { info.Memory = 16 << 20 }})
@@ -70,8 +70,8 @@ func TestStoppingDoesNotWaitForWhatIsReadAhead(t *testing.T) {
 
 func TestStoppingOneReaderLeavesACTEWhole(t *testing.T) {
 	onBothDevices(t, func(s *session) {
-		s.expect(`WITH c AS MATERIALIZED (SELECT i FROM range(100000) r(i) WHERE NOT regexp_matches(i::VARCHAR, 'x+y'))
-			(FROM (SELECT i FROM range(70000) r(i) UNION ALL FROM c) WHERE NOT regexp_matches(i::VARCHAR, 'y+z') LIMIT 1)
+		s.expect(`WITH c AS MATERIALIZED (SELECT i FROM range(100000) r(i) WHERE NOT regexp_matches(i::VARCHAR, if(i % 2 = 0, 'y', 'x+y')))
+			(FROM (SELECT i FROM range(70000) r(i) UNION ALL FROM c) WHERE NOT regexp_matches(i::VARCHAR, if(i % 2 = 0, 'z', 'y+z')) LIMIT 1)
 			UNION ALL SELECT count(*) FROM c`, []string{"0", "100000"}, gsql.WithThreads(2), gsql.WithSetting("fallback", "true"))
 	})
 }

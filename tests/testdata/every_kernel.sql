@@ -16,6 +16,8 @@ SELECT upper(left(line, k)) || x::VARCHAR || far::VARCHAR, lpad(substring(line, 
 SELECT TRY_CAST(right(line, 2) AS INTEGER), TRY_CAST(right(line, 3) AS DOUBLE), TRY_CAST(line AS TIMESTAMP), TRY_CAST(line AS BLOB) IS NULL,
   round(x, 1), x::DECIMAL(9,2), line LIKE '%n_mber%1', far IN (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 1000000007) FROM t;
 SELECT count(*) FROM large WHERE word LIKE '%1_';
+SELECT regexp_extract(line, '(\w+) (\d+)', 2), regexp_replace(line, '[a-f]{2}\b', '<\0>', 'g'), repeat(line, 1 + (i % 32 = 0)::INTEGER * 200) ILIKE '%7É%'
+  FROM t WHERE regexp_matches(line, '[1-5]$');
 SELECT count(*), max(i) FROM (SELECT i FROM range(1100000) r(i) WHERE i % 1000 = 7 LIMIT 2000000);
 SELECT 1 // (i - 1000) FROM t;
 

@@ -27,7 +27,10 @@ func hasCast(from, to types.Type) bool {
 }
 
 // HostOnly reports whether this operation itself, apart from its operands, has no CUDA form.
-func HostOnly(e *expr.Expr) bool {
+func HostOnly(e *expr.Expr) bool { return AlwaysHostOnly(e) || regexObstacle(e) != "" }
+
+// AlwaysHostOnly is HostOnly, whatever constants the operands may be.
+func AlwaysHostOnly(e *expr.Expr) bool {
 	if e.Op == expr.Cast || e.Op == expr.TryCast {
 		return e.Args[0].Type.ID != types.NullID && !hasCast(e.Args[0].Type, e.Type)
 	}
@@ -76,8 +79,10 @@ func ExprObstacle(e *expr.Expr, dictionaries bool) string {
 		return ""
 	case computedBeforehand(e, dictionaries):
 		return ""
-	case e.Op == expr.Call:
+	case e.Func.Has(function.CPUOnly):
 		return e.Func.Name + " has no GPU form"
+	case e.Op == expr.Call:
+		return regexObstacle(e)
 	}
 	return fmt.Sprintf("the cast from %s to %s has no GPU form", e.Args[0].Type, e.Type)
 }

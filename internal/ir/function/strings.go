@@ -15,6 +15,7 @@ var (
 	Concatenate = declare("concatenate", Total, "a || b || ...", "varchar... -> varchar", "blob... -> blob")
 	Like        = declare("like", Total|Matches|Searches, "s LIKE pattern, with no escape character", stringTest).infix("LIKE")
 	LikeEscape  = declare("like_escape", Fails|Matches, "s LIKE pattern ESCAPE e", "varchar varchar varchar -> boolean")
+	ILike       = declare("ilike", Total|Matches|Searches, "lower(s) LIKE lower(pattern), in one pass", stringTest).infix("ILIKE")
 	StartsWith  = declare("starts_with", Total|Matches, "Whether s begins with the prefix", stringTest)
 	EndsWith    = declare("ends_with", Total|Matches, "Whether s ends with the suffix", stringTest)
 	Contains    = declare("contains", Total|Matches|Searches, "Whether s holds the text", stringTest)
@@ -45,11 +46,11 @@ var (
 	Format      = declare("format", CPUOnly|Fails|Slow, "Puts the arguments, of any type, in place of each {}")
 
 	// The last argument of each holds the options, such as 'i'.
-	RegexpMatches   = declare("regexp_matches", CPUOnly|Fails|Matches|Slow, "Whether the pattern matches anywhere", "varchar varchar varchar -> boolean")
-	RegexpFullMatch = declare("regexp_full_match", CPUOnly|Fails|Matches|Slow, "Whether the pattern matches all of s", "varchar varchar varchar -> boolean")
-	RegexpReplace   = declare("regexp_replace", CPUOnly|Fails|Slow, "With the first match replaced, or all under option 'g'",
+	RegexpMatches   = declare("regexp_matches", Fails|Matches|Slow, "Whether the pattern matches anywhere", "varchar varchar varchar -> boolean")
+	RegexpFullMatch = declare("regexp_full_match", Fails|Matches|Slow, "Whether the pattern matches all of s", "varchar varchar varchar -> boolean")
+	RegexpReplace   = declare("regexp_replace", Fails|Slow, "With the first match replaced, or all under option 'g'",
 		"varchar varchar varchar varchar -> varchar")
 	RegexpExtractAll = declare("regexp_extract_all", CPUOnly|Fails|Slow, "That group of each match", "varchar varchar integer varchar -> varchar[]")
 	StringSplitRegex = declare("string_split_regex", CPUOnly|Fails|Slow, "The parts between matches", "varchar varchar varchar -> varchar[]")
-	RegexpExtract    = declare("regexp_extract", CPUOnly|Fails|Slow, "That group of the first match", "varchar varchar integer varchar -> varchar")
+	RegexpExtract    = declare("regexp_extract", Fails|Slow, "That group of the first match", "varchar varchar integer varchar -> varchar")
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/ir/pattern"
 )
 
 // Dates and timestamps within some 100,000 years of 1970 are far from any overflow.
@@ -134,6 +135,11 @@ func divideRounding(r interval, divisor int128.Int) interval {
 	return interval{low, high}
 }
 
+func hasValidPattern(e *expr.Expr) bool {
+	program := pattern.Compile(e)
+	return program != nil && !program.Fails()
+}
+
 // call bounds a function's result, and reports whether it cannot fail.
 func call(e *expr.Expr) (safe bool) {
 	switch {
@@ -143,6 +149,8 @@ func call(e *expr.Expr) (safe bool) {
 	case e.Func == function.Substring:
 		positions := between(-math.MaxInt32, math.MaxInt32)
 		return !slices.ContainsFunc(e.Args[1:], func(arg *expr.Expr) bool { return !rangeOf(arg).within(positions) })
+	case hasValidPattern(e):
+		return true
 	case e.Func.Min < e.Func.Max && (len(e.Args) == 0 || e.Args[0].Type.ID != types.IntervalID):
 		return setRange(&e.Facts, e.Type, between(e.Func.Min, e.Func.Max)) && !e.Checked()
 	case len(e.Args) == 0 || !e.Type.Physical().IsInteger() || !e.Args[0].Type.Physical().IsInteger():

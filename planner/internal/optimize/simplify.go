@@ -202,6 +202,9 @@ func simplifyLike(e *expr.Expr) *expr.Expr {
 		return e
 	}
 	pattern := e.Args[1].Value.Str
+	if folded := ignoringCase(e); folded != nil {
+		return folded
+	}
 	inner := strings.Trim(pattern, "%")
 	if strings.ContainsAny(inner, "%_") {
 		return e

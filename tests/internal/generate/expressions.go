@@ -28,6 +28,7 @@ var forms = map[string][]string{
 		"$bool AND $bool", "$bool OR $bool", "$bool OR $bool", "NOT $bool", "$bool IS NOT TRUE", "$small % 3 = 0", "$small % 50 <> 1",
 		"$small < $i64", "$u64 > $i64", "$label = 'a'", "$label < $text", "$i8 >= $i128", "$d9 > $small", "$f32 < $f64", "$day < $ts", "~$ns >= $ts", "isnan($f64)", "$list IS NULL",
 		"$text LIKE 'a%'", "$text LIKE '%b_%a%'", "$text NOT LIKE '%日'", "$text LIKE $text", "$text ILIKE '%ab%'", "contains($text, $text)",
+		`regexp_matches($text, '(?i)a.?b|\pL\d')`, `regexp_full_match($text, '[^b]*(b.*日)?')`, "$text NOT ILIKE '_É%'", "!regexp_matches($text, '(') AND $bool",
 		"starts_with($text, #text)", "~($text) COLLATE nocase < $text", "($text) COLLATE nocase = #text", "~100 % $small = 0 AND $bool AND false",
 	},
 	"small": {
@@ -54,6 +55,7 @@ var forms = map[string][]string{
 		"$text || $text", "upper($text)", "lower($text)", "substring($text, 2, 5)", "left($text, $small % 9)", "right($text, 3)", "trim($text)",
 		"replace($text, 'a', 'xy')", "concat($text, $small)", "lpad($text, 12, '*')", "repeat($text, 3)", "split_part($text, ' ', 2)", "~reverse($text)",
 		"$i64::VARCHAR", "upper($label)", "$d18::VARCHAR", "$day::VARCHAR", "~$any::VARCHAR", "$rec.s",
+		`regexp_extract($text, '(\w+?)(b|\b)', 1)`, `regexp_replace($text, '([ab])(.?)', '\2\1', 'g')`, `regexp_replace($text, '^.|\s+', '')`,
 	},
 	"bin":   {"$bin || $bin"},
 	"day":   {"~$ns::DATE", "$ts::DATE", "$day + abs($small % 400)", "date_trunc('month', $day)::DATE", "TRY_CAST($text AS DATE)", "!$text::DATE"},

@@ -24,10 +24,11 @@ func kernelFor(f *function.Function) kernel {
 var cachingKernels = map[*function.Function]func() kernel{
 	function.Like:             like,
 	function.LikeEscape:       like,
+	function.ILike:            regexpMatches,
 	function.SortKey:          sortKey,
 	function.Levenshtein:      levenshtein,
-	function.RegexpMatches:    func() kernel { return regexpMatches(false) },
-	function.RegexpFullMatch:  func() kernel { return regexpMatches(true) },
+	function.RegexpMatches:    regexpMatches,
+	function.RegexpFullMatch:  regexpMatches,
 	function.RegexpReplace:    regexpReplace,
 	function.RegexpExtract:    regexpExtract,
 	function.RegexpExtractAll: regexpExtractAll,

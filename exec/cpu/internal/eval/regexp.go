@@ -1,167 +1,161 @@
 package eval
 
 import (
-	"bytes"
-	"fmt"
-	"regexp"
-	"regexp/syntax"
-	"strings"
-	"unicode"
+	"slices"
+
+	"github.com/gsql/gsql/internal/data/regex"
+	patterns "github.com/gsql/gsql/internal/ir/pattern"
 )
 
-// compiledRegexp is a pattern with its options, or what is wrong with them.
-type compiledRegexp struct {
-	*regexp.Regexp
-	global, keepUnmatched bool
-	problem               string
-
-	// adjoining matches one character and then the pattern. It is set only where emptyMatches asks for it.
-	adjoining *regexp.Regexp
-}
-
-// regexpCache holds the patterns that one call of a function has met.
-type regexpCache struct {
-	extraOptions string // allowed beside those of every function
-	whole        bool   // the pattern must match all of the string
-	emptyMatches bool   // an empty match counts even right after another match
-	compiled     map[string]*compiledRegexp
-	key          []byte
+// matchers holds the patterns that one call of a function has met.
+type matchers struct {
+	constant *regex.Matcher
+	varying  map[string]*regex.Matcher
+	key      []byte
 }
 
 const maxCachedRegexps = 256
 
-// lookup gives a function that finds the pattern of a row, or fails the row and gives nil.
-// The pattern is the second argument and the options are the last. It also gives nil once the
+// fixed gives the matcher of a call in which only the text varies, or else nil.
+func (m *matchers) fixed(c *call) *regex.Matcher {
+	if m.constant == nil {
+		if program := patterns.Compile(c.source); program != nil {
+			m.constant = program.Matcher()
+		}
+	}
+	return m.constant
+}
+
+// lookup gives a function that finds the matcher of a row, or fails the row and gives nil.
+// The pattern is the second argument and any options are the last. It also gives nil once the
 // evaluation has stopped.
-func (r *regexpCache) lookup(c *call) func(row int32) *compiledRegexp {
-	patterns, options := c.textArg(1), c.textArg(len(c.args)-1)
+func (m *matchers) lookup(c *call) func(row int32) *regex.Matcher {
+	found := m.fixed(c)
+	if found != nil && found.HasTables() {
+		return func(int32) *regex.Matcher { return found }
+	}
+	kind := patterns.Kind(c.source.Func)
+	spelled, optionsAt := c.textArg(1), func(int32) []byte { return nil }
+	if kind != regex.ILike {
+		optionsAt = c.textArg(len(c.args) - 1).at
+	}
 	constant := c.args[1].constant && c.args[len(c.args)-1].constant
-	var found *compiledRegexp
-	return func(row int32) *compiledRegexp {
+	return func(row int32) *regex.Matcher {
 		if c.stopped() {
 			return nil
 		}
 		if found == nil || !constant {
-			r.key = append(append(append(r.key[:0], options.at(row)...), anyChar), patterns.at(row)...)
-			if found = r.compiled[string(r.key)]; found == nil {
-				if r.compiled == nil || len(r.compiled) == maxCachedRegexps {
-					r.compiled = map[string]*compiledRegexp{}
+			m.key = append(append(append(m.key[:0], optionsAt(row)...), anyChar), spelled.at(row)...)
+			if found = m.varying[string(m.key)]; found == nil {
+				if m.varying == nil || len(m.varying) == maxCachedRegexps {
+					m.varying = map[string]*regex.Matcher{}
 				}
-				found = r.compile(string(patterns.at(row)), string(options.at(row)))
-				r.compiled[string(r.key)] = found
+				found = regex.NewMatcher(regex.Parse(kind, string(spelled.at(row)), string(optionsAt(row))))
+				m.varying[string(m.key)] = found
 			}
 		}
-		if found.problem != "" {
-			c.fail(int(row), found.problem)
+		if found.Problem != "" {
+			c.fail(int(row), found.Problem)
 			return nil
 		}
 		return found
 	}
 }
 
-func (r *regexpCache) compile(spelled, options string) *compiledRegexp {
-	result := &compiledRegexp{}
-	var ignoreCase, dotAll, literal bool
-	for _, option := range options {
-		switch {
-		case option == 'i' || option == 'c':
-			ignoreCase = option == 'i'
-		case strings.ContainsRune("smnp", option):
-			dotAll = option == 's'
-		case option == 'l':
-			literal = true
-		case strings.ContainsRune(r.extraOptions, option):
-			result.global, result.keepUnmatched = option == 'g', option == 'k'
-		case !unicode.IsSpace(option):
-			result.problem = fmt.Sprintf("unknown option %q", option)
-			return result
+// prefilter gives a flag for each row, which is clear where there is surely no match, or else nil.
+func (m *matchers) prefilter(c *call, operand *texts) []byte {
+	if matcher := m.fixed(c); matcher != nil && operand.codes == nil {
+		if flags := temporary[byte](c.workspace, c.rows); matcher.Prefilter(flags, operand.data, operand.offsets) {
+			return flags
 		}
 	}
-	if literal {
-		spelled = regexp.QuoteMeta(spelled)
-	}
-	parsed, err := syntax.Parse(spelled, syntax.Perl) // checked alone, so that it cannot close the group below
-	if err != nil {
-		result.problem = err.Error()
-		return result
-	}
-	if r.whole {
-		spelled = `\A(?:` + spelled + `)\z`
-	}
-	if ignoreCase {
-		spelled = "(?i)" + spelled
-	}
-	if dotAll {
-		spelled = "(?s)" + spelled
-	}
-	if result.Regexp, err = regexp.Compile(spelled); err == nil && r.emptyMatches && mayMatchEmpty(parsed) {
-		result.adjoining, err = regexp.Compile(`\A(?s:.)(?:` + spelled + `)`)
-	}
-	if err != nil {
-		result.problem = err.Error()
-	}
-	return result
+	return nil
 }
 
-func regexpMatches(whole bool) kernel {
-	cache := &regexpCache{whole: whole}
+// regexpMatches serves each function that only tests a text.
+func regexpMatches() kernel {
+	var known matchers
 	return func(c *call) {
-		operand, patternAt, out := c.textArg(0), cache.lookup(c), c.outBools()
+		operand, out := c.textArg(0), c.outBools()
+		if matcher := known.fixed(c); matcher != nil && matcher.HasTables() {
+			const betweenPolls = 256
+			rest := c.live()
+			if passed := known.prefilter(c, operand); passed != nil {
+				clear(out)
+				rest = slices.DeleteFunc(append(temporary[int32](c.workspace, len(rest))[:0], rest...), func(row int32) bool { return passed[row] == 0 })
+			}
+			for ; len(rest) > 0 && !c.stopped(); rest = rest[min(betweenPolls, len(rest)):] {
+				matcher.MatchRows(out, rest[:min(betweenPolls, len(rest))], operand.at)
+			}
+			return
+		}
+		matcherAt := known.lookup(c)
 		for _, row := range c.live() {
-			if compiled := patternAt(row); compiled != nil {
-				out[row] = flag(compiled.Match(operand.at(row)))
+			if matcher := matcherAt(row); matcher != nil {
+				out[row] = flag(matcher.Matches(operand.at(row)))
 			}
 		}
 	}
+}
+
+// accepts fails a row that has a problem.
+func (c *call) accepts(row int32, problem string) bool {
+	if problem != "" {
+		c.fail(int(row), problem)
+	}
+	return problem == ""
 }
 
 // regexpExtract gives an empty string where there is no match or no such group.
 func regexpExtract() kernel {
-	cache := &regexpCache{extraOptions: "k"}
+	var known matchers
 	return func(c *call) {
-		operand, patternAt, groups := c.textArg(0), cache.lookup(c), c.intArg(2)
+		operand, matcherAt, groups := c.textArg(0), known.lookup(c), c.intArg(2)
+		passed := known.prefilter(c, operand)
 		c.writeStrings(func(dst []byte, row int32) []byte {
-			compiled, s := patternAt(row), operand.at(row)
-			if groups[row] < 0 || groups[row] > 9 {
-				c.fail(int(row), "group is not from 0 to 9")
-			} else if compiled != nil {
-				match := compiled.FindSubmatchIndex(s)
-				if match == nil && compiled.keepUnmatched {
-					return c.appendText(dst, s)
-				}
-				return c.appendGroup(dst, s, match, int(groups[row]))
+			matcher, s, group := matcherAt(row), operand.at(row), int(groups[row])
+			if matcher == nil || !c.accepts(row, matcher.GroupProblem(group)) {
+				return dst
 			}
-			return dst
+			var match []int
+			if passed == nil || passed[row] != 0 {
+				match = matcher.First(s)
+			}
+			if match == nil && matcher.KeepUnmatched {
+				return c.appendText(dst, s)
+			}
+			return c.appendText(dst, groupOf(s, match, group))
 		})
 	}
 }
 
+func groupOf(s []byte, match []int, group int) []byte {
+	if group == regex.NoGroup || 2*group >= len(match) || match[2*group] < 0 {
+		return nil
+	}
+	return s[match[2*group]:match[2*group+1]]
+}
+
 // regexpExtractAll gives NULL for a group that took no part in a match.
 func regexpExtractAll() kernel {
-	cache := &regexpCache{emptyMatches: true}
+	var known matchers
 	return func(c *call) {
-		operand, patternAt, groups := c.textArg(0), cache.lookup(c), c.intArg(2)
+		operand, matcherAt, groups := c.textArg(0), known.lookup(c), c.intArg(2)
 		var chosen []int32
 		c.writeStringLists(func(add func([]byte), row int32) {
-			compiled, s, group := patternAt(row), operand.at(row), int(groups[row])
-			if compiled == nil {
+			matcher, s, group := matcherAt(row), operand.at(row), int(groups[row])
+			if matcher == nil || !c.accepts(row, matcher.GroupProblem(group)) {
 				return
 			}
-			if group < 0 || group > compiled.NumSubexp() {
-				c.fail(int(row), "the pattern has no such group")
-				return
-			}
-			for _, match := range compiled.everyMatch(s) {
-				if c.err != nil {
-					break
-				}
+			matcher.Each(s, func(match []int) bool {
 				item := int32(len(chosen))
 				if match[2*group] < 0 {
-					item, match[2*group], match[2*group+1] = -1, 0, 0
+					item = -1
 				}
-				add(s[match[2*group]:match[2*group+1]])
+				add(groupOf(s, match, group))
 				chosen = append(chosen, item)
-			}
+				return !c.stopsAt(len(chosen))
+			})
 		})
 		if c.err == nil {
 			c.out.Children[0] = c.take(&c.scratch, c.out.Children[0], chosen)
@@ -170,69 +164,44 @@ func regexpExtractAll() kernel {
 }
 
 func regexpSplit() kernel {
-	cache := &regexpCache{}
+	var known matchers
 	return func(c *call) {
-		operand, patternAt := c.textArg(0), cache.lookup(c)
+		operand, matcherAt := c.textArg(0), known.lookup(c)
 		c.writeStringLists(func(add func([]byte), row int32) {
-			if compiled := patternAt(row); len(operand.at(row)) == 0 {
-				add(nil)
-			} else if compiled != nil {
-				for _, part := range compiled.Split(string(operand.at(row)), -1) {
-					add([]byte(part))
-				}
+			if matcher := matcherAt(row); matcher != nil {
+				matcher.EachPart(operand.at(row), add)
 			}
 		})
 	}
 }
 
-func (w *workspace) appendGroup(dst, s []byte, match []int, group int) []byte {
-	if 2*group >= len(match) || match[2*group] < 0 {
-		return dst
-	}
-	return w.appendText(dst, s[match[2*group]:match[2*group+1]])
-}
-
-// regexpReplace reads \0 to \9 in the replacement as groups, and \\ as a backslash.
 func regexpReplace() kernel {
-	cache := &regexpCache{extraOptions: "g"}
+	var known matchers
+	var pieces []regex.Piece
 	return func(c *call) {
-		operand, patternAt, replacements := c.textArg(0), cache.lookup(c), c.textArg(2)
+		operand, matcherAt, replacements := c.textArg(0), known.lookup(c), c.textArg(2)
+		passed := known.prefilter(c, operand)
 		c.writeStrings(func(dst []byte, row int32) []byte {
-			compiled, s := patternAt(row), operand.at(row)
-			if compiled == nil {
+			matcher, s := matcherAt(row), operand.at(row)
+			if matcher == nil {
 				return dst
 			}
-			if _, ok := c.expand(dst, replacements.at(row), nil, nil, compiled.NumSubexp()); !ok {
-				c.fail(int(row), "invalid replacement")
+			if passed != nil && passed[row] == 0 {
+				return c.appendText(dst, s)
+			}
+			var problem string
+			if pieces, problem = matcher.AppendPieces(pieces[:0], replacements.at(row)); !c.accepts(row, problem) {
 				return dst
 			}
-			matches, done := 1, 0
-			if compiled.global {
-				matches = -1
-			}
-			for _, match := range compiled.FindAllSubmatchIndex(s, matches) {
-				dst, _ = c.expand(c.appendText(dst, s[done:match[0]]), replacements.at(row), s, match, compiled.NumSubexp())
-				done = match[1]
-			}
+			done := 0
+			matcher.Each(s, func(match []int) bool {
+				dst, done = c.appendText(dst, s[done:match[0]]), match[1]
+				for _, piece := range pieces {
+					dst = c.appendText(c.appendText(dst, piece.Text), groupOf(s, match, piece.Group))
+				}
+				return c.err == nil
+			})
 			return c.appendText(dst, s[done:])
 		})
-	}
-}
-
-func (w *workspace) expand(dst, replacement, s []byte, match []int, groups int) ([]byte, bool) {
-	for {
-		before, after, found := bytes.Cut(replacement, []byte{'\\'})
-		dst = w.appendText(dst, before)
-		switch {
-		case !found:
-			return dst, true
-		case len(after) > 0 && after[0] == '\\':
-			dst = append(dst, '\\')
-		case len(after) > 0 && int(after[0]-'0') <= min(groups, 9):
-			dst = w.appendGroup(dst, s, match, int(after[0]-'0'))
-		default:
-			return dst, false
-		}
-		replacement = after[1:]
 	}
 }

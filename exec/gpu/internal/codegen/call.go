@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
@@ -69,8 +70,9 @@ func (c *call) finish(v Value) Value {
 	return v
 }
 
+// replay adds any constants that were not emitted.
 func (c *call) replay(operands []*expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: c.e.Op, Type: c.e.Type, Func: c.e.Func, Pos: c.e.Pos, Args: operands}
+	return &expr.Expr{Op: c.e.Op, Type: c.e.Type, Func: c.e.Func, Pos: c.e.Pos, Args: slices.Concat(operands, c.e.Args[len(operands):])}
 }
 
 // result finishes with code of the result's type.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
+	"github.com/gsql/gsql/internal/ir/pattern"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -123,6 +124,9 @@ func (c *compiler) operation(e *expr.Expr) Value {
 	form, found := forms[e.Func]
 	if !found {
 		return c.unsupported(e)
+	}
+	if pattern.IsTakenBy(e.Func) {
+		return form(c.start(e, e.Args[:1]))
 	}
 	return form(c.start(e, e.Args))
 }

@@ -88,6 +88,12 @@ func init() {
 		function.Reverse:     direct("string_build.cuh", "reverse_characters", allocates),
 		function.Chr:         direct("string_build.cuh", "character_of", allocates|fails),
 
+		function.ILike:           withRegex("regex.cuh", "regex_matches", costly),
+		function.RegexpMatches:   withRegex("regex.cuh", "regex_matches", costly),
+		function.RegexpFullMatch: withRegex("regex.cuh", "regex_matches", costly),
+		function.RegexpExtract:   withRegex("regex_groups.cuh", "regex_extract", costly),
+		function.RegexpReplace:   withRegex("regex_groups.cuh", "regex_replace", allocates),
+
 		function.Year:             year,
 		function.Month:            field("month_of", between(-11, 11)),
 		function.Day:              field("day_of", between(math.MinInt32, math.MaxInt32)),

@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/ir/pattern"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -16,6 +17,7 @@ import (
 const (
 	maxHostEntries     = 256
 	maxHostTextEntries = 4096    // for a string result, which then stays a dictionary
+	maxPatternEntries  = 1 << 16 // for a string that a pattern extracts or replaces
 	maxSearchedEntries = 1 << 16 // for a comparison with a constant
 )
 
@@ -71,6 +73,8 @@ func mappedColumn(e *expr.Expr) *expr.Expr {
 func builderFor(e *expr.Expr, dict, codes *batch.Vector) tableBuilder {
 	switch givesText := e.Type.Physical() == types.Bytes; {
 	case dict.Len <= maxHostEntries || givesText && dict.Len <= maxHostTextEntries || e.Any(capability.HostOnly):
+		return mapOnHost
+	case givesText && dict.Len <= maxPatternEntries && e.Any(func(node *expr.Expr) bool { return pattern.IsTakenBy(node.Func) }):
 		return mapOnHost
 	case givesText || e.Type.IsNested() || codes != nil && codes.Len < dict.Len:
 		return nil

@@ -75,6 +75,7 @@ func eachOperation(visit func(e *expr.Expr)) {
 
 	samples := sampleTypes()
 	eachZoned(samples, visit)
+	eachRegex(visit)
 	for _, t := range samples {
 		one, two := []types.Type{t}, []types.Type{t, t}
 		node(expr.Case, nil, t, types.Boolean, t, t)

@@ -136,7 +136,7 @@ func (d *definition) cpuOnly() bool {
 			}
 			return expr.Ref(1, t)
 		})
-		if !d.lowerings[i](&b, args).Any(capability.HostOnly) {
+		if !d.lowerings[i](&b, args).Any(capability.AlwaysHostOnly) {
 			return false
 		}
 	}

@@ -1,13 +1,29 @@
-package eval
+package regex
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
 )
 
+// interpreter runs a pattern that has no tables.
+type interpreter struct {
+	*regexp.Regexp
+
+	// adjoining matches one character and then the pattern. It is set only for ExtractAll.
+	adjoining *regexp.Regexp
+}
+
+func newInterpreter(p *Pattern) (r interpreter, err error) {
+	if r.Regexp, err = regexp.Compile(p.source); err == nil && p.kind == ExtractAll && mayMatchEmpty(p.tree) {
+		r.adjoining, err = regexp.Compile(`\A(?s:.)(?:` + p.source + `)`)
+	}
+	return r, err
+}
+
 // everyMatch includes the empty matches that adjoin another, which Go's package leaves out.
-func (r *compiledRegexp) everyMatch(s []byte) (matches [][]int) {
+func (r interpreter) everyMatch(s []byte) (matches [][]int) {
 	found := r.FindAllSubmatchIndex(s, -1)
 	if r.adjoining == nil {
 		return found
