@@ -13,6 +13,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/ir/pattern"
 )
 
 var comparisons = []*function.Function{function.Equal, function.NotEqual, function.Less, function.LessEqual, function.Greater, function.GreaterEqual, function.Same}
@@ -23,7 +24,7 @@ func TestDeclaredSignatures(t *testing.T) {
 		return f.column(integers(t, -50, -3, -1, 0, 1, 2, 3, 9, 12, 24, 29, 59))
 	}
 	for _, declared := range function.All() {
-		if declared.Has(function.CPUOnly) {
+		if declared.Has(function.CPUOnly) || pattern.IsTakenBy(declared) { // those need constants
 			continue
 		}
 		for _, signature := range declared.Signatures {
