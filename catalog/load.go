@@ -113,7 +113,9 @@ func (l loader) entry(id uint64, own []records.Record) (err error) {
 		}
 	case loaded.kind() == schema.TableKind:
 		rows, err := l.table(&loaded.relation.Definition, own)
-		if err != nil {
+		if sqlerr.Is(err, sqlerr.File) { // its records do not fit together, as when one is missing
+			return damage("%v", err)
+		} else if err != nil {
 			return err
 		}
 		defer rows.Release()

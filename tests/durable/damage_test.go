@@ -154,6 +154,16 @@ func TestAMissingRecordIsNoticed(t *testing.T) {
 		return cursor.Delete()
 	})
 	refused(t, path, "records are missing")
+	editCatalog(t, path, func(tx *bbolt.Tx) error { // one that the table's others depend on
+		cursor := tx.Bucket([]byte("records")).Cursor()
+		for key, _ := cursor.First(); key != nil; key, _ = cursor.Next() {
+			if string(key[8:]) == "rn" {
+				return cursor.Delete()
+			}
+		}
+		return errors.New("no table has a record of its next row id")
+	})
+	refused(t, path, "in the file catalog")
 }
 
 func TestWhatIsNoDatabaseIsLeftAlone(t *testing.T) {
