@@ -22,7 +22,7 @@ Everything here runs on the CPU. The GPU column says whether the card runs it to
 always cause a fall-back: over a table's column of repetitive strings, the CPU computes it once for each distinct value.
 ` + "`EXPLAIN`" + ` has the last word on a query.
 
-Among the arguments, ` + "`any`, `number`, `integral` and `list`" + ` are families of types, and ` + "`...`" + ` marks one that repeats.
+Among the arguments, ` + "`any`, `number`, `integral`, `list`, `struct`, `map` and `enum`" + ` are families of types, and ` + "`...`" + ` marks one that repeats.
 `
 
 const operatorsIntroduction = `

@@ -296,7 +296,7 @@ func illTyped(e *expr.Expr) bool {
 func TestEveryFormLowersToCoreFunctions(t *testing.T) {
 	families := map[string]string{
 		"any": "city", "number": "0.5", "integral": "id", "list": "[id]", "varchar": "'day'",
-		"map": "MAP {id: city}", "struct": "{'a': id}", "lambda": "lambda x, y: x + y",
+		"map": "MAP {id: city}", "struct": "{'a': id}", "lambda": "lambda x, y: x + y", "enum": "city::ENUM('a', 'b')",
 	}
 	for _, entry := range Functions() {
 		name, bindsOnce := entry.Names[len(entry.Names)-1], false

@@ -102,10 +102,10 @@ func deviceCodec(codec compress.Compression) pages.Codec {
 
 func (n *node) form() pages.Form {
 	form := pages.Form{Width: max(n.width, 0), Boolean: n.physical == parquet.Types.Boolean, Conversion: deviceConversions[n.conversion]}
-	switch {
-	case n.t.ID == types.BlobID:
+	switch n.t.ID {
+	case types.BlobID:
 		form.Conversion = pages.Blob
-	case n.t.ID == types.VarcharID:
+	case types.VarcharID:
 		form.Conversion = pages.Text
 	}
 	return form

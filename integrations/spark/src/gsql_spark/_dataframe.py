@@ -58,13 +58,13 @@ def sql(
     if repeated := [name for name, count in Counter(map(str.lower, df.columns)).items() if count > 1]:
         raise ValueError(f"gsql cannot tell apart the columns named {repeated[0]!r}: rename them")
 
+    chosen = {"timezone": df.sparkSession.conf.get("spark.sql.session.timeZone"), **(settings or {})}
     arguments = (
         f"--stdin={table}",
         "--format=arrow",
         f"--verify={verify}",
         "--set=signed_zero=equal",  # as in Spark, whose shuffle keeps -0.0 with 0.0
-        f"--set=timezone={df.sparkSession.conf.get('spark.sql.session.timeZone')}",
-        *(f"--set={name}={value}" for name, value in (settings or {}).items()),
+        *(f"--set={name}={value}" for name, value in chosen.items()),
         *(f"--partition-by={key}" for key in keys or [""]),
         f"-c={query}",
     )

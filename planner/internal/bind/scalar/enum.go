@@ -21,11 +21,11 @@ func enumFunctions() []*definition {
 		})
 	}
 	return []*definition{
-		define("enum_first", "The first label of the argument's ENUM").on("any", end(func(int) int { return 0 })),
-		define("enum_last", "The last label").on("any", end(func(count int) int { return count - 1 })),
-		define("enum_range", "All the labels").on("any", ofEnum(func(_ *Builder, t types.Type, _ operands) *expr.Expr { return labelList(t) })),
-		define("enum_range_boundary", "The labels from one value to another, where NULL stands for an end").on("any any", ofEnum(labelRange)),
-		define("enum_code", "The position of the value's label, from 0").on("any", ofEnum(func(b *Builder, t types.Type, a operands) *expr.Expr {
+		define("enum_first", "The first label of the argument's ENUM").on("enum", end(func(int) int { return 0 })),
+		define("enum_last", "The last label").on("enum", end(func(count int) int { return count - 1 })),
+		define("enum_range", "All the labels").on("enum", ofEnum(func(_ *Builder, t types.Type, _ operands) *expr.Expr { return labelList(t) })),
+		define("enum_range_boundary", "The labels from one value to another, where NULL stands for an end").on("enum enum", ofEnum(labelRange)),
+		define("enum_code", "The position of the value's label, from 0").on("enum", ofEnum(func(b *Builder, t types.Type, a operands) *expr.Expr {
 			width := types.UInteger
 			if count := t.Labels().Len(); count <= math.MaxUint8 {
 				width = types.UTinyInt

@@ -13,7 +13,7 @@ import (
 )
 
 // Signature lists a function's parameters, spelled as "varchar bigint". Beside type names there are
-// families, whose arguments keep their own type: any, number, integral, list, struct and map. A last
+// families, whose arguments keep their own type: any, number, integral, list, struct, map and enum. A last
 // parameter that ends in "..." stands for one argument or more.
 type Signature string
 
@@ -50,7 +50,8 @@ func cost(arg *expr.Expr, parameter string) int {
 		return impossible
 	case parameter == "any", from.ID == types.NullID, concrete && from.ID == to.ID,
 		parameter == "number" && from.IsNumeric(), parameter == "integral" && from.IsInteger(),
-		parameter == "list" && from.ID == types.ListID, parameter == "struct" && from.ID == types.StructID, parameter == "map" && from.ID == types.MapID:
+		parameter == "list" && from.ID == types.ListID, parameter == "struct" && from.ID == types.StructID, parameter == "map" && from.ID == types.MapID,
+		parameter == "enum" && from.ID == types.EnumID:
 		return exact
 	case from.IsText() && to.IsText():
 		return widening
@@ -112,7 +113,7 @@ func (b *Builder) Resolve(name string, signatures []Signature, args []*expr.Expr
 			converted[i] = b.Cast(arg, to)
 		case parameters[i] == "list" && arg.Type.Length > 0:
 			converted[i] = b.anyLength(arg)
-		case parameters[i] == "any" || arg.Type.ID != types.NullID:
+		case parameters[i] == "any" || parameters[i] == "enum" || arg.Type.ID != types.NullID:
 		case parameters[i] == "list":
 			converted[i] = build.Null(types.List(types.Null))
 		case parameters[i] == "struct":

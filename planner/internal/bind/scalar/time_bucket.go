@@ -5,7 +5,6 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
-	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/build"
 )
@@ -52,11 +51,7 @@ func timeBucket(b *Builder, a operands) *expr.Expr {
 	isSet := func(n *expr.Expr) *expr.Expr { return b.Compare(function.NotEqual, n, zero) }
 	invalid := build.Or(b.Compare(function.LessEqual, b.Length(a[0]), zero), build.And(isSet(months), build.Or(isSet(days), isSet(micros))))
 	refuse := func() *expr.Expr {
-		const message = "a bucket's width must be above zero, and either months or days and time"
-		if build.IsConstant(a[0]) {
-			return b.Fail(sqlerr.Data, message)
-		}
-		return b.Raise(result, message)
+		return build.When(build.NotNull(x), b.Raise(result, "a bucket's width must be above zero, and either months or days and time"))
 	}
 	return b.choose(invalid, refuse, func() *expr.Expr {
 		return b.choose(isSet(months), func() *expr.Expr { return byMonths(months) }, byTime)
