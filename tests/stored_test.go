@@ -40,11 +40,11 @@ var storedColumns = []string{
 var storedWrites = []int{9501, 4203, 2051, 5}
 
 // storeTwins fills the table twin in memory, and the table sales in a database, and returns the database's folder.
-func (s *session) storeTwins(columns ...string) string {
+func (s *session) storeTwins(writes []int, columns ...string) string {
 	folder := filepath.Join(s.TempDir(), "shop.gsql")
 	s.do("ATTACH '%s' AS shop", folder)
 	first := 0
-	for n, rows := range storedWrites {
+	for n, rows := range writes {
 		query := fmt.Sprintf("SELECT %s FROM range(%d, %d) AS r(i), (SELECT %d AS n)", strings.Join(columns, ", "), first, first+rows, n)
 		for _, table := range []string{"twin", "shop.sales"} {
 			if n == 0 {
@@ -72,7 +72,7 @@ func (s *session) expectAsTwin(query string, options ...any) {
 func TestStoredTablesReadAsInMemory(t *testing.T) {
 	onBothDevices(t, func(s *session) {
 		s.do("SET gpu_kernels = 'ready'")
-		s.storeTwins(storedColumns...)
+		s.storeTwins(storedWrites, storedColumns...)
 		const cities = "SELECT city, count(*), sum(tiny) FROM %s GROUP BY city ORDER BY city"
 		s.expectAsTwin("SELECT counter, city, note FROM %s WHERE counter BETWEEN 10000 AND 10002")
 		// Three files hold 17 flat columns, and three of those chunks are resident by now.
@@ -93,7 +93,7 @@ func TestStoredTablesReadAsInMemory(t *testing.T) {
 
 func TestDamagedSegmentFilesAreNamed(t *testing.T) {
 	onBothDevices(t, func(s *session) {
-		files, err := filepath.Glob(filepath.Join(s.storeTwins("i * i AS square"), "*.seg"))
+		files, err := filepath.Glob(filepath.Join(s.storeTwins(storedWrites, "i * i AS square"), "*.seg"))
 		if err != nil || len(files) == 0 {
 			s.Fatalf("found %d files: %v", len(files), err)
 		}
@@ -122,8 +122,12 @@ func TestDamagedSegmentFilesAreNamed(t *testing.T) {
 
 func TestStoredTablesAreStreamedToASmallCard(t *testing.T) {
 	s := openSession(t, device, &hal.Hooks{})
-	s.do("SET gpu_kernels = 'ready'; SET gpu_memory_limit = '400KB'")
-	s.storeTwins(slices.DeleteFunc(slices.Clone(storedColumns), func(column string) bool { return !strings.Contains(column, "CASE") })...)
+	limit, writes := "400KB", storedWrites
+	if device != gsql.Sim || *long { // a card's pool rounds buffers up, and keeps a slab of zeros
+		limit, writes = "8MB", slices.Concat(storedWrites[:2], []int{270_000, 2051, 5})
+	}
+	s.do("SET gpu_kernels = 'ready'; SET gpu_memory_limit = '%s'", limit)
+	s.storeTwins(writes, slices.DeleteFunc(slices.Clone(storedColumns), func(column string) bool { return !strings.Contains(column, "CASE") })...)
 	const query = "SELECT widening, huge, price, city, note FROM %s"
 	s.expectAsTwin(query)
 	if plan := strings.Join(s.rows("EXPLAIN ANALYZE "+fmt.Sprintf(query, "shop.sales")), "\n"); !strings.Contains(plan, "streamed") {
