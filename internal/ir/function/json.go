@@ -11,7 +11,7 @@ var (
 	JSONType          = declare("json_type", onJSON|Fails, "The name of the value's type", "json varchar -> varchar")
 	JSONKeys          = declare("json_keys", onJSON|Fails, "An object's keys, or none", "json varchar -> varchar[]")
 	JSONArrayLength   = declare("json_array_length", onJSON|Fails, "An array's length, or 0", "json varchar -> bigint")
-	JSONNodes         = declare("json_nodes", onJSON|Fails, "jsondoc.Walk of a JSON, a path and a BOOLEAN, as a list of STRUCT(key, value, id, parent, fullkey, path)")
+	JSONNodes         = declare("json_nodes", onJSON|Fails, "jsondoc.Walk of a JSON, a path and a BOOLEAN, as a list of STRUCT(key, value, id, parent, fullkey, path, rowid)")
 	JSONContains      = declare("json_contains", onJSON, "Whether the first document, or any value in it, has all that the second has", "json json -> boolean")
 	JSONStructure     = declare("json_structure", onJSON, "The document's shape, with a type's name for each scalar", "json -> json")
 

@@ -48,11 +48,11 @@ func isLambda(node ast.Expr) bool {
 // takesFields reports a function whose named arguments are the fields of a struct.
 func takesFields(name string) bool { return name == "struct_insert" || name == "struct_update" }
 
-// lambda binds a body where nothing can stand that adds an operator to the plan, as it runs for each element.
+// lambda binds a body. No operator of the plan can read its parameters, since they have a value for each element.
 func (e *env) lambda(node *ast.Lambda) scalar.Lambda {
 	return scalar.Lambda{Parameters: len(node.Parameters), Bind: func(values ...*expr.Expr) *expr.Expr {
 		body := e.in("a lambda")
-		body.allowsWindows, body.allowsUnnests, body.hoists = false, false, false
+		body.allowsUnnests, body.hoists = false, false
 		body.parameters = slices.Clone(e.parameters)
 		for i, name := range node.Parameters {
 			body.parameters = append(body.parameters, parameter{name, values[i]})

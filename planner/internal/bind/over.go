@@ -27,7 +27,7 @@ func (e *env) windowCall(node *ast.Call) *expr.Expr {
 		return e.at(node).Fail(sqlerr.Type, "a window function cannot stand in %s", e.clause)
 	}
 	within := e.in("a window function")
-	within.allowsWindows, within.allowsUnnests, within.needed = false, false, nil
+	within.allowsWindows, within.allowsUnnests, within.needed, within.parameters = false, false, nil, nil
 	over := &window.Over{Builder: e.Builder, IgnoreNulls: node.IgnoreNulls}
 	over.Add = func(call window.Call, result types.Type) *expr.Expr {
 		return e.stage.window(e.Builder, e.ids, call, result)

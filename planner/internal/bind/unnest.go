@@ -105,6 +105,9 @@ func (e *env) expandingTable(node *ast.TableFunction, left relation) relation {
 	below := compose.Extend(e.ids, rows.node)
 	for i, c := range columns {
 		columns[i].value = expr.Ref(below.Column(c.value), c.value.Type)
+		if c.rowID != nil {
+			columns[i].rowID = expr.Ref(below.Column(c.rowID), types.BigInt)
+		}
 	}
 	rows.node = below.Node()
 	return e.aliased(rows, node.Alias, name)
@@ -122,9 +125,11 @@ func (e *env) jsonNodes(call *ast.Call) []column {
 	deep := build.Bool(call.Name == "json_tree")
 	record := types.Struct(
 		types.Field{Name: "key", Type: types.Varchar}, types.Field{Name: "value", Type: types.JSON}, types.Field{Name: "id", Type: types.BigInt},
-		types.Field{Name: "parent", Type: types.BigInt}, types.Field{Name: "fullkey", Type: types.Varchar}, types.Field{Name: "path", Type: types.Varchar})
+		types.Field{Name: "parent", Type: types.BigInt}, types.Field{Name: "fullkey", Type: types.Varchar}, types.Field{Name: "path", Type: types.Varchar},
+		types.Field{Name: "rowid", Type: types.BigInt})
 	nodes := e.Core(function.JSONNodes, types.List(record), args[0], append(args, build.Text("$"))[1], deep)
 	columns := fieldsOf(e.stage.unnest(e.ids, nodes))
+	columns[0].rowID, columns = columns[6].value, columns[:6]
 	value, parent := columns[1].value, columns[3].value
 	columns[3].value = build.When(build.And(deep, e.Compare(function.GreaterEqual, parent, build.BigInt(0))), parent)
 	atom := e.Cast(e.Call("json_value", value, build.Text("$")), types.JSON)

@@ -207,7 +207,7 @@ func (p *pathCall) edit(edit jsondoc.Edit) {
 func (p *pathCall) nodes() {
 	offsets, deep := zeroed[int64](p.workspace, p.rows+1), p.intArg(2)
 	made := p.newTextColumns(types.Varchar, types.JSON, types.Varchar, types.Varchar)
-	var ids, parents []int64
+	var ids, parents, ordinals []int64
 	var compact []byte
 	for row := 0; row < p.rows && !p.stopsAt(row); row++ {
 		if !p.out.IsNull(row) {
@@ -218,12 +218,13 @@ func (p *pathCall) nodes() {
 					made[i].add(text)
 				}
 				ids, parents = append(ids, int64(n.ID)), append(parents, int64(n.Parent))
+				ordinals = append(ordinals, int64(len(ordinals))-offsets[row])
 				return p.err == nil
 			})
 		}
 		offsets[row+1] = int64(len(ids))
 	}
 	if p.err == nil {
-		p.setRecords(offsets, made[0].vector(), made[1].vector(), bigInts(ids), bigInts(parents), made[2].vector(), made[3].vector())
+		p.setRecords(offsets, made[0].vector(), made[1].vector(), bigInts(ids), bigInts(parents), made[2].vector(), made[3].vector(), bigInts(ordinals))
 	}
 }

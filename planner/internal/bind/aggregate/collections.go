@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
@@ -10,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
 	"github.com/gsql/gsql/planner/internal/bind/window"
 	"github.com/gsql/gsql/planner/internal/build"
 )
@@ -54,24 +54,10 @@ func binned(test *function.Function) lowering {
 			}
 		}
 		bins := u.Call("list_value", entries...)
-		others := u.Call("list_append", bins, u.Entry(expr.Const(otherBin(x.Type)), u.Call("-", total, counted)))
+		others := u.Call("list_append", bins, u.Entry(expr.Const(scalar.OtherBin(x.Type)), u.Call("-", total, counted)))
 		all := u.Case(u.Compare(function.Greater, total, counted), others, u.Compare(function.Greater, total, build.BigInt(0)), bins, build.Null(types.Null))
 		return u.Call("map_from_entries", all)
 	}
-}
-
-// otherBin is the greatest value of a type, or where there is none the empty one.
-func otherBin(t types.Type) value.Value {
-	other := value.Value{Type: t}
-	switch {
-	case t.IsFloat():
-		other.Float = math.Inf(1)
-	case t.Physical().IsInteger():
-		_, other.Int = t.ValidRange()
-	case t.ID == types.StructID:
-		other.Children = build.Each(t.Fields, func(field types.Field) value.Value { return value.Null(field.Type) })
-	}
-	return other
 }
 
 func jsonArray(u *use, a operands) *expr.Expr { return u.ToJSON(u.collect(a[0])) }

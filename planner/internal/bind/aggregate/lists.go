@@ -70,9 +70,14 @@ func OfList(b *scalar.Builder, name string, args ...*expr.Expr) *expr.Expr {
 	}
 	list := b.Cast(args[0], coerce.Settle(types.List(args[0].Type.Element())))
 	u := &use{Builder: b, name: name, within: &elements{list, build.Over(list)}}
-	if _, args = u.Resolve(name, d.Signatures, slices.Concat(operands{u.within.Element}, args[1:])); u.Failed() {
+	element := u.within.Element
+	if args[0].Type.Element().ID == types.NullID {
+		element = build.Null(types.Null)
+	}
+	if _, args = u.Resolve(name, d.Signatures, slices.Concat(operands{element}, args[1:])); u.Failed() {
 		return build.Null(types.Null)
 	}
+	args[0] = coerce.Settled(args[0])
 	if form := listForms[d.Names[0]]; form != nil {
 		return form(u, u.each(args[0]), args[1:])
 	}

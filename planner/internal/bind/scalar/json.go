@@ -61,17 +61,23 @@ func alongPaths(at lowering) lowering {
 		switch {
 		case len(a) == 1:
 			return at(b, operands{document, root})
-		case a[1].Type.IsInteger():
-			return at(b, operands{document, b.Core(function.Concatenate, types.Varchar, build.Text("$["), b.Cast(a[1], types.Varchar), build.Text("]"))})
 		case a[1].Type.ID == types.ListID:
-			return b.unlessNull(document, b.Transform(b.Cast(a[1], types.List(types.Varchar)), func(path, _ *expr.Expr) *expr.Expr { return at(b, operands{document, path}) }))
+			return b.unlessNull(document, b.Transform(a[1], func(path, _ *expr.Expr) *expr.Expr { return at(b, operands{document, b.jsonPath(path)}) }))
 		}
-		path := b.folded(a[1])
+		path := b.folded(b.jsonPath(a[1]))
 		if parsed, _ := jsondoc.ParsePath(path.Value.Str); !parsed.HasWildcard() {
 			return at(b, operands{document, path})
 		}
 		return b.Transform(b.Core(function.JSONExtractAll, types.List(types.JSON), document, path), func(found, _ *expr.Expr) *expr.Expr { return at(b, operands{found, root}) })
 	}
+}
+
+// jsonPath spells an integer as the path to that element.
+func (b *Builder) jsonPath(path *expr.Expr) *expr.Expr {
+	if path.Type.IsInteger() {
+		return b.Core(function.Concatenate, types.Varchar, build.Text("$["), b.Cast(path, types.Varchar), build.Text("]"))
+	}
+	return b.Cast(path, types.Varchar)
 }
 
 // ToJSON differs from a cast in taking a text for a string, and not for a document.

@@ -61,9 +61,6 @@ func listFunctions() []*definition {
 			return b.Call("length", b.WithoutNulls(a[0]))
 		}),
 		define("list_sum", "The sum of the elements; of floats, the exact sum rounded once").on("list", listSum),
-		define("list_avg", "The mean of the elements").on("list", func(b *Builder, a operands) *expr.Expr {
-			return b.Call("/", listSum(b, a), b.Call("list_count", a[0]))
-		}),
 		define("list_aggregate list_aggr array_aggregate array_aggr aggregate", "The aggregate of that name, of the elements. `list_median(l)` and the like are short for it").
 			on("list varchar | list varchar any", nil).onCPU(),
 	}
@@ -74,14 +71,19 @@ func NamesAggregate(name string) bool { return byName[name] == byName["list_aggr
 
 func listSort(b *Builder, a operands) *expr.Expr {
 	descending, nullsFirst := sortOrder(b, a[1:])
-	return sortList(b, operands{a[0], build.Bool(descending), build.Bool(nullsFirst)})
+	sorted := sortList(b, operands{a[0], build.Bool(descending), build.Bool(nullsFirst)})
+	for _, word := range a[1:] {
+		sorted = b.unlessNull(word, sorted)
+	}
+	return sorted
 }
 
 func sortOrder(b *Builder, given operands) (descending, nullsFirst bool) {
 	var latter [2]bool
-	for i, words := range [][]string{{"ASC", "DESC"}, {"NULLS LAST", "NULLS FIRST"}}[:len(given)] {
-		chosen := slices.Index(words, strings.ToUpper(b.Constant(given[i], "the order of list_sort").Str))
-		if latter[i] = chosen == 1; chosen < 0 {
+	for i, words := range [][]string{{"ASC", "DESC", "ASCENDING", "DESCENDING"}, {"NULLS LAST", "NULLS FIRST", "NULLS_LAST", "NULLS_FIRST"}}[:len(given)] {
+		word := b.Constant(given[i], "the order of list_sort")
+		chosen := slices.Index(words, strings.ToUpper(word.Str))
+		if latter[i] = chosen%2 == 1; chosen < 0 && !word.Null {
 			b.Fail(sqlerr.Data, "the order of list_sort must be '%s' or '%s'", words[0], words[1])
 		}
 	}

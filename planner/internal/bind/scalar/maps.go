@@ -1,7 +1,10 @@
 package scalar
 
 import (
+	"math"
+
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -37,6 +40,9 @@ func mapFunctions() []*definition {
 			return b.Compare(function.Equal, b.Call("map_extract", a[0], a[1]), listValue(b, a[2:]))
 		}),
 		define("map_concat", "The entries of all the maps; of two with one key, the later wins").on("map...", mapConcat),
+		define("is_histogram_other_bin", "Whether a histogram's key is the one for the values in no bin").on("any", func(b *Builder, a operands) *expr.Expr {
+			return b.Compare(function.Equal, a[0], expr.Const(OtherBin(coerce.Settle(a[0].Type))))
+		}),
 	}
 }
 
@@ -125,4 +131,18 @@ func (b *Builder) Subscript(x, key *expr.Expr) *expr.Expr {
 		return b.Call("json_extract", x, key)
 	}
 	return b.Call("list_extract", x, key)
+}
+
+// OtherBin is a histogram's key for the values in no bin: the greatest value of the type, or where there is none the empty one.
+func OtherBin(t types.Type) value.Value {
+	other := value.Value{Type: t}
+	switch {
+	case t.IsFloat():
+		other.Float = math.Inf(1)
+	case t.Physical().IsInteger():
+		_, other.Int = t.ValidRange()
+	case t.ID == types.StructID:
+		other.Children = build.Each(t.Fields, func(field types.Field) value.Value { return value.Null(field.Type) })
+	}
+	return other
 }

@@ -31,12 +31,19 @@ func nestedFunctions() []*definition {
 			on("varchar bigint bigint", sliceText).on("blob bigint bigint", sliceBytes),
 		define("list_first", "The first element").on("list", like("list_extract", build.BigInt(1))),
 		define("list_last", "The last element").on("list", like("list_extract", build.BigInt(-1))),
-		define("array_length", "The number of elements; the dimension, if given, is 1").on("list", like("length")).
+		define("array_length", "The number of elements; a dimension above 1 is that of the arrays of fixed length within").on("list", like("length")).
 			on("list bigint", func(b *Builder, a operands) *expr.Expr {
-				if b.Constant(a[1], "the dimension").Int.Int64() != 1 {
-					return b.Fail(sqlerr.Unsupported, "a dimension other than 1 is not supported")
+				dimension, t := b.Constant(a[1], "the dimension").Int.Int64(), a[0].Type
+				if dimension == 1 {
+					return b.Call("length", a[0])
 				}
-				return b.Call("length", a[0])
+				for ; dimension > 1 && t.ID == types.ListID; dimension-- {
+					t = t.Element()
+				}
+				if t.Length == 0 {
+					return b.Fail(sqlerr.Unsupported, "a dimension other than 1 is supported only for an array of fixed length")
+				}
+				return b.unlessNull(a[0], build.BigInt(int64(t.Length)))
 			}),
 		define("list_contains array_contains list_has array_has", "Whether the list has that element").on("list any", search(function.ListContains, types.Boolean)),
 		define("list_concat list_cat array_concat array_cat", "One list after another").on("list...", listConcat),

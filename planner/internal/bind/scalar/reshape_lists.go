@@ -70,6 +70,13 @@ func listResize(b *Builder, a operands) *expr.Expr {
 	}))
 }
 
+func repeatList(b *Builder, a operands) *expr.Expr {
+	size := b.Call("length", a[0])
+	return b.eachPosition(b.Call("*", size, a[1]), func(position *expr.Expr) *expr.Expr {
+		return b.Call("list_extract", a[0], b.Call("+", b.Call("%", b.Call("-", position, build.BigInt(1)), size), build.BigInt(1)))
+	})
+}
+
 func listZip(b *Builder, a operands) *expr.Expr {
 	truncates := build.Bool(false)
 	if last := len(a) - 1; last > 0 && a[last].Type.ID == types.BooleanID {
@@ -110,34 +117,4 @@ func sliceByStep(b *Builder, a operands) *expr.Expr {
 	return b.filter(span, func(_, position *expr.Expr) *expr.Expr {
 		return b.Compare(function.Equal, b.Call("%", b.Call("-", position, build.BigInt(1)), step), zero)
 	})
-}
-
-// vectorFunctions measure lists of numbers. They compute with doubles, and give a FLOAT for two lists of FLOAT.
-func vectorFunctions() []*definition {
-	dot := func(b *Builder, a operands) *expr.Expr { return b.Core(function.ListInnerProduct, types.Double, a...) }
-	cosine := func(b *Builder, a operands) *expr.Expr {
-		ratio := b.Call("/", dot(b, a), b.Call("sqrt", b.Call("*", dot(b, operands{a[0], a[0]}), dot(b, operands{a[1], a[1]}))))
-		return b.Case(b.Call("isfinite", ratio), b.Call("greatest", b.Call("least", ratio, build.Double(1)), build.Double(-1)), ratio)
-	}
-	measure := func(names, doc string, of lowering) *definition {
-		return define(names, doc).on("list list", func(b *Builder, a operands) *expr.Expr {
-			t := types.Double
-			if common, _ := coerce.Common(a[0].Type.Element(), a[1].Type.Element()); common.ID == types.FloatID {
-				t = common
-			}
-			return b.Cast(of(b, operands{b.Cast(a[0], types.List(t)), b.Cast(a[1], types.List(t))}), t)
-		})
-	}
-	return []*definition{
-		measure("list_inner_product list_dot_product array_inner_product array_dot_product", "The sum of the products of two lists' elements", dot),
-		measure("list_negative_inner_product list_negative_dot_product array_negative_inner_product array_negative_dot_product", "Likewise, negated",
-			func(b *Builder, a operands) *expr.Expr { return b.Call("-", dot(b, a)) }),
-		measure("list_distance array_distance", "a <-> b: the Euclidean distance", func(b *Builder, a operands) *expr.Expr {
-			return b.Call("sqrt", b.Core(function.ListSquaredDistance, types.Double, a...))
-		}),
-		measure("list_cosine_similarity array_cosine_similarity", "The cosine of the angle between two lists", cosine),
-		measure("list_cosine_distance array_cosine_distance", "a <=> b: 1 less that cosine", func(b *Builder, a operands) *expr.Expr {
-			return b.Call("-", build.Double(1), cosine(b, a))
-		}),
-	}
 }

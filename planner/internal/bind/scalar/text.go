@@ -36,7 +36,7 @@ func textFunctions() []*definition {
 			on("varchar varchar", func(b *Builder, a operands) *expr.Expr { return b.Call("rtrim", b.Call("ltrim", a...), a[1]) }),
 		core(function.LTrim).on("varchar", like("ltrim", blank)),
 		core(function.RTrim).on("varchar", like("rtrim", blank)),
-		core(function.LPad), core(function.RPad), core(function.Replace), core(function.Repeat), core(function.Reverse), core(function.Translate),
+		core(function.LPad), core(function.RPad), core(function.Replace), core(function.Repeat).on("list bigint", repeatList), core(function.Reverse), core(function.Translate),
 		core(function.SplitPart), core(function.StringSplit, "str_split", "split", "string_to_array"),
 		define("overlay", "OVERLAY(s PLACING t FROM n FOR count): s with count characters replaced by t").
 			on("varchar varchar bigint", func(b *Builder, a operands) *expr.Expr { return like("overlay", b.Call("length", a[1]))(b, a) }).
