@@ -46,8 +46,13 @@ func TestScan(t *testing.T) {
 		"TIMESTAMP '1969-07-20 20:17:40.123456'": {moment, sql.NullTime{Time: moment, Valid: true}},
 		"DATE '1969-07-20'":                      {moment.Truncate(24 * time.Hour), sql.NullString{String: "1969-07-20", Valid: true}},
 		"INTERVAL '1 day 2 seconds'":             {24*time.Hour + 2*time.Second, gsql.Interval{Days: 1, Micros: 2e6}},
-		"[1, NULL]":                              {[]*int{new(1), nil}, []any{int32(1), nil}, "[1, NULL]"},
-		"{'city_name': 'Oslo', 'f': [2.5e0]}":    {trip{"Oslo", []float64{2.5}}, map[string]any{"city_name": "Oslo", "f": []any{2.5}}},
+		"MAP {'a': 1}": {map[string]int{"a": 1}, []struct {
+			Key   string
+			Value int
+		}{{"a", 1}}, json.RawMessage(`{"a":1}`), "{a=1}"},
+		`'{"a": 1}'::JSON`:                    {`{"a": 1}`, []byte(`{"a": 1}`), json.RawMessage(`{"a":1}`)},
+		"[1, NULL]":                           {[]*int{new(1), nil}, []any{int32(1), nil}, "[1, NULL]"},
+		"{'city_name': 'Oslo', 'f': [2.5e0]}": {trip{"Oslo", []float64{2.5}}, map[string]any{"city_name": "Oslo", "f": []any{2.5}}},
 	} {
 		for _, want := range wants {
 			got := reflect.New(reflect.TypeOf(want))
@@ -63,7 +68,7 @@ func TestScanLosesNothing(t *testing.T) {
 	for expression, destination := range map[string]any{
 		"NULL::int": new(0), "128": new(int8(0)), "-1": new(uint(0)), "1.5": new(0), "'nan'::double": new(0), "'1'": new(0),
 		"1e300": new(float32(0)), "2": new(time.Time{}), "INTERVAL 1 MONTH": new(time.Duration(0)), "[1]": new(0),
-		"{'a': 1}": new(struct{ B int }{}), "3": 0, "4": (*int)(nil),
+		"{'a': 1}": new(struct{ B int }{}), "MAP {[1]: 1}": new(map[any]int{}), "3": 0, "4": (*int)(nil),
 	} {
 		_ = expectError(t, scanOne(t, engine, destination, expression), gsql.KindUsage)
 	}

@@ -26,6 +26,10 @@ var swellingQueries = []struct{ name, sql, want string }{
 	{"range", "SELECT sum(len(range(i + 1000))) FROM range(4096) r(i)", "12482560"},
 	{"list of codes", "SELECT sum(length([s, i::VARCHAR][1])) FROM coded", "81920000"},
 	{"constant list", "SELECT sum(len(list_concat(range(3000), [i]))) FROM range(4096) r(i)", "12292096"},
+	{"lambda", "SELECT sum(length([repeat('x', 2000 + x % 2) FOR x IN range(i, i + 10)][1])) FROM range(4096) r(i)", "8194048"},
+	{"lambda's operand", "SELECT sum(length([s FOR x IN range(i % 2, 3)][1])) FROM coded", "81920000"},
+	{"list_reduce", "SELECT sum(length(list_reduce(range(14), lambda a, x: a || a, (i % 2)::VARCHAR))) FROM range(4096) r(i)", "67108864"},
+	{"to_json", "SELECT sum(length(json_array(s, i % 2))) FROM coded", "81944576"},
 	{"CASE", "SELECT sum(length(CASE WHEN i > 0 THEN s ELSE i::VARCHAR END)) FROM coded", "81900001"},
 	{"dictionary entries", "SELECT sum(length(repeat(s, 5000) || i % 2)) FROM entries", "409620480"},
 	{"grouping by codes", "SELECT count(*) FROM (SELECT DISTINCT [s], i % 2 FROM coded)", "4"},
@@ -71,6 +75,9 @@ func TestOneValueBeyondTheMemoryLimitIsRefused(t *testing.T) {
 		"SELECT length(repeat('x', 100000000 + i)) FROM range(3) r(i)",
 		"SELECT length(replace(repeat('x', 10000 + i), 'x', repeat('y', 10000))) FROM range(3) r(i)",
 		"FROM (VALUES (range(20000000)))",
+		"SELECT [[x + y FOR y IN range(5000)] FOR x IN range(5000)]",
+		"SELECT list_reduce(range(30), lambda a, x: a || a, 'x')",
+		"SELECT json_pretty(repeat('[', 500) || repeat('1,', 50000) || repeat(']', 500))",
 	} {
 		_, err := r.engine.Exec(t.Context(), query)
 		if host, _ := r.hooks.InUse(); kindOf(err) != gsql.KindResource || host != 0 {

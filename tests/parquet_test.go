@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,11 +34,14 @@ func parquetFiles(t *testing.T) []string {
 	return append(own, public...)
 }
 
+// decodedOnCPU matches the nested types, and JSON, which must be validated.
+var decodedOnCPU = regexp.MustCompile(`\[|^(STRUCT|MAP|JSON)`)
+
 // flatColumns lists those that are not lists or structs, for a SELECT.
 func (r *rig) flatColumns(path string) string {
 	var names []string
 	for _, line := range r.ask(fmt.Sprintf("DESCRIBE FROM '%s'", path), gsql.CPU).Rows {
-		if cells := strings.Split(line, "\t"); !strings.ContainsAny(cells[1], "[") && !strings.HasPrefix(cells[1], "STRUCT") {
+		if cells := strings.Split(line, "\t"); !decodedOnCPU.MatchString(cells[1]) {
 			names = append(names, `"`+cells[0]+`"`)
 		}
 	}

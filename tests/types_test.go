@@ -89,3 +89,17 @@ func checkType(t *testing.T, spelling, low, high string) {
 		s.expect("SELECT v::VARCHAR FROM back", []string{high})
 	})
 }
+
+func TestMapsAndJSONSurviveFiles(t *testing.T) {
+	s := openSession(t, gsql.CPU, &hal.Hooks{})
+	s.do(`CREATE TABLE t AS FROM (VALUES (MAP {'k': [1, NULL], 'l': NULL}, MAP {2: MAP {'j': '"x"'::JSON}}), (NULL, MAP {}), (MAP {}, MAP {3: NULL})) v(a, b)`)
+	want := []string{`{k=[1, NULL], l=NULL}	{2={j='"x"'}}`, "NULL\t{}", "{}\t{3=NULL}"}
+	for _, format := range []string{"parquet", "arrow", "json", "csv"} {
+		path := filepath.Join(t.TempDir(), "t."+format)
+		s.do("COPY t TO '%s'; CREATE OR REPLACE TABLE back AS FROM t LIMIT 0; COPY back FROM '%[1]s'", path)
+		s.expect("SELECT a::VARCHAR, b::VARCHAR FROM back", want)
+		if format == "parquet" || format == "arrow" {
+			s.expect("SELECT DISTINCT typeof(b) FROM '"+path+"'", []string{"MAP(INTEGER, MAP(VARCHAR, JSON))"})
+		}
+	}
+}

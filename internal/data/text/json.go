@@ -48,7 +48,7 @@ func (w *rowWriter) appendJSONString(dst []byte, v *batch.Vector, row int) []byt
 
 func (w *rowWriter) appendNestedJSON(dst []byte, v *batch.Vector, row int) []byte {
 	t, brackets := v.Type, "{}"
-	if t.ID == types.ListID || t.ID == types.StructID && t.Fields[0].Name == "" {
+	if t.ID == types.ListID || t.IsTuple() {
 		brackets = "[]"
 	}
 	start, end := 0, len(v.Children)

@@ -153,6 +153,11 @@ func (t Type) Innermost() Type {
 	return t
 }
 
+// IsTuple reports a struct whose fields have no names, as (a, b) makes.
+func (t Type) IsTuple() bool {
+	return t.ID == StructID && len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, func(field Field) bool { return field.Name != "" })
+}
+
 // Brackets is what follows the element's type in the name of a list's.
 func (t Type) Brackets() string {
 	if t.Length > 0 {
@@ -181,7 +186,13 @@ func (t Type) String() string {
 	case StructID:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
-			fields[i] = field.Name + " " + field.Type.String()
+			fields[i] = field.Type.String()
+			if !t.IsTuple() {
+				fields[i] = field.Name + " " + fields[i]
+			}
+		}
+		if t.IsTuple() {
+			return "TUPLE(" + strings.Join(fields, ", ") + ")"
 		}
 		return "STRUCT(" + strings.Join(fields, ", ") + ")"
 	}

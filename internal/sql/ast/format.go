@@ -305,7 +305,16 @@ func (p *printer) typeName(t types.Type) {
 	case types.MapID:
 		p.print("MAP(", t.Key(), ", ", t.Value(), ")")
 	case types.StructID:
-		printList(p, "STRUCT(", t.Fields, ")")
+		if !t.IsTuple() {
+			printList(p, "STRUCT(", t.Fields, ")")
+			return
+		}
+		before := "TUPLE("
+		for _, field := range t.Fields {
+			p.print(before, field.Type)
+			before = ", "
+		}
+		p.print(")")
 	case types.NamedID:
 		p.print(lexer.QuotePath(t.Path()))
 	case types.EnumID:

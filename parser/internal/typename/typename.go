@@ -69,6 +69,9 @@ func readBase(c *tokens.Cursor) types.Type {
 	if c.Is("struct", "(") || c.Is("row", "(") {
 		return readStruct(c)
 	}
+	if c.Is("tuple", "(") {
+		return readTuple(c)
+	}
 	if c.Is("map", "(") {
 		return readMap(c)
 	}
@@ -153,14 +156,22 @@ func readModifiers(c *tokens.Cursor, most int) (modifiers []int) {
 	return modifiers
 }
 
+// readTuple consumes a word, and types in parentheses.
+func readTuple(c *tokens.Cursor) types.Type {
+	var fields []types.Field
+	c.Next()
+	c.Parenthesized(func() { fields = append(fields, types.Field{Type: Read(c)}) })
+	return types.Struct(fields...)
+}
+
 func readMap(c *tokens.Cursor) types.Type {
-	var parts []types.Type
-	pos := c.Next().Pos
-	if c.Parenthesized(func() { parts = append(parts, Read(c)) }); len(parts) != 2 {
+	pos := c.Peek().Pos
+	parts := readTuple(c).Fields
+	if len(parts) != 2 {
 		c.Fail(pos, sqlerr.Type, "a MAP needs the types of its keys and values, as in MAP(VARCHAR, INTEGER)")
 		return types.Null
 	}
-	return types.Map(parts[0], parts[1])
+	return types.Map(parts[0].Type, parts[1].Type)
 }
 
 func readStruct(c *tokens.Cursor) types.Type {

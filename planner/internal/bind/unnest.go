@@ -70,7 +70,7 @@ func (e *env) unnested(call *ast.Call) (value *expr.Expr, fields []column) {
 func (o unnestOptions) fields(record *expr.Expr, prefix string) (columns []column) {
 	o.depth--
 	for _, field := range fieldsOf(record) {
-		if o.keepParentNames {
+		if o.keepParentNames && !record.Type.IsTuple() {
 			field.name = prefix + field.name
 		}
 		if o.depth > 0 && field.value.Type.ID == types.StructID {

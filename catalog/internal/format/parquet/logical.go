@@ -166,10 +166,11 @@ func within[T int16 | int32 | int64](values []T, least, greatest int64) bool {
 }
 
 func checkDocuments(v *batch.Vector) error {
+	var validator jsondoc.Validator
 	err := checkText(v)
 	for row := 0; row < v.Len && err == nil; row++ {
 		if !v.IsNull(row) {
-			err = jsondoc.Validate(v.Bytes(row))
+			err = validator.Validate(v.Bytes(row))
 		}
 	}
 	return err

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -132,7 +133,7 @@ func (c *call) container(documents *texts, row int, object bool) jsondoc.Value {
 	switch v := jsondoc.Root(documents.at(int32(row))); {
 	case v.IsNull():
 		c.setNull(row)
-	case c.out.Type.ID == types.StructID && c.source.Op == expr.TryCast && !v.IsObject(): // each field is missing
+	case c.out.Type.ID == types.StructID && c.source.Op == expr.TryCast && object && !v.IsObject(): // each field is missing
 	case object && !v.IsObject():
 		c.fail(row, "it is not an object")
 	case !object && !v.IsArray():
@@ -164,26 +165,31 @@ func (c *call) splitItems() (offsets []int64, children []*batch.Vector) {
 	return offsets, []*batch.Vector{items}
 }
 
-// splitFields gives, for each field of the result, the value of that key in each object.
+// splitFields gives, for each field of the result, the value of that key in each object; for a tuple, that element of each array.
 func (c *call) splitFields(allKeys bool) (children []*batch.Vector) {
 	documents, fields, strict := c.textArg(0), c.out.Type.Fields, c.source.Op == expr.Cast
-	positions := map[string]int{}
+	positions, isTuple := map[string]int{}, c.out.Type.IsTuple()
 	for i, field := range fields {
 		positions[field.Name] = i
 	}
 	made, found := c.newTextColumns(slices.Repeat([]types.Type{types.JSON}, len(fields))...), make([]jsondoc.Value, len(fields))
 	for row := 0; row < c.rows && !c.stopsAt(row); row++ {
 		clear(found)
-		for key, child := range c.container(documents, row, true).Children() {
-			if i, known := positions[string(key.Text())]; known && found[i] == nil {
+		position := 0
+		for key, child := range c.container(documents, row, !isTuple).Children() {
+			i, known := positions[string(key.Text())]
+			if isTuple {
+				i, known, position = position, position < len(found), position+1
+			}
+			if known && found[i] == nil {
 				found[i] = child
 			} else if !known && strict && allKeys {
-				c.fail(row, "the key "+abbreviate(string(key))+" is unknown")
+				c.fail(row, "it has a child that the type lacks, "+abbreviate(cmp.Or(string(key), string(child))))
 			}
 		}
 		for i, child := range found {
 			if made[i].add(child); child == nil && strict && !c.out.IsNull(row) {
-				c.fail(row, "the key "+strconv.Quote(fields[i].Name)+" is missing")
+				c.fail(row, "it lacks the child "+cmp.Or(fields[i].Name, strconv.Itoa(i)))
 			}
 		}
 	}

@@ -181,43 +181,50 @@ func (l *lambda) filter(operands []*column) {
 // A step needs only the results of the one before it, so the steps take turns in two workspaces.
 func (l *lambda) reduce(operands []*column) {
 	list, first := operands[0], operands[1]
-	offsets := list.Positions()
+	offsets, items := list.Positions(), l.adopt(list.Children[0])
 	l.out.faults = l.firstFaults(l.out.faults, first.faults)
 	open := slices.DeleteFunc(slices.Clone(l.live()), func(row int32) bool { return offsets[row] == offsets[row+1] || first.failedAt(row) })
 	parts, accumulators := []part{{l.sequence(l.rows), first}}, l.selectRows(first, open)
-	items, meter := l.adopt(list.Children[0]), l.meter.Fresh(1)
 	for step := int64(0); len(open) > 0 && !l.stopped(); step++ {
 		w := &l.steps[step&1]
 		w.reset()
-		w.ctx, w.meter, w.sites = l.ctx, meter, append(w.sites, l.sites...)
-		l.abandon(meter.Pieces(1, func(int, int) error {
-			within, next, positions := &scope{operands: operands, owners: open}, temporary[int32](w, len(open)), temporary[int32](w, len(open))
-			for i, row := range open {
-				next[i], positions[i] = int32(offsets[row]+step), int32(step+1)
-			}
-			within.parameters = [...]*column{expr.Element: w.selectRows(items, next), expr.Position: w.positionColumn(positions), expr.Accumulator: accumulators}
-			results := w.evalBody(l.body, within)
-			going, done := temporary[int32](w, len(open))[:0], temporary[int32](w, len(open))[:0]
-			for i, row := range open {
-				switch {
-				case results.failedAt(int32(i)):
-					l.sites = append(l.sites, site{err: w.explain(results.faults[i])})
-					l.raise(int(row), fault{site: int32(len(l.sites))})
-				case offsets[row]+step+1 < offsets[row+1]:
-					going = append(going, int32(i))
-				default:
-					done = append(done, int32(i))
-				}
-			}
-			plain := w.plain(results)
-			if len(done) > 0 {
-				parts = append(parts, part{lookUp(l.workspace, open, done), l.adopt(l.take(&l.scratch, plain, done))})
-			}
-			open, accumulators = lookUp(w, open, going), w.adopt(w.take(&w.scratch, plain, going))
-			return w.err
-		}))
+		w.ctx, w.meter, w.sites = l.ctx, l.meter, append(w.sites, l.sites...)
+		next, positions := temporary[int32](w, len(open)), temporary[int32](w, len(open))
+		for i, row := range open {
+			next[i], positions[i] = int32(offsets[row]+step), int32(step+1)
+		}
+		var results *batch.Vector
+		var going, done []int32
+		l.meter.Briefly(func() {
+			parameters := [...]*column{expr.Element: w.selectRows(items, next), expr.Position: w.positionColumn(positions), expr.Accumulator: accumulators}
+			computed := w.evalBody(l.body, &scope{parameters, operands, open})
+			going, done = l.sortOut(w, computed, open, func(row int32) bool { return offsets[row]+step+1 < offsets[row+1] })
+			results = w.plain(computed)
+			accumulators = w.adopt(w.take(&w.scratch, results, going))
+		})
+		if l.abandon(w.err); len(done) > 0 {
+			parts = append(parts, part{lookUp(l.workspace, open, done), l.adopt(l.take(&l.scratch, results, done))})
+		}
+		open = lookUp(w, open, going)
 	}
 	if l.err == nil {
 		l.share(l.merge(l.source.Type, l.rows, parts))
 	}
+}
+
+// sortOut parts a step's results, which are of those rows, by whether more elements follow. It raises those that failed.
+func (l *lambda) sortOut(step *workspace, results *column, rows []int32, hasMore func(row int32) bool) (going, done []int32) {
+	going, done = temporary[int32](step, len(rows))[:0], temporary[int32](step, len(rows))[:0]
+	for i, row := range rows {
+		switch {
+		case results.failedAt(int32(i)):
+			l.sites = append(l.sites, site{err: step.explain(results.faults[i])})
+			l.raise(int(row), fault{site: int32(len(l.sites))})
+		case hasMore(row):
+			going = append(going, int32(i))
+		default:
+			done = append(done, int32(i))
+		}
+	}
+	return going, done
 }

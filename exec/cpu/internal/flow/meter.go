@@ -58,6 +58,14 @@ func (m *Meter) Take(bytes int) error {
 	return err
 }
 
+// Briefly runs a part of a step whose memory the next such part reuses, so that only the largest counts.
+func (m *Meter) Briefly(part func()) {
+	if m != nil {
+		defer func(used int) { m.used = used }(m.used)
+	}
+	part()
+}
+
 // Pieces runs a step on consecutive ranges of count rows, each as long as fits the budget.
 func (m *Meter) Pieces(count int, step func(start, end int) error) error {
 	if m == nil {
