@@ -86,6 +86,12 @@ func TestExpressions(t *testing.T) {
 }
 
 var queries = [][2]string{
+	{`PIVOT t ON a, b IN (1 AS x), c IN (FROM u) USING sum(v) s GROUP BY g`,
+		`SELECT * FROM t PIVOT (sum(v) AS s FOR a, b IN (1 AS x), c IN (SELECT * FROM u) GROUP BY g)`},
+	{`FROM t UNPIVOT INCLUDE NULLS (v FOR n IN (a, b)) u POSITIONAL JOIN $path USING SAMPLE 5% (reservoir, 1) LIMIT 10%`,
+		`SELECT * FROM (t UNPIVOT INCLUDE NULLS ((v) FOR n IN (a, b)) AS u POSITIONAL JOIN $path) TABLESAMPLE reservoir(5 PERCENT) REPEATABLE (1) LIMIT 10 PERCENT`},
+	{`SELECT * RENAME a AS b, t.* LIKE 'x', f(*COLUMNS('y')), #1 COLLATE nocase.de FROM (DESCRIBE s.m(1))`,
+		`SELECT * RENAME (a AS b), COLUMNS((t.* LIKE 'x')), f(UNPACK(COLUMNS('y'))), (#1 COLLATE nocase."de") FROM (DESCRIBE TABLE s.m(1))`},
 	{`SELECT j->'a'->>0 = 'x', f(j -> k), apply(l, (x, i) -> x -> i), [x + 1 FOR x IN l IF x > 0]`,
 		`SELECT (((j -> 'a') ->> 0) = 'x'), f((j -> k)), apply(l, (lambda x, i: (x -> i))), list_transform(list_filter(l, (lambda x: (x > 0))), (lambda x: (x + 1)))`},
 	{`SELECT MAP {1: a}::MAP(INT, JSON[2]), l[::-1], l[1:-:2], l[:3:n]`,

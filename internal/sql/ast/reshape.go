@@ -76,9 +76,9 @@ func (*Unpivot) table() {}
 func (*Sample) table()  {}
 
 func (p *printer) pivot(t *Pivot) {
-	p.print("(PIVOT ", t.Source)
-	printList(p, " ON ", t.On, "")
-	printList(p, " USING ", t.Using, "")
+	p.print(t.Source, " PIVOT (")
+	printList(p, "", t.Using, "")
+	printList(p, " FOR ", t.On, "")
 	printList(p, " GROUP BY ", t.GroupBy, "")
 	p.print(")", t.Alias)
 }

@@ -25,13 +25,14 @@ func (p *parser) reshaped(table ast.Table) ast.Table {
 	}
 }
 
-// pivotClause consumes (sum(x) FOR a IN (...) b IN (...) GROUP BY c).
+// pivotClause consumes (sum(x) FOR a IN (...) b IN (...) GROUP BY c). As in the statement, each part may be left out.
 func (p *parser) pivotClause(pivot *ast.Pivot) ast.Table {
 	p.Expect("(")
-	pivot.Using = list(p, p.selectItem)
-	p.Expect("for")
-	for len(pivot.On) == 0 || !p.AtClose() && !p.Is("group") {
-		pivot.On = append(pivot.On, p.pivotKey())
+	if !p.IsAny("for", "group", ")") {
+		pivot.Using = list(p, p.selectItem)
+	}
+	for more := p.Accept("for"); more; more = !p.AtClose() && !p.Is("group") {
+		pivot.On = append(pivot.On, list(p, p.pivotKey)...)
 	}
 	if p.Accept("group", "by") {
 		pivot.GroupBy = oneOrMore(p, p.Ident)
