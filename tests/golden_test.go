@@ -27,7 +27,7 @@ var (
 )
 
 // mayFallBack lists the golden files and folders that use functions with no GPU form.
-var mayFallBack = []string{"functions_cpu_only.slt", "sql", "defaults", "changes"}
+var mayFallBack = []string{"functions_cpu_only.slt", "sql", "defaults", "changes", "dialect"}
 
 func TestGoldenOnCPU(t *testing.T) {
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
@@ -47,7 +47,7 @@ func TestGoldenOnDevice(t *testing.T) {
 		}
 		with := func(more ...gsql.Option) golden.Config { return golden.Config{Options: slices.Concat(options, more)} }
 		t.Run("ready", func(t *testing.T) { runKernels(t, file, with(onTier("ready"), withHooks(onlyReady(t)))) })
-		if filepath.Base(filepath.Dir(file.Path)) == "changes" && !*long {
+		if folder := filepath.Base(filepath.Dir(file.Path)); (folder == "changes" || folder == "dialect") && !*long {
 			return // each of its many statements would cost a compilation
 		}
 		t.Run("fused", func(t *testing.T) { runKernels(t, file, with(onTier("fused"))) })
