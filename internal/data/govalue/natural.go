@@ -122,9 +122,10 @@ func AppendJSON(out []byte, v value.Value) []byte {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			if id == types.StructID {
+			switch id {
+			case types.StructID:
 				out = append(AppendJSONString(out, v.Type.Fields[i].Name), ':')
-			} else if id == types.MapID {
+			case types.MapID:
 				out, child = append(AppendJSONString(out, text.Format(child.Children[0])), ':'), child.Children[1]
 			}
 			out = AppendJSON(out, child)
