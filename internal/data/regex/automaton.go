@@ -63,15 +63,15 @@ func newAutomaton(tree *syntax.Regexp, groups []int) *automaton {
 		return nil
 	}
 	a := &automaton{groups: groups}
-	if !b.anchored { // or else most texts are soon settled anyway
-		a.prefilter = newPrefilter(tree)
-	}
 	var starts [len(contexts)]*state
 	for i, before := range contexts {
 		starts[i] = b.start(before)
 	}
 	if !b.explore() {
 		return nil
+	}
+	if !b.anchored { // or else most texts are soon settled anyway
+		a.prefilter = newPrefilter(tree)
 	}
 	a.layOut(b)
 	for i, start := range starts {

@@ -103,6 +103,23 @@ func TestGeneratedPatternsMatchAsGoDoes(t *testing.T) {
 	}
 }
 
+// Words are rare enough to get a prefilter, and many of them must share its buckets.
+func TestAlternativesOfWords(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 4))
+	for i := range 100 {
+		words, texts := make([]string, 1+i%20), make([][]byte, 40)
+		for j := range words {
+			words[j] = []string{"x", "Y", "я"}[j%3] + regextest.Text(random, 5) + "z"
+		}
+		for j := range texts {
+			word := words[random.IntN(len(words))]
+			texts[j] = []byte(regextest.Text(random, 40) + []string{word, strings.ToUpper(word), ""}[j%3] + regextest.Text(random, j%4))
+		}
+		pattern := []string{"", "(?i)"}[i%2] + strings.Join(words, "|")
+		checkTests(t, regex.Call{Pattern: pattern}, texts, regexp.MustCompile(pattern).Match)
+	}
+}
+
 func TestILikeIsLikeInLowerCase(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	texts := [][]byte{[]byte("İiıIσςΣſSßẞ")}

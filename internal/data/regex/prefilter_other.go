@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package regex
+
+func (*prefilter) skipBlocks([]byte) int { return 0 }
