@@ -7,11 +7,10 @@ constexpr u32 regex_here = 0, regex_unset = 63, regex_registers = 64;
 
 // The header of a table, which follows it.
 struct Regex {
-  u32 starts[4];  // at the text's start, after a newline, after a word's character, after any other
-  u32 first_live, moves;
+  u32 start, first_live, moves, tags;
   u32 global, keeps_unmatched;
   u32 pieces, piece_count;
-  u32 padding[22];
+  u32 padding[24];  // to a line of the cache
 
   __device__ __forceinline__ const u32* table() const { return (const u32*)(this + 1); }
   __device__ __forceinline__ u32 at(u32 position) const { return __ldg(table() + position); }
@@ -123,5 +122,5 @@ __device__ __forceinline__ u32 regex_run(const Regex& re, Str s, RegexProgress o
 
 __device__ __forceinline__ bool regex_matches(const Regex* re, Str s) {
   NoRegisters none;
-  return re->outcome(regex_run(*re, s, {0, re->starts[0]}, none)) != 0;
+  return re->outcome(regex_run(*re, s, {0, re->start}, none)) != 0;
 }

@@ -21,9 +21,7 @@ struct RegexSearch {
   __device__ __forceinline__ RegexPiece piece(u32 number) const { return ((const RegexPiece*)(re.table() + re.pieces))[number]; }
 
   __device__ __forceinline__ bool find() {
-    const u8 before = from > 0 ? s.bytes[from - 1] : 0;
-    const bool in_word = (u8)((before | 0x20) - 'a') < 26 || (u8)(before - '0') < 10 || before == '_';
-    outcome = re.outcome(regex_run(re, s, {from, re.starts[from == 0 ? 0 : before == '\n' ? 1 : in_word ? 2 : 3]}, registers));
+    outcome = re.outcome(regex_run(re, s, {from, from == 0 ? re.start : re.at(outcome + re.tags)}, registers));
     return outcome != 0;
   }
 

@@ -9,7 +9,8 @@ import (
 //
 //	decoder   at node + byte: the next node << columnBits | a column. The root is node 0
 //	rows      one for each state, which is known by its row's position. Those from which nothing changes come first
-//	outcomes  for each tag, the register that holds it. Tags 2i and 2i+1 are the ends of groups[i]
+//	outcomes  for each tag, the register that holds it. Tags 2i and 2i+1 are the ends of groups[i]. Then, if
+//	          every match is wanted, the state in which the next search starts
 //	moves     to | from << 8, with lastMove on the last of a list
 //
 // A row's first column is the position of its outcome << 1, or 0 if a text that ends there has no match, | 1 if
@@ -17,8 +18,8 @@ import (
 // registerCount stores the position in that register; a higher one does the moves from moves + action on.
 type automaton struct {
 	table     []uint32
-	starts    [len(contexts)]uint32 // by what comes before the first character
-	firstLive uint32                // lower states are final
+	start     uint32
+	firstLive uint32 // lower states are final
 	moves     uint32
 	groups    []int
 	prefilter *prefilter // may be nil
@@ -39,8 +40,9 @@ const (
 	registerCount = 64
 )
 
-// contexts has an example of each kind of character that an assertion can see before it: none, a line's end, one of a word, any other.
-var contexts = [...]rune{-1, '\n', 'a', ' '}
+// contexts has an example of each kind of character that an assertion can see before it: a line's end, one of a word, any other.
+// At the start of a text it sees -1.
+var contexts = [...]rune{'\n', 'a', ' '}
 
 // budget bounds the steps spent on a pattern, whose DFA may be exponentially large. It is some tens of milliseconds.
 type budget int
@@ -53,20 +55,17 @@ func (b *budget) spend(steps int) bool {
 }
 
 // newAutomaton gives nil if the pattern is too large. With no groups, it only tells whether there is a match.
-func newAutomaton(tree *syntax.Regexp, groups []int) *automaton {
+func newAutomaton(tree *syntax.Regexp, groups []int, resumption resumption) *automaton {
 	prog, err := syntax.Compile(tree.Simplify())
 	if err != nil {
 		return nil
 	}
-	b := newBuilder(prog, groups)
+	b := newBuilder(prog, groups, resumption)
 	if b.alphabet = newAlphabet(prog, b.assertions, &b.work); b.alphabet == nil || len(b.decoder) > 1<<(32-columnBits) {
 		return nil
 	}
 	a := &automaton{groups: groups}
-	var starts [len(contexts)]*state
-	for i, before := range contexts {
-		starts[i] = b.start(before)
-	}
+	start := b.start(-1)
 	if !b.explore() {
 		return nil
 	}
@@ -74,9 +73,7 @@ func newAutomaton(tree *syntax.Regexp, groups []int) *automaton {
 		a.prefilter = newPrefilter(tree)
 	}
 	a.layOut(b)
-	for i, start := range starts {
-		a.starts[i] = start.row
-	}
+	a.start = start.row
 	return a
 }
 
@@ -103,6 +100,9 @@ func (a *automaton) layOut(b *builder) {
 			a.table[s.row+outcomeColumn] |= uint32(len(a.table)) << 1
 			for _, register := range s.ending.tags[:b.tagCount] {
 				a.table = append(a.table, uint32(register))
+			}
+			if s.ending.resume != nil {
+				a.table = append(a.table, s.ending.resume.row)
 			}
 		}
 	}

@@ -1,8 +1,6 @@
 package regex
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"regexp/syntax"
 	"slices"
 )
@@ -16,23 +14,26 @@ type thread struct {
 }
 
 type match struct {
-	found bool
-	tags  tags
+	found  bool
+	tags   tags
+	resume *state // in which the next search starts: at the match's end, or a character later if it is empty
 }
 
 // configuration is an NFA between two characters. Its threads have yet to follow their empty transitions, since
 // assertions must see the next character.
 type configuration struct {
 	threads   []thread // by falling priority
+	doomed    []thread // an earlier search found that these lead to no match
 	searching bool     // a new thread starts here, after those
 	best      match    // it stands unless one of the threads matches
-	before    rune     // one of contexts
+	before    rune     // one of contexts, or -1
 }
 
 func (c *configuration) isFinal() bool { return len(c.threads) == 0 && !c.searching }
 
 type state struct {
 	configuration
+	number    int
 	registers int
 	steps     []step // for each class
 	ending    match  // if the text ends here
@@ -44,6 +45,15 @@ type step struct {
 	action uint32
 }
 
+// resumption says how a search goes on after a match.
+type resumption uint8
+
+const (
+	noResumption resumption = iota
+	afresh
+	knowingDoomed // takes more states
+)
+
 // builder finds the states of a DFA by subset construction.
 type builder struct {
 	*alphabet
@@ -53,6 +63,7 @@ type builder struct {
 	tagOf      map[uint32]int // by the number that InstCapture gives an end of a group
 	tagCount   int
 	work       budget
+	resumption resumption
 
 	states  []*state
 	known   map[string]*state
@@ -65,10 +76,10 @@ type builder struct {
 	pending []thread
 }
 
-func newBuilder(prog *syntax.Prog, groups []int) *builder {
+func newBuilder(prog *syntax.Prog, groups []int, resumption resumption) *builder {
 	b := &builder{
 		prog: prog, anchored: prog.StartCond()&syntax.EmptyBeginText != 0, tagOf: map[uint32]int{}, tagCount: 2 * len(groups),
-		work: compileSteps, known: map[string]*state{}, actions: map[uint64]uint32{}, visited: make([]int, len(prog.Inst)),
+		resumption: resumption, work: compileSteps, known: map[string]*state{}, actions: map[uint64]uint32{}, visited: make([]int, len(prog.Inst)),
 	}
 	for i, group := range groups {
 		b.tagOf[uint32(2*group)], b.tagOf[uint32(2*group+1)] = 2*i, 2*i+1
@@ -81,8 +92,14 @@ func newBuilder(prog *syntax.Prog, groups []int) *builder {
 	return b
 }
 
-func (b *builder) start(before rune) *state {
-	return b.intern(configuration{searching: !b.anchored || before < 0, before: before}).to
+func (b *builder) start(before rune, doomed ...[]thread) *state {
+	c := configuration{searching: !b.anchored || before < 0, before: before}
+	for _, t := range slices.Concat(doomed...) {
+		if b.resumption == knowingDoomed {
+			c.doomed = append(c.doomed, thread{pc: t.pc})
+		}
+	}
+	return b.intern(c).to
 }
 
 // explore fills in every state that can be reached, unless there are too many.
@@ -91,34 +108,56 @@ func (b *builder) explore() bool {
 	for class, example := range b.examples {
 		byContext[b.context(example)] = append(byContext[b.context(example)], class)
 	}
-	moved := make([][]thread, len(b.examples))
+	live, doomed := make([][]thread, len(b.examples)), make([][]thread, len(b.examples))
 	for i := 0; i < len(b.states); i++ {
 		s := b.states[i]
-		_, s.ending = b.follow(&s.configuration, -1)
-		s.steps = make([]step, len(b.examples))
+		s.steps, s.ending = make([]step, len(b.examples)), s.best
+		if _, _, last := b.follow(&s.configuration, -1); last.found {
+			if s.ending = last; b.resumption != noResumption {
+				s.ending.resume = b.start(s.before)
+			}
+		}
 		for _, next := range contexts {
 			if len(byContext[next]) == 0 {
 				continue
 			}
-			waiting, best := b.follow(&s.configuration, next)
-			for class := range moved {
-				moved[class] = moved[class][:0]
-			}
-			for _, t := range waiting {
-				if !b.work.spend(len(b.accepted[t.pc])) {
-					return false
-				}
-				for _, class := range b.accepted[t.pc] {
-					moved[class] = append(moved[class], thread{b.prog.Inst[t.pc].Out, t.tags})
-				}
+			waiting, waitingDoomed, fresh := b.follow(&s.configuration, next)
+			if !b.consume(live, waiting) || !b.consume(doomed, waitingDoomed) {
+				return false
 			}
 			for _, class := range byContext[next] {
-				s.steps[class] = b.intern(configuration{moved[class], s.searching && !best.found && !b.anchored, best, next})
+				best := fresh
+				switch {
+				case !fresh.found:
+					best = s.best
+				case b.resumption == noResumption:
+				case fresh.tags[0] == here: // it is empty
+					best.resume = b.start(next, live[class], doomed[class])
+				default: // if the match stands, the threads before it were doomed
+					best.resume = b.start(s.before, waiting, waitingDoomed)
+				}
+				s.steps[class] = b.intern(configuration{live[class], doomed[class], s.searching && !best.found && !b.anchored, best, next})
 			}
 		}
 		if b.work < 0 || len(b.decoder)+len(b.states)*(firstClassColumn+len(b.examples)) > 1<<stateBits ||
 			registerCount+len(b.moves) > 1<<(32-stateBits) {
 			return false
+		}
+	}
+	return true
+}
+
+// consume lists, for each class, the threads that are left after such a character.
+func (b *builder) consume(moved [][]thread, waiting []thread) (withinBudget bool) {
+	for class := range moved {
+		moved[class] = moved[class][:0]
+	}
+	for _, t := range waiting {
+		if !b.work.spend(len(b.accepted[t.pc])) {
+			return false
+		}
+		for _, class := range b.accepted[t.pc] {
+			moved[class] = append(moved[class], thread{b.prog.Inst[t.pc].Out, t.tags})
 		}
 	}
 	return true
@@ -135,22 +174,30 @@ func (b *builder) context(char rune) rune {
 	return ' '
 }
 
-// follow takes the empty transitions, and gives the threads that wait for a character. A thread that matches ends
-// all those after it, and of two that meet only the first goes on.
-func (b *builder) follow(c *configuration, next rune) (waiting []thread, best match) {
+// follow takes the empty transitions. It gives the threads that wait for a character, and any match that ends here.
+func (b *builder) follow(c *configuration, next rune) (waiting, doomed []thread, fresh match) {
 	b.closure++
-	holds, pending := syntax.EmptyOpContext(c.before, next), b.pending[:0]
-	defer func() { b.pending = pending }()
+	holds := syntax.EmptyOpContext(c.before, next)
+	if doomed, fresh = b.close(c.doomed, holds); fresh.found { // no text comes this way
+		return nil, nil, match{}
+	}
+	threads := c.threads
 	if c.searching {
-		first := thread{pc: uint32(b.prog.Start)}
+		var none tags
 		for tag := range b.tagCount {
-			first.tags[tag] = unset
+			none[tag] = unset
 		}
-		pending = append(pending, thread{first.pc, b.mark(first.tags, 0)})
+		threads = append(slices.Clip(threads), thread{uint32(b.prog.Start), b.mark(none, 0)})
 	}
-	for _, t := range slices.Backward(c.threads) {
-		pending = append(pending, t)
-	}
+	waiting, fresh = b.close(threads, holds)
+	return waiting, doomed, fresh
+}
+
+// close follows threads in turn. One that matches ends all those after it, and of two that meet only the first goes on.
+func (b *builder) close(threads []thread, holds syntax.EmptyOp) (waiting []thread, fresh match) {
+	pending := append(b.pending[:0], threads...)
+	defer func() { b.pending = pending }()
+	slices.Reverse(pending)
 	for len(pending) > 0 {
 		t := pending[len(pending)-1]
 		if pending = pending[:len(pending)-1]; b.visited[t.pc] == b.closure {
@@ -164,7 +211,7 @@ func (b *builder) follow(c *configuration, next rune) (waiting []thread, best ma
 			if b.tagCount == 0 { // any match will do
 				waiting = nil
 			}
-			return waiting, match{true, b.mark(t.tags, 1)}
+			return waiting, match{found: true, tags: b.mark(t.tags, 1)}
 		case syntax.InstAlt, syntax.InstAltMatch:
 			pending = append(pending, thread{inst.Arg, t.tags}, thread{inst.Out, t.tags})
 		case syntax.InstCapture:
@@ -177,7 +224,7 @@ func (b *builder) follow(c *configuration, next rune) (waiting []thread, best ma
 			waiting = append(waiting, t)
 		}
 	}
-	return waiting, c.best
+	return waiting, match{}
 }
 
 // mark notes that an end of a group is here, if it is wanted.
@@ -186,90 +233,4 @@ func (b *builder) mark(marked tags, capture uint32) tags {
 		marked[tag] = here
 	}
 	return marked
-}
-
-// intern gives the step to a configuration's state. It changes the threads, and does not keep them.
-func (b *builder) intern(c configuration) step {
-	const stepsEach = 4
-	b.work.spend(stepsEach + len(c.threads))
-	if b.tagCount == 0 {
-		slices.SortFunc(c.threads, func(x, y thread) int { return int(x.pc) - int(y.pc) })
-	}
-	b.closure++
-	c.threads = slices.DeleteFunc(c.threads, func(t thread) bool {
-		met := b.visited[t.pc] == b.closure
-		b.visited[t.pc] = b.closure
-		return met
-	})
-	if c.before = b.context(c.before); c.isFinal() {
-		c.before = ' '
-	}
-	kept := b.renumber(&c)
-	b.key = append(append(b.key[:0], byte(c.before), flag(c.searching), flag(c.best.found)), c.best.tags[:b.tagCount]...)
-	for _, t := range c.threads {
-		b.key = append(binary.AppendUvarint(b.key, uint64(t.pc)), t.tags[:b.tagCount]...)
-	}
-	s := b.known[string(b.key)]
-	if s == nil {
-		c.threads = slices.Clone(c.threads)
-		s = &state{configuration: c, registers: bits.OnesCount64(kept)}
-		b.known[string(b.key)], b.states = s, append(b.states, s)
-		if s.registers >= unset {
-			b.work.spend(compileSteps)
-		}
-	}
-	return step{s, b.action(kept)}
-}
-
-// renumber closes the gaps among the registers that are in use, and gives the present position the next one. With
-// registers in order of age, configurations that differ only in their numbering are one state. It gives their old numbers.
-func (b *builder) renumber(c *configuration) (kept uint64) {
-	each := func(visit func(register *uint8)) {
-		for tag := range b.tagCount {
-			for i := range c.threads {
-				visit(&c.threads[i].tags[tag])
-			}
-			if c.best.found {
-				visit(&c.best.tags[tag])
-			}
-		}
-	}
-	each(func(register *uint8) { kept |= 1 << *register })
-	kept &^= 1 << unset
-	each(func(register *uint8) {
-		if *register == here {
-			*register = uint8(bits.OnesCount64(kept))
-		} else if *register != unset {
-			*register = uint8(bits.OnesCount64(kept &^ (1 << here) << (63 - *register)))
-		}
-	})
-	return kept
-}
-
-// action does to the registers what renumber did to their names.
-func (b *builder) action(kept uint64) uint32 {
-	if older := kept >> 1; older&(older+1) == 0 { // no gaps
-		return uint32(kept&1) * uint32(bits.OnesCount64(kept))
-	}
-	if b.actions[kept] == 0 {
-		b.actions[kept] = uint32(registerCount + len(b.moves))
-		to := uint32(1)
-		for older := kept &^ (1 << here); older != 0; older, to = older&(older-1), to+1 {
-			if from := uint32(bits.TrailingZeros64(older)); from != to {
-				b.moves = append(b.moves, to|from<<8)
-			}
-		}
-		if kept&(1<<here) != 0 {
-			b.moves = append(b.moves, to|here<<8)
-		}
-		b.moves[len(b.moves)-1] |= lastMove
-	}
-	return b.actions[kept]
-}
-
-func flag(set bool) byte {
-	if set {
-		return 1
-	}
-	return 0
 }

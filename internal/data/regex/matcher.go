@@ -15,7 +15,8 @@ type Matcher struct {
 	interpreter interpreter
 	registers   [registerCount]int
 	match       []int
-	unfiltered  int // how many more times Prefilter will decline
+	resume      uint32 // the state in which to seek the next match
+	unfiltered  int    // how many more times Prefilter will decline
 }
 
 // NewMatcher serves a pattern that is used too little to be worth compiling.
@@ -48,7 +49,7 @@ func (m *Matcher) Matches(s []byte) bool {
 	if m.automaton == nil {
 		return m.interpreter.Match(s)
 	}
-	return m.automaton.finish(lane{state: m.automaton.starts[0], rest: s})
+	return m.automaton.finish(lane{state: m.automaton.start, rest: s})
 }
 
 // First gives the first match, or nil.
@@ -56,7 +57,7 @@ func (m *Matcher) First(s []byte) []int {
 	if m.automaton == nil {
 		return m.interpreter.FindSubmatchIndex(s)
 	}
-	return m.search(s, 0)
+	return m.search(s, 0, m.automaton.start)
 }
 
 // Each visits the matches that the function uses, until visit returns false. Only for ExtractAll does an empty match
@@ -70,8 +71,9 @@ func (m *Matcher) Each(s []byte, visit func(match []int) bool) {
 	case m.automaton == nil:
 		slices.Values(m.interpreter.everyMatch(s))(visit)
 	default:
+		m.resume = m.automaton.start
 		for from, lastEnd := 0, -1; from <= len(s); {
-			match := m.search(s, from)
+			match := m.search(s, from, m.resume)
 			if match == nil || (match[1] != lastEnd || m.kind == ExtractAll) && !visit(match) {
 				return
 			}

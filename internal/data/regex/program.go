@@ -72,7 +72,12 @@ func compile(call Call) *Program {
 	for _, piece := range pieces {
 		want(piece.Group)
 	}
-	if p.automaton = newAutomaton(p.Pattern.tree, groups); p.automaton == nil {
+	if !p.Pattern.global {
+		p.automaton = newAutomaton(p.Pattern.tree, groups, noResumption)
+	} else if p.automaton = newAutomaton(p.Pattern.tree, groups, knowingDoomed); p.automaton == nil {
+		p.automaton = newAutomaton(p.Pattern.tree, groups, afresh)
+	}
+	if p.automaton == nil {
 		p.tooLarge = true
 		return p
 	}
@@ -95,9 +100,9 @@ func (p *Program) Packed() []byte { return p.packed }
 // pack writes the header, the table, the pieces and then their text. An extraction's one piece names its group.
 func (p *Program) pack(pieces []Piece) {
 	a := p.automaton
-	words := slices.Concat(a.starts[:], []uint32{
-		a.firstLive, a.moves, uint32(flag(p.Pattern.global)), uint32(flag(p.Pattern.KeepUnmatched)), uint32(len(a.table)), uint32(len(pieces)),
-	})
+	words := []uint32{
+		a.start, a.firstLive, a.moves, uint32(2 * len(a.groups)), uint32(flag(p.Pattern.global)), uint32(flag(p.Pattern.KeepUnmatched)), uint32(len(a.table)), uint32(len(pieces)),
+	}
 	const headerWords, pieceWords = 32, 3
 	words = slices.Concat(words, make([]uint32, headerWords-len(words)), a.table)
 	var text []byte

@@ -164,6 +164,16 @@ func TestEverydayPatternsHaveTables(t *testing.T) {
 	}
 }
 
+// Each search rules out a better match that could run to the end of the text. Doing so afresh would take hours.
+func TestFindingEveryMatchIsLinear(t *testing.T) {
+	text := []byte(strings.Repeat("a", 1<<20))
+	for pattern, want := range map[string]int{`a*b|a`: len(text), `(aaa)*b|a`: len(text), `(?:.*b)?`: len(text) + 1, `aa(\w*\d)?`: len(text) / 2} {
+		if found := ends(compiled(t, regex.Call{Kind: regex.Split, Pattern: pattern}), text, 0); len(found) != 2*want {
+			t.Errorf("%s has %d matches, want %d", pattern, len(found)/2, want)
+		}
+	}
+}
+
 func TestAPatternTooLargeIsInterpreted(t *testing.T) {
 	program := regex.Compile(regex.Call{Pattern: `a[ab]{30}c`})
 	if m := program.Matcher(); !program.TooLarge() || program.Fails() || m.Matches([]byte("abc")) || !m.Matches([]byte(strings.Repeat("a", 40)+"c")) {

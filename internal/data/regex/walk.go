@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"regexp/syntax"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -63,7 +62,7 @@ func (m *Matcher) MatchRows(out []byte, rows []int32, text func(row int32) []byt
 					}
 					return
 				}
-				l.node, l.state, l.rest, l.row, rows = 0, a.starts[0], text(rows[0]), rows[0], rows[1:]
+				l.node, l.state, l.rest, l.row, rows = 0, a.start, text(rows[0]), rows[0], rows[1:]
 			}
 			steps = min(steps, len(l.rest))
 		}
@@ -90,24 +89,11 @@ func (w words) advance(lanes *[4]lane, steps int) {
 // HasTables reports whether the matcher takes a few nanoseconds a byte, whatever the pattern.
 func (m *Matcher) HasTables() bool { return m.automaton != nil }
 
-// startAt is the state in which a search begins at that position.
-func (a *automaton) startAt(s []byte, from int) uint32 {
-	switch {
-	case from == 0:
-		return a.starts[0]
-	case s[from-1] == '\n':
-		return a.starts[1]
-	case syntax.IsWordChar(rune(s[from-1])):
-		return a.starts[2]
-	}
-	return a.starts[3]
-}
-
 // search finds the first match that starts at or after a position.
-func (m *Matcher) search(s []byte, from int) []int {
+func (m *Matcher) search(s []byte, from int, state uint32) []int {
 	a, registers := m.automaton, &m.registers
 	table, firstLive := a.words(), a.firstLive
-	node, state := uint32(0), a.startAt(s, from)
+	node := uint32(0)
 	for at := from; uint(at) < uint(len(s)) && state >= firstLive; at++ {
 		var entry uint32
 		node, entry = table.step(node, state, s[at])
@@ -126,7 +112,9 @@ func (m *Matcher) search(s []byte, from int) []int {
 	if outcome == 0 {
 		return nil
 	}
-	registers[here] = len(s)
+	if registers[here] = len(s); m.global {
+		m.resume = a.table[int(outcome)+2*len(a.groups)]
+	}
 	for tag := range 2 * len(a.groups) {
 		// The step for a character may come at any of its bytes.
 		at := registers[a.table[int(outcome)+tag]]
