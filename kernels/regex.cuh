@@ -3,7 +3,7 @@
 #include "utf8.cuh"
 
 constexpr u32 regex_column_bits = 16, regex_state_bits = 18, regex_last_move = 1 << 16;
-constexpr u32 regex_here = 0, regex_unset = 63, regex_registers = 64;
+constexpr u32 regex_here = 0, regex_unset = 127, regex_registers = 128;
 
 // The header of a table, which follows it.
 struct Regex {
@@ -120,7 +120,8 @@ __device__ __forceinline__ u32 regex_run(const Regex& re, Str s, RegexProgress o
   }
 }
 
-__device__ __forceinline__ bool regex_matches(const Regex* re, Str s) {
+// The functions that generated code calls are not inlined, since a CASE may have dozens of them.
+__device__ __noinline__ bool regex_matches(const Regex* re, Str s) {
   NoRegisters none;
   return re->outcome(regex_run(*re, s, {0, re->start}, none)) != 0;
 }

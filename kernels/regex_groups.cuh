@@ -55,14 +55,14 @@ struct RegexSearch {
   }
 };
 
-__device__ __forceinline__ Str regex_extract(const Regex* re, Str s) {
+__device__ __noinline__ Str regex_extract(const Regex* re, Str s) {
   RegexRegisters registers;
   RegexSearch search{*re, s, registers};
   return search.find() ? search.group(0) : re->keeps_unmatched ? s : Str{};
 }
 
 // Measures, and then writes. A result that is a single part, as where nothing matches, is not copied.
-__device__ __forceinline__ Str regex_replace(Scratch& scratch, const Regex* re, Str s) {
+__device__ __noinline__ Str regex_replace(Scratch& scratch, const Regex* re, Str s) {
   RegexRegisters registers;
   RegexSearch search{*re, s, registers};
   ROLLED for (u8* out = nullptr;;) {

@@ -36,8 +36,8 @@ const (
 
 	// The registers between these two hold positions, oldest first.
 	here          = 0  // the present position
-	unset         = 63 // -1
-	registerCount = 64
+	unset         = 127 // -1
+	registerCount = 128
 )
 
 // contexts has an example of each kind of character that an assertion can see before it: a line's end, one of a word, any other.

@@ -69,7 +69,7 @@ type builder struct {
 	known   map[string]*state
 	key     []byte
 	moves   []uint32
-	actions map[uint64]uint32 // by the registers that they keep
+	actions map[string]uint32 // by the registers that they keep
 
 	visited []int // for each instruction, the last closure that reached it
 	closure int
@@ -79,7 +79,7 @@ type builder struct {
 func newBuilder(prog *syntax.Prog, groups []int, resumption resumption) *builder {
 	b := &builder{
 		prog: prog, anchored: prog.StartCond()&syntax.EmptyBeginText != 0, tagOf: map[uint32]int{}, tagCount: 2 * len(groups),
-		resumption: resumption, work: compileSteps, known: map[string]*state{}, actions: map[uint64]uint32{}, visited: make([]int, len(prog.Inst)),
+		resumption: resumption, work: compileSteps, known: map[string]*state{}, actions: map[string]uint32{}, visited: make([]int, len(prog.Inst)),
 	}
 	for i, group := range groups {
 		b.tagOf[uint32(2*group)], b.tagOf[uint32(2*group+1)] = 2*i, 2*i+1

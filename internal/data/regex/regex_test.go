@@ -2,6 +2,7 @@ package regex_test
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -151,12 +152,12 @@ func TestEveryCharacterGetsItsClass(t *testing.T) {
 
 func TestEverydayPatternsHaveTables(t *testing.T) {
 	for _, pattern := range []string{
-		`^https?://(?:www\.)?([^/]+)/.*$`, `([\w.+-]+)@([\w-]+\.[\w.-]+)`, `(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})`, `([0-9a-f]{32})`,
+		`^https?://(?:www\.)?([^/]+)/.*$`, `([\w.+-]+)@([\w-]+\.[\w.-]+)`, `(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})`, `([0-9a-f]{64})`,
 		`(?i)([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})`, `[?&]utm_source=([^&#]*)`, `(\p{Lu}\p{Ll}+) (\p{Lu}\p{Ll}+)`,
 		`^(\S+) (\S+) (\S+) \[([^\]]+)\] "(\S+) (.*?) (\S+)" (\d{3}) (\d+|-)`, `(?i)\b(bot|crawl|spider|slurp|headless)\b`, `<(.*?)>`, `(.*)/(.*)\.(.*)`,
 	} {
 		groups := regexp.MustCompile(pattern).NumSubexp()
-		for _, call := range []regex.Call{{}, {Kind: regex.Extract, Group: groups}, {Kind: regex.Replace, Replacement: `\1\2\3\4\5\6\7\8\9`[:2*groups]}} {
+		for _, call := range []regex.Call{{}, {Kind: regex.Extract, Group: groups}, {Kind: regex.Replace, Options: "g", Replacement: `\1\2\3\4\5\6\7\8\9`[:2*groups]}} {
 			if call.Pattern = pattern; regex.Compile(call).Packed() == nil {
 				t.Errorf("%+v has no tables", call)
 			}
@@ -170,6 +171,16 @@ func TestFindingEveryMatchIsLinear(t *testing.T) {
 	for pattern, want := range map[string]int{`a*b|a`: len(text), `(aaa)*b|a`: len(text), `(?:.*b)?`: len(text) + 1, `aa(\w*\d)?`: len(text) / 2} {
 		if found := ends(compiled(t, regex.Call{Kind: regex.Split, Pattern: pattern}), text, 0); len(found) != 2*want {
 			t.Errorf("%s has %d matches, want %d", pattern, len(found)/2, want)
+		}
+	}
+}
+
+func TestRegistersRunOutCleanly(t *testing.T) {
+	text := []byte(strings.Repeat("a", 300) + "b")
+	for count := 122; count < 130; count++ {
+		program := regex.Compile(regex.Call{Kind: regex.Extract, Pattern: fmt.Sprintf("a{%d}b", count)})
+		if match := program.Matcher().First(text); !slices.Equal(match, []int{300 - count, 301}) || program.TooLarge() != (count > 126) {
+			t.Errorf("%d: got %v; too large: %v", count, match, program.TooLarge())
 		}
 	}
 }

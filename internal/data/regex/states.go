@@ -2,7 +2,6 @@ package regex
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 )
 
@@ -41,7 +40,7 @@ func (b *builder) intern(c configuration) step {
 	s := b.known[string(b.key)]
 	if s == nil {
 		c.threads, c.doomed = slices.Clone(c.threads), slices.Clone(c.doomed)
-		s = &state{configuration: c, number: len(b.states), registers: bits.OnesCount64(kept)}
+		s = &state{configuration: c, number: len(b.states), registers: len(kept)}
 		b.known[string(b.key)], b.states = s, append(b.states, s)
 		if s.registers >= unset {
 			b.work.spend(compileSteps)
@@ -51,8 +50,8 @@ func (b *builder) intern(c configuration) step {
 }
 
 // renumber closes the gaps among the registers that are in use, and gives the present position the next one. With
-// registers in order of age, configurations that differ only in their numbering are one state. It gives their old numbers.
-func (b *builder) renumber(c *configuration) (kept uint64) {
+// registers in order of age, configurations that differ only in their numbering are one state. It lists their old numbers.
+func (b *builder) renumber(c *configuration) (kept []uint8) {
 	each := func(visit func(register *uint8)) {
 		for tag := range b.tagCount {
 			for i := range c.threads {
@@ -63,37 +62,39 @@ func (b *builder) renumber(c *configuration) (kept uint64) {
 			}
 		}
 	}
-	each(func(register *uint8) { kept |= 1 << *register })
-	kept &^= 1 << unset
+	var renamed [registerCount]uint8
+	renamed[unset] = unset
 	each(func(register *uint8) {
-		if *register == here {
-			*register = uint8(bits.OnesCount64(kept))
-		} else if *register != unset {
-			*register = uint8(bits.OnesCount64(kept &^ (1 << here) << (63 - *register)))
+		if renamed[*register] == 0 {
+			renamed[*register], kept = 1, append(kept, *register)
 		}
 	})
+	slices.SortFunc(kept, func(x, y uint8) int { return int(x-1) - int(y-1) }) // here wraps round, and comes last
+	for i, register := range kept {
+		renamed[register] = uint8(i + 1)
+	}
+	each(func(register *uint8) { *register = renamed[*register] })
 	return kept
 }
 
 // action does to the registers what renumber did to their names.
-func (b *builder) action(kept uint64) uint32 {
-	if older := kept >> 1; older&(older+1) == 0 { // no gaps
-		return uint32(kept&1) * uint32(bits.OnesCount64(kept))
-	}
-	if b.actions[kept] == 0 {
-		b.actions[kept] = uint32(registerCount + len(b.moves))
-		to := uint32(1)
-		for older := kept &^ (1 << here); older != 0; older, to = older&(older-1), to+1 {
-			if from := uint32(bits.TrailingZeros64(older)); from != to {
-				b.moves = append(b.moves, to|from<<8)
-			}
+func (b *builder) action(kept []uint8) uint32 {
+	var moves []uint32
+	for i, from := range kept {
+		if to := uint32(i + 1); uint32(from) != to {
+			moves = append(moves, to|uint32(from)<<8)
 		}
-		if kept&(1<<here) != 0 {
-			b.moves = append(b.moves, to|here<<8)
-		}
-		b.moves[len(b.moves)-1] |= lastMove
 	}
-	return b.actions[kept]
+	switch {
+	case len(moves) == 0:
+		return 0
+	case len(moves) == 1 && moves[0]>>8 == here:
+		return moves[0]
+	case b.actions[string(kept)] == 0:
+		moves[len(moves)-1] |= lastMove
+		b.actions[string(kept)], b.moves = uint32(registerCount+len(b.moves)), append(b.moves, moves...)
+	}
+	return b.actions[string(kept)]
 }
 
 func flag(set bool) byte {
