@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gsql/gsql/internal/data/regex/regextest"
+	"github.com/gsql/gsql/tests/internal/differ"
 )
 
 // storeTexts makes a table whose strings are all different, so that they get no dictionary for the host to map.
@@ -57,6 +58,30 @@ func TestGeneratedRegularExpressions(t *testing.T) {
 		}
 		for i := range patterns {
 			s.expectAsGo(regextest.Pattern(random, 1+i%4), texts)
+		}
+	})
+}
+
+// The answers are DuckDB's.
+func TestPatternOptionsAndErrors(t *testing.T) {
+	onBothDevices(t, func(s *session) {
+		s.storeTexts([]string{"ΣΟΦΌΣ İs", "a.\nB", "Фото\u212a"})
+		for call, want := range map[string]string{
+			`s ILIKE '%όσ i_'`: "true false false", `s ILIKE '%ς%'`: "false false false", `s NOT ILIKE 'фОТ_k'`: "true true false",
+			`lower(s) LIKE 'a._b'`: "false true false", `lower(s) LIKE '%B'`: "false false false", `regexp_matches(s, 'ς', 'i')`: "true false false",
+			`regexp_matches(s, '..b', 'is')`: "false true false", `regexp_matches(s, '.', 'l')`: "false true false",
+			`length(regexp_extract(s, '\.', 0, 'k'))`: "8 1 5", `length(regexp_extract(s, '.', 3))`: "0 0 0",
+			`CASE WHEN id = 3 THEN regexp_matches(s, '(') ELSE true END`: "true true true",
+		} {
+			s.expect("SELECT "+call+" FROM texts ORDER BY id", strings.Fields(want+" NULL"))
+		}
+		for call, want := range map[string]string{
+			`regexp_matches(s, '(')`: "missing closing )", `regexp_full_match(s, 'a', 'g')`: "unknown option",
+			`regexp_extract(s, 'a', 10)`: "group is not from 0 to 9", `regexp_replace(s, '(a)', '\2')`: "invalid replacement in regexp_replace('ΣΟΦΌΣ İs', '(a)'",
+		} {
+			if err := differ.Ask(s.Context(), s.Engine, "SELECT "+call+" FROM texts", s.onDevice()...).DataError; !strings.Contains(fmt.Sprint(err), want) {
+				s.Errorf("%s gives the error %v, want %q", call, err, want)
+			}
 		}
 	})
 }

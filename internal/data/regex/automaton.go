@@ -22,7 +22,9 @@ type automaton struct {
 	firstLive uint32 // lower states are final
 	moves     uint32
 	groups    []int
-	prefilter *prefilter // may be nil
+
+	settlesEarly bool       // most texts need only their first bytes read
+	prefilter    *prefilter // may be nil
 }
 
 const (
@@ -35,7 +37,7 @@ const (
 	firstClassColumn = 2
 
 	// The registers between these two hold positions, oldest first.
-	here          = 0  // the present position
+	here          = 0   // the present position
 	unset         = 127 // -1
 	registerCount = 128
 )
@@ -69,12 +71,20 @@ func newAutomaton(tree *syntax.Regexp, groups []int, resumption resumption) *aut
 	if !b.explore() {
 		return nil
 	}
-	if !b.anchored { // or else most texts are soon settled anyway
+	if a.settlesEarly = b.anchored && !skipsAhead(tree); !a.settlesEarly {
 		a.prefilter = newPrefilter(tree)
 	}
 	a.layOut(b)
 	a.start = start.row
 	return a
+}
+
+// skipsAhead reports a pattern with a .* or a .+ in it.
+func skipsAhead(re *syntax.Regexp) bool {
+	if (re.Op == syntax.OpStar || re.Op == syntax.OpPlus) && (re.Sub[0].Op == syntax.OpAnyChar || re.Sub[0].Op == syntax.OpAnyCharNotNL) {
+		return true
+	}
+	return slices.ContainsFunc(re.Sub, skipsAhead)
 }
 
 func (a *automaton) layOut(b *builder) {

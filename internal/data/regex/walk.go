@@ -40,13 +40,15 @@ func (a *automaton) finish(l lane) bool {
 // MatchRows sets out[row] to 1 or 0 for each of the rows, if the matcher HasTables. One text would keep the processor
 // waiting for each step's entry, so four are read at once.
 func (m *Matcher) MatchRows(out []byte, rows []int32, text func(row int32) []byte) {
-	a := m.automaton
+	a, betweenChecks := m.automaton, 32
+	if a.settlesEarly {
+		betweenChecks = 8
+	}
 	var lanes [4]lane
 	for i := range lanes {
 		lanes[i].row = -1
 	}
 	for {
-		const betweenChecks = 32
 		steps := betweenChecks
 		for i := range lanes {
 			l := &lanes[i]
