@@ -157,7 +157,7 @@ func (e *edit) check() error {
 	return nil
 }
 
-// checkNeeds refuses contents in which an entry lacks its schema or its sequence.
+// checkNeeds refuses contents in which an entry lacks something that it needs.
 func (u update) checkNeeds(next *contents) error {
 	for _, each := range u.edits {
 		if each.after == nil {

@@ -74,6 +74,9 @@ func (d *database) storage() *table.Storage {
 
 // retire lets go of a database that no new snapshot can find. Doing so twice does no harm.
 func (c *Catalog) retire(d *database) (err error) {
+	if d.disk != nil {
+		d.disk.keepFiles.Store(true) // first, since a commit that is under way may name files that no contents will hold
+	}
 	c.mutex.Lock()
 	last := d.current
 	d.current = nil

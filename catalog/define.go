@@ -86,9 +86,13 @@ func (s *Snapshot) Define(object schema.Object, onConflict schema.OnConflict) er
 	if object.Kind == schema.SchemaKind && in.database == s.session.temp {
 		return sqlerr.New(sqlerr.Usage, "the temporary database has only the schema %q", schema.MainSchema)
 	}
-	if s.entry(object.Kind, object.Name) != nil {
-		if err := s.Drop(object.Kind, object.Name, false); err != nil {
-			return err
+	name := keyOf(object.Kind, object.Name)
+	if replaced := in.contents().entries[name]; replaced != nil {
+		if name == schemaKey(schema.MainSchema) {
+			return sqlerr.New(sqlerr.Usage, "cannot replace %s, which every database has", replaced)
+		}
+		if dependents := in.contents().dependents(name); len(dependents) > 0 {
+			return sqlerr.New(sqlerr.Constraint, "cannot replace %s, because %s depends on it", replaced, in.contents().entries[dependents[0]])
 		}
 	}
 	created := s.catalog.newEntry()
@@ -96,12 +100,12 @@ func (s *Snapshot) Define(object schema.Object, onConflict schema.OnConflict) er
 		object.Counter = newCounter(in.database, created.id, &object)
 	}
 	created.object = &object
-	s.put(in, keyOf(object.Kind, object.Name), created)
+	s.put(in, name, created)
 	return nil
 }
 
 // Drop removes anything but an index, which is part of its table's definition. With cascade it also removes what a schema
-// holds, and the tables whose defaults draw from a sequence; the statement's target must then be Everything.
+// holds, and the tables that need a sequence, a macro or a type; the statement's target must then be Everything.
 func (s *Snapshot) Drop(kind schema.Kind, name schema.Name, cascade bool) error {
 	in, found, err := s.existing(kind, name)
 	if err != nil {
@@ -136,18 +140,16 @@ func (e *entry) needs() (needed []key) {
 		needed = append(needed, schemaKey(name.Schema))
 	}
 	if e.relation != nil {
-		for _, column := range e.relation.Columns {
-			for _, sequence := range column.Sequences {
-				if sequence.Database == name.Database {
-					needed = append(needed, keyOf(schema.SequenceKind, sequence))
-				}
+		for _, need := range e.relation.Needs {
+			if need.Name.Database == name.Database {
+				needed = append(needed, keyOf(need.Kind, need.Name))
 			}
 		}
 	}
 	return needed
 }
 
-func (k key) mayBeNeeded() bool { return k.kind == schema.SchemaKind || k.kind == schema.SequenceKind }
+func (k key) mayBeNeeded() bool { return k.kind != schema.TableKind }
 
 // dependents lists, in order, the entries that need one.
 func (c *contents) dependents(needed key) []key {

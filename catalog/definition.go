@@ -80,17 +80,6 @@ func (s storedType) decode(parse typeParser) (types.Type, error) {
 	return decoded, nil
 }
 
-// moved gives the names that are in one database to another.
-func moved(names []schema.Name, from, to string) (result []schema.Name) {
-	for _, name := range names {
-		if name.Database == from {
-			name.Database = to
-		}
-		result = append(result, name)
-	}
-	return result
-}
-
 func encodeDefinition(e *entry, parse typeParser) (_ []byte, err error) {
 	spell := func(t types.Type) storedType {
 		spelled := encodeType(t)
@@ -101,10 +90,8 @@ func encodeDefinition(e *entry, parse typeParser) (_ []byte, err error) {
 	}
 	var stored storedDefinition
 	if e.relation != nil {
-		stored.Relation = &storedRelation{Definition: e.relation.Definition}
-		stored.Relation.Database = ""
+		stored.Relation = &storedRelation{Definition: e.relation.MovedTo("")}
 		for _, column := range e.relation.Columns {
-			column.Sequences = moved(column.Sequences, e.relation.Database, "")
 			stored.Relation.Columns = append(stored.Relation.Columns, storedColumn{Column: column, Type: spell(column.Type)})
 		}
 	} else {
@@ -136,14 +123,12 @@ func decodeDefinition(encoded []byte, into *entry, database string, parse typePa
 	case stored.Relation == nil:
 		return errors.New("it is empty")
 	}
-	into.relation = &schema.Relation{Definition: stored.Relation.Definition}
-	into.relation.Database = database
+	into.relation = &schema.Relation{Definition: stored.Relation.MovedTo(database)}
 	for _, each := range stored.Relation.Columns {
 		column := each.Column
 		if column.Type, err = each.Type.decode(parse); err != nil {
 			return err
 		}
-		column.Sequences = moved(column.Sequences, "", database)
 		into.relation.Columns = append(into.relation.Columns, column)
 	}
 	return nil

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -10,13 +8,14 @@ import (
 
 func (c *Cursor) copyDatabase(s *statement.CopyDatabase) error {
 	held := c.task.contents(s.From)
-	if s.Schema {
-		if err := c.task.copyDefinitions(held, s.To); err != nil {
+	for i := 0; i < len(held) && s.Schema; i++ {
+		if err := c.task.copyDefinition(held[i], s.To); err != nil {
 			return err
 		}
 	}
-	for _, table := range held.relations {
-		if !s.Data || table.IsView() {
+	for _, each := range held {
+		table := each.relation
+		if !s.Data || table == nil || table.IsView() {
 			continue
 		}
 		into := astName(schema.Name{Database: s.To, Schema: table.Schema, Name: table.Name})
@@ -27,26 +26,12 @@ func (c *Cursor) copyDatabase(s *statement.CopyDatabase) error {
 	return nil
 }
 
-func (t *task) copyDefinitions(held contents, to string) error {
-	for _, object := range held.objects {
-		if err := t.copyObject(*object, to); err != nil {
-			return err
-		}
+func (t *task) copyDefinition(each content, to string) error {
+	if each.object != nil {
+		return t.copyObject(*each.object, to)
 	}
-	for _, relation := range held.relations {
-		copied := relation.Clone()
-		copied.Database = to
-		for i, column := range copied.Columns {
-			copied.Columns[i].Sequences = slices.Clone(column.Sequences)
-			for j := range column.Sequences {
-				copied.Columns[i].Sequences[j].Database = to
-			}
-		}
-		if _, err := t.snapshot.Create(copied, schema.Fail, nil); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := t.snapshot.Create(each.relation.MovedTo(to), schema.Fail, nil)
+	return err
 }
 
 func (t *task) copyObject(object schema.Object, to string) error {

@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"fmt"
-	"strings"
+	"errors"
 	"time"
 
 	"github.com/gsql/gsql/exec"
-	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/backend"
@@ -58,6 +56,26 @@ func (c *Cursor) execute() (err error) {
 	if changed, ok := bound.(*statement.Change); ok && changed.Returned > 0 && err == nil {
 		c.give(fields[len(fields)-changed.Returned:], t.returned)
 		c.stats.Rows, t.returned = 0, nil // a result is counted as it is read
+	}
+	return err
+}
+
+// step runs a statement as a part of the cursor's own.
+func (c *Cursor) step(parsed ast.Statement) error {
+	c.task.config.settings.Device = settings.CPU // to start again after the GPU failed would undo the earlier steps
+	part := &Cursor{task: c.task, started: c.started, parsed: parsed}
+	err := part.execute()
+	if err == nil && part.stream != nil {
+		_, err = count(part.stream)
+	}
+	if part.running != nil {
+		part.running.Close()
+	}
+	c.stats.Rows += part.stats.Rows
+	if failed, ok := errors.AsType[*sqlerr.Error](err); ok { // a place within the step is not one in the user's text
+		moved := *failed
+		moved.Pos = c.parsed.Position()
+		return &moved
 	}
 	return err
 }
@@ -229,46 +247,4 @@ func count(rows backend.Stream) (total int64, err error) {
 		total += int64(next.Rows)
 		next.Release()
 	}
-}
-
-// explain gives a result of one row for each line of the plan.
-func (c *Cursor) explain(s *statement.Explain) error {
-	rows, fields, err := c.prepare(s.Statement, false, true)
-	if err != nil {
-		return err
-	}
-	var lines []string
-	if s.Analyze {
-		if _, err := c.task.applyOrRetry(s.Statement, rows, fields); err != nil {
-			return err
-		}
-		lines = append(planLines(c.report.Plan, c.report.Profile), reportLines(c.report)...)
-	} else {
-		lines, c.report = planLines(c.report.Plan, nil), nil
-	}
-
-	values := make([]value.Value, len(lines))
-	for i, line := range lines {
-		values[i] = value.Varchar(line)
-	}
-	result := &batch.Batch{Rows: len(values), Columns: []*batch.Vector{batch.FromValues(types.Varchar, values)}}
-	c.give([]types.Field{{Name: "plan", Type: types.Varchar}}, []*batch.Batch{result})
-	return nil
-}
-
-func planLines(placed *plan.Query, profile *backend.Profile) []string {
-	return strings.Split(strings.TrimRight(planner.Explain(placed, profile), "\n"), "\n")
-}
-
-func reportLines(report *backend.Report) (lines []string) {
-	if report.GPUFailure != nil {
-		lines = append(lines, fmt.Sprintf("Run again on the CPU after the GPU failed: %v", report.GPUFailure))
-	}
-	if report.Verified {
-		lines = append(lines, "Verified against the CPU")
-	}
-	if report.NotVerified != "" {
-		lines = append(lines, "Not verified: "+report.NotVerified)
-	}
-	return lines
 }

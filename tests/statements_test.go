@@ -106,6 +106,7 @@ const backedUp = `CREATE SCHEMA "my s"; CREATE SEQUENCE "my s".ids START 5; CREA
 		INTERVAL '1 month -2 days' AS i, ['a,b', NULL, 'NULL', '', '\'] AS l, {'a b': 'x}'} AS r;
 	CREATE MACRO "my s".less(x) AS x - 1; CREATE TABLE lone AS FROM (VALUES (NULL), (1), (NULL)) v(n);
 	CREATE VIEW z AS FROM lone; CREATE VIEW a (total) AS SELECT "my s".less(count(*)) FROM z;
+	CREATE SCHEMA metrics; CREATE MACRO metrics.m(x) AS x + 1; CREATE MACRO early(x) AS metrics.m(x) * 2; CREATE TABLE ruled (n INTEGER DEFAULT early(1));
 	CREATE TABLE gone (n INTEGER); CREATE VIEW broken AS FROM gone; DROP TABLE gone`
 
 func TestACopyOfADatabaseHoldsAllOfIt(t *testing.T) {
@@ -130,10 +131,44 @@ func TestACopyOfADatabaseHoldsAllOfIt(t *testing.T) {
 		r.wantRows("SELECT comment FROM duckdb_columns() WHERE comment IS NOT NULL AND database_name = 'restored'", "it's text")
 		r.wantRefusal(`INSERT INTO "my s"."../t" (s) VALUES (' x ')`, gsql.KindConstraint, " x ")
 		r.wantRefusal("SELECT nextval('spent')", gsql.KindData, "maximum")
+		r.wantRows("INSERT INTO ruled DEFAULT VALUES RETURNING n", "4")
+		r.wantRefusal("DROP MACRO metrics.m", gsql.KindConstraint, "ruled")
 		r.wantRefusal("FROM broken", gsql.KindName, "gone")
 		r.prepare("USE memory; DETACH restored")
 	}
 	r.prepare("DETACH original")
+}
+
+// DuckDB binds a macro when it is made, so it needs this order.
+func TestAnExportDefinesEachThingAfterThoseThatItNames(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU))
+	r.prepare(`CREATE MACRO z() AS 1; CREATE MACRO y() AS z(); CREATE TABLE x (n INTEGER DEFAULT y()); CREATE VIEW w AS FROM x;
+		CREATE MACRO v() AS TABLE FROM w; CREATE VIEW u AS FROM v(); EXPORT DATABASE '%s'`, r.folder)
+	script, err := os.ReadFile(filepath.Join(r.folder, "schema.sql"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names string
+	for line := range strings.Lines(string(script)) {
+		if name := strings.TrimSuffix(strings.Fields(line)[2], "()"); len(name) == 1 {
+			names += name
+		}
+	}
+	if names != "zyxwvu" {
+		t.Errorf("the order is %s in\n%s", names, script)
+	}
+}
+
+func TestAnImportTakesViewsInAnyOrder(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU))
+	const script = `CREATE VIEW a (i) AS SELECT * FROM b; COMMENT ON COLUMN a.i IS 'kept'; CREATE VIEW b AS SELECT * FROM c;
+		CREATE VIEW broken (j) AS SELECT * FROM gone; CREATE VIEW c AS SELECT 7 AS n;`
+	if err := errors.Join(os.WriteFile(filepath.Join(r.folder, "schema.sql"), []byte(script), 0o600), os.WriteFile(filepath.Join(r.folder, "load.sql"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	r.prepare("IMPORT DATABASE '%s'; CREATE TABLE gone AS SELECT 8 AS n", r.folder)
+	r.wantRows("SELECT i, j FROM a, broken", "7 8")
+	r.wantRows("SELECT table_name, column_name, comment FROM duckdb_columns() WHERE table_name IN ('a', 'b') ORDER BY 1", "a i kept", "b n <nil>")
 }
 
 func TestAFailedImportOrExportLeavesNoHalf(t *testing.T) {

@@ -23,6 +23,7 @@ type Definition struct {
 	Keys    []Key
 	Checks  []string // the SQL of each CHECK constraint's condition
 	Indexes []Index  // those that are not unique
+	Needs   []Need   // what its defaults, checks and generated columns use; never changed in place
 	Query   string   // a view's SQL; empty for a table
 	Comment string
 }
@@ -34,8 +35,13 @@ type Column struct {
 	NotNull   bool   // the catalog sets it for the columns of a primary key
 	Default   string // SQL text, or empty
 	Generated string // the SQL text that computes the column from the others, or empty
-	Sequences []Name // those that Default draws from, which cannot be dropped meanwhile
 	Comment   string
+}
+
+// Need is a sequence, a macro or a type that cannot be dropped or replaced while a table uses it.
+type Need struct {
+	Kind Kind
+	Name Name
 }
 
 // Key is a UNIQUE or PRIMARY KEY constraint, or a unique index. Rows with a NULL in a key never conflict.
@@ -78,6 +84,18 @@ func (d *Definition) Clone() Definition {
 		copied.Indexes[i].Ordinals = slices.Clone(index.Ordinals)
 	}
 	return copied
+}
+
+// MovedTo is the definition as it reads when its database has another name.
+func (d *Definition) MovedTo(database string) Definition {
+	moved := d.Clone()
+	moved.Database, moved.Needs = database, slices.Clone(d.Needs)
+	for i, need := range d.Needs {
+		if need.Name.Database == d.Database {
+			moved.Needs[i].Name.Database = database
+		}
+	}
+	return moved
 }
 
 // IndexNames lists the indexes, unique or not.

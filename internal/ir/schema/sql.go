@@ -27,6 +27,15 @@ func (d *Definition) ColumnList(ordinals []int) string {
 	return "(" + strings.Join(names, ", ") + ")"
 }
 
+// WithColumnNames writes a query whose first columns have other names.
+func WithColumnNames(query string, names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = lexer.QuoteName(name)
+	}
+	return fmt.Sprintf("SELECT * FROM (%s\n) AS v(%s)", query, strings.Join(quoted, ", "))
+}
+
 // SQL writes a name as it is known within its database.
 func (n Name) SQL() string {
 	if n.Schema == MainSchema || n.Schema == "" {

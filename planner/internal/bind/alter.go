@@ -32,6 +32,14 @@ func (e *env) alter(node *ast.Alter) statement.Statement {
 	if table == nil {
 		return nil
 	}
+	bound := e.alterTable(node, table)
+	if altered, alters := bound.(*statement.Alter); alters {
+		e.listNeeds(node, &altered.Definition)
+	}
+	return bound
+}
+
+func (e *env) alterTable(node *ast.Alter, table *schema.Relation) statement.Statement {
 	altered := unaltered(table)
 	if node.Action == ast.AddElement && node.Field == nil {
 		return e.addElement(node, table, altered)

@@ -88,7 +88,7 @@ type binder struct {
 
 	home       schema.Name              // the view whose text is being bound, if any
 	references map[ast.Node]schema.Name // what the names mean, in a definition that is being made
-	sequences  []schema.Name            // those that have been named
+	used       []schema.Need            // the sequences, macros and types that have been named
 	readsRowID bool
 }
 

@@ -27,6 +27,7 @@ func (e *env) createTable(node *ast.CreateTable) statement.Statement {
 	table := &created.Definition
 	if node.As == nil {
 		e.addElements(node, table, node.Elements)
+		e.listNeeds(node, table)
 		return created
 	}
 	rows := e.aliased(e.query(node.As), ast.Alias{Columns: node.ColumnNames}, "")
@@ -88,7 +89,7 @@ func (b *binder) newRule(table *schema.Definition, node ast.Expr, clause string,
 	if b.refuseParameters(node, clause); anyPart(node, isSubquery) {
 		b.at(node).Fail(sqlerr.Type, "a subquery cannot stand in %s", clause)
 	}
-	b.references, b.sequences = map[ast.Node]schema.Name{}, nil
+	b.references = map[ast.Node]schema.Name{}
 	bound := (&env{binder: b, scope: row, clause: clause}).expression(node)
 	sql, _ := b.anchored(node, table.FullName())
 	return bound, sql
@@ -97,18 +98,12 @@ func (b *binder) newRule(table *schema.Definition, node ast.Expr, clause string,
 // setDefault declares a column's default, which may be nil.
 func (b *binder) setDefault(table *schema.Definition, ordinal int, node ast.Expr) {
 	declared := &table.Columns[ordinal]
-	if declared.Default, declared.Sequences = "", nil; node == nil {
+	if declared.Default = ""; node == nil {
 		return
 	}
 	bound, sql := b.newRule(table, node, "DEFAULT", nil)
 	b.at(node).Cast(bound, declared.Type)
 	declared.Default = sql
-	for _, sequence := range b.sequences {
-		if sequence.Database != table.Database && table.Database != schema.TempDatabase {
-			b.at(node).Fail(sqlerr.Unsupported, "a default that draws from a sequence of another database is not supported")
-		}
-		declared.Sequences = append(declared.Sequences, sequence)
-	}
 }
 
 func (b *binder) declareGenerated(table *schema.Definition, ordinal int, written ast.ColumnDefinition) {

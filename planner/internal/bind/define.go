@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (e *env) createView(node *ast.CreateView) statement.Statement {
 		view.Query = sql
 	}
 	if len(node.ColumnNames) > 0 && !slices.Equal(columnNames(view), uniqueNames(rows.names())) {
-		view.Query = fmt.Sprintf("SELECT * FROM (%s\n) AS v%s", view.Query, view.ColumnList(view.Given()[:min(len(node.ColumnNames), len(view.Columns))]))
+		view.Query = schema.WithColumnNames(view.Query, columnNames(view)[:min(len(node.ColumnNames), len(view.Columns))])
 	}
 	return created
 }

@@ -85,11 +85,11 @@ func (e *env) upsert(node *ast.Insert, w *writing, given []int) statement.Statem
 	if !conflict.Replace && conflict.Set == nil {
 		for _, key := range keys {
 			present := e.scan(w.table.Table)
-			join := compose.Join(plan.AntiJoin, excluded.node, present.node, e.sameKey(key, excluded.columns, present.columns))
+			join := compose.Join(plan.AntiJoin, excluded.node, present.node, e.sameKey(table, key, excluded.columns, present.columns))
 			join.Subquery, excluded.node = true, join
 		}
 		for _, key := range keys {
-			excluded.node = e.firstOfEachKey(key, excluded)
+			excluded.node = e.firstOfEachKey(table, key, excluded)
 		}
 		w.node, w.effects[0].values = excluded.node, excluded.values()
 		return e.write(w)
@@ -98,10 +98,10 @@ func (e *env) upsert(node *ast.Insert, w *writing, given []int) statement.Statem
 	for i := range excluded.columns {
 		excluded.columns[i].table, excluded.columns[i].merged = "excluded", true
 	}
-	excluded.node = e.firstOfEachKey(keys[0], excluded)
+	excluded.node = e.firstOfEachKey(table, keys[0], excluded)
 	m := e.merging(e.changing(node, w.table, node.Alias), excluded, true)
 	m.returning = node.Returning
-	m.node = compose.Join(plan.LeftJoin, m.source.node, m.node, e.sameKey(keys[0], excluded.columns, m.old))
+	m.node = compose.Join(plan.LeftJoin, m.source.node, m.node, e.sameKey(table, keys[0], excluded.columns, m.old))
 	m.both = slices.Concat(m.old, excluded.columns)
 
 	newValue := func(ordinal int) ast.Expr {
@@ -150,25 +150,29 @@ func (b *binder) conflictKeys(conflict *ast.OnConflict, table *schema.Definition
 	return keys
 }
 
-// keyValues is a row's key as the table compares it, whatever signed_zero says now.
-func (b *binder) keyValues(key schema.Key, row []column) []*expr.Expr {
+// keyValues is a row's key as the table's columns compare, whatever signed_zero says now and whatever collation the row has.
+func (b *binder) keyValues(table *schema.Definition, key schema.Key, row []column) []*expr.Expr {
 	defer func(now bool) { b.ZerosEqual = now }(b.ZerosEqual)
 	b.ZerosEqual = key.ZerosEqual
-	return build.Each(key.Ordinals, func(ordinal int) *expr.Expr { return b.Key(build.Collated(row[ordinal].read(), types.Collation{})) })
+	return build.Each(key.Ordinals, func(ordinal int) *expr.Expr {
+		return b.Key(build.Collated(row[ordinal].read(), table.Columns[ordinal].Type.Collation()))
+	})
 }
 
-func (b *binder) sameKey(key schema.Key, left, right []column) *expr.Expr {
-	terms := b.keyValues(key, left)
-	for i, other := range b.keyValues(key, right) {
+func (b *binder) sameKey(table *schema.Definition, key schema.Key, left, right []column) *expr.Expr {
+	terms := b.keyValues(table, key, left)
+	for i, other := range b.keyValues(table, key, right) {
 		terms[i] = build.Test(function.Equal, terms[i], other)
 	}
 	return expr.All(terms...)
 }
 
 // firstOfEachKey keeps too every row that has a NULL in its key, since such rows never conflict.
-func (b *binder) firstOfEachKey(key schema.Key, rows relation) plan.Node {
-	values := b.keyValues(key, rows.columns)
-	if tree.IsKey(rows.node, tree.Reads(values...)) {
+func (b *binder) firstOfEachKey(table *schema.Definition, key schema.Key, rows relation) plan.Node {
+	values := b.keyValues(table, key, rows.columns)
+	// Values that differ may have one key, so a column's being unique says nothing of a key that is computed from it.
+	plain := slices.DeleteFunc(slices.Clone(values), func(v *expr.Expr) bool { return v.Op != expr.Column })
+	if tree.IsKey(rows.node, tree.Reads(plain...)) {
 		return rows.node
 	}
 	numbered, number := window.Number(b.ids, rows.node, values, nil)

@@ -77,6 +77,7 @@ func (b *binder) findMacro(path []string, table bool) *schema.Object {
 	if macro == nil || !slices.ContainsFunc(b.overloads(macro), func(m ast.Macro) bool { return makesTable(m) == table }) {
 		return nil
 	}
+	b.use(macro)
 	return macro
 }
 

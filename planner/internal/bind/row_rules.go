@@ -44,6 +44,34 @@ func (b *binder) defaultOf(site ast.Node, table *schema.Definition, ordinal int)
 	return b.rule(site, table, declared.Default, nil, declared.Type)
 }
 
+// use notes that an expression names a sequence, a macro or a type.
+func (b *binder) use(object *schema.Object) {
+	if need := (schema.Need{Kind: object.Kind, Name: object.Name}); !slices.Contains(b.used, need) {
+		b.used = append(b.used, need)
+	}
+}
+
+// listNeeds records what a table's rules use, directly or through macros. Without any of that no row could be written, and
+// no export imported.
+func (b *binder) listNeeds(site ast.Node, table *schema.Definition) {
+	if b.Failed() {
+		return
+	}
+	row := b.emptyRow(table)
+	b.used = nil
+	for ordinal := range table.Columns {
+		b.defaultOf(site, table, ordinal)
+	}
+	b.brokenCheck(site, table, table.Checks, row)
+	b.generate(site, table, row, func(int) bool { return true })
+	table.Needs = b.used
+	for _, need := range table.Needs {
+		if need.Name.Database != table.Database && table.Database != schema.TempDatabase {
+			b.at(site).Fail(sqlerr.Unsupported, "table %q cannot use %s %q, which is in another database", table.Name, need.Kind, need.Name.Name)
+		}
+	}
+}
+
 // eachColumn visits the names in a rule that mean a column of the table. Part is where in the name that stands.
 func eachColumn(table *schema.Definition, rule ast.Node, visit func(name *ast.Column, part, ordinal int)) {
 	names := columnNames(table)

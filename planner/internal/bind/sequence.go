@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
@@ -72,9 +71,7 @@ func (e *env) sequenceCall(node *ast.Call) *expr.Expr {
 		return e.FailHint(scalar.Near(name.Str, names), sqlerr.Name, "sequence %q does not exist", name.Str)
 	}
 	e.refer(node.Args[0], sequence.Name)
-	if !slices.Contains(e.sequences, sequence.Name) {
-		e.sequences = append(e.sequences, sequence.Name)
-	}
+	e.use(sequence)
 	draws := e.context.Draws
 	draw := func(values []int64) error { return draws.Next(sequence, values) }
 	if node.Name == "currval" {
@@ -97,7 +94,7 @@ func fillWithLast(sequence *schema.Object, values []int64) error {
 // drawnOnce gives an expression that reads a sequence a column of its own, since an alias or a lowering may repeat it.
 // One within a CASE waits for the whole of that, so that the rows which do not reach it draw nothing.
 func (e *env) drawnOnce(node ast.Expr, bound *expr.Expr) *expr.Expr {
-	if e.sequences == nil || !e.hoists || e.needed != nil || !bound.Draws() {
+	if e.used == nil || !e.hoists || e.needed != nil || !bound.Draws() {
 		return bound
 	}
 	return e.stage.once.get(node, func() *expr.Expr {

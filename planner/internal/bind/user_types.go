@@ -74,6 +74,7 @@ func (b *binder) parseType(name string) (types.Type, error) {
 func (b *binder) lookUpType(t types.Type) (_ types.Type, err error) {
 	if t.ID == types.NamedID {
 		if found := b.context.Catalog.LookupObject(schema.TypeKind, t.Path()...); found != nil {
+			b.use(found)
 			return found.Type, nil
 		}
 		missing := sqlerr.New(sqlerr.Name, "type %q does not exist", t)
