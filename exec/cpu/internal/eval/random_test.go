@@ -43,6 +43,8 @@ func (g *generator) values(t types.Type, count int) []value.Value {
 			for range g.IntN(5) {
 				v.Str += choose(g, "a", "a", "b", "%", "%", "_", "é", "1", "7", "Abcdefgh")
 			}
+		case t.ID == types.JSONID:
+			v.Str = choose(g, `{"a":[1,7],"b":{"a":null}}`, `[1,"a"]`, `"b"`, `null`)
 		case t.ID == types.TimeID:
 			v.Int = int128.From(g.Int64N(civil.Day))
 		case t.ID == types.DateID || t.ID == types.TimestampID || t.IsExact() && tame:
