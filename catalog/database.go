@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,9 +73,6 @@ func (d *database) storage() *table.Storage {
 
 // retire lets go of a database that no new snapshot can find. Doing so twice does no harm.
 func (c *Catalog) retire(d *database) (err error) {
-	if d.disk != nil {
-		d.disk.keepFiles.Store(true) // first, since a commit that is under way may name files that no contents will hold
-	}
 	c.mutex.Lock()
 	last := d.current
 	d.current = nil
@@ -86,65 +82,6 @@ func (c *Catalog) retire(d *database) (err error) {
 	}
 	last.release()
 	return err
-}
-
-// Attach adds a database for all sessions, at once, and a rollback does not undo that. The alias may be empty.
-func (s *Snapshot) Attach(path, alias string, readOnly bool, onConflict schema.OnConflict) error {
-	c := s.catalog
-	c.attaching.Lock()
-	defer c.attaching.Unlock()
-	wanted := schema.Database{Name: cmp.Or(alias, defaultName(path)), Path: path, ReadOnly: readOnly || c.options.ReadOnly && !inMemory(path)}
-	var taken *database
-	c.mutex.Lock()
-	if i := slices.IndexFunc(c.attached, func(other *database) bool { return strings.EqualFold(other.Name, wanted.Name) }); i >= 0 {
-		taken = c.attached[i]
-	}
-	c.mutex.Unlock()
-	switch {
-	case fold(wanted.Name) == schema.TempDatabase || fold(wanted.Name) == schema.MainSchema:
-		return sqlerr.New(sqlerr.Name, "a database cannot be named %q", wanted.Name)
-	case taken != nil && onConflict == schema.Keep:
-		return nil
-	case taken != nil && onConflict == schema.Fail:
-		return sqlerr.New(sqlerr.Name, "database %q already exists", wanted.Name)
-	case taken != nil && taken.disk != nil: // it may hold the lock that is wanted
-		if err := s.Detach(wanted.Name, false); err != nil {
-			return err
-		}
-	}
-	opened, err := c.open(s.ctx, c.files, wanted)
-	if err != nil {
-		return err
-	}
-	if taken != nil && taken.disk == nil { // only now, since its tables are lost
-		if err := s.Detach(wanted.Name, false); err != nil {
-			return errors.Join(err, c.retire(opened))
-		}
-	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.attached = append(c.attached, opened)
-	return nil
-}
-
-// Detach removes a database likewise. Another transaction that has changed it can no longer commit.
-func (s *Snapshot) Detach(name string, ifExists bool) error {
-	found := s.database(name)
-	switch {
-	case found == nil && ifExists:
-		return nil
-	case found == nil:
-		return errNoDatabase(name)
-	case found.database == s.session.temp || strings.EqualFold(s.path[0].Database, name):
-		return sqlerr.New(sqlerr.Usage, "cannot detach database %q, which is in use: USE another first", found.Name)
-	case s.transaction != nil && s.transaction.hasChanged(found.database):
-		return sqlerr.New(sqlerr.Usage, "cannot detach database %q, which the transaction has changed: COMMIT or ROLLBACK first", found.Name)
-	}
-	c := s.catalog
-	c.mutex.Lock()
-	c.attached = slices.DeleteFunc(c.attached, func(other *database) bool { return other == found.database })
-	c.mutex.Unlock()
-	return c.retire(found.database)
 }
 
 // Checkpoint reclaims the space of a database's deleted rows. An empty name is the current database. The statement's

@@ -129,6 +129,7 @@ func (c *Catalog) record(batch *records.Batch, before, after *entry) error {
 
 // close is given the newest contents.
 func (d *disk) close(last *contents) (err error) {
+	d.keepFiles.Store(true)
 	var batch records.Batch
 	for name, each := range last.entries {
 		if name.kind == schema.SequenceKind {

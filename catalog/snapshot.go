@@ -21,7 +21,7 @@ type Snapshot struct {
 	resources   parallel.Resources
 
 	target Target // nothing, once the statement has stopped writing
-	claim  *claim // outside a transaction
+	claim  *claim // outside a transaction, or to detach
 
 	branches []branch
 	path     []schema.Name
