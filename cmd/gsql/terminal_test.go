@@ -119,7 +119,7 @@ func TestCompletion(t *testing.T) {
 		{"select date_tr", "select date_trunc("},
 		{"from trips where tip", `from trips where "Tip Amount"`},
 		{"from trips t where t.pickup_z", "from trips t where t.pickup_zone"},
-		{"set gpu", "set gpu_memory_limit"},
+		{"set gpu_m", "set gpu_memory_limit"},
 		{".mo", ".mode"},
 		{".mode ma", ".mode markdown"},
 		{"from '" + folder + "/i", "from '" + folder + "/it''s.csv'"},

@@ -10,14 +10,14 @@ func TestSetAndReset(t *testing.T) {
 	got := Default()
 	for name, text := range map[string]string{
 		"device": "SIM", "fallback": "off", "verify": "true", "file_cache": "off", "threads": "3", "batch_rows": "100", "memory_limit": "1.5 GB",
-		"gpu_memory_limit": "2GiB", "temp_directory": "spill", "signed_zero": "equal",
+		"gpu_memory_limit": "2GiB", "temp_directory": "spill", "signed_zero": "equal", "gpu_kernels": "Ready",
 	} {
 		if err := got.Set(name, text); err != nil {
 			t.Fatal(err)
 		}
 	}
 	want := Settings{
-		Device: Sim, Verify: true, Threads: 3, BatchRows: 100, MemoryLimit: 1_500_000_000, GPUMemoryLimit: CardLimit{Bytes: 2 << 30},
+		Device: Sim, Kernels: ReadyTier, Verify: true, Threads: 3, BatchRows: 100, MemoryLimit: 1_500_000_000, GPUMemoryLimit: CardLimit{Bytes: 2 << 30},
 		TempDirectory: "spill", ZerosEqual: true,
 	}
 	if got != want {

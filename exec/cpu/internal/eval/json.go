@@ -114,7 +114,7 @@ func withPaths(run func(*pathCall)) kernel {
 // operands gives a nil document if the row fails.
 func (p *pathCall) operands(row int32) (jsondoc.Value, jsondoc.Path) {
 	const mostKnown = 256
-	if text := p.paths.at(row); string(text) != p.lastText {
+	if text := p.paths.at(row); string(text) != p.lastText || len(p.known) == 0 {
 		path, found := p.known[string(text)]
 		if !found {
 			var err error
@@ -139,7 +139,7 @@ func (p *pathCall) operands(row int32) (jsondoc.Value, jsondoc.Path) {
 func (p *pathCall) find(row int32) jsondoc.Value {
 	document, path := p.operands(row)
 	found := path.Find(document)
-	if found == nil {
+	if len(found) == 0 {
 		p.setNull(int(row))
 	}
 	return found

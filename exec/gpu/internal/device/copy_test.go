@@ -106,7 +106,7 @@ func TestReusedBuffersAreFilledDirectly(t *testing.T) {
 	for _, refuse := range []bool{false, true} {
 		hooks, pool := &hal.Hooks{}, mem.NewPool(1<<30)
 		counted := &locks{Driver: hooks.Wrap(openLagging(t, hooks)), refuse: refuse}
-		d := newDevice(counted, true, nil)
+		d := newDevice(counted, true, &hal.Hooks{})
 		q := d.NewQueue(t.Context(), nil)
 		var held []*batch.Batch
 		var copies int64

@@ -114,7 +114,7 @@ func openLagging(t testing.TB, hooks *hal.Hooks) hal.Driver {
 
 func openPooled(t testing.TB, hooks *hal.Hooks) *Device {
 	t.Helper()
-	d := newDevice(hooks.Wrap(openLagging(t, hooks)), true, nil)
+	d := newDevice(hooks.Wrap(openLagging(t, hooks)), true, hooks)
 	t.Cleanup(func() {
 		if d.Used() != 0 {
 			t.Errorf("%d bytes leaked", d.Used())
