@@ -80,8 +80,14 @@ func (s *states) extend(size int) error {
 func (s *states) add(scratch *batch.Scratch, in *batch.Batch, all assignment) error {
 	withoutNulls := map[int][]int32{}
 	for i, each := range s.slots {
-		groups := all
-		if input := s.layout.slots[i].input; input != absent && in.Columns[input].Nullable() {
+		groups, input := all, s.layout.slots[i].input
+		if input != absent && !s.layout.ordered && isSparse(in.Columns[input]) {
+			if err := addSparse(scratch, each, in, input, all); err != nil {
+				return err
+			}
+			continue
+		}
+		if input != absent && in.Columns[input].Nullable() {
 			if withoutNulls[input] == nil {
 				kept := batch.Temporary[int32](scratch, in.Rows)
 				copy(kept, all.groups)

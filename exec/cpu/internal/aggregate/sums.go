@@ -18,11 +18,17 @@ type counts struct {
 	rows  *counts // from which the NULLs are taken
 }
 
-func (s *counts) add(_ *batch.Scratch, in *batch.Batch, to assignment) error {
+func (s *counts) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
 	cells := s.cells.Values
 	if s.nulls != absent {
-		column.EachNull(in.Columns[s.nulls], func(row int) { cells[to.groups[row]]++ })
-		return nil
+		v := in.Columns[s.nulls]
+		if !isSparse(v) {
+			column.EachNull(v, func(row int) { cells[to.groups[row]]++ })
+			return nil
+		}
+		for _, row := range rowsWithValues(scratch, v) { // every row is counted below
+			cells[to.groups[row]]--
+		}
 	}
 	if to.single {
 		cells[1] += int64(in.Rows)

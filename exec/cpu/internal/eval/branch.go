@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
@@ -72,7 +74,10 @@ func (f *frame) branch(n *node) *column {
 		open = f.pick(open, taken, 0)
 		rest = f.subset(open)
 	}
-	if len(args) == 1 {
+	if len(args) == 1 && args[0].source.Op == expr.Constant && n.source.Type.Physical().Width() > 0 && len(open) > f.count/2 {
+		// Filling every row and overwriting the few others costs less than placing most rows one by one.
+		parts = slices.Insert(parts, 0, part{f.sequence(f.count), f.eval(args[0])})
+	} else if len(args) == 1 {
 		parts = append(parts, part{open, rest.eval(args[0])})
 	}
 	result := f.merge(n.source.Type, f.count, parts)
