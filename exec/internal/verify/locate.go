@@ -41,6 +41,10 @@ func (c Check) retry(node plan.Node) string {
 	if scan, ok := node.(*plan.Scan); ok && len(scan.Hints) > 0 || !touchesGPU(node) {
 		return ""
 	}
+	// And each numbers its own share of the rows that are at no quantile.
+	if window, ok := node.(*plan.Window); ok && slices.ContainsFunc(window.Calls, func(c plan.WindowCall) bool { return c.Quantiles != nil }) {
+		return ""
+	}
 	onHost := node
 	if info := *node.About(); info.Device == plan.GPU {
 		info.Device = plan.CPU

@@ -75,6 +75,11 @@ type WindowCall struct {
 	Fraction    float64
 	Separator   string // StringAgg
 	Result      Column
+
+	// Quantiles is set on a RowNumber, and on a Count of the one order key, that are read only at those fractions.
+	// Of a partition's n values that are not NULL, these are the rows numbered floor((n-1) * fraction) + 1 and the
+	// one after. Any other row may get 0 from both calls, and rows that tie may be numbered in any order.
+	Quantiles []float64
 }
 
 // Window appends the results of calls that share a partitioning and an order. Rows that Order and
@@ -107,6 +112,11 @@ func (n *Window) Output() []Column {
 
 // Inputs implements Node.
 func (n *Window) Inputs() []*Node { return []*Node{&n.Input} }
+
+// OnlyNumbers reports whether the node does nothing but number the rows as they come.
+func (n *Window) OnlyNumbers() bool {
+	return len(n.Partition)+len(n.Order)+len(n.TieBreak) == 0 && len(n.Calls) == 1 && n.Calls[0].Func == RowNumber
+}
 
 // SeesTies reports whether the call's result depends on the order of peers.
 func (call WindowCall) SeesTies() bool {

@@ -148,8 +148,12 @@ func (a *Analysis) window(n *plan.Window) Known {
 		switch call.Func {
 		case plan.RowNumber, plan.Rank, plan.DenseRank:
 			facts.NotNull = true
+			least := int64(1)
+			if call.Quantiles != nil {
+				least = 0
+			}
 			if from.MaxRows > 0 {
-				setRange(&facts, call.Result.Type, between(1, from.MaxRows))
+				setRange(&facts, call.Result.Type, between(least, from.MaxRows))
 			}
 		case plan.Lead:
 			facts = either(first.Facts, input.Of(call.Args[2]))

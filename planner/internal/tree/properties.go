@@ -31,7 +31,9 @@ func IsKey(node plan.Node, columns Set) bool {
 	case *plan.Filter, *plan.Sort:
 		return IsKey(Input(n), columns)
 	case *plan.Window:
-		numbered := slices.ContainsFunc(n.Calls, func(call plan.WindowCall) bool { return call.Func == plan.RowNumber && columns.Has(call.Result.ID) })
+		numbered := slices.ContainsFunc(n.Calls, func(call plan.WindowCall) bool {
+			return call.Func == plan.RowNumber && call.Quantiles == nil && columns.Has(call.Result.ID)
+		})
 		return numbered && !slices.ContainsFunc(n.Partition, func(id expr.ColumnID) bool { return !columns.Has(id) }) || IsKey(n.Input, columns)
 	case *plan.Join:
 		// A padded row of a full join can agree with one of the other side.

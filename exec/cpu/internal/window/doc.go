@@ -14,4 +14,6 @@
 //     extreme. Only the pages in which frames start or end are then read, and the summaries stand for
 //     those between. Aggregates other than sums run in memory, on an excerpt of their one column. A
 //     quantile, a list or a DISTINCT count has no summary, so its excerpt holds all of a frame.
+//
+// Rows that are numbered only to find quantiles are not sorted, but selected (ranks.go).
 package window

@@ -43,10 +43,13 @@ func Flow(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Column
 		}
 		w.ctx, w.rowCount = ctx, int64(w.input.Rows)
 		w.held.add(w.input)
+		passed := w.input.Select(flow.Positions(w.columns, kept))
+		if fractions := w.quantilesToSelect(); fractions != nil {
+			return w.selected(passed, fractions)
+		}
 		if err := w.prepare(); err != nil {
 			return nil, err
 		}
-		passed := w.input.Select(flow.Positions(w.columns, kept))
 		if node.AnyOrder || slices.IsSorted(w.rows) {
 			return w.source(passed), nil
 		}
@@ -56,7 +59,12 @@ func Flow(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Column
 
 func (w *inMemory) prepare() error {
 	defer w.env.Time(w.node)()
-	err := w.sort()
+	var orderMark uint8
+	if slices.ContainsFunc(w.node.Calls, needsPeers) {
+		orderMark = newPeers
+	}
+	within := order.KeysOf(w.input, w.columns, w.node.Order, false, orderMark)
+	err := w.sort(append(within, order.KeysOf(w.input, w.columns, w.node.TieBreak, true, 0)...), orderMark)
 	w.longestResults, w.aggregates = w.resultBytes(w.input), make([]aggregate, len(w.node.Calls))
 	for i := 0; err == nil && i < len(w.aggregates); i++ {
 		if c := w.node.Calls[i]; isAggregate(c) {
@@ -71,18 +79,13 @@ func (w *inMemory) prepare() error {
 
 func (w *inMemory) column(id expr.ColumnID) *batch.Vector { return w.columnOf(w.input, id) }
 
-func (w *inMemory) sort() error {
+// sort orders the rows by partition, and then by some keys within it.
+func (w *inMemory) sort(within []order.Key, orderMark uint8) error {
 	var by []order.Key
 	for _, id := range w.node.Partition {
 		by = append(by, order.Key{Vector: w.column(id), Mark: newPartition})
 	}
-	var orderMark uint8
-	if slices.ContainsFunc(w.node.Calls, needsPeers) {
-		orderMark = newPeers
-	}
-	by = append(by, order.KeysOf(w.input, w.columns, w.node.Order, false, orderMark)...)
-	by = append(by, order.KeysOf(w.input, w.columns, w.node.TieBreak, true, 0)...)
-	sorted, err := order.Sort(w.ctx, w.env, w.input.Rows, by)
+	sorted, err := order.Sort(w.ctx, w.env, w.input.Rows, append(by, within...))
 	if err != nil {
 		return err
 	}

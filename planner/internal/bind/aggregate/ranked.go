@@ -136,7 +136,7 @@ func (u *use) quantile(x *expr.Expr, fraction float64, continuous bool) *expr.Ex
 	if x = u.Ranked(x); u.over != nil && u.over.Frame != window.Whole {
 		return u.movingQuantile(x, fraction, continuous)
 	}
-	total, ranked := u.sorted(x, math.Signbit(fraction))
+	total, ranked := u.sorted(x, fraction)
 	one, share := build.BigInt(1), build.Double(math.Abs(fraction))
 	if !continuous {
 		// As a decimal, 0.07 of 100 rows is exactly 7.
@@ -149,7 +149,9 @@ func (u *use) quantile(x *expr.Expr, fraction float64, continuous bool) *expr.Ex
 }
 
 // sorted gives the number of values, and a way to get the value at a rank that is computed from that number.
-func (u *use) sorted(x *expr.Expr, descending bool) (total *expr.Expr, ranked func(rank *expr.Expr) *expr.Expr) {
+// The rank must be one of the two around the fraction.
+func (u *use) sorted(x *expr.Expr, fraction float64) (total *expr.Expr, ranked func(rank *expr.Expr) *expr.Expr) {
+	descending := math.Signbit(fraction)
 	if u.within != nil {
 		sort := "list_sort"
 		if descending {
@@ -159,11 +161,13 @@ func (u *use) sorted(x *expr.Expr, descending bool) (total *expr.Expr, ranked fu
 			return u.Call("list_extract", u.Call(sort, u.each(x)), u.Cast(rank, types.BigInt))
 		}
 	}
-	// The rows at the wanted ranks are found by sorting, which every device can do.
-	spec := window.Spec{Order: []compose.Key{{Expr: x, Descending: descending}}, Frame: window.Whole}
-	number := u.rank(window.Call{Spec: spec.With(window.Running), Func: plan.RowNumber}, types.BigInt)
-	return u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}}, types.BigInt), func(rank *expr.Expr) *expr.Expr {
-		return u.min(build.When(u.Compare(function.Equal, number, u.Cast(rank, types.BigInt)), x))
+	// A device may sort and number every row, or select the wanted ones and give the others 0.
+	spec, share := window.Spec{Order: []compose.Key{{Expr: x, Descending: descending}}, Frame: window.Whole}, math.Abs(fraction)
+	number := u.rank(window.Call{Spec: spec.With(window.Running), Func: plan.RowNumber, Quantiles: []float64{share}}, types.BigInt)
+	total = u.rank(window.Call{Spec: spec, Func: plan.Count, Args: operands{x}, Quantiles: []float64{share}}, types.BigInt)
+	numbered := u.Compare(function.Greater, number, build.BigInt(0))
+	return total, func(rank *expr.Expr) *expr.Expr {
+		return u.min(build.When(numbered, build.When(u.Compare(function.Equal, number, u.Cast(rank, types.BigInt)), x)))
 	}
 }
 

@@ -69,6 +69,7 @@ type Call struct {
 	IgnoreNulls bool
 	Fraction    float64
 	Separator   string
+	Quantiles   []float64 // as in plan.WindowCall; calls that differ only in which are merged
 
 	result plan.Column
 }
@@ -83,7 +84,7 @@ func (c Call) hash() uint64 {
 }
 
 func (c Call) equal(other Call) bool {
-	return c.Func == other.Func && c.Frame == other.Frame && c.IgnoreNulls == other.IgnoreNulls &&
+	return c.Func == other.Func && c.Frame == other.Frame && c.IgnoreNulls == other.IgnoreNulls && (c.Quantiles == nil) == (other.Quantiles == nil) &&
 		c.Fraction == other.Fraction && c.Separator == other.Separator && slices.EqualFunc(c.Args, other.Args, expr.Equal) &&
 		expr.Equal(c.startEdge, other.startEdge) && expr.Equal(c.endEdge, other.endEdge) && c.sharesSort(other.Spec)
 }
@@ -97,6 +98,7 @@ type Set struct {
 // Add gives the result of a call, which it shares with any identical one.
 func (s *Set) Add(ids *plan.ColumnIDs, call Call, result types.Type) *expr.Expr {
 	if i := s.finder.Find(s.calls, call, Call.hash, Call.equal); i >= 0 {
+		s.calls[i].Quantiles = append(s.calls[i].Quantiles, call.Quantiles...)
 		return s.calls[i].result.Ref()
 	}
 	call.result = ids.New(call.Func.Name, result)
@@ -203,7 +205,7 @@ func operator(ids *plan.ColumnIDs, input plan.Node, calls []Call) plan.Node {
 		}
 		node.Calls = append(node.Calls, plan.WindowCall{
 			Func: call.Func, Args: build.Each(call.Args, below.Column), Frame: call.Frame,
-			IgnoreNulls: call.IgnoreNulls, Fraction: call.Fraction, Separator: call.Separator, Result: call.result,
+			IgnoreNulls: call.IgnoreNulls, Fraction: call.Fraction, Separator: call.Separator, Quantiles: call.Quantiles, Result: call.result,
 		})
 	}
 	node.Input = below.Node()
