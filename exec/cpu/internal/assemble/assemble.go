@@ -26,6 +26,8 @@ type Assembler struct {
 	Env *flow.Env
 
 	working map[int][]*batch.Batch // by the ID of each enclosing Recursive
+
+	orderedJoins map[*plan.Join]*plan.SortKey // those that keep the order of their left side, which has that key
 }
 
 // demand is what a node's consumer asks of it.
@@ -133,7 +135,10 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 		}
 	case *plan.Sort:
 		below := demand{columns: slices.Concat(d.columns, sortColumns(n.Keys, n.TieBreak))}
-		if made, err = a.flow(n.Input, below); err == nil {
+		inOrder := a.leaveOrderToJoins(n)
+		if made, err = a.flow(n.Input, below); err == nil && inOrder {
+			a.Env.Note(n, "kept in order by the joins")
+		} else if err == nil {
 			made = made.Select(below.among(n.Input.Output()))
 			made = external.Sort(a.Env, n, made, d.among(made.Columns))
 		}

@@ -43,13 +43,13 @@ func (a *Assembler) join(n *plan.Join, d demand) (*flow.Flow, []*join.SemiJoinFi
 			positions[i], exprs, columns = len(exprs), append(exprs, rightKeys[i]), append(columns, key)
 		}
 	}
-	return external.Join(a.Env, n, j, left, operator.Project(a.Env, right, n, exprs, columns), positions, d.among), staying, nil
+	return external.Join(a.Env, n, j, left, operator.Project(a.Env, right, n, exprs, columns), positions, d.among, a.orderedJoins[n]), staying, nil
 }
 
 // splitFilters sends each semi-join filter to the side of a join that has its column, where dropping that side's
 // rows removes only output rows that hold them.
 func splitFilters(n *plan.Join, filters []*join.SemiJoinFilter, fails bool) (left, right, staying []*join.SemiJoinFilter) {
-	leftAllowed := slices.Contains([]plan.JoinKind{plan.InnerJoin, plan.LeftJoin, plan.SemiJoin, plan.AntiJoin, plan.MarkJoin}, n.Kind)
+	leftAllowed := slices.Contains(drivenByLeft, n.Kind)
 	rightAllowed := slices.Contains([]plan.JoinKind{plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Kind)
 	for _, filter := range filters {
 		switch {

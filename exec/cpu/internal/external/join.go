@@ -13,8 +13,11 @@ import (
 )
 
 // Join is whole.Flow, for a right side of any size. If that side does not fit, whole is never run and
-// its semi-join filters let every row through.
-func Join(env *flow.Env, node *plan.Join, whole *join.Join, left, right *flow.Flow, rightKeys []int, wanted func([]plan.Column) []plan.Column) *flow.Flow {
+// its semi-join filters let every row through. If order is set, the left side is sorted by it, and so is the result.
+func Join(env *flow.Env, node *plan.Join, whole *join.Join, left, right *flow.Flow, rightKeys []int, wanted func([]plan.Column) []plan.Column, order *plan.SortKey) *flow.Flow {
+	if order != nil {
+		whole.KeepOrder()
+	}
 	output := join.New(env, node).Flow(&flow.Flow{Columns: left.Columns}, &flow.Flow{Columns: right.Columns}, rightKeys, wanted).Columns
 	overhead := spool.Overhead(24 + 8*len(node.Keys))
 	return flow.Deferred(output, func(ctx context.Context) (*flow.Flow, error) {
@@ -30,7 +33,11 @@ func Join(env *flow.Env, node *plan.Join, whole *join.Join, left, right *flow.Fl
 		if err := j.divide(ctx, j.withKeys(left), part{rows: rows}); err != nil {
 			return nil, err
 		}
-		return flow.Series(output, j.next).OnClose(j.release), nil
+		parts := flow.Series(output, j.next).OnClose(j.release)
+		if order == nil {
+			return parts, nil
+		}
+		return sorting{env, node, &plan.Sort{Keys: []plan.SortKey{*order}}}.flow(parts, output).Holding(parts), nil
 	})
 }
 

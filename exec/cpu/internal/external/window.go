@@ -19,6 +19,9 @@ func Window(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Colu
 		if err != nil {
 			return nil, err
 		}
+		if node.OnlyNumbers() {
+			return rows.NumberedFrom(1, results[0]).Select(output).OnClose(rows.Release), nil
+		}
 		if rows.Fits(overhead) {
 			return windowInMemory(env, node, rows, kept), nil
 		}

@@ -20,6 +20,8 @@ type Join struct {
 	node    *plan.Join
 	filters []*SemiJoinFilter
 
+	keepsOrder bool
+
 	built   bool
 	rows    *batch.Batch // the right side
 	index   index

@@ -37,6 +37,7 @@ type probe struct {
 	equal       []uint8  // for pair
 	searches    []search // by selected row, if there is a rangeIndex
 	left, right []int32  // pairs with equal keys that are still to be handled
+	held        pairs    // that have matched, if the join keeps the order
 
 	scratch, output batch.Scratch
 
@@ -87,7 +88,10 @@ func (p *probe) push(in *batch.Batch, sel []int32) error {
 	} else if err := p.walk(packed, found); err != nil {
 		return err
 	}
-	return p.finish()
+	if err := p.finish(); err != nil {
+		return err
+	}
+	return p.emitHeld(count)
 }
 
 // walk advances all the rows along their chains together, a link at a time.
@@ -255,7 +259,7 @@ func (p *probe) flush() error {
 	if !p.givesPairs() {
 		return nil
 	}
-	return p.emit(left, right)
+	return p.give(left, right)
 }
 
 // keepMatching moves to the front the pairs that pass the residual, and counts them.
@@ -339,5 +343,5 @@ func (p *probe) finish() error {
 	for i := range absent {
 		absent[i] = -1
 	}
-	return p.emit(rows, absent)
+	return p.give(rows, absent)
 }

@@ -109,13 +109,16 @@ func (r *Rows) Picked(positions []int, columns []plan.Column) *flow.Flow {
 }
 
 // Numbered is Flow with a last column, which counts the rows from 0.
-func (r *Rows) Numbered(number plan.Column) *flow.Flow {
+func (r *Rows) Numbered(number plan.Column) *flow.Flow { return r.NumberedFrom(0, number) }
+
+// NumberedFrom is Numbered with another first number.
+func (r *Rows) NumberedFrom(start int64, number plan.Column) *flow.Flow {
 	return flow.From(r.file.node, append(slices.Clip(r.Columns), number), func(context.Context) (*flow.Source, error) {
 		source := r.source(r.Read, func(worker *flow.Worker, rows *batch.Batch, first int64, emit flow.Emit) error {
 			worker.Scratch.Reset()
 			numbers := batch.Temporary[int64](&worker.Scratch, rows.Rows)
 			for i := range numbers {
-				numbers[i] = first + int64(i)
+				numbers[i] = start + first + int64(i)
 			}
 			numbered := append(slices.Clip(rows.Columns), column.Of(&worker.Scratch, types.BigInt, types.Int64, numbers))
 			return emit(&batch.Batch{Rows: rows.Rows, Columns: numbered})
