@@ -136,3 +136,23 @@ func TestFiltersSkipChunksAtBothEnds(t *testing.T) {
 		}
 	})
 }
+
+func TestFiltersSkipChunksInTheMiddle(t *testing.T) {
+	onBothDevices(t, func(s *session) {
+		const rows, period = 3_300_000, 3 << 20
+		s.do(`CREATE TABLE z AS SELECT i %% %d AS k, CASE WHEN i %% 5 > 0 THEN i END AS v FROM range(%d) r(i)`, period, rows)
+		sum := 0
+		for k := 70_000; k < 70_100; k++ {
+			sum += k*min(k%5, 1) + (k+period)*min((k+period)%5, 1)
+		}
+		sql := "SELECT count(*), count(v), sum(v) FROM z WHERE k BETWEEN 70000 AND 70099"
+		s.expect(sql, []string{fmt.Sprintf("200\t160\t%d", sum)})
+		plan := strings.Join(s.rows("EXPLAIN ANALYZE "+sql), "\n")
+		_, scan, _ := strings.Cut(plan, "Scan z")
+		_, counted, _ := strings.Cut(scan, "(rows ")
+		var read int
+		if _, err := fmt.Sscanf(counted, "%d", &read); err != nil || read > rows/5 {
+			s.Errorf("chunks in the middle were read:\n%s", plan)
+		}
+	})
+}

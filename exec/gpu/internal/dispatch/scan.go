@@ -50,7 +50,7 @@ func (w *walker) scan(q *device.Queue, n *plan.Scan, wanted int, emit emitter) e
 	positions := s.toKeep()
 	rows := w.cache.Columns(scope, n.Source, positions, n.Ordinals, s.load)
 	if scope.Fail(s.checkClaims(scope, positions)); len(positions) > len(s.unskipped) {
-		rows = s.withoutEnds(rows)
+		rows = s.withoutSkipped(scope, rows)
 	}
 	return emit(rows)
 }
@@ -105,21 +105,6 @@ func (s *scanning) checkClaims(q *device.Queue, positions []int32) error {
 // statistics.
 func (s *scanning) wrongClaims(column int) error {
 	return sqlerr.New(sqlerr.Device, "the statistics in %s are wrong for the column %s", s.node.Source.Name(), s.node.Columns[column].Name)
-}
-
-// withoutEnds takes all of a source's rows, and slices off the skipped segments at the start and at the end.
-// Skipped segments in the middle stay, since one launch over everything is cheaper than a launch for each run of
-// wanted segments.
-func (s *scanning) withoutEnds(rows *batch.Batch) *batch.Batch {
-	const alignment = 1024 // rows, so that kernels still load many values at once
-	start, end := 0, rows.Rows
-	for _, segment := range s.segments.List[:s.unskipped[0]] {
-		start += segment.Rows()
-	}
-	for _, segment := range s.segments.List[s.unskipped[len(s.unskipped)-1]+1:] {
-		end -= segment.Rows()
-	}
-	return rows.Slice(start-start%alignment, end)
 }
 
 // fits reports whether the columns can be resident. A scan needs no memory beside them, so it may take
