@@ -39,17 +39,13 @@ func hasOrdinals(v *batch.Vector) bool {
 	return v.Type.IsFloat() || v.Storage.IsInteger() && v.Storage.Width() <= 8
 }
 
-// selected gives the rows in the input's order, with results only for those at some quantiles. It sorts by the
-// partition's keys alone.
+// selected gives the rows in the input's order, with results only for those at some quantiles.
 func (w *inMemory) selected(passed *batch.Batch, fractions []float64) (*flow.Source, error) {
 	defer w.env.Time(w.node)()
 	w.env.Note(w.node, "selected, not sorted")
-	if err := w.sort(nil, 0); err != nil {
-		return nil, err
-	}
 	var values column.Array[int64]
 	defer values.Release()
-	if err := w.orderKeyOrdinals(&values); err != nil {
+	if err := w.partitionValues(&values); err != nil {
 		return nil, err
 	}
 	numbers, counts := &column.Array[int32]{}, &column.Array[int32]{}
@@ -86,28 +82,6 @@ func (w *inMemory) selected(passed *batch.Batch, fractions []float64) (*flow.Sou
 		}
 		return out, nil
 	}), err
-}
-
-// orderKeyOrdinals gives each position a number that ascends in the window's order.
-func (w *inMemory) orderKeyOrdinals(values *column.Array[int64]) error {
-	if err := values.Make(w.env.Memory, len(w.rows)); err != nil {
-		return err
-	}
-	key, scratches := w.column(w.node.Order[0].Column), make([]batch.Scratch, w.env.Threads)
-	bare, invert := &batch.Vector{Type: key.Type, Storage: key.Storage, Len: key.Len, Values: key.Values}, -int64(column.Bool(w.node.Order[0].Descending))
-	return w.env.Ranges(w.ctx, len(w.rows), func(slot, start, end int) error {
-		for scratch := &scratches[slot]; start < end; start += w.env.VectorRows {
-			scratch.Reset()
-			part, err := batch.Gather(scratch, bare, w.rows[start:min(start+w.env.VectorRows, end)])
-			if err != nil {
-				return err
-			}
-			for i, ordinal := range column.Ordinals(scratch, part) {
-				values.Values[start+i] = ordinal ^ invert
-			}
-		}
-		return nil
-	})
 }
 
 // appendRanks adds the two ranks, counted from 0, around each of some ascending fractions of that many values.
