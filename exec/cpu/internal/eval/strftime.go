@@ -96,7 +96,11 @@ func strftime() kernel {
 			}
 			m.year, m.month, m.day = civil.Split(m.days)
 			for _, each := range format.steps {
-				dst = m.append(dst, each)
+				if each.directive == 0 {
+					dst = append(dst, each.literal)
+				} else {
+					dst = m.append(dst, each)
+				}
 			}
 			return dst
 		})
@@ -110,8 +114,6 @@ type moment struct {
 
 func (m *moment) append(dst []byte, s step) []byte {
 	switch s.directive {
-	case 0:
-		return append(dst, s.literal)
 	case 'a':
 		return append(dst, time.Weekday(civil.DayOfWeek(m.days)).String()[:3]...)
 	case 'A':
@@ -131,7 +133,13 @@ func (m *moment) append(dst []byte, s step) []byte {
 	if s.unpadded || number < 0 {
 		return text.AppendInt(dst, number)
 	}
-	return text.AppendPadded(dst, number, widths[s.directive])
+	width := widths[s.directive]
+	if n := uint(number); width == 2 && n < 100 {
+		return append(dst, byte('0'+n/10), byte('0'+n%10))
+	} else if width == 4 && n < 10000 {
+		return append(dst, byte('0'+n/1000), byte('0'+n/100%10), byte('0'+n/10%10), byte('0'+n%10))
+	}
+	return text.AppendPadded(dst, number, width)
 }
 
 func (m *moment) number(directive byte) int64 {
