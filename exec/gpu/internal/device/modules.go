@@ -149,6 +149,9 @@ func (c *moduleCache) image(m *module) (_ []byte, err error) {
 	if c.patch != nil {
 		text = c.patch(text)
 	}
+	if c.ctx.Err() != nil {
+		return nil, errDeviceClosed()
+	}
 	return c.disk.Get(c.driver.Compiler(), text, func() ([]byte, error) {
 		unwanted := c.dropUnwanted(m)
 		if close(m.uncached); unwanted {
