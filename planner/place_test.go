@@ -91,10 +91,11 @@ func TestExactlyTheUnsupportedOperatorsFallBack(t *testing.T) {
 		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a.{30}c')", want: "Filter: the pattern of regexp_matches is too large for the GPU's tables"},
 		{sql: "SELECT size FROM products WHERE regexp_matches(brand, 'a.{30}c')"},
 		{
-			sql:  "SELECT md5(brand) FROM products WHERE hex(product_id) <> 'FF'",
-			want: "Project: md5 has no GPU form; Filter: hex has no GPU form",
+			sql:  "SELECT strip_accents(brand) FROM products WHERE bin(product_id) <> '11'",
+			want: "Project: strip_accents has no GPU form; Filter: bin has no GPU form",
 		},
-		{sql: "SELECT string_agg(city, ',') FROM stores", want: "Aggregate: string_agg has no GPU form"},
+		{sql: "SELECT string_agg(city, ',') FROM stores"},
+		{sql: "SELECT string_agg(city, ',') OVER (ORDER BY store_id) FROM stores", want: "Window: string_agg has no GPU form"},
 		{sql: "SELECT name FROM buyers ORDER BY tags"},
 		{sql: "SELECT count(*) FROM buyers GROUP BY tags", want: "Aggregate: the GPU takes no lists or structs as its keys, minima or maxima"},
 		{
@@ -184,7 +185,7 @@ func TestOnCPUPairsEveryOperator(t *testing.T) {
 }
 
 func TestExplainAnalyze(t *testing.T) {
-	query := planned(t, "SELECT string_agg(city, ',') AS cities FROM stores WHERE store_id <= 50", on(settings.GPU, modernCard()))
+	query := planned(t, "SELECT max([city]) AS cities FROM stores WHERE store_id <= 50", on(settings.GPU, modernCard()))
 	profile := &backend.Profile{}
 	profile.Launches.Store(2)
 	profile.Downloaded.Store(3 << 20)
@@ -207,8 +208,8 @@ func TestExplainAnalyze(t *testing.T) {
 			did.Fused.Store(true)
 		}
 	})
-	const want = `[CPU] Aggregate string_agg(city, ',')  (rows 1, expected ~1, 3.000 ms, 75%)
-│  on the CPU: string_agg has no GPU form
+	const want = `[CPU] Aggregate max(list_value(city))  (rows 1, expected ~1, 3.000 ms, 75%)
+│  on the CPU: the GPU takes no lists or structs as its keys, minima or maxima
 └─ [CPU] Transfer to CPU  (rows 50, expected ~50, 0.000 ms, 0%, moved 3 MiB)
    └─ [GPU] Filter store_id <= 50  (rows 50, expected ~50, 1.000 ms, 25%, compile 40.000 ms)
       │  note: direct array

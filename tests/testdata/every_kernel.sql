@@ -18,12 +18,15 @@ SELECT TRY_CAST(right(line, 2) AS INTEGER), TRY_CAST(right(line, 3) AS DOUBLE), 
 SELECT count(*) FROM large WHERE word LIKE '%1_';
 SELECT regexp_extract(line, '(\w+) (\d+)', 2), regexp_replace(line, '[a-f]{2}\b', '<\0>', 'g'), repeat(line, 1 + (i % 32 = 0)::INTEGER * 200) ILIKE '%7É%'
   FROM t WHERE regexp_matches(line, '[1-5]$');
+SELECT strftime(make_timestamp(far * 999), '%c %a %-d %B %z'), md5(line), sha1(line), sha256(repeat(line, k)), hex(far), hex(line) FROM few;
 SELECT count(*), max(i) FROM (SELECT i FROM range(1100000) r(i) WHERE i % 1000 = 7 LIMIT 2000000);
 SELECT 1 // (i - 1000) FROM t;
 
 -- Lists and structs.
 SELECT i, unnest(list), unnest(record.deep) FROM few;
 SELECT CASE WHEN k > 2 THEN [k, i] ELSE list END, list::TINYINT[], list[k] FROM few;
+SELECT string_split(line, ' '), string_split(word, left(line, k)) FROM few;
+SELECT k, string_agg(line, ', ' ORDER BY shuffled), list(word ORDER BY i) FILTER (x > 9), count(*) FROM t GROUP BY k;
 (SELECT i, k, word, line, list, record FROM t LIMIT 70 OFFSET 3) UNION ALL SELECT i, k, word, line, list, record FROM few ORDER BY 1;
 
 -- Groups: dense, marked, packed and compared keys, in shared and in global memory.
@@ -77,4 +80,5 @@ SELECT * FROM stored.packed;
 -- An input that is split through host memory.
 SET gpu_memory_limit = '400KB';
 SELECT i, row_number() OVER (PARTITION BY k ORDER BY i DESC) FROM large;
+SELECT k, md5(string_agg(word ORDER BY i DESC)), sum(i) FROM large GROUP BY k;
 SELECT count(*), sum(a.i - b.i) FROM range(300) a(i) JOIN range(200) b(i) ON a.i > b.i * 7 % 200 AND a.i <= b.i * 7 % 200 + 3;

@@ -93,6 +93,8 @@ func computedBeforehand(e *expr.Expr, dictionaries bool) bool {
 		return columns == 0 && !e.Volatile()
 	}
 	// What the GPU builds becomes a column of its own, and the host would then be given that, and no dictionary.
-	return dictionaries && columns == 1 && !e.Volatile() && !e.Any(Builds) &&
+	// Only a split is left to the host, since it is the usual way to read a column of tags.
+	built := e.Any(func(node *expr.Expr) bool { return Builds(node) && !node.Is(function.StringSplit) })
+	return dictionaries && columns == 1 && !e.Volatile() && !built &&
 		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary })
 }

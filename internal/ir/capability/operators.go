@@ -42,7 +42,7 @@ var Operators = []Operator{
 	{Name: "Join", ComputeCapability: oldestCard, FlatOnly: "keys", Holds: "a build side with no keys"},
 	{
 		Name: "Aggregate", ComputeCapability: warpHandOver, SharedMemory: 16 << 10,
-		CPUFunctions: []*plan.Function{plan.StringAgg, plan.List}, FlatOnly: "keys, minima or maxima",
+		FlatOnly: "keys, minima or maxima", Holds: "the input of a list or string_agg with no keys",
 	},
 	{Name: "Sort", ComputeCapability: warpHandOver, SharedMemory: 48 << 10},
 	{
@@ -69,6 +69,10 @@ func Of(name string) *Operator {
 // expressions to ExprObstacle. OutputBytes estimates the size of a node's output on the card.
 func (o *Operator) Obstacle(node plan.Node, card plan.Capabilities, outputBytes func(plan.Node) float64) string {
 	scan, isScan := node.(*plan.Scan)
+	shared := o.SharedMemory
+	if aggregate, ok := node.(*plan.Aggregate); ok && aggregate.Collects() {
+		shared = Of("Sort").SharedMemory
+	}
 	switch {
 	case o.CPUOnly != "":
 		return o.CPUOnly
@@ -79,8 +83,8 @@ func (o *Operator) Obstacle(node plan.Node, card plan.Capabilities, outputBytes 
 	case card.ComputeCapability < o.ComputeCapability:
 		return fmt.Sprintf("needs compute capability %.1f, and the card has %.1f",
 			float64(o.ComputeCapability)/10, float64(card.ComputeCapability)/10)
-	case card.SharedMemory < o.SharedMemory:
-		return fmt.Sprintf("needs %d KiB of shared memory, and the card has %d KiB", o.SharedMemory>>10, card.SharedMemory>>10)
+	case card.SharedMemory < shared:
+		return fmt.Sprintf("needs %d KiB of shared memory, and the card has %d KiB", shared>>10, card.SharedMemory>>10)
 	}
 	for _, called := range plan.Called(node) {
 		if slices.Contains(o.CPUFunctions, called) {
@@ -135,6 +139,10 @@ func heldBytes(node plan.Node, outputBytes func(plan.Node) float64) float64 {
 	case *plan.Join:
 		if len(n.Keys) == 0 {
 			return outputBytes(n.Right)
+		}
+	case *plan.Aggregate:
+		if len(n.Keys) == 0 && n.Collects() {
+			return 2 * outputBytes(n.Input)
 		}
 	case *plan.Window:
 		if len(n.Partition) == 0 {

@@ -34,7 +34,7 @@ var (
 		"timestamp_ns varchar -> timestamptz_ns", "timestamptz_ns varchar -> timestamp_ns", "varchar varchar -> timestamptz_ns", "timestamptz_ns varchar -> varchar")
 	AddInZone    = declare("add_in_zone", Fails|Total, "instant + interval, whose months and days are those of a named zone", "timestamptz interval varchar -> timestamptz")
 	NestedInZone = declare("nested_in_zone", CPUOnly|Fails, "Likewise, in a constant zone and within a list, a struct or JSON; a third argument says whether it is a TRY_CAST")
-	Strftime     = declare("strftime", CPUOnly|Fails|Slow, "Formats a timestamp, or an instant in a named zone", "timestamp varchar -> varchar", "timestamp_ns varchar -> varchar",
+	Strftime     = declare("strftime", Fails|Slow, "Formats a timestamp, or an instant in a named zone", "timestamp varchar -> varchar", "timestamp_ns varchar -> varchar",
 		"timestamptz varchar varchar -> varchar", "timestamptz_ns varchar varchar -> varchar")
 	Strptime    = declare("strptime", CPUOnly|Fails|Slow, "Parses a timestamp", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")
 	TryStrptime = declare("try_strptime", CPUOnly|Fails|Slow, "Parses a timestamp, or gives NULL", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")

@@ -12,7 +12,7 @@ var (
 	NextAfter   = declare("nextafter", CPUOnly|Total, "The neighbour of one float in the direction of another of its type")
 	Binomial    = declare("binom", CPUOnly|Fails, "The number of ways to choose k of n", "integer integer -> hugeint")
 
-	SHA1       = declare("sha1", CPUOnly|Slow, "The SHA-1 digest in hexadecimal", stringToString, "blob -> varchar")
+	SHA1       = declare("sha1", Slow, "The SHA-1 digest in hexadecimal", stringToString, "blob -> varchar")
 	Base64     = declare("base64", CPUOnly|Slow, "In Base64", "blob -> varchar")
 	FromBase64 = declare("from_base64", CPUOnly|Fails|Slow, "The bytes that Base64 stands for", "varchar -> blob")
 	Unhex      = declare("unhex", CPUOnly|Fails|Slow, "The bytes that hexadecimal digits stand for", "varchar -> blob")

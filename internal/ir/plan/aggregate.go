@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/gsql/gsql/internal/ir/expr"
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/ir/expr"
+)
 
 // Function is an aggregate or a window function. Like a scalar one, it is compared by its address.
 type Function struct {
@@ -43,6 +47,9 @@ type AggregateCall struct {
 	OrderBy []SortKey
 }
 
+// Collects reports whether the result holds all of a group's values.
+func (c AggregateCall) Collects() bool { return c.Func == StringAgg || c.Func == List }
+
 // Aggregate gives one row for each distinct value of Keys, or exactly one row if there are none.
 // NULLs group together. An INTERVAL key stands for its whole group, so the planner normalises it first.
 type Aggregate struct {
@@ -61,6 +68,9 @@ func (n *Aggregate) Output() []Column {
 	}
 	return columns
 }
+
+// Collects reports whether any call does.
+func (n *Aggregate) Collects() bool { return slices.ContainsFunc(n.Calls, AggregateCall.Collects) }
 
 // Inputs implements Node.
 func (n *Aggregate) Inputs() []*Node { return []*Node{&n.Input} }

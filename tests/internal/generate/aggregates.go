@@ -17,6 +17,7 @@ var (
 	groupedCalls = []string{
 		"count(DISTINCT $any)|::INTEGER -> small", "sum(DISTINCT $small) -> i128", "median($small) -> f64", "quantile_disc($i64, 0.25) -> i64",
 		"~corr($small, $small) -> f64", "~stddev_samp($d9) -> f64",
+		"string_agg($text, '; ' ORDER BY $small) -> text", "string_agg($text) -> text", "list($small ORDER BY $text DESC) -> list", "list($small) -> list",
 	}
 )
 

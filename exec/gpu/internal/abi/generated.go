@@ -53,6 +53,24 @@ const (
 // CheckPages is check_pages in checksum.cu.
 var CheckPages = Kernel[ChecksumParams]{device.Kernel{Source: `#include "checksum.cu"`, Name: "check_pages"}}
 
+// MarkKeptRows is mark_kept_rows in collect.cu.
+var MarkKeptRows = Kernel[KeptRowsParams]{device.Kernel{Source: `#include "collect.cu"`, Name: "mark_kept_rows"}}
+
+// ListKeptRows is list_kept_rows in collect.cu.
+var ListKeptRows = Kernel[ListElementsParams]{device.Kernel{Source: `#include "collect.cu"`, Name: "list_kept_rows"}}
+
+// BoundGroups is bound_groups in collect.cu.
+var BoundGroups = Kernel[GroupBoundsParams]{device.Kernel{Source: `#include "collect.cu"`, Name: "bound_groups"}}
+
+// ListPieces is list_pieces in collect.cu.
+var ListPieces = Kernel[JoinPiecesParams]{device.Kernel{Source: `#include "collect.cu"`, Name: "list_pieces"}}
+
+// DropFirstSeparators is drop_first_separators in collect.cu.
+var DropFirstSeparators = Kernel[JoinGroupsParams]{device.Kernel{Source: `#include "collect.cu"`, Name: "drop_first_separators"}}
+
+// BoundJoinedText is bound_joined_text in collect.cu.
+var BoundJoinedText = Kernel[JoinGroupsParams]{device.Kernel{Source: `#include "collect.cu"`, Name: "bound_joined_text"}}
+
 // The values of HeldKind in column_view.cuh.
 const (
 	HeldAsI64      = 0
@@ -370,6 +388,9 @@ const (
 // MergeRuns is merge_runs in sort_merge.cu.
 var MergeRuns = Kernel[MergeParams]{device.Kernel{Source: `#include "sort_merge.cu"`, Name: "merge_runs"}}
 
+// SplitStrings is split_strings in split.cu.
+var SplitStrings = Kernel[SplitParams]{device.Kernel{Source: `#include "split.cu"`, Name: "split_strings"}}
+
 // The values of CopyKind in steps.cu.
 const (
 	CopyValues       = 0
@@ -498,6 +519,7 @@ const (
 var Units = []string{
 	`#include "aggregate_finish.cu"`,
 	`#include "checksum.cu"`,
+	`#include "collect.cu"`,
 	`#include "concat.cu"`,
 	`#include "decompress.cu"`,
 	`#include "encode_nested.cu"`,
@@ -515,6 +537,7 @@ var Units = []string{
 	`#include "sequence.cu"`,
 	`#include "sort.cu"`,
 	`#include "sort_merge.cu"`,
+	`#include "split.cu"`,
 	`#include "steps.cu"`,
 	`#include "to_rows.cu"`,
 	`#include "top_n.cu"`,
@@ -602,6 +625,77 @@ type ChecksumParams struct {
 	Pages uint64
 }
 
+// RowList is defined in column_view.cuh.
+type RowList struct {
+	Positions uint64
+	First     int
+	Stride    int
+}
+
+// ValidityBits is defined in unaligned.cuh.
+type ValidityBits struct {
+	Bitmap uint64
+	Offset int
+}
+
+// ColumnView is defined in column_view.cuh.
+type ColumnView struct {
+	Rows     RowList
+	Length   int
+	Validity ValidityBits
+	Held     int
+	Values   uint64
+	Width    int
+	Bytes    uint64
+	Offsets  uint64
+	Failed   uint64
+}
+
+// KeptRowsParams is defined in collect.cu.
+type KeptRowsParams struct {
+	Rows      int
+	Values    ColumnView
+	Filter    ColumnView
+	KeepsNull int
+	Kept      uint64
+}
+
+// ListElementsParams is defined in collect.cu.
+type ListElementsParams struct {
+	Rows       int
+	Order      RowList
+	KeptBefore uint64
+	Elements   uint64
+}
+
+// GroupBoundsParams is defined in collect.cu.
+type GroupBoundsParams struct {
+	Rows       int
+	Groups     int
+	Starts     RowList
+	KeptBefore uint64
+	Offsets    uint64
+	Validity   uint64
+}
+
+// JoinPiecesParams is defined in collect.cu.
+type JoinPiecesParams struct {
+	Elements        int
+	Values          ColumnView
+	Separator       uint64
+	SeparatorLength int
+	Addresses       uint64
+	Lengths         uint64
+}
+
+// JoinGroupsParams is defined in collect.cu.
+type JoinGroupsParams struct {
+	Groups       int
+	Offsets      uint64
+	Lengths      uint64
+	PieceOffsets uint64
+}
+
 // CopyPiece is defined in concat.cu.
 type CopyPiece struct {
 	FirstTile int
@@ -646,12 +740,6 @@ type DecompressParams struct {
 	Count     int
 }
 
-// ValidityBits is defined in unaligned.cuh.
-type ValidityBits struct {
-	Bitmap uint64
-	Offset int
-}
-
 // EncodedLevel is defined in encode_nested.cu.
 type EncodedLevel struct {
 	Offsets uint64
@@ -691,26 +779,6 @@ type GatherParams struct {
 	Count       int
 	ColumnCount int
 	Columns     [GatherMaxColumns]GatherColumn
-}
-
-// RowList is defined in column_view.cuh.
-type RowList struct {
-	Positions uint64
-	First     int
-	Stride    int
-}
-
-// ColumnView is defined in column_view.cuh.
-type ColumnView struct {
-	Rows     RowList
-	Length   int
-	Validity ValidityBits
-	Held     int
-	Values   uint64
-	Width    int
-	Bytes    uint64
-	Offsets  uint64
-	Failed   uint64
 }
 
 // GroupKey is defined in group_steps.cu.
@@ -1140,6 +1208,17 @@ type MergeParams struct {
 	Count     int
 	RunLength int
 	Merged    uint64
+}
+
+// SplitParams is defined in split.cu.
+type SplitParams struct {
+	Rows       int
+	Texts      ColumnView
+	Separators ColumnView
+	Counts     uint64
+	Offsets    uint64
+	Addresses  uint64
+	Lengths    uint64
 }
 
 // ColumnOut is defined in column_view.cuh.

@@ -88,6 +88,11 @@ func init() {
 		function.Reverse:     direct("string_build.cuh", "reverse_characters", allocates),
 		function.Chr:         direct("string_build.cuh", "character_of", allocates|fails),
 
+		function.Hex:    direct("digest.cuh", "hexadecimal", allocates),
+		function.MD5:    direct("digest.cuh", "digest<MD5>", allocates),
+		function.SHA1:   direct("digest.cuh", "digest<SHA1>", allocates),
+		function.SHA256: direct("digest.cuh", "digest<SHA256>", allocates),
+
 		function.ILike:           withRegex("regex.cuh", "regex_matches", costly),
 		function.RegexpMatches:   withRegex("regex.cuh", "regex_matches", costly),
 		function.RegexpFullMatch: withRegex("regex.cuh", "regex_matches", costly),
@@ -111,6 +116,7 @@ func init() {
 		function.MakeInterval:     direct("interval.cuh", "make_interval", 0),
 		function.AddInZone:        addInZone,
 		function.InZone:           inZone,
+		function.Strftime:         strftime,
 		function.AddDays:          addDays,
 		function.AddInterval:      addInterval,
 		function.TimeBetween:      direct("interval.cuh", "time_between", fails),

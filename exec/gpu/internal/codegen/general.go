@@ -67,7 +67,7 @@ func viewedOperands(e *expr.Expr) int {
 	switch {
 	case e.Op == expr.In || pattern.IsTakenBy(e.Func):
 		return 1
-	case (e.Is(function.InZone) || e.Is(function.AddInZone)) && e.Args[last].Op == expr.Constant:
+	case (e.Is(function.InZone) || e.Is(function.AddInZone) || e.Is(function.Strftime) && last == 2) && e.Args[last].Op == expr.Constant:
 		if _, isKnown := zone.Find([]byte(e.Args[last].Value.Str)); isKnown {
 			return last
 		}

@@ -125,6 +125,9 @@ func eachZoned(samples []types.Type, visit func(e *expr.Expr)) {
 	for _, zone := range []*expr.Expr{expr.Const(value.Varchar("UTC")), expr.Ref(0, types.Varchar)} {
 		visit(expr.Apply(function.AddInZone, types.TimestampTZ, expr.Ref(0, types.TimestampTZ), expr.Ref(0, types.Interval), zone))
 		for _, from := range converted {
+			if from.IsZoned() {
+				visit(expr.Apply(function.Strftime, types.Varchar, expr.Ref(0, from), expr.Ref(0, types.Varchar), zone))
+			}
 			for _, to := range converted {
 				if from.IsZoned() != to.IsZoned() {
 					visit(expr.Apply(function.InZone, to, expr.Ref(0, from), zone))

@@ -39,8 +39,8 @@ func readCounts(q *device.Queue, from mem.Span, count int) []int64 {
 	return mem.View[int64](mem.Of(words))
 }
 
-// fitRows returns a row count, or fails the queue and returns 0 if a batch cannot hold that many.
-func fitRows(q *device.Queue, rows int64) int {
+// FitRows returns a row count, or fails the queue and returns 0 if a batch cannot hold that many.
+func FitRows(q *device.Queue, rows int64) int {
 	if rows > batch.MaxRows {
 		q.Fail(sqlerr.New(sqlerr.Resource, "%d rows or list elements are more than the %d that a batch holds", rows, batch.MaxRows))
 		return 0

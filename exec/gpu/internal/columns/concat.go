@@ -27,7 +27,7 @@ func Concat(q *device.Queue, batches []*batch.Batch) *batch.Batch {
 		q.Fail(sameTypes(batches[0], each))
 		rows += int64(each.Rows)
 	}
-	out := &batch.Batch{Rows: fitRows(q, rows)}
+	out := &batch.Batch{Rows: FitRows(q, rows)}
 	c := newConcatenator(q)
 	defer c.scratch.Close()
 	for column, first := range batches[0].Columns {
@@ -146,7 +146,7 @@ func (c *concatenator) expand(parts []*batch.Vector) []*batch.Vector {
 func (c *concatenator) joinAlike(parts []*batch.Vector) *batch.Vector {
 	first := parts[0]
 	rows := countRows(parts)
-	if fitRows(c.q, rows) == 0 {
+	if FitRows(c.q, rows) == 0 {
 		return Empty(c.q, first.Type)
 	}
 	out := &batch.Vector{Type: first.Type, Storage: first.Storage, Len: int(rows)}

@@ -90,7 +90,7 @@ func gatherVarying(q *device.Queue, all []varying) {
 		if from, to := all[i].from, all[i].to; from.Storage == types.Bytes {
 			to.Values = picked[i].copyBytes(q, from.Values, int(total))
 		} else {
-			elements := fitRows(q, total)
+			elements := FitRows(q, total)
 			to.Children = Gather(q, from.Children, picked[i].number(scratch, elements), elements, false)
 		}
 	}

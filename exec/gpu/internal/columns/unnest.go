@@ -22,7 +22,7 @@ func UnnestBeside(q *device.Queue, repeated *batch.Batch, lists []*batch.Vector)
 		abi.RaiseToListLengths.LaunchOver(q, repeated.Rows, abi.LongestParams{List: listOf(list), Rows: repeated.Rows, Longest: longest.Address()})
 	}
 	firstOut, total := Offsets(scratch, longest, repeated.Rows)
-	rows := fitRows(q, total)
+	rows := FitRows(q, total)
 	parents := ranges{count: repeated.Rows, offsets: firstOut}.number(scratch, rows)
 	out := &batch.Batch{Rows: rows, Columns: Gather(q, repeated.Columns, parents, rows, false)}
 	elements := scratch.Alloc(4 * rows)

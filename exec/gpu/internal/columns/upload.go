@@ -18,7 +18,7 @@ func Upload(q *device.Queue, batches []*batch.Batch) *batch.Batch {
 	for _, each := range batches {
 		out.Rows += each.Rows
 	}
-	fitRows(q, int64(out.Rows))
+	FitRows(q, int64(out.Rows))
 	for column := range batches[0].Columns {
 		parts := make([]*batch.Vector, len(batches))
 		for i, each := range batches {
@@ -85,7 +85,7 @@ func (l layout) each(first, count int, visit func(part, start, end, at int)) {
 // run joins parts that have the same dictionary or none.
 func (u *uploader) run(q *device.Queue, parts []*batch.Vector) *batch.Vector {
 	first, rows := parts[0], layOut(parts, func(v *batch.Vector) int { return v.Len })
-	fitRows(q, int64(rows.total()))
+	FitRows(q, int64(rows.total()))
 	out := &batch.Vector{Type: first.Type, Storage: first.Storage, Len: rows.total(), Ascending: first.Ascending && len(parts) == 1}
 	if out.Len > 0 && slices.ContainsFunc(parts, (*batch.Vector).Nullable) {
 		out.Validity = u.validity(q, parts, rows)

@@ -15,6 +15,9 @@ import (
 // aggregate fuses into its input's pipeline. An input that comes in pieces is aggregated piece by
 // piece, and the results are then merged.
 func (w *walker) aggregate(q *device.Queue, n *plan.Aggregate, emit emitter) error {
+	if n.Collects() {
+		return w.collect(q, n, emit)
+	}
 	lowered := w.fusableAggregate(n)
 	scope := q.Scope()
 	defer scope.Close()

@@ -15,18 +15,29 @@ import (
 )
 
 // lower builds each list and struct that e makes, and has e read it as a column instead.
-func (p *projection) lower(e *expr.Expr) (lowered *expr.Expr, err error) {
-	lowered = e.Rewrite(func(node *expr.Expr) *expr.Expr {
-		if err != nil || !capability.Builds(node) {
-			return node
+func (p *projection) lower(e *expr.Expr) (_ *expr.Expr, err error) {
+	// An operation with no CUDA form is computed whole by the host, for each entry of a dictionary.
+	if len(e.Args) == 0 || capability.HostOnly(e) {
+		return e, nil
+	}
+	args := make([]*expr.Expr, len(e.Args))
+	for i, arg := range e.Args {
+		if args[i], err = p.lower(arg); err != nil {
+			return nil, err
 		}
-		var built, failed *batch.Vector
-		if built, failed, err = p.build(node); err != nil {
-			return node
-		}
-		return p.define(built, failed)
-	})
-	return lowered, err
+	}
+	if !slices.Equal(args, e.Args) {
+		changed := *e
+		changed.Args, e = args, &changed
+	}
+	if !capability.Builds(e) {
+		return e, nil
+	}
+	built, failed, err := p.build(e)
+	if err != nil {
+		return nil, err
+	}
+	return p.define(built, failed), nil
 }
 
 // define adds an input with a value for each output row.
@@ -50,6 +61,8 @@ func (p *projection) build(e *expr.Expr) (built, failed *batch.Vector, err error
 	switch {
 	case e.Is(function.ListValue):
 		return p.buildList(e)
+	case e.Is(function.StringSplit):
+		return p.split(e)
 	case e.Is(function.StructPack):
 		fields, failed, err := p.evaluate(e.Args, flagFailures)
 		return &batch.Vector{Type: e.Type, Storage: types.Record, Len: p.rows, Children: fields}, failed, err

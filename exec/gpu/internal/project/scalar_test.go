@@ -286,13 +286,14 @@ func TestDictionaries(t *testing.T) {
 				}
 				f.add(
 					expr.Convert(column, types.SmallInt), node(expr.TryCast, types.Double, column), test(function.Like, column, str("%1%")),
-					node(expr.Coalesce, types.Varchar, column, str("none")), expr.Apply(function.MD5, types.Varchar, column), test(function.IsNull, column),
+					node(expr.Coalesce, types.Varchar, column, str("none")), expr.Apply(function.StripAccents, types.Varchar, column), test(function.IsNull, column),
 					expr.Apply(function.Length, types.BigInt, node(expr.Coalesce, types.Varchar, column, expr.Apply(function.Error, types.Varchar, str("null")))),
 					expr.Apply(function.StringSplit, types.List(types.Varchar), column, str("1")), expr.Convert(column, types.Interval),
+					expr.Apply(function.Graphemes, types.List(types.Varchar), column),
 				)
 			}
 			f.add(test(function.Less, sorted, repeating), expr.Apply(function.Concatenate, types.Varchar, sorted, f.edges(types.Varchar)))
-			f.add(expr.Apply(function.MD5, types.Varchar, f.edges(types.Varchar)))
+			f.add(expr.Apply(function.StripAccents, types.Varchar, f.edges(types.Varchar)))
 			f.check()
 		})
 	}

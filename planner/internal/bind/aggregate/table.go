@@ -2,11 +2,9 @@ package aggregate
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
-	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
@@ -43,7 +41,7 @@ type definition struct {
 
 func define(names, signatures string, values int, traits trait, lower lowering, doc string) *definition {
 	entry := scalar.Describe("Aggregates", names, signatures, doc)
-	entry.CPUOnly = traits&onCPU != 0 || slices.ContainsFunc(capability.Of("Aggregate").CPUFunctions, func(f *plan.Function) bool { return f.Name == entry.Names[0] })
+	entry.CPUOnly = traits&onCPU != 0
 	return &definition{entry, values, traits, lower}
 }
 
