@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
+	"github.com/gsql/gsql/internal/ir/pattern"
 )
 
 // Casts is for the support page what hasCast is for the engine.
@@ -52,7 +53,7 @@ func MakesNested(e *expr.Expr) bool {
 // memory, with kernels of their own.
 func Builds(e *expr.Expr) bool {
 	if e.Op == expr.Call {
-		return e.Func.Has(function.Builds) && e.Type.IsNested()
+		return e.Func.Has(function.Builds) && e.Type.IsNested() && !HostOnly(e)
 	}
 	return MakesNested(e) && !HostOnly(e) && e.Args[0].Type.ID != types.NullID
 }
@@ -94,7 +95,9 @@ func computedBeforehand(e *expr.Expr, dictionaries bool) bool {
 	}
 	// What the GPU builds becomes a column of its own, and the host would then be given that, and no dictionary.
 	// Only a split is left to the host, since it is the usual way to read a column of tags.
-	built := e.Any(func(node *expr.Expr) bool { return Builds(node) && !node.Is(function.StringSplit) })
+	built := e.Any(func(node *expr.Expr) bool {
+		return Builds(node) && !node.Is(function.StringSplit) && !pattern.IsTakenBy(node.Func)
+	})
 	return dictionaries && columns == 1 && !e.Volatile() && !built &&
 		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary })
 }

@@ -50,7 +50,7 @@ var (
 	RegexpFullMatch = declare("regexp_full_match", Fails|Matches|Slow, "Whether the pattern matches all of s", "varchar varchar varchar -> boolean")
 	RegexpReplace   = declare("regexp_replace", Fails|Slow, "With the first match replaced, or all under option 'g'",
 		"varchar varchar varchar varchar -> varchar")
-	RegexpExtractAll = declare("regexp_extract_all", CPUOnly|Fails|Slow, "That group of each match", "varchar varchar integer varchar -> varchar[]")
-	StringSplitRegex = declare("string_split_regex", CPUOnly|Fails|Slow, "The parts between matches", "varchar varchar varchar -> varchar[]")
+	RegexpExtractAll = declare("regexp_extract_all", Builds|Fails|Slow, "That group of each match", "varchar varchar integer varchar -> varchar[]")
+	StringSplitRegex = declare("string_split_regex", Builds|Fails|Slow, "The parts between matches", "varchar varchar varchar -> varchar[]")
 	RegexpExtract    = declare("regexp_extract", Fails|Slow, "That group of the first match", "varchar varchar integer varchar -> varchar")
 )

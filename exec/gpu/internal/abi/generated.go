@@ -302,6 +302,9 @@ var CopyRanges = Kernel[RangesParams]{device.Kernel{Source: `#include "ranges.cu
 // NumberRanges is number_ranges in ranges.cu.
 var NumberRanges = Kernel[RangesParams]{device.Kernel{Source: `#include "ranges.cu"`, Name: "number_ranges"}}
 
+// ListMatches is list_matches in regex_lists.cu.
+var ListMatches = Kernel[RegexListParams]{device.Kernel{Source: `#include "regex_lists.cu"`, Name: "list_matches"}}
+
 // From segmented_scan.cu.
 const (
 	SegmentedScanLimbBits = 32
@@ -532,6 +535,7 @@ var Units = []string{
 	`#include "radix_sort32.cu"`,
 	`#include "radix_sort64.cu"`,
 	`#include "ranges.cu"`,
+	`#include "regex_lists.cu"`,
 	`#include "segmented_scan.cu"`,
 	`#include "select.cu"`,
 	`#include "sequence.cu"`,
@@ -1069,6 +1073,19 @@ type RangesParams struct {
 	Starts        uint64
 	Source        uint64
 	Out           uint64
+}
+
+// RegexListParams is defined in regex_lists.cu.
+type RegexListParams struct {
+	Rows      int
+	Texts     ColumnView
+	Regex     uint64
+	Splits    int
+	Counts    uint64
+	Offsets   uint64
+	Addresses uint64
+	Lengths   uint64
+	Validity  uint64
 }
 
 // Field is defined in sort_keys.cuh.

@@ -63,6 +63,8 @@ func (p *projection) build(e *expr.Expr) (built, failed *batch.Vector, err error
 		return p.buildList(e)
 	case e.Is(function.StringSplit):
 		return p.split(e)
+	case e.Is(function.RegexpExtractAll) || e.Is(function.StringSplitRegex):
+		return p.listMatches(e)
 	case e.Is(function.StructPack):
 		fields, failed, err := p.evaluate(e.Args, flagFailures)
 		return &batch.Vector{Type: e.Type, Storage: types.Record, Len: p.rows, Children: fields}, failed, err
