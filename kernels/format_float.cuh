@@ -42,6 +42,14 @@ __device__ __noinline__ ShortestDecimal shortest_decimal(u64 mantissa, i32 expon
   }
 }
 
+// Of the bits of a positive, finite float.
+template <class Float> __device__ inline ShortestDecimal shortest_decimal_of(u64 bits) {
+  using Format = FloatFormat<Float>;
+  const u64 implied = 1ULL << (Format::precision - 1), fraction = bits % implied;
+  const i32 biased = (i32)(bits / implied);
+  return shortest_decimal(biased == 0 ? fraction : implied + fraction, Format::min_exponent + (biased == 0 ? 0 : biased - 1), fraction == 0 && biased > 1);
+}
+
 // Has an exponent below 1e-4 and from 1e16, and otherwise a digit on each side of the point.
 __device__ inline void put_shortest(TextWriter& out, ShortestDecimal x) {
   const i32 start = out.length;
@@ -69,15 +77,12 @@ template <class Float> __device__ inline Str format_float(Scratch& scratch, Floa
   TextWriter out(scratch, 32);
   if (!out.bytes) return {};
   const bool negative = order_key(x) < 0;
-  const u64 bits = Format::bits_of(negative ? -x : x), implied = 1ULL << (Format::precision - 1);
+  const u64 bits = Format::bits_of(negative ? -x : x);
   if (negative) out.put('-');
   if (bits == 0 || bits >= Format::infinity) {
     out.put_text(bits == 0 ? "0.0" : bits == Format::infinity ? "inf" : "nan");
     return out.finish();
   }
-  const i32 biased = (i32)(bits / implied);
-  const u64 fraction = bits % implied;
-  put_shortest(out, shortest_decimal(biased == 0 ? fraction : implied + fraction,
-                                     Format::min_exponent + (biased == 0 ? 0 : biased - 1), fraction == 0 && biased > 1));
+  put_shortest(out, shortest_decimal_of<Float>(bits));
   return out.finish();
 }

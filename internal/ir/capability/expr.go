@@ -11,11 +11,14 @@ import (
 )
 
 // Casts is for the support page what hasCast is for the engine.
-const Casts = "Every cast runs on the GPU, but for text to INTERVAL, between UUID and BLOB, lists and structs to or from text, and casts of JSON, of maps and to arrays of a fixed length."
+const Casts = "Every cast runs on the GPU, but for text to INTERVAL, between UUID and BLOB, lists and structs to or from text, JSON to or from anything but text, and casts of maps and to arrays of a fixed length."
 
 // hasCast reports whether a cast has a CUDA form. That of a list or a struct has one if those of its parts do.
 func hasCast(from, to types.Type) bool {
-	if from.ID == types.JSONID || to.ID == types.JSONID || to.ID == types.MapID || to.Length > 0 {
+	if from.ID == types.JSONID || to.ID == types.JSONID {
+		return from.IsText() && to.IsText()
+	}
+	if to.ID == types.MapID || to.Length > 0 {
 		return false
 	}
 	if from.IsNested() || to.IsNested() {
@@ -28,7 +31,7 @@ func hasCast(from, to types.Type) bool {
 }
 
 // HostOnly reports whether this operation itself, apart from its operands, has no CUDA form.
-func HostOnly(e *expr.Expr) bool { return AlwaysHostOnly(e) || regexObstacle(e) != "" }
+func HostOnly(e *expr.Expr) bool { return AlwaysHostOnly(e) || tableObstacle(e) != "" }
 
 // AlwaysHostOnly is HostOnly, whatever constants the operands may be.
 func AlwaysHostOnly(e *expr.Expr) bool {
@@ -83,7 +86,7 @@ func ExprObstacle(e *expr.Expr, dictionaries bool) string {
 	case e.Func.Has(function.CPUOnly):
 		return e.Func.Name + " has no GPU form"
 	case e.Op == expr.Call:
-		return regexObstacle(e)
+		return tableObstacle(e)
 	}
 	return fmt.Sprintf("the cast from %s to %s has no GPU form", e.Args[0].Type, e.Type)
 }

@@ -5,12 +5,12 @@ const onJSON = CPUOnly | Slow
 // The functions of JSON. A path is as jsondoc.ParsePath reads it, and only json_extract_all takes one with a wildcard.
 // Where a path leads to nothing the result is NULL.
 var (
-	JSONExtract       = declare("json_extract", onJSON|Fails, "The value at a path", "json varchar -> json")
-	JSONExtractString = declare("json_extract_string", onJSON|Fails, "Likewise as text: a string without its quotes, and NULL for null", "json varchar -> varchar")
+	JSONExtract       = declare("json_extract", Slow|Fails, "The value at a path", "json varchar -> json")
+	JSONExtractString = declare("json_extract_string", Slow|Fails, "Likewise as text: a string without its quotes, and NULL for null", "json varchar -> varchar")
 	JSONExtractAll    = declare("json_extract_all", onJSON|Fails, "All the values that a path leads to", "json varchar -> json[]")
-	JSONType          = declare("json_type", onJSON|Fails, "The name of the value's type", "json varchar -> varchar")
+	JSONType          = declare("json_type", Slow|Fails, "The name of the value's type", "json varchar -> varchar")
 	JSONKeys          = declare("json_keys", onJSON|Fails, "An object's keys, or none", "json varchar -> varchar[]")
-	JSONArrayLength   = declare("json_array_length", onJSON|Fails, "An array's length, or 0", "json varchar -> bigint")
+	JSONArrayLength   = declare("json_array_length", Slow|Fails, "An array's length, or 0", "json varchar -> bigint")
 	JSONNodes         = declare("json_nodes", onJSON|Fails, "jsondoc.Walk of a JSON, a path and a BOOLEAN, as a list of STRUCT(key, value, id, parent, fullkey, path, rowid)")
 	JSONContains      = declare("json_contains", onJSON, "Whether the first document, or any value in it, has all that the second has", "json json -> boolean")
 	JSONStructure     = declare("json_structure", onJSON, "The document's shape, with a type's name for each scalar", "json -> json")

@@ -36,6 +36,6 @@ var (
 	NestedInZone = declare("nested_in_zone", CPUOnly|Fails, "Likewise, in a constant zone and within a list, a struct or JSON; a third argument says whether it is a TRY_CAST")
 	Strftime     = declare("strftime", Fails|Slow, "Formats a timestamp, or an instant in a named zone", "timestamp varchar -> varchar", "timestamp_ns varchar -> varchar",
 		"timestamptz varchar varchar -> varchar", "timestamptz_ns varchar varchar -> varchar")
-	Strptime    = declare("strptime", CPUOnly|Fails|Slow, "Parses a timestamp", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")
-	TryStrptime = declare("try_strptime", CPUOnly|Fails|Slow, "Parses a timestamp, or gives NULL", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")
+	Strptime    = declare("strptime", Fails|Slow, "Parses a timestamp", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")
+	TryStrptime = declare("try_strptime", Fails|Slow, "Parses a timestamp, or gives NULL", "varchar varchar -> timestamp", "varchar varchar -> timestamp_ns")
 )

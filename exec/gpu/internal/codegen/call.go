@@ -115,8 +115,7 @@ func (c *call) invoke(header, function string, traits trait, args ...string) str
 		args = append([]string{"scratch"}, args...)
 	}
 	if traits&fails != 0 {
-		flag := c.Name("bad")
-		c.Line("bool %s = false;", flag)
+		flag := c.flag("bad")
 		c.failIf(flag)
 		args = append(args, flag)
 	}
@@ -125,6 +124,19 @@ func (c *call) invoke(header, function string, traits trait, args ...string) str
 		return code
 	}
 	return c.onlyIfNeeded(code)
+}
+
+// flag declares a bool for a CUDA function to set.
+func (c *call) flag(prefix string) string {
+	name := c.Name(prefix)
+	c.Line("bool %s = false;", name)
+	return name
+}
+
+// nullIf makes a finished result NULL under one more condition.
+func (c *call) nullIf(v Value, condition string) Value {
+	v.Null = c.let("bool", either(v.Null, condition))
+	return v
 }
 
 func (c *call) onlyIfNeeded(code string) string {

@@ -87,6 +87,8 @@ func (c *call) format(v Value) Value {
 		return direct("format_float.cuh", "format_float", allocates)(c)
 	case types.BlobID:
 		return direct("format.cuh", "format_blob", allocates)(c)
+	case types.JSONID: // a new value, since a dictionary keeps its type
+		return c.result("Str(" + c.arg(0) + ")")
 	case types.UUIDID:
 		return direct("uuid.cuh", "format_uuid", allocates)(c)
 	case types.EnumID:
@@ -117,6 +119,8 @@ func (c *call) parse(to types.Type) Value {
 		return direct("parse_float.cuh", "parse_float<"+CType(to.Physical())+">", traits)(c)
 	case types.BlobID:
 		return direct("parse_blob.cuh", "parse_blob", allocates|fails)(c)
+	case types.JSONID:
+		return direct("json_validate.cuh", "parse_json", traits)(c)
 	case types.UUIDID:
 		return direct("uuid.cuh", "parse_uuid", traits)(c)
 	case types.EnumID:

@@ -125,7 +125,7 @@ func (c *compiler) operation(e *expr.Expr) Value {
 	if !found {
 		return c.unsupported(e)
 	}
-	if pattern.IsTakenBy(e.Func) {
+	if pattern.IsTakenBy(e.Func) || capability.TakesPath(e.Func) {
 		return form(c.start(e, e.Args[:1]))
 	}
 	return form(c.start(e, e.Args))

@@ -117,11 +117,18 @@ func init() {
 		function.AddInZone:        addInZone,
 		function.InZone:           inZone,
 		function.Strftime:         strftime,
+		function.Strptime:         strptime,
+		function.TryStrptime:      strptime,
 		function.AddDays:          addDays,
 		function.AddInterval:      addInterval,
 		function.TimeBetween:      direct("interval.cuh", "time_between", fails),
 		function.MultiplyInterval: direct("interval.cuh", "multiply_interval", fails),
 		function.DivideInterval:   direct("interval.cuh", "divide_interval", fails),
+
+		function.JSONExtract:       atPath("json_extract.cuh", "json_extract", allocates, "false"),
+		function.JSONExtractString: atPath("json_extract.cuh", "json_extract", allocates, "true"),
+		function.JSONType:          atPath("json_extract.cuh", "json_type", allocates),
+		function.JSONArrayLength:   atPath("json_scan.cuh", "json_array_length", costly),
 
 		function.ListExtract:   listExtract,
 		function.ListLength:    listLength,

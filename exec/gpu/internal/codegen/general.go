@@ -5,6 +5,7 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/zone"
+	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/pattern"
@@ -65,7 +66,7 @@ func newGeneralKernel(env Env, e *expr.Expr, given operands) (generalKernel, err
 func viewedOperands(e *expr.Expr) int {
 	last := len(e.Args) - 1
 	switch {
-	case e.Op == expr.In || pattern.IsTakenBy(e.Func):
+	case e.Op == expr.In || pattern.IsTakenBy(e.Func) || capability.TakesPath(e.Func):
 		return 1
 	case (e.Is(function.InZone) || e.Is(function.AddInZone) || e.Is(function.Strftime) && last == 2) && e.Args[last].Op == expr.Constant:
 		if _, isKnown := zone.Find([]byte(e.Args[last].Value.Str)); isKnown {

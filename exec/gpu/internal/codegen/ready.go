@@ -76,6 +76,7 @@ func eachOperation(visit func(e *expr.Expr)) {
 	samples := sampleTypes()
 	eachZoned(samples, visit)
 	eachRegex(visit)
+	eachPath(visit)
 	for _, t := range samples {
 		one, two := []types.Type{t}, []types.Type{t, t}
 		node(expr.Case, nil, t, types.Boolean, t, t)

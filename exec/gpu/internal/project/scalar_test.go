@@ -24,7 +24,7 @@ func TestDeclaredSignatures(t *testing.T) {
 		return f.column(integers(t, -50, -3, -1, 0, 1, 2, 3, 9, 12, 24, 29, 59))
 	}
 	for _, declared := range function.All() {
-		if declared.Has(function.CPUOnly) || pattern.IsTakenBy(declared) { // those need constants
+		if declared.Has(function.CPUOnly) || pattern.IsTakenBy(declared) || capability.TakesPath(declared) { // those need constants
 			continue
 		}
 		for _, signature := range declared.Signatures {
