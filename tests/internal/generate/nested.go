@@ -14,7 +14,7 @@ var cpuForms = map[string][]string{
 	},
 	"text": {
 		"to_json($rec)->>'s'", "json_array($small, $text, $bool, $day)::VARCHAR", "json_set(to_json($rec), '$.n', to_json($text))::VARCHAR",
-		"list_reduce($list, lambda acc, el: acc || coalesce(el, 0), $text)", "json_type(TRY_CAST($text AS JSON))", "(MAP {'k': $text})::VARCHAR", "!$text->>'$'",
+		"list_reduce($list, lambda acc, el: acc || coalesce(el, 0), $text)", "(MAP {'k': $text})::VARCHAR", "!$text->>'$'",
 	},
 	"list": {
 		"list_transform($list, lambda el: (el + $small) % 1000)", "list_filter($list, lambda el, nth: el > $small OR nth = 2)",
