@@ -55,7 +55,7 @@ var forms = map[string][]string{
 		"$text || $text", "upper($text)", "lower($text)", "substring($text, 2, 5)", "left($text, $small % 9)", "right($text, 3)", "trim($text)",
 		"replace($text, 'a', 'xy')", "concat($text, $small)", "lpad($text, 12, '*')", "repeat($text, 3)", "split_part($text, ' ', 2)", "~reverse($text)",
 		"$i64::VARCHAR", "upper($label)", "$d18::VARCHAR", "$day::VARCHAR", "~$any::VARCHAR", "$rec.s",
-		`regexp_extract_all($text, '(a)|b*', 1)[2]`, `string_split_regex($text, '\s+|b?')[-1]`,
+		`regexp_extract_all($text, '(a)|b*', 1)[2]`, `~string_split_regex($text, '\s+|b?')[-1]`,
 		`regexp_extract($text, '(\w+?)(b|\b)', 1)`, `regexp_replace($text, '([ab])(.?)', '\2\1', 'g')`, `regexp_replace($text, '^.|\s+', '')`,
 		"md5($text)", "sha1($bin)", "sha256($text)", "hex($text)", "hex($i64)", "string_split($text, $text)[2]", "string_split($text, 'a')[-1]",
 		"strftime($ts, '%c.%f %a %B %-d %j')", "strftime($tz, '%G-%V-%u %I%p %z %Z')", "strftime($ns, '%y %U %W %n')",
