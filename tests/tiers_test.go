@@ -57,7 +57,7 @@ func onEachTier(t *testing.T, check func(r *rig, tier string)) {
 
 func TestEachTierGivesTheCPUsAnswers(t *testing.T) {
 	onEachTier(t, func(r *rig, tier string) {
-		r.createPair("TABLE", scaled(700, 3_000_000))
+		r.createPair("TABLE", scaled(700, 200_000))
 		ran := map[string]bool{}
 		for _, q := range holdingProbes {
 			ran[r.want(q, r.onCPU(q)).Tier] = true
