@@ -89,7 +89,7 @@ func TestACanceledProbeAddsNoRows(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			s := openSession(t, device, &hal.Hooks{FirstLaunch: func(kernel string) {
-				if kernel == "group_rows" {
+				if kernel == "group" {
 					cancel()
 					time.Sleep(50 * time.Millisecond) // for the signal to be raised
 				}

@@ -55,7 +55,7 @@ SELECT i FROM t ORDER BY left(line, 5 + k);
 -- Time zones, UUIDs and ENUMs.
 SET TimeZone = 'Europe/Oslo';
 SELECT (to_timestamp(i * 9000000) + INTERVAL '1 month 1 day')::VARCHAR, to_timestamp(i) AT TIME ZONE if(i < 9, 'Asia/Tokyo', 'UTC+3'),
-  lpad(i::VARCHAR, 32, 'f')::UUID::VARCHAR, TRY_CAST(right(line, 1) AS ENUM('2', '1'))::VARCHAR FROM few;
+  lpad(i::VARCHAR, 32, 'f')::UUID::VARCHAR, TRY_CAST((i % 3)::VARCHAR AS ENUM('2', '1'))::VARCHAR FROM few;
 RESET TimeZone;
 
 -- Windows.

@@ -7,7 +7,7 @@ var (
 	ListLength    = declare("list_length", 0, "The number of elements, as a BIGINT").within(0, addressSpace)
 	ListContains  = declare("list_contains", CPUOnly|Probes|Slow, "Whether the list has that element")
 	ListSlice     = declare("list_slice", CPUOnly|Probes, "list[from:to], for BIGINT bounds")
-	ListConcat    = declare("list_concat", CPUOnly|SeesNull, "One list after another of its type")
+	ListConcat    = declare("list_concat", CPUOnly|SeesNull, "Lists of one type, one after another")
 	ListRange     = declare("list_range", CPUOnly|Fails, "[start, start + step, ...] with count elements, or none if count is negative", "bigint bigint bigint -> bigint[]")
 	ListMoments   = declare("list_moments", CPUOnly|Fails, "The TIMESTAMPs from a start to a stop by an INTERVAL; a BOOLEAN says whether the stop is included, and a name gives the zone of its days")
 	ListPosition  = declare("list_position", CPUOnly|SeesNull|Probes|Slow, "Where the element, which may be NULL, first occurs, as a BIGINT from 1; or NULL")

@@ -93,11 +93,10 @@ func listConcat(b *Builder, a operands) *expr.Expr {
 		a = operands{a[0], build.Null(a[0].Type)}
 	}
 	a = build.Each(b.Unify("list_concat", a...), coerce.Settled)
-	joined := a[0]
-	for _, list := range a[1:] {
-		joined = b.Core(function.ListConcat, joined.Type, joined, list)
+	if a[0].Is(function.ListConcat) { // a chain is one call, so that each element is copied once
+		a = slices.Concat(a[0].Args, a[1:])
 	}
-	return joined
+	return b.Core(function.ListConcat, a[0].Type, a...)
 }
 
 func sliceText(b *Builder, a operands) *expr.Expr {
