@@ -1,24 +1,8 @@
-// Hexadecimal, and the digests MD5 (RFC 1321), SHA-1 and SHA-256 (FIPS 180-4). Rounds are unrolled, so that
+// The digests MD5 (RFC 1321), SHA-1 and SHA-256 (FIPS 180-4). Rounds are unrolled, so that
 // a block stays in registers.
 #pragma once
-#include "word_writer.cuh"
+#include "encodings.cuh"
 #include "words.cuh"
-
-__device__ inline void put_nibble(WordWriter& out, u32 nibble, char ten) { out.put(nibble < 10 ? '0' + nibble : ten + nibble - 10); }
-
-__device__ inline Str hexadecimal(Scratch& scratch, i64 number) {
-  WordWriter out(scratch, 16);
-  if (!out.words) return {};
-  ROLLED for (i32 shift = (63 - __clzll(number | 1)) & ~3; shift >= 0; shift -= 4) put_nibble(out, (u64)number >> shift & 15, 'A');
-  return out.finish();
-}
-
-__device__ inline Str hexadecimal(Scratch& scratch, Str s) {
-  WordWriter out(scratch, 2 * (i64)s.length);
-  if (!out.words) return {};
-  ROLLED for (i32 at = 0; at < s.length; at++) put_nibble(out, s.bytes[at] >> 4, 'A'), put_nibble(out, s.bytes[at] & 15, 'A');
-  return out.finish();
-}
 
 __device__ __forceinline__ u32 rotated_left(u32 x, i32 bits) { return x << bits | x >> (32 - bits); }
 __device__ __forceinline__ u32 rotated_right(u32 x, i32 bits) { return rotated_left(x, 32 - bits); }

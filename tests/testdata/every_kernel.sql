@@ -19,7 +19,8 @@ SELECT count(*) FROM large WHERE word LIKE '%1_';
 SELECT regexp_extract(line, '(\w+) (\d+)', 2), regexp_replace(line, '[a-f]{2}\b', '<\0>', 'g'), repeat(line, 1 + (i % 32 = 0)::INTEGER * 200) ILIKE '%7É%'
   FROM t WHERE regexp_matches(line, '[1-5]$');
 SELECT regexp_extract_all(line, '(\d)|e', 1), string_split_regex(line, '\s*') FROM t;
-SELECT strftime(make_timestamp(far * 999), '%c %a %-d %B %z'), md5(line), sha1(line), sha256(repeat(line, k)), hex(far), hex(line) FROM few;
+SELECT strftime(make_timestamp(far * 999), '%c %a %-d %B %z'), md5(line), sha1(line), sha256(repeat(line, k)), unhex(hex(far)), hex(line),
+  url_decode(url_encode(line)), base64(encode(line)) FROM few;
 SELECT try_strptime('2024-02-' || i, '%x'), ('{"a": [' || x || ', {"b\n": 1e' || i || '}]}')->>'$.a' FROM few;
 SELECT count(*), max(i) FROM (SELECT i FROM range(1100000) r(i) WHERE i % 1000 = 7 LIMIT 2000000);
 SELECT 1 // (i - 1000) FROM t;

@@ -76,6 +76,8 @@ func estimateDistinct(e *expr.Expr) {
 	}
 	if e.Type.ID == types.BooleanID {
 		e.Facts.Distinct = 2
+	} else if e.Is(function.Strftime) {
+		estimateFormatted(e)
 	} else if e.Is(function.Substring) && len(e.Args) == 3 || e.Is(function.Left) || e.Is(function.Right) {
 		if length := e.Args[len(e.Args)-1].Facts; length.Bounded && zero.Less(length.Min) {
 			const valuesPerCharacter = 8

@@ -58,6 +58,7 @@ var forms = map[string][]string{
 		`regexp_extract_all($text, '(a)|b*', 1)[2]`, `~string_split_regex($text, '\s+|b?')[-1]`,
 		`regexp_extract($text, '(\w+?)(b|\b)', 1)`, `regexp_replace($text, '([ab])(.?)', '\2\1', 'g')`, `regexp_replace($text, '^.|\s+', '')`,
 		"md5($text)", "sha1($bin)", "sha256($text)", "hex($text)", "hex($i64)", "string_split($text, $text)[2]", "string_split($text, 'a')[-1]",
+		"url_encode($text)", "url_decode(url_encode($text))", "!url_decode($text || '%C3')", "base64(encode($text))", "hex(unhex(hex($i64)))", "bit_count($i64)::VARCHAR",
 		"strftime($ts, '%c.%f %a %B %-d %j')", "strftime($tz, '%G-%V-%u %I%p %z %Z')", "strftime($ns, '%y %U %W %n')",
 		`('{"a": [' || $small || ', ' || $d18 || ']}')->>'/a/1'`, `(TRY_CAST('[ "' || $text || '", 1e2]' AS JSON)->'')::VARCHAR`, "json_type(TRY_CAST($text AS JSON))",
 	},

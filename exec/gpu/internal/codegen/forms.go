@@ -38,6 +38,7 @@ func init() {
 		function.BitAnd:     bitwise("&"),
 		function.BitOr:      bitwise("|"),
 		function.Xor:        bitwise("^"),
+		function.BitCount:   directWithin("base.cuh", "__popcll", 0, between(0, 64)),
 		function.ShiftLeft:  shiftLeft,
 		function.ShiftRight: shiftRight,
 		function.Relabel:    relabel,
@@ -88,7 +89,13 @@ func init() {
 		function.Reverse:     direct("string_build.cuh", "reverse_characters", allocates),
 		function.Chr:         direct("string_build.cuh", "character_of", allocates|fails),
 
-		function.Hex:    direct("digest.cuh", "hexadecimal", allocates),
+		function.Encode:    encode,
+		function.Hex:       direct("encodings.cuh", "hexadecimal", allocates),
+		function.Unhex:     direct("encodings.cuh", "from_hexadecimal", allocates|fails),
+		function.Base64:    direct("encodings.cuh", "base64", allocates),
+		function.URLEncode: direct("encodings.cuh", "url_encode", allocates),
+		function.URLDecode: direct("encodings.cuh", "url_decode", allocates|fails),
+
 		function.MD5:    direct("digest.cuh", "digest<MD5>", allocates),
 		function.SHA1:   direct("digest.cuh", "digest<SHA1>", allocates),
 		function.SHA256: direct("digest.cuh", "digest<SHA256>", allocates),

@@ -12,6 +12,8 @@ import (
 
 func octetLength(c *call) Value { return c.ranged(c.arg(0)+".length", lengths) }
 
+func encode(c *call) Value { return c.result(c.arg(0)) }
+
 func concatenate(c *call) Value {
 	parts := c.Name("parts")
 	c.Line("const Str %s[] = {%s};", parts, strings.Join(c.allArgs(), ", "))
