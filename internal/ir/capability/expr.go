@@ -31,7 +31,17 @@ func hasCast(from, to types.Type) bool {
 }
 
 // HostOnly reports whether this operation itself, apart from its operands, has no CUDA form.
-func HostOnly(e *expr.Expr) bool { return AlwaysHostOnly(e) || tableObstacle(e) != "" }
+func HostOnly(e *expr.Expr) bool { return AlwaysHostOnly(e) || tableObstacle(e) != "" || splitsConstant(e) }
+
+// splits reports the functions that make a list of the parts of a string.
+func splits(e *expr.Expr) bool {
+	return e.Is(function.StringSplit) || pattern.IsTakenBy(e.Func) && e.Type.IsNested()
+}
+
+// splitsConstant reports a split that was too long to fold. The host does it once, where the GPU would for each row.
+func splitsConstant(e *expr.Expr) bool {
+	return splits(e) && len(e.Args) > 0 && len(expr.Columns(e)) == 0 && !e.Volatile()
+}
 
 // AlwaysHostOnly is HostOnly, whatever constants the operands may be.
 func AlwaysHostOnly(e *expr.Expr) bool {
@@ -98,9 +108,7 @@ func computedBeforehand(e *expr.Expr, dictionaries bool) bool {
 	}
 	// What the GPU builds becomes a column of its own, and the host would then be given that, and no dictionary.
 	// Only a split is left to the host, since it is the usual way to read a column of tags.
-	built := e.Any(func(node *expr.Expr) bool {
-		return Builds(node) && !node.Is(function.StringSplit) && !pattern.IsTakenBy(node.Func)
-	})
+	built := e.Any(func(node *expr.Expr) bool { return Builds(node) && !splits(node) })
 	return dictionaries && columns == 1 && !e.Volatile() && !built &&
 		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary })
 }
