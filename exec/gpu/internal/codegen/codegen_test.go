@@ -7,7 +7,6 @@ import (
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
-	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 )
@@ -16,7 +15,7 @@ import (
 
 func TestEveryFunctionHasItsForm(t *testing.T) {
 	for _, declared := range function.All() {
-		built := capability.Builds(expr.Apply(declared, types.List(types.Integer)))
+		built := declared.Has(function.Builds)
 		if has := forms[declared] != nil || built; has == declared.Has(function.CPUOnly) {
 			t.Errorf("%s: CPUOnly is %v, and so is having a CUDA form", declared.Name, has)
 		}

@@ -17,7 +17,7 @@ import (
 // lower builds each list and struct that e makes, and has e read it as a column instead.
 func (p *projection) lower(e *expr.Expr) (_ *expr.Expr, err error) {
 	// An operation with no CUDA form is computed whole by the host, for each entry of a dictionary.
-	if len(e.Args) == 0 || capability.HostOnly(e) {
+	if capability.HostOnly(e) {
 		return e, nil
 	}
 	args := make([]*expr.Expr, len(e.Args))
