@@ -31,7 +31,9 @@ func hasCast(from, to types.Type) bool {
 }
 
 // HostOnly reports whether this operation itself, apart from its operands, has no CUDA form.
-func HostOnly(e *expr.Expr) bool { return AlwaysHostOnly(e) || tableObstacle(e) != "" || splitsConstant(e) }
+func HostOnly(e *expr.Expr) bool {
+	return AlwaysHostOnly(e) || tableObstacle(e) != "" || splitsConstant(e)
+}
 
 // splits reports the functions that make a list of the parts of a string.
 func splits(e *expr.Expr) bool {
