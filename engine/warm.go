@@ -59,7 +59,7 @@ func (c *Cursor) mayWarm() bool {
 // prepareGPU has the ready kernels loaded for later statements, if this one uses the card or is about to fill a large table.
 func (c *Cursor) prepareGPU(bound statement.Statement, placed *plan.Query) {
 	t := c.task
-	if t.card.Prepared() || !c.mayWarm() {
+	if t.config.settings.Kernels != settings.AutoTier || t.card.Prepared() || !c.mayWarm() {
 		return
 	}
 	onGPU, _ := backend.Operators(placed)

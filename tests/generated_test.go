@@ -40,7 +40,7 @@ func TestGeneratedOnDevice(t *testing.T) {
 	}{
 		{"ready", "ready", scaled(100, 500), func() *hal.Hooks { return onlyReady(t) }},
 		{"fused", "fused", scaled(20, 500), func() *hal.Hooks { return &hal.Hooks{} }},
-		{"both", "auto", scaled(20, 500), mixingTiers},
+		{"both", "fused", scaled(20, 500), mixingTiers},
 	} {
 		t.Run(each.name, func(t *testing.T) {
 			if summary := runGenerated(t, device, each.count, scaled(2100, 40_000), each.hooks, onTier(each.tier)); summary.Kernels == 0 {

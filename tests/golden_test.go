@@ -51,7 +51,7 @@ func TestGoldenOnDevice(t *testing.T) {
 			return // each of its many statements would cost a compilation
 		}
 		t.Run("fused", func(t *testing.T) { runKernels(t, file, with(onTier("fused"))) })
-		t.Run("both in small batches", func(t *testing.T) { runKernels(t, file, with(smallBatches[0], withHooks(mixingTiers()))) })
+		t.Run("both in small batches", func(t *testing.T) { runKernels(t, file, with(smallBatches[0], onTier("fused"), withHooks(mixingTiers()))) })
 	})
 }
 

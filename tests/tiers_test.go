@@ -47,9 +47,8 @@ func onEachTier(t *testing.T, check func(r *rig, tier string)) {
 	needDevice(t)
 	for _, tier := range []string{"ready", "fused", "ready+fused"} {
 		t.Run(tier, func(t *testing.T) {
-			mixed := tier == "ready+fused"
-			r := newRig(t, gsql.WithDevice(device), gsql.WithoutFallback(), onTier(map[bool]string{false: tier, true: "auto"}[mixed]))
-			r.hooks.MixTiers.Store(mixed)
+			r := newRig(t, gsql.WithDevice(device), gsql.WithoutFallback(), onTier(strings.TrimPrefix(tier, "ready+")))
+			r.hooks.MixTiers.Store(tier == "ready+fused")
 			check(r, tier)
 		})
 	}

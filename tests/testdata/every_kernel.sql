@@ -80,8 +80,9 @@ CREATE TABLE stored.packed AS SELECT i, i // 50 * 7919 % 100003 AS runs, nullif(
   'city ' || i % 9 AS city, 'the river runs under bridge ' || i AS note, unhex(md5(i::VARCHAR)) AS noise FROM range(4500) AS r(i);
 SELECT * FROM stored.packed;
 
+SELECT count(*), sum(a.i - b.i) FROM range(300) a(i) JOIN range(200) b(i) ON a.i > b.i * 7 % 200 AND a.i <= b.i * 7 % 200 + 3;
 -- An input that is split through host memory.
 SET gpu_memory_limit = '400KB';
 SELECT i, row_number() OVER (PARTITION BY k ORDER BY i DESC) FROM large;
+SET gpu_memory_limit = '400KB';
 SELECT k, md5(string_agg(word ORDER BY i DESC)), sum(i) FROM large GROUP BY k;
-SELECT count(*), sum(a.i - b.i) FROM range(300) a(i) JOIN range(200) b(i) ON a.i > b.i * 7 % 200 AND a.i <= b.i * 7 % 200 + 3;
