@@ -35,7 +35,6 @@ func openAuto(t *testing.T, hooks *hal.Hooks) *fixture {
 }
 
 func openWith(t *testing.T, card gpu.Options) *fixture {
-	t.Setenv("GSQL_CACHE_DIR", t.TempDir())
 	opened, err := Open([]Option{WithSetting("gpu_kernels", "fused"), WithSetting("device", "auto"), WithSetting("threads", "1")})
 	if err != nil {
 		t.Fatal(err)

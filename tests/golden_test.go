@@ -29,6 +29,12 @@ var (
 // mayFallBack lists the golden files and folders that use functions with no GPU form.
 var mayFallBack = []string{"functions_cpu_only.slt", "sql", "defaults", "changes", "dialect"}
 
+// The simulator is too slow to compile each statement of these folders, or to run these files in small batches, unless -long is set.
+var (
+	manyStatements = []string{"sql", "changes", "dialect"}
+	manyRows       = []string{"many_aggregates.test", "running_window.test", "aggregate.slt", "sort.slt", "union.slt"}
+)
+
 func TestGoldenOnCPU(t *testing.T) {
 	eachFile(t, "golden", func(t *testing.T, file *golden.File) {
 		t.Run("default", func(t *testing.T) { run(t, file, golden.Config{Options: onCPU}) })
@@ -47,11 +53,16 @@ func TestGoldenOnDevice(t *testing.T) {
 		}
 		with := func(more ...gsql.Option) golden.Config { return golden.Config{Options: slices.Concat(options, more)} }
 		t.Run("ready", func(t *testing.T) { runKernels(t, file, with(onTier("ready"), withHooks(onlyReady(t)))) })
-		if folder := filepath.Base(filepath.Dir(file.Path)); (folder == "changes" || folder == "dialect") && !*long {
-			return // each of its many statements would cost a compilation
+		if !*long && slices.Contains(manyStatements, filepath.Base(filepath.Dir(file.Path))) {
+			return
 		}
 		t.Run("fused", func(t *testing.T) { runKernels(t, file, with(onTier("fused"))) })
-		t.Run("both in small batches", func(t *testing.T) { runKernels(t, file, with(smallBatches[0], onTier("fused"), withHooks(mixingTiers()))) })
+		if !*long && slices.Contains(manyRows, filepath.Base(file.Path)) {
+			return
+		}
+		t.Run("both in small batches", func(t *testing.T) {
+			runKernels(t, file, with(smallBatches[0], onTier("fused"), withHooks(mixingTiers())))
+		})
 	})
 }
 

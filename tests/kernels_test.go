@@ -73,9 +73,10 @@ func TestEveryKernelCompilesWithNVRTC(t *testing.T) {
 		t.Skip("GSQL_NVRTC is not set")
 	}
 	needSimulator(t)
-	t.Setenv("GSQL_TEST_NVRTC", "sm_75,sm_80,sm_90,sm_120")
+	const all = "sm_75,sm_80,sm_90,sm_120"
+	t.Setenv("GSQL_TEST_NVRTC", scaled("sm_120", all))
 	openSession(t, gsql.Sim, &hal.Hooks{}).runEveryKernel("fused")
-	t.Setenv("GSQL_TEST_NVRTC", "sm_75")
+	t.Setenv("GSQL_TEST_NVRTC", scaled("sm_75", all))
 	openSession(t, gsql.Sim, &hal.Hooks{}).runEveryKernel("ready")
 }
 

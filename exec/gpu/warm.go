@@ -22,12 +22,12 @@ func ReadySources() []string { return codegen.ReadySources() }
 // readyMark names the disk cache's note that the ready kernels are in it. It cannot name the card or the compiler, which
 // are known only once the device has started. If it is wrong, a query waits for the few kernels that it needs.
 func (e *Executor) readyMark() string {
-	return fmt.Sprint(e.options.Simulate, len(function.All()), kernels.Digest())
+	return fmt.Sprint(len(function.All()), kernels.Digest())
 }
 
 // Compiled implements plan.Accelerator.
 func (e *Executor) Compiled() bool {
-	if !e.compiled.Load() && diskcache.Default().Marked(e.readyMark()) {
+	if !e.compiled.Load() && !e.options.Simulate && diskcache.Default().Marked(e.readyMark()) {
 		e.compiled.Store(true)
 	}
 	return e.compiled.Load()
@@ -76,7 +76,9 @@ func (e *Executor) Prepare(ctx context.Context, how Preparation) error {
 	if err := e.device.Prepare(ctx, sources, how.Busy, func(done int) { how.Progress(done, len(sources)) }); err != nil {
 		return err
 	}
-	diskcache.Default().Mark(e.readyMark())
+	if !e.options.Simulate {
+		diskcache.Default().Mark(e.readyMark())
+	}
 	e.compiled.Store(true)
 	e.prepared.Store(true)
 	return nil
