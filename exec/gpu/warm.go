@@ -45,8 +45,8 @@ func (e *Executor) Prepared() bool { return e.prepared.Load() }
 // Prepare starts the device and loads the ready kernels, after compiling those that the disk cache lacks. It returns as
 // soon as the context ends.
 func (e *Executor) Prepare(ctx context.Context, how Preparation) error {
-	if e.Prepared() {
-		return nil
+	if e.Prepared() || e.Started() && e.failure != nil {
+		return e.failure
 	}
 	started := make(chan error, 1)
 	e.starting.Store(true)
