@@ -50,11 +50,7 @@ func (s *sink) Take(frame *pipeline.Frame) error {
 	if s.hot {
 		params.Hot, params.PlaneLength, params.Copies = 1, abi.HotEntries, 1
 	}
-	grid := device.Grid{Blocks: q.Spread(frame.Rows, s.launch.Threads), Threads: s.launch.Threads, SharedBytes: s.launch.SharedBytes}
-	if s.launch.MaxBlocks > 0 {
-		grid.Blocks = min(grid.Blocks, s.launch.MaxBlocks)
-	}
-	if abi.GroupRows.Launch(q, grid, params); !s.grouping.hashed() {
+	if abi.GroupRows.Launch(q, s.launch.Grid(q, frame.Rows, 1), params); !s.grouping.hashed() {
 		return nil
 	}
 	full, err := device.Words(q, s.full)

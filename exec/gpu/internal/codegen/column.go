@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sys/mem"
@@ -32,11 +33,8 @@ func (c Column) Rows() abi.RowList {
 func (c Column) View() abi.ColumnView {
 	v := c.Vector
 	view := abi.ColumnView{
-		Rows: c.Rows(), Length: v.Len, Held: heldAs(v.Type), Values: v.Values.Address(), Width: v.Storage.Width(),
+		Rows: c.Rows(), Length: v.Len, Validity: columns.ValidityOf(v), Held: heldAs(v.Type), Values: v.Values.Address(), Width: v.Storage.Width(),
 		Bytes: v.Values.Address(), Offsets: v.Offsets.Address(), Failed: c.Failed.Address(),
-	}
-	if v.Nullable() {
-		view.Validity = abi.ValidityBits{Bitmap: v.Validity.Address(), Offset: v.ValidityOffset}
 	}
 	if v.Dict != nil {
 		view.Bytes, view.Offsets = v.Dict.Values.Address(), v.Dict.Offsets.Address()

@@ -24,7 +24,8 @@ func tiled(items, tileSize, blockThreads int) device.Grid {
 	return device.Grid{Blocks: ceilDiv(items, tileSize), Threads: blockThreads}
 }
 
-func validityOf(v *batch.Vector) abi.ValidityBits {
+// ValidityOf is a vector's validity, as kernels take it.
+func ValidityOf(v *batch.Vector) abi.ValidityBits {
 	bits := abi.ValidityBits{Offset: v.ValidityOffset}
 	if v.Nullable() {
 		bits.Bitmap = v.Validity.Address()

@@ -38,7 +38,7 @@ func encodeNested(q *device.Queue, v *batch.Vector, sortable bool) *batch.Vector
 	encoded := &batch.Vector{Type: types.Blob, Storage: types.Bytes, Len: v.Len, Validity: v.Validity, ValidityOffset: v.ValidityOffset}
 	launch := func() {
 		abi.EncodeLevel.Launch(q, tiled(v.Len, threads, threads), abi.EncodeParams{
-			Kind: encodingKinds[v.Storage], Sortable: abi.Flag(sortable), Rows: v.Len, Validity: validityOf(v),
+			Kind: encodingKinds[v.Storage], Sortable: abi.Flag(sortable), Rows: v.Len, Validity: ValidityOf(v),
 			Values: v.Values.Address(), Width: v.Storage.Width(), Offsets: v.Offsets.Address(),
 			Children: table.Address(), ChildCount: len(children), Nan32: rowformat.NaN32, Nan64: rowformat.NaN64,
 			Lengths: lengths.Address(), OutOffsets: encoded.Offsets.Address(), Out: encoded.Values.Address(),

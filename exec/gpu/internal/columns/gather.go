@@ -55,7 +55,7 @@ func (g *gatherer) plan(v *batch.Vector) *batch.Vector {
 	}
 	if width > 0 || out.Nullable() {
 		g.columns = append(g.columns, abi.GatherColumn{
-			Values: v.Values.Address(), Width: width, Validity: validityOf(v), Out: out.Values.Address(), OutValidity: out.Validity.Address(),
+			Values: v.Values.Address(), Width: width, Validity: ValidityOf(v), Out: out.Values.Address(), OutValidity: out.Validity.Address(),
 		})
 	}
 	switch {

@@ -55,7 +55,7 @@ func pick(q, scratch *device.Queue, v, picks *batch.Vector, total mem.Span) rang
 	starts := scratch.Alloc(8 * picks.Len)
 	offsets := scan(q, picks.Len, total, func(grid device.Grid, common abi.OffsetScan) {
 		abi.OffsetsOfPicks.Launch(q, grid, abi.PickedParams{
-			Scan: common, Picks: picks.Values.Address(), PickWidth: picks.Storage.Width(), PickValidity: validityOf(picks),
+			Scan: common, Picks: picks.Values.Address(), PickWidth: picks.Storage.Width(), PickValidity: ValidityOf(picks),
 			SourceOffsets: v.Offsets.Address(), Starts: starts.Address(),
 		})
 	})

@@ -50,7 +50,7 @@ func (p *pieces) addValues(to mem.Span, toWidth int, from mem.Span, fromWidth, c
 
 // addValidity copies v's validity into a zeroed bitmap, from bit at on.
 func (p *pieces) addValidity(to mem.Span, at int, v *batch.Vector) {
-	p.fuse(abi.CopyPiece{From: validityOf(v).Bitmap, To: to.Address(), Count: v.Len, FromBit: v.ValidityOffset, ToBit: at},
+	p.fuse(abi.CopyPiece{From: ValidityOf(v).Bitmap, To: to.Address(), Count: v.Len, FromBit: v.ValidityOffset, ToBit: at},
 		ceilDiv(at%32+v.Len, 32))
 }
 

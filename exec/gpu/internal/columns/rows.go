@@ -49,7 +49,7 @@ func describeColumns(b *batch.Batch, layout *rowformat.Layout) []abi.RowColumn {
 	described, order := make([]abi.RowColumn, len(b.Columns)), make([]int, len(b.Columns))
 	for i, v := range b.Columns {
 		column := abi.RowColumn{
-			Kind: abi.RowColumnKindInteger, Validity: validityOf(v),
+			Kind: abi.RowColumnKindInteger, Validity: ValidityOf(v),
 			Values: v.Values.Address(), StoredWidth: v.Storage.Width(),
 			FieldOffset: layout.Fields[i].Offset, FieldWidth: layout.Fields[i].Width,
 		}

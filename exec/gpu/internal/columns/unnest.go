@@ -35,5 +35,5 @@ func UnnestBeside(q *device.Queue, repeated *batch.Batch, lists []*batch.Vector)
 }
 
 func listOf(v *batch.Vector) abi.List {
-	return abi.List{Offsets: v.Offsets.Address(), Validity: validityOf(v)}
+	return abi.List{Offsets: v.Offsets.Address(), Validity: ValidityOf(v)}
 }

@@ -145,7 +145,7 @@ func (d *Device) NewQueue(ctx context.Context, profile *backend.Profile) *Queue 
 	if profile == nil {
 		profile = &backend.Profile{}
 	}
-	q := &Queue{root: true, tier: settings.FusedTier, query: &query{device: d, ctx: ctx, profile: profile}}
+	q := &Queue{root: true, query: &query{tier: settings.FusedTier, device: d, ctx: ctx, profile: profile}}
 	q.Fail(d.Lost())
 	return q
 }

@@ -24,7 +24,6 @@ import (
 type Queue struct {
 	*query
 	root bool // the scope that NewQueue made, which also holds the query's dictionaries
-	tier settings.Tier
 
 	mutex    sync.Mutex
 	spans    []mem.Span
@@ -38,6 +37,7 @@ type query struct {
 	profile *backend.Profile
 	err     atomic.Pointer[error]
 	serial  bool
+	tier    settings.Tier
 
 	stop stopSignal
 
@@ -62,7 +62,7 @@ func (q *Queue) Device() *Device { return q.device }
 
 // Scope returns a queue with the same order and error, whose Close releases what was allocated or
 // adopted through it.
-func (q *Queue) Scope() *Queue { return &Queue{query: q.query, tier: q.tier} }
+func (q *Queue) Scope() *Queue { return &Queue{query: q.query} }
 
 // Close releases what the scope owns. It does not wait, and the scope may be used again.
 func (q *Queue) Close() {

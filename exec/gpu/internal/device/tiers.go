@@ -46,7 +46,7 @@ func (s *sightings) again(source string) bool {
 	return seen
 }
 
-// UseTier chooses the kernels of this scope, and of those that are made from it afterwards.
+// UseTier chooses the query's kernels. It comes before any work.
 func (q *Queue) UseTier(tier settings.Tier) { q.tier = tier }
 
 // Tier is what UseTier chose.

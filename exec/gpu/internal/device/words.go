@@ -10,7 +10,5 @@ func Words(q *Queue, span mem.Span) ([]uint64, error) {
 
 // SetWord writes the first 64-bit word of a span.
 func SetWord(q *Queue, span mem.Span, word int) {
-	scope := q.Scope()
-	defer scope.Close()
-	q.Copy(span, scope.Put(mem.Of([]int64{int64(word)}).Bytes()))
+	q.Write(span, mem.Of([]int64{int64(word)}).Bytes())
 }

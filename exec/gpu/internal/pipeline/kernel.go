@@ -82,6 +82,15 @@ type Launch struct {
 	Ticket mem.Span
 }
 
+// Grid spreads that many rows over the card.
+func (l Launch) Grid(q *device.Queue, rows, rowsPerThread int) device.Grid {
+	blocks := q.Spread(rows, l.Threads*rowsPerThread)
+	if l.MaxBlocks > 0 {
+		blocks = min(blocks, l.MaxBlocks)
+	}
+	return device.Grid{Blocks: blocks, Threads: l.Threads, SharedBytes: l.SharedBytes}
+}
+
 // Run launches the pipeline. A failing row gives a *codegen.RowError, by source row.
 func (p *Pipeline) Run(q *device.Queue, sink Sink, launch Launch) error {
 	if p.rows == 0 {
@@ -142,11 +151,7 @@ func (p *Pipeline) write(scope *device.Queue, sink Sink, launch Launch, first, e
 	if k.UsesScratch() && end < p.rows {
 		return p.write(scope, sink, launch, first, p.rows)
 	}
-	blocks := scope.Spread(end-first, launch.Threads*chosen.rowsPerThread)
-	if launch.MaxBlocks > 0 {
-		blocks = min(blocks, launch.MaxBlocks)
-	}
-	return k, device.Grid{Blocks: blocks, Threads: launch.Threads, SharedBytes: launch.SharedBytes}, end
+	return k, launch.Grid(scope, end-first, chosen.rowsPerThread), end
 }
 
 func (p *Pipeline) writeUnrolledLoop(k *codegen.Kernel, chosen shape, loop Loop, sink Sink, ticket mem.Span) {
