@@ -1,7 +1,7 @@
 // Integers, decimals and blobs as text, written to the thread's scratch.
 #pragma once
 #include "arithmetic.cuh"
-#include "status.cuh"
+#include "scratch.cuh"
 
 // Writes a string whose greatest length is known.
 struct TextWriter {

@@ -1,6 +1,6 @@
 // Blobs from text: ASCII, with \xHH for any byte.
 #pragma once
-#include "status.cuh"
+#include "scratch.cuh"
 #include "text_scan.cuh"
 
 __device__ inline Str parse_blob(Scratch& scratch, Str s, bool& failed) {

@@ -63,9 +63,6 @@ __device__ __forceinline__ u32 regex_walk(const Regex& re, Str s, i32 from, i32 
   }
 }
 
-// The start of the first character at or after a position, or the text's end.
-__device__ inline i32 regex_boundary(Str s, i64 at) { return at < s.length ? character_end(s, (i32)at - 1) : s.length; }
-
 // How far a search has come.
 struct RegexProgress {
   i32 at;
@@ -82,8 +79,8 @@ __device__ __noinline__ RegexProgress regex_skip_together(u32 lanes, const Regex
   while (proved.at < s.length && proved.state >= re.first_live) {
     const i32 share = min(max((s.length - proved.at) / count + 1, least_share), most_share);
     const i64 start = proved.at + (i64)rank * share;
-    const i32 from = rank == 0 ? proved.at : regex_boundary(s, start), to = regex_boundary(s, start + share);
-    const u32 guess = regex_walk(re, s, rank == 0 ? from : regex_boundary(s, start - lead_in), from, proved.state, none);
+    const i32 from = rank == 0 ? proved.at : character_boundary(s, start), to = character_boundary(s, start + share);
+    const u32 guess = regex_walk(re, s, rank == 0 ? from : character_boundary(s, start - lead_in), from, proved.state, none);
     const u32 reached = regex_walk(re, s, from, to, guess, none);
 
     const u32 before = __shfl_sync(lanes, reached, rank == 0 ? lane_id() : 31 - __clz(lanes & lanes_below()));
@@ -104,7 +101,7 @@ __device__ __forceinline__ u32 regex_run(const Regex& re, Str s, RegexProgress o
   constexpr i32 stride = 256, lanes_for_each_text = 8;
   const u32 lanes = __activemask();
   for (bool helped = false;;) {
-    const i32 to = helped || s.length - own.at < 2 * stride ? s.length : regex_boundary(s, own.at + stride);
+    const i32 to = helped || s.length - own.at < 2 * stride ? s.length : character_boundary(s, own.at + stride);
     own = {to, regex_walk(re, s, own.at, to, own.state, registers)};
     if (helped) return own.state;
     u32 waiting = __ballot_sync(lanes, own.at < s.length && own.state >= re.first_live);

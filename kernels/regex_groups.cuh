@@ -1,7 +1,7 @@
 // Regular expressions that give parts of their text.
 #pragma once
 #include "regex.cuh"
-#include "status.cuh"
+#include "scratch.cuh"
 
 // A part of a replacement: text at a byte offset in the table, and then a group unless that is negative.
 struct RegexPiece {

@@ -2,6 +2,9 @@
 #pragma once
 #include "scalar.cuh"
 
+// So that a Str's length fits an i32.
+constexpr i64 max_scratch_bytes = 1 << 30;  // shared with Go
+
 // An operand of a failed operation, from which the host makes the error message.
 struct Operand {
   u64 low, high;
@@ -11,10 +14,11 @@ struct Operands {
   Operand each[3];
 };
 
-// Starts as zeros.
+// Starts as zeros, but for the spare room.
 struct Status {
   u64 inverted_row;
   u64 scratch_needed;
+  u64 spare, spare_bytes, spare_taken;  // room for the threads whose own scratch is too small
   u64 lock;
   u64 site;
   Operands operands;
@@ -45,41 +49,3 @@ __device__ __noinline__ bool record_failure(Status* status, i64 row, int site, O
   }
   return false;
 }
-
-// One thread's room for the strings that it computes for a row.
-struct Scratch {
-  u8* start;
-  i64 size;
-  Status* status;
-  i64 kept = 0, used = 0;
-
-  __device__ Scratch(u8* all, i64 bytes_each, Status* status)
-      : start(all + global_thread() * bytes_each), size(bytes_each), status(status) {}
-
-  __device__ void begin_row() { used = kept; }
-
-  // False once one of this row's strings has found no room, and so stands as an empty one.
-  __device__ bool sufficed() const { return used <= size; }
-
-  // Keeps the strings computed so far until the kernel ends, for the host to read.
-  __device__ void keep() { kept = used; }
-
-  // Gives whole aligned words, or nullptr after asking the host to run the kernel again with more.
-  __device__ u8* allocate(i64 bytes) {
-    const i64 offset = used;
-    used += (bytes + 7) & ~7LL;
-    if (used <= size) {
-      // Strings are read in whole words, so the bytes around one must be defined too.
-      for (i64 at = offset; at < used; at += 8) *(u64*)(start + at) = 0;
-      return start + offset;
-    }
-    if (load_volatile(&status->scratch_needed) < (u64)used) atomicMax(&status->scratch_needed, (u64)used);
-    return nullptr;
-  }
-
-  // Hands back what the latest allocation has beyond the string at its start.
-  __device__ Str trim(Str latest) {
-    used = latest.bytes - start + ((latest.length + 7) & ~7);
-    return latest;
-  }
-};

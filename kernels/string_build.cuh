@@ -1,7 +1,7 @@
 // String functions that write their result to the thread's scratch. Where that has run out they
 // give an empty string, and the kernel is run again.
 #pragma once
-#include "status.cuh"
+#include "scratch.cuh"
 #include "string_slice.cuh"
 
 constexpr i64 max_built_bytes = 0xffffffffLL;

@@ -4,13 +4,20 @@
 
 __device__ inline bool continues_character(u8 byte) { return (byte & 0xc0) == 0x80; }
 
-__device__ inline i32 count_characters(Str s) {
-  i32 count = s.length;
-  ROLLED for (i32 at = 0; at < s.length; at += 8) {
+// The characters that start in s.
+__device__ __forceinline__ i32 count_characters(Team team, Str s) {
+  i32 continuing = 0;
+  ROLLED for (i32 at = 8 * team.rank; at < s.length; at += 8 * team.size) {
     const u64 word = word_at(s, at);
-    count -= __popcll(word & ~(word << 1) & high_bits);
+    continuing += __popcll(word & ~(word << 1) & high_bits);
   }
-  return count;
+  return s.length - (i32)team.sum(continuing);
+}
+
+__device__ inline i32 count_characters(Str s) {
+  const u32 lanes = __activemask();
+  const i32 count = s.length < long_string ? count_characters(alone(), s) : 0;
+  return unless_long(lanes, s.length, count, [=](Team team) { return count_characters(team, s); });
 }
 
 // The end of the character that starts at a position inside s.
@@ -27,11 +34,11 @@ __device__ inline i32 character_start(Str s, i32 end) {
   return end;
 }
 
-// The bytes taken by the first count characters, or by all of s if it has fewer.
-__device__ inline i32 bytes_of_characters(Str s, i64 count) {
-  if (count >= s.length) return s.length;
-  i32 at = 0;
-  for (i32 left = count < 0 ? 0 : (i32)count; left > 0 && at < s.length;) {
+// The start of the first character at or after a position, or the end of s.
+__device__ inline i32 character_boundary(Str s, i64 at) { return at <= 0 ? 0 : at < s.length ? character_end(s, (i32)at - 1) : s.length; }
+
+__device__ __forceinline__ i32 skip_characters(Str s, i32 at, i32 left) {
+  while (left > 0 && at < s.length) {
     const i32 room = s.length - at < 8 ? s.length - at : 8, run = left < room ? left : room;
     if ((word_at(s, at) & first_bytes(run) & high_bits) == 0) {
       at += run, left -= run;
@@ -40,6 +47,22 @@ __device__ inline i32 bytes_of_characters(Str s, i64 count) {
     }
   }
   return at;
+}
+
+// The bytes taken by the first count characters, or by all of s if it has fewer.
+__device__ inline i32 bytes_of_characters(Str s, i64 count) {
+  const u32 lanes = __activemask();
+  const i32 wanted = count < 0 || count >= s.length ? 0 : (i32)count;
+  const i32 bytes = count >= s.length ? s.length : wanted < long_string ? skip_characters(s, 0, wanted) : 0;
+  return unless_long(lanes, wanted, bytes, [=](Team team) {
+    i32 at = 0, left = wanted;
+    // So many bytes cannot start more characters than are left, and start at least a quarter as many.
+    while (left >= long_string / 8 && at < s.length) {
+      const Str piece = s.after(at).first(min(left, s.length - at));
+      at += piece.length, left -= count_characters(team, piece);
+    }
+    return skip_characters(s, character_boundary(s, at), left);
+  });
 }
 
 // Decodes the character at a position inside s, and moves the position past it.

@@ -19,10 +19,16 @@ __device__ inline u64 hash_value(i128 x) {
 }
 
 __device__ inline u64 hash_value(Str s) {
+  const u32 lanes = __activemask();
   u64 hash = s.length * hash_multiplier;
-  ROLLED for (i32 at = 0; at < s.length; at += 8) {
+  ROLLED for (i32 at = 0, end = s.length < long_string ? s.length : 0; at < end; at += 8) {
     hash = (hash ^ word_at(s, at)) * hash_multiplier;
     hash ^= hash >> 29;
   }
-  return scramble_bits(hash);
+  // A sum is the same for a team of any size.
+  return scramble_bits(unless_long(lanes, s.length, hash, [=](Team team) {
+    u64 sum = 0;
+    ROLLED for (i32 at = 8 * team.rank; at < s.length; at += 8 * team.size) sum += scramble_bits(word_at(s, at) + (at + 1) * hash_multiplier);
+    return team.sum(sum) + s.length;
+  }));
 }

@@ -1,7 +1,7 @@
 // Text that is written to the thread's scratch a word at a time. The threads of a warp write far apart, so
 // a store of one byte costs as much as one of eight.
 #pragma once
-#include "status.cuh"
+#include "scratch.cuh"
 
 struct WordWriter {
   Scratch& scratch;

@@ -1,6 +1,6 @@
 // Strings read 8 bytes at a time. A word holds its first byte lowest.
 #pragma once
-#include "scalar.cuh"
+#include "long_strings.cuh"
 
 constexpr u64 low_bits = 0x0101010101010101ULL;
 constexpr u64 high_bits = 0x8080808080808080ULL;
@@ -21,9 +21,15 @@ __device__ inline u64 word_at(Str s, i32 at) {
 
 // Copies s, in whole words where the destination is aligned, and returns the end of the copy.
 __device__ inline u8* copy_string(u8* to, Str s) {
-  i32 at = 0;
-  ROLLED for (; at < s.length && (u64)(to + at) % 8 != 0; at++) to[at] = s.bytes[at];
-  ROLLED for (; s.length - at >= 8; at += 8) *(u64*)(to + at) = word_at(s, at);
-  ROLLED for (; at < s.length; at++) to[at] = s.bytes[at];
+  const u32 lanes = __activemask();
+  const auto copy = [=](Team team) {
+    const i32 first = min((i32)(-(u64)to % 8), s.length), end = s.length - (s.length - first) % 8;
+    ROLLED for (i32 at = team.rank; at < first; at += team.size) to[at] = s.bytes[at];
+    ROLLED for (i32 at = first + 8 * team.rank; at < end; at += 8 * team.size) *(u64*)(to + at) = word_at(s, at);
+    ROLLED for (i32 at = end + team.rank; at < s.length; at += team.size) to[at] = s.bytes[at];
+    return 0;
+  };
+  if (s.length < long_string) copy(alone());
+  unless_long(lanes, s.length, 0, copy);
   return to + s.length;
 }

@@ -394,6 +394,11 @@ var MergeRuns = Kernel[MergeParams]{device.Kernel{Source: `#include "sort_merge.
 // SplitStrings is split_strings in split.cu.
 var SplitStrings = Kernel[SplitParams]{device.Kernel{Source: `#include "split.cu"`, Name: "split_strings"}}
 
+// From status.cuh.
+const (
+	MaxScratchBytes = 1 << 30
+)
+
 // The values of CopyKind in steps.cu.
 const (
 	CopyValues       = 0
@@ -566,6 +571,9 @@ type Operands struct {
 type Status struct {
 	InvertedRow   uint64
 	ScratchNeeded uint64
+	Spare         uint64
+	SpareBytes    uint64
+	SpareTaken    uint64
 	Lock          uint64
 	Site          uint64
 	Operands      Operands

@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
@@ -12,15 +11,9 @@ import (
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-const (
-	firstScratchBytes = 256       // for each thread
-	scratchBudget     = 256 << 20 // for all threads, unless a single block needs more
-	maxScratchBytes   = 1 << 30   // for each thread, so that a Str's length fits an i32
-
-	// The planner splits plans so that kernels stay well below this many lines. If it misses a case, the ready
-	// kernels do the work.
-	maxLines = 15_000
-)
+// The planner splits plans so that kernels stay well below this many lines. If it misses a case, the ready
+// kernels do the work.
+const maxLines = 15_000
 
 // The params that Run appends, counted from the first of them.
 const (
@@ -40,6 +33,7 @@ func (k *Kernel) Source(threads int) string {
 		prologue = fmt.Sprintf("Status* const kernel_status = %s;\n", k.Param("Status*", 0))
 	}
 	if k.scratch {
+		k.Include("scratch.cuh")
 		prologue += fmt.Sprintf("Scratch scratch(%s, %s, kernel_status);\n", k.Param("u8*", 0), k.Param("i64", 0))
 	}
 	if len(k.params) == 0 {
@@ -56,8 +50,7 @@ func (k *Kernel) IsWorthRunning(threads int, work float64) bool {
 }
 
 // Run launches the kernel. If it can fail or computes strings, Run waits for it. When the threads'
-// scratch proves too small it calls reset, which may be nil, and launches again with more, on fewer
-// blocks if need be. A row's failure is returned as a *RowError.
+// scratch proves too small it calls reset, which may be nil, and launches again with more. A row's failure is returned as a *RowError.
 func (k *Kernel) Run(grid device.Grid, reset func()) error {
 	if err := k.env.Queue.Err(); err != nil || grid.Blocks == 0 {
 		return err
@@ -78,15 +71,15 @@ func (k *Kernel) Run(grid device.Grid, reset func()) error {
 		k.launch(q, source, grid)
 		return q.Err()
 	}
-	for scratchBytes := firstScratchBytes; ; {
-		needed, err := k.attempt(source, grid, k.params[k.firstRunParam:], scratchBytes)
+	for room := (scratch{each: firstScratchBytes}); ; {
+		needed, err := k.attempt(source, grid, k.params[k.firstRunParam:], room)
 		if needed == 0 {
 			return err
 		}
-		if needed > maxScratchBytes {
-			return sqlerr.New(sqlerr.Resource, "the strings computed for one row take over %d bytes, the most that the GPU allows", maxScratchBytes)
+		if needed > abi.MaxScratchBytes {
+			return sqlerr.New(sqlerr.Resource, "the strings computed for one row take over %d bytes, the most that the GPU allows", abi.MaxScratchBytes)
 		}
-		scratchBytes = max(2*scratchBytes, 1<<bits.Len64(needed-1))
+		room = room.grown(int(needed), grid, q.Info().Memory)
 		if reset != nil {
 			reset()
 		}
@@ -94,19 +87,23 @@ func (k *Kernel) Run(grid device.Grid, reset func()) error {
 }
 
 // attempt launches and waits. It returns the scratch that a thread needed, if that was more than it had.
-func (k *Kernel) attempt(source string, grid device.Grid, params []uint64, scratchBytes int) (needed uint64, err error) {
+func (k *Kernel) attempt(source string, grid device.Grid, params []uint64, room scratch) (needed uint64, err error) {
 	q := k.env.Queue.Scope()
 	defer q.Close()
 	outcome := make([]abi.Status, 1)
 	host := mem.Of(outcome).Bytes()
-	reported := q.Zeroed(len(host))
+	var reported mem.Span
+	if room.spare > 0 {
+		outcome[0].Spare, outcome[0].SpareBytes = q.Alloc(room.spare).Address(), uint64(room.spare)
+		reported = q.Put(host)
+	} else {
+		reported = q.Zeroed(len(host))
+	}
 	params[statusParam] = reported.Address()
 	if k.scratch {
-		perBlock := grid.Threads * scratchBytes
-		budget := int(min(scratchBudget, q.Info().Memory/16))
-		grid.Blocks = min(grid.Blocks, max(1, budget/perBlock))
-		params[scratchParam] = q.Alloc(grid.Blocks * perBlock).Address()
-		params[scratchBytesParam] = uint64(scratchBytes)
+		grid.Blocks = room.blocks(grid, q.Info().Memory)
+		params[scratchParam] = q.Alloc(grid.Blocks * grid.Threads * room.each).Address()
+		params[scratchBytesParam] = uint64(room.each)
 	}
 	k.launch(q, source, grid)
 	if err := q.Read(host, reported); err != nil {

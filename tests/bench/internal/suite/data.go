@@ -13,12 +13,13 @@ import (
 
 // The generators.
 const (
-	Events  = "operators"
-	Numbers = "numbers"
-	Visits  = "visits"
-	Hits    = "hits"
-	TPCH    = "tpch"
-	TPCDS   = "tpcds"
+	Events   = "operators"
+	Numbers  = "numbers"
+	Visits   = "visits"
+	Hits     = "hits"
+	Messages = "messages"
+	TPCH     = "tpch"
+	TPCDS    = "tpcds"
 )
 
 // Data is tables that DuckDB generates, the same each time, as Parquet files in one folder.
@@ -50,7 +51,7 @@ func (d Data) Tables() []string {
 	switch d.Generator {
 	case Events:
 		return []string{"events"}
-	case Numbers, Visits, Hits:
+	case Numbers, Visits, Hits, Messages:
 		return []string{d.Generator}
 	case TPCH:
 		return strings.Fields("lineitem orders partsupp part customer supplier nation region")

@@ -77,6 +77,7 @@ const Help = `  operators  one query for each operator shape, over -rows rows
   ranges     range joins of -rows rows with a tenth as many ranges
   files      an aggregate over TPC-H's lineitem as CSV, and COPY of that table to Parquet
   dialect    PIVOT, sampling, time zones, JSON and lambdas (10M rows)
+  uneven     text functions over strings of even and of very uneven length (20M rows)
   latency    small queries over 1,000 rows
   auto       device auto beside cpu and gpu, from 1,000 rows up to -rows
   floatsum   exact float sums beside integer sums of the same shape
@@ -142,6 +143,11 @@ func Parse(ctx context.Context, name string, sizes Sizes) ([]Suite, error) {
 			sizes.Rows = 10e6
 		}
 		return []Suite{{kind, Data{Generator: Visits, Size: sizes.Rows}, namedQueries(kind)}}, nil
+	case "uneven":
+		if !sized {
+			sizes.Rows = 20e6
+		}
+		return []Suite{{kind, Data{Generator: Messages, Size: sizes.Rows}, onColumns(namedQueries(kind), "even", "uneven")}}, nil
 	case "latency":
 		return []Suite{{kind, Data{Generator: Events, Size: 1000}, namedQueries(kind)}}, nil
 	case "auto":
@@ -184,6 +190,16 @@ func ladder(kind string, least, most float64, names ...string) (suites []Suite) 
 		suites = append(suites, Suite{kind, Data{Generator: Events, Size: rows}, queries})
 	}
 	return suites
+}
+
+// onColumns repeats each query with every one of those names for {column}.
+func onColumns(templates []Query, columns ...string) (queries []Query) {
+	for _, template := range templates {
+		for _, column := range columns {
+			queries = append(queries, Query{Name: template.Name + "_" + column, SQL: strings.ReplaceAll(template.SQL, "{column}", column)})
+		}
+	}
+	return queries
 }
 
 func workload(name string) string {
