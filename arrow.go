@@ -30,3 +30,13 @@ func (s *Statement) QueryArrow(ctx context.Context, args ...any) (array.RecordRe
 func (e runner) Register(ctx context.Context, name string, reader array.RecordReader) error {
 	return publicError(e.inner.Register(ctx, name, reader), "")
 }
+
+// AppendArrow reads Arrow records to their end, inserts them into a table that exists, all or none, and counts the rows.
+// Values are cast, and defaults and constraints apply, as in INSERT. The caller still releases the reader.
+//
+// If columns are named, the records' fields fill those, in order. Otherwise fields fill the columns of their own names.
+// Where some field has no such column they go by position, and it is an error if one is named for a column in another place.
+func (e runner) AppendArrow(ctx context.Context, table string, reader array.RecordReader, columns ...string) (int64, error) {
+	inserted, err := e.inner.AppendArrow(ctx, table, reader, columns)
+	return inserted, publicError(err, "")
+}

@@ -179,6 +179,23 @@ func ExampleEngine_QueryArrow() {
 	// Output: [0 1 4 9 16]
 }
 
+func ExampleEngine_AppendArrow() {
+	ctx := context.Background()
+	engine, err := gsql.Open()
+	check(err)
+	defer func() { check(engine.Close()) }()
+	_, err = engine.Exec(ctx, "CREATE TABLE squares (root INTEGER PRIMARY KEY, square BIGINT)")
+	check(err)
+	reader, err := engine.QueryArrow(ctx, "SELECT i * i AS square, i AS root FROM range(5) t(i)")
+	check(err)
+	defer reader.Release()
+
+	inserted, err := engine.AppendArrow(ctx, "squares", reader)
+	check(err)
+	fmt.Println(inserted)
+	// Output: 5
+}
+
 // An option among the arguments applies to that call alone.
 func ExampleOption() {
 	ctx := context.Background()

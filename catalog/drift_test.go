@@ -111,7 +111,7 @@ func TestOnlyTheColumnsThatAreReadCanFail(t *testing.T) {
 	f.wantError(err, sqlerr.File, "2.csv has no column a")
 
 	numbers := f.arrowColumn(arrow.PrimitiveTypes.Int32, "[1, 2]")
-	for _, unsupported := range []arrow.Array{f.arrowColumn(&arrow.Decimal256Type{Precision: 50}, `["1", "2"]`), array.NewRunEndEncodedArray(numbers, numbers, 2, 0)} {
+	for _, unsupported := range []arrow.Array{f.arrowColumn(&arrow.Decimal256Type{Precision: 50, Scale: -2}, `[null, null]`), array.NewRunEndEncodedArray(numbers, numbers, 2, 0)} {
 		f.put("t.arrow", string(f.arrowBytes(false, [][]arrow.Array{{numbers, unsupported}})))
 		check("t.arrow", "t.arrow", `"c1" is not supported`)
 	}

@@ -36,11 +36,8 @@ type Appender struct {
 func (c *Connection) Appender(ctx context.Context, table string, columns []string) (*Appender, error) {
 	a := &Appender{connection: c, table: table, columns: slices.Clone(columns)}
 	err := c.newCall().within(ctx, catalog.Target{}, func(t *task) error {
-		relation := t.snapshot.Lookup(table)
-		if relation == nil {
-			relation = t.snapshot.Lookup(parsePath(table)...)
-		}
-		_, fields, err := a.find(relation)
+		relation := t.lookupGiven(table)
+		_, fields, err := filledColumns(relation, table, columns)
 		if err == nil {
 			a.name, a.fields = relation.FullName(), fields
 		}
@@ -50,12 +47,20 @@ func (c *Connection) Appender(ctx context.Context, table string, columns []strin
 	return a, err
 }
 
-// find gives the columns that the appender fills.
-func (a *Appender) find(table *schema.Relation) (ordinals []int, fields []types.Field, err error) {
-	if table == nil || table.IsView() {
-		return nil, nil, sqlerr.New(sqlerr.Name, "there is no table named %q", a.table)
+// lookupGiven finds a table whose name a program gave, bare or qualified.
+func (t *task) lookupGiven(table string) *schema.Relation {
+	if relation := t.snapshot.Lookup(table); relation != nil {
+		return relation
 	}
-	for _, name := range a.columns {
+	return t.snapshot.Lookup(parsePath(table)...)
+}
+
+// filledColumns finds the named columns, or else all that are not generated. The table may be nil, and given is its name.
+func filledColumns(table *schema.Relation, given string, columns []string) (ordinals []int, fields []types.Field, err error) {
+	if table == nil || table.IsView() {
+		return nil, nil, sqlerr.New(sqlerr.Name, "there is no table named %q", given)
+	}
+	for _, name := range columns {
 		switch ordinal := slices.IndexFunc(table.Columns, func(c schema.Column) bool { return strings.EqualFold(c.Name, name) }); {
 		case ordinal < 0 || table.Columns[ordinal].Generated != "":
 			return nil, nil, sqlerr.New(sqlerr.Name, "table %q has no column %q that can be given a value", table.Name, name)
@@ -134,17 +139,23 @@ func (a *Appender) Discard() { a.batches, a.rows, a.refused = nil, 0, 0 }
 func (a *Appender) insert(ctx context.Context, batches []*batch.Batch) error {
 	return a.connection.newCall().within(ctx, catalog.Target{Path: a.name.Path()}, func(t *task) error {
 		relation := t.snapshot.Lookup(a.name.Path()...)
-		ordinals, fields, err := a.find(relation)
+		ordinals, fields, err := filledColumns(relation, a.table, a.columns)
 		if err != nil {
 			return err
 		}
 		if !types.Struct(fields...).Equal(types.Struct(a.fields...)) {
 			return sqlerr.New(sqlerr.Type, "the columns of %s have changed since the appender was made", a.table)
 		}
-		if len(ordinals) < len(relation.Columns) || !slices.IsSorted(ordinals) || len(relation.Checks) > 0 {
-			return t.insertHeld(relation, ordinals, heldRows{fields, batches})
+		if !takesAsTheyAre(relation, ordinals) {
+			_, err = t.insertFrom(relation, ordinals, heldRows{fields, batches})
+			return err
 		}
 		_, err = t.snapshot.Change(a.name, change.Stream{Action: change.Insert, Rows: backend.Replay(slices.Clone(batches))})
 		return err
 	})
+}
+
+// takesAsTheyAre reports whether rows of those columns, in their types, need nothing computed before they are stored.
+func takesAsTheyAre(table *schema.Relation, ordinals []int) bool {
+	return len(ordinals) == len(table.Columns) && slices.IsSorted(ordinals) && len(table.Checks) == 0
 }

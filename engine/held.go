@@ -43,28 +43,33 @@ func (s *heldScanner) Next(context.Context) (plan.Part, error) {
 	if len(s.left) == 0 {
 		return nil, nil
 	}
-	read := &batch.Batch{Rows: s.left[0].Rows}
-	for _, ordinal := range s.ordinals {
-		read.Columns = append(read.Columns, s.left[0].Columns[ordinal])
-	}
+	read := columnsOf(s.left[0], s.ordinals)
 	s.left = s.left[1:]
 	return func(_ context.Context, emit func(*batch.Batch) error) error { return emit(read) }, nil
 }
 
 func (*heldScanner) Close() {}
 
-// insertHeld inserts rows as a statement does, with the table's defaults, generated columns and checks.
-func (t *task) insertHeld(table *schema.Relation, ordinals []int, held heldRows) error {
+// columnsOf borrows some columns of a batch.
+func columnsOf(rows *batch.Batch, ordinals []int) *batch.Batch {
+	chosen := &batch.Batch{Rows: rows.Rows}
+	for _, ordinal := range ordinals {
+		chosen.Columns = append(chosen.Columns, rows.Columns[ordinal])
+	}
+	return chosen
+}
+
+// insertFrom inserts rows as a statement does, with casts and the table's defaults, generated columns and checks.
+func (t *task) insertFrom(table *schema.Relation, ordinals []int, source plan.Source) (inserted int64, err error) {
 	t.config.settings.Device = settings.CPU
 	part := &Cursor{task: t, started: time.Now()}
-	bound, err := planner.BindAppend(table, ordinals, held, t.bindContext(part.started, nil))
+	bound, err := planner.BindAppend(table, ordinals, source, t.bindContext(part.started, nil))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	rows, _, err := part.prepare(bound, false, false)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = t.change(bound, rows)
-	return err
+	return t.change(bound, rows)
 }

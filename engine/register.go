@@ -7,7 +7,6 @@ import (
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/data/arrowio"
-	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
@@ -30,33 +29,9 @@ func (c *Connection) Register(ctx context.Context, name string, reader array.Rec
 		for _, field := range fields {
 			definition.Columns = append(definition.Columns, schema.Column{Name: field.Name, Type: field.Type})
 		}
-		importer := arrowio.NewImporter(t.memory, fields)
-		defer importer.Close()
-		_, err = t.snapshot.Create(definition, schema.Fail, imported{t, reader, importer})
+		rows := t.importing(reader, fields)
+		defer rows.release()
+		_, err = t.snapshot.Create(definition, schema.Fail, rows)
 		return err
 	})
 }
-
-// imported streams a reader's records as batches.
-type imported struct {
-	task     *task
-	reader   array.RecordReader
-	importer *arrowio.Importer
-}
-
-func (i imported) Next() (*batch.Batch, error) {
-	for i.task.ctx.Err() == nil && i.reader.Next() {
-		switch record := i.reader.RecordBatch(); {
-		case !record.Schema().Equal(i.reader.Schema()):
-			return nil, sqlerr.New(sqlerr.Usage, "a record's schema differs from its reader's")
-		case record.NumRows() > 0:
-			return i.importer.Import(record)
-		}
-	}
-	if err := i.reader.Err(); err != nil {
-		return nil, sqlerr.New(sqlerr.Usage, "reading the Arrow records: %w", err)
-	}
-	return nil, i.task.ctx.Err()
-}
-
-func (imported) Close() {}

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/data/widedecimal"
 	"github.com/gsql/gsql/internal/data/zone"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -137,6 +138,20 @@ func (o *Options) Strings(names ...string) []string {
 		all = append(all, each.Str)
 	}
 	return all
+}
+
+// WideDecimal is the type that wide_decimal_as names, or Null.
+func (o *Options) WideDecimal() types.Type {
+	const name = "wide_decimal_as"
+	if !o.Has(name) {
+		return types.Null
+	}
+	spelled := o.String("", name)
+	t, err := o.named.ParseType(spelled)
+	if err != nil || !widedecimal.ReadsAs(t) || t.IsCollated() {
+		o.Fail(sqlerr.Usage, "the option %s must be 'VARCHAR', 'DOUBLE' or a DECIMAL such as 'DECIMAL(38, 9)', not %q", name, spelled)
+	}
+	return t
 }
 
 // Columns is {'name': 'TYPE', ...}, or a list of types, which gives fields with no names.

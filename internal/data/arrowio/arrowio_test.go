@@ -36,7 +36,7 @@ func must[T any](result T, err error) T {
 }
 
 func importOne(pool *mem.Pool, record arrow.RecordBatch) (*batch.Batch, error) {
-	importer := NewImporter(pool, must(Fields(record.Schema())))
+	importer := NewImporter(pool, record.Schema(), must(Fields(record.Schema())))
 	defer importer.Close()
 	return importer.Import(record)
 }

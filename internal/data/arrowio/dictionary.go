@@ -42,7 +42,7 @@ func (d *lastDictionary) entriesOf(v filling, dictionary arrow.Array) (*batch.Ve
 	}
 	replaces := d.source != nil
 	d.release()
-	inner := NewImporter(v.pool, nil) // for dictionaries within the entries
+	inner := NewImporter(v.pool, nil, nil) // for dictionaries within the entries
 	defer inner.Close()
 	entries := filling{&visit{Importer: inner}, &batch.Vector{Type: v.Type, Len: dictionary.Len()}}
 	defer entries.Release() // damaged offsets make the library panic

@@ -43,7 +43,8 @@ func TestRecordsDoNotEachKeepADictionary(t *testing.T) {
 	const records = 30
 	for _, recordsPerDictionary := range []int{records, 2, 1} {
 		pool, heap := checkedPool(t), memory.NewCheckedAllocator(memory.DefaultAllocator)
-		importer := NewImporter(pool, must(Fields(arrow.NewSchema([]arrow.Field{{Name: "s", Type: codedType}}, nil))))
+		schema := arrow.NewSchema([]arrow.Field{{Name: "s", Type: codedType}}, nil)
+		importer := NewImporter(pool, schema, must(Fields(schema)))
 		var kept []*batch.Batch
 		for version := range records / recordsPerDictionary {
 			dictionary := words(heap, version)

@@ -18,15 +18,16 @@ import (
 // for concurrent use.
 type Importer struct {
 	pool   *mem.Pool
+	schema *arrow.Schema
 	fields []types.Field
 
 	mutex        sync.Mutex
 	dictionaries []*lastDictionary // in the order in which a record's are met
 }
 
-// NewImporter takes records whose columns Fields described. Call Close.
-func NewImporter(pool *mem.Pool, fields []types.Field) *Importer {
-	return &Importer{pool: pool, fields: fields}
+// NewImporter takes records of a schema, for which Choices gave those fields. Call Close.
+func NewImporter(pool *mem.Pool, schema *arrow.Schema, fields []types.Field) *Importer {
+	return &Importer{pool: pool, schema: schema, fields: fields}
 }
 
 // Close gives up the dictionaries. The batches stay valid.
@@ -46,7 +47,7 @@ func (m *Importer) Import(record arrow.RecordBatch) (_ *batch.Batch, err error) 
 	result := &batch.Batch{Rows: int(record.NumRows()), Columns: make([]*batch.Vector, len(fields))}
 	defer result.Release()
 	for i, field := range fields {
-		if t, err := sqlType(record.Schema().Field(i), types.Integer); err != nil || !t.Equal(field.Type) || record.Column(i).Len() < result.Rows {
+		if !arrow.TypeEqual(record.Column(i).DataType(), m.schema.Field(i).Type) || record.Column(i).Len() < result.Rows {
 			return nil, malformed("the column %q does not match the schema", field.Name)
 		}
 		result.Columns[i] = &batch.Vector{Type: field.Type, Len: result.Rows}
@@ -93,6 +94,9 @@ func (v filling) fill(whole arrow.Array, start int, parent *batch.Vector) error 
 	}
 	source := array.NewSlice(whole, int64(start), int64(start+v.Len))
 	defer source.Release()
+	if source.DataType().ID() == arrow.NULL {
+		return v.replace(batch.Nulls(v.pool, v.Type, v.Len))
+	}
 	v.Storage = v.Type.Physical()
 	if err := v.validity(source, parent); err != nil {
 		return err
@@ -100,6 +104,8 @@ func (v filling) fill(whole arrow.Array, start int, parent *batch.Vector) error 
 	switch typed := source.(type) {
 	case *array.Dictionary:
 		return v.dictionary(typed)
+	case *array.Decimal256:
+		return v.wideDecimals(typed)
 	case *array.Struct:
 		for i, field := range v.Type.Fields {
 			if err := v.child(field.Type, v.Len).fill(typed.Field(i), 0, v.Vector); err != nil {
@@ -129,11 +135,11 @@ func (v filling) child(t types.Type, rows int) filling {
 }
 
 func (v filling) validity(source arrow.Array, parent *batch.Vector) (err error) {
-	allNull, inherited := source.DataType().ID() == arrow.NULL, parent != nil && parent.Nullable()
-	if source.NullN() == 0 && !allNull && !inherited {
+	inherited := parent != nil && parent.Nullable()
+	if source.NullN() == 0 && !inherited {
 		return nil
 	}
-	if v.Validity, err = v.pool.Zeroed(batch.BitmapBytes(v.Len)); err != nil || allNull {
+	if v.Validity, err = v.pool.Zeroed(batch.BitmapBytes(v.Len)); err != nil {
 		return err
 	}
 	bitmap := v.Validity.Bytes()
@@ -181,10 +187,13 @@ func strings[T string | []byte](v filling, at func(int) T) (err error) {
 
 // gather replaces the vector with those rows of another.
 func (v filling) gather(from *batch.Vector, rows []int32) error {
-	gathered, err := batch.Gather(v.pool, from, rows)
+	return v.replace(batch.Gather(v.pool, from, rows))
+}
+
+func (v filling) replace(by *batch.Vector, err error) error {
 	if err == nil {
 		v.Release()
-		*v.Vector = *gathered
+		*v.Vector = *by
 	}
 	return err
 }

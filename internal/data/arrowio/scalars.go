@@ -1,6 +1,8 @@
 package arrowio
 
 import (
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/widedecimal"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -20,7 +23,6 @@ func (v filling) fixedWidth(source arrow.Array) (err error) {
 		return err
 	}
 	switch typed := source.(type) {
-	case *array.Null:
 	case *array.Boolean:
 		for row := range v.Len {
 			if typed.Value(row) {
@@ -156,4 +158,13 @@ func (v filling) decimals(stored *batch.Vector) error {
 	}
 	batch.Convert(v.Values, v.Storage, stored)
 	return nil
+}
+
+func (v filling) wideDecimals(source *array.Decimal256) error {
+	var stored [32]byte
+	return widedecimal.Convert(v.pool, v.Vector, int(source.DataType().(arrow.DecimalType).GetScale()), func(row int) []byte {
+		stored = [32]byte(source.Data().Buffers()[1].Bytes()[32*(source.Data().Offset()+row):])
+		slices.Reverse(stored[:])
+		return stored[:]
+	})
 }

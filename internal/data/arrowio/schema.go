@@ -5,6 +5,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/widedecimal"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -92,34 +93,39 @@ var sqlTypes = map[arrow.Type]types.Type{
 	arrow.INTERVAL_MONTHS: types.Interval, arrow.INTERVAL_DAY_TIME: types.Interval, arrow.INTERVAL_MONTH_DAY_NANO: types.Interval,
 }
 
-// Fields gives the columns that Import makes of such records, or an Unsupported error.
-func Fields(schema *arrow.Schema) ([]types.Field, error) {
-	return sqlFields(schema.Fields(), types.Integer)
+// Choices are the types to give where Arrow's own has no counterpart in SQL.
+type Choices struct {
+	Null        types.Type // for Arrow's null type
+	WideDecimal types.Type // as for widedecimal.Type
 }
 
-// Declared is a column's type as Fields gives it, but with Null wherever Arrow has its null type.
-func Declared(field arrow.Field) (types.Type, error) { return sqlType(field, types.Null) }
+// Fields gives the columns of such records with the usual choices, or an Unsupported error.
+func Fields(schema *arrow.Schema) ([]types.Field, error) {
+	return Choices{Null: types.Integer}.Fields(schema.Fields())
+}
 
-func sqlFields(fields []arrow.Field, null types.Type) (_ []types.Field, err error) {
+// Fields is Type for each of some fields.
+func (c Choices) Fields(fields []arrow.Field) (_ []types.Field, err error) {
 	converted := make([]types.Field, len(fields))
 	for i, field := range fields {
 		converted[i].Name = field.Name
-		if converted[i].Type, err = sqlType(field, null); err != nil {
+		if converted[i].Type, err = c.Type(field); err != nil {
 			return nil, err
 		}
 	}
 	return converted, nil
 }
 
-func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
+// Type gives a column's type, or an Unsupported error.
+func (c Choices) Type(field arrow.Field) (types.Type, error) {
 	switch t := field.Type.(type) {
 	case *arrow.NullType:
-		return null, nil
+		return c.Null, nil
 	case arrow.ExtensionType:
 		named := arrow.NewMetadata([]string{extensionKey}, []string{t.ExtensionName()})
-		return sqlType(arrow.Field{Name: field.Name, Type: t.StorageType(), Metadata: named}, null)
+		return c.Type(arrow.Field{Name: field.Name, Type: t.StorageType(), Metadata: named})
 	case *arrow.DictionaryType:
-		return sqlType(arrow.Field{Name: field.Name, Type: t.ValueType}, null)
+		return c.Type(arrow.Field{Name: field.Name, Type: t.ValueType})
 	case *arrow.TimestampType:
 		if t.TimeZone != "" {
 			return inUnit(types.TimestampTZ, t.Unit), nil
@@ -136,21 +142,24 @@ func sqlType(field arrow.Field, null types.Type) (types.Type, error) {
 		if t.ID() == arrow.DECIMAL128 && scale == 0 && field.Metadata.FindKey(hugeIntKey) >= 0 {
 			return types.HugeInt, nil
 		}
-		if t.ID() != arrow.DECIMAL256 && precision > 0 && precision <= types.MaxPrecision && scale >= 0 && scale <= precision {
+		if t.ID() == arrow.DECIMAL256 && precision > types.MaxPrecision && scale >= 0 && scale <= widedecimal.MaxScale {
+			return widedecimal.Type(scale, c.WideDecimal), nil
+		}
+		if precision > 0 && precision <= types.MaxPrecision && scale >= 0 && scale <= precision {
 			return types.Decimal(precision, scale), nil
 		}
 	case *arrow.MapType:
-		entry, err := sqlFields([]arrow.Field{t.KeyField(), t.ItemField()}, null)
+		entry, err := c.Fields([]arrow.Field{t.KeyField(), t.ItemField()})
 		if err != nil {
 			return types.Type{}, err
 		}
 		return types.Map(entry[0].Type, entry[1].Type), nil
 	case arrow.ListLikeType:
-		element, err := sqlType(t.ElemField(), null)
+		element, err := c.Type(t.ElemField())
 		return types.List(element), err
 	case *arrow.StructType:
 		if t.NumFields() > 0 {
-			fields, err := sqlFields(t.Fields(), null)
+			fields, err := c.Fields(t.Fields())
 			return types.Struct(fields...), err
 		}
 	}

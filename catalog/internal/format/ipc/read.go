@@ -38,6 +38,8 @@ type file struct {
 	fields []types.Field
 	rows   int64
 	piped  atomic.Pointer[records] // until a scan takes it
+
+	wideDecimal types.Type // as in arrowio.Choices
 }
 
 // records gives a file's record batches in order, each as a function that loads it. Those may run in parallel.
@@ -98,10 +100,11 @@ func (b *bounded) Reallocate(size int, old []byte) []byte {
 	return larger
 }
 
-// NewReader reads the options of read_arrow, of which there are none.
-func NewReader(*format.Options) format.Reader {
+// NewReader reads the options of read_arrow.
+func NewReader(options *format.Options) format.Reader {
+	declared := arrowio.Choices{Null: types.Null, WideDecimal: options.WideDecimal()}
 	return func(ctx context.Context, resources parallel.Resources, source *access.File) (_ format.File, err error) {
-		f := &file{source: source, rows: unknownRows}
+		f := &file{source: source, rows: unknownRows, wideDecimal: declared.WideDecimal}
 		if source.IsStream() {
 			if f.stream, err = source.Stream(ctx); err != nil {
 				return nil, err
@@ -118,7 +121,7 @@ func NewReader(*format.Options) format.Reader {
 			f.rows = all.opened.Size() / int64(bytesPerValue*max(all.schema.NumFields(), 1))
 		}
 		for _, field := range all.schema.Fields() {
-			t, unsupported := arrowio.Declared(field)
+			t, unsupported := declared.Type(field)
 			if unsupported != nil { // which fails only a scan of this column
 				t = types.Blob
 			}
@@ -235,5 +238,5 @@ func (f *file) Scan(request plan.ScanRequest, _ []types.Type) (_ plan.Scanner, e
 	if err != nil {
 		return nil, err
 	}
-	return newScanner(all, request)
+	return newScanner(all, request, arrowio.Choices{Null: types.Integer, WideDecimal: f.wideDecimal})
 }

@@ -23,18 +23,18 @@ type scanner struct {
 }
 
 // newScanner takes the records over, even if it fails.
-func newScanner(all *records, request plan.ScanRequest) (plan.Scanner, error) {
+func newScanner(all *records, request plan.ScanRequest, choices arrowio.Choices) (plan.Scanner, error) {
 	var stored []arrow.Field
 	for _, ordinal := range request.Ordinals {
 		stored = append(stored, all.schema.Field(ordinal))
 	}
 	needed := arrow.NewSchema(stored, nil)
-	imported, err := arrowio.Fields(needed)
+	imported, err := choices.Fields(stored)
 	if err != nil {
 		all.opened.Close()
 		return nil, err
 	}
-	return &scanner{records: all, ordinals: request.Ordinals, needed: needed, importer: arrowio.NewImporter(request.Memory, imported)}, nil
+	return &scanner{records: all, ordinals: request.Ordinals, needed: needed, importer: arrowio.NewImporter(request.Memory, needed, imported)}, nil
 }
 
 func (s *scanner) Next(ctx context.Context) (_ plan.Part, err error) {

@@ -3,13 +3,12 @@ package parquet
 import (
 	"encoding/binary"
 	"fmt"
-	"math/big"
-	"strconv"
 
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/widedecimal"
 )
 
 // conversion names what turns a leaf's stored values into those of its SQL type. After any conversion, check tests that
@@ -28,7 +27,7 @@ const (
 	fromInterval                      // months, days and milliseconds, in 4 bytes each
 	fromUUID                          // 16 bytes, with the first bit flipped
 	fromBigEndian                     // bytes of two's complement, to a DECIMAL's digits
-	fromWideDecimal                   // the same beyond 38 digits, to a DOUBLE
+	fromWideDecimal                   // the same for a column of over 38 digits, by widedecimal.Convert
 
 	// Dates and timestamps in Spark's hybrid calendar. They are read as above, and then old ones are rebased.
 	fromHybridDays
@@ -39,6 +38,9 @@ const (
 
 // convert fills a plain vector from stored values.
 func (l logical) convert(to batch.Allocator, result, stored *batch.Vector) (err error) {
+	if l.conversion == fromWideDecimal {
+		return widedecimal.Convert(to, result, l.scale, stored.Bytes)
+	}
 	length := result.Storage.Width()
 	if l.conversion == fromBigEndian {
 		result.Storage, length = types.Int128, 16 // narrowed once the range has been checked
@@ -65,8 +67,6 @@ func (l logical) convert(to batch.Allocator, result, stored *batch.Vector) (err 
 		mapBytes(result, stored, text.UUIDOf)
 	case fromBigEndian:
 		mapBytes(result, stored, readBigEndian)
-	case fromWideDecimal:
-		mapBytes(result, stored, func(digits []byte) float64 { return wideDecimal(digits, l.scale) })
 	case fromHybridDays:
 		mapValues(result, stored, func(days int32) int32 { return int32(rebaseDays(int64(days))) })
 	}
@@ -128,13 +128,4 @@ func readBigEndian(digits []byte) (x int128.Int) {
 		x = int128.Int{Lo: x.Lo<<8 | uint64(each), Hi: x.Hi<<8 | int64(x.Lo>>56)}
 	}
 	return x
-}
-
-func wideDecimal(digits []byte, scale int) float64 {
-	whole := new(big.Int).SetBytes(digits)
-	if len(digits) > 0 && digits[0] >= 0x80 {
-		whole.Sub(whole, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
-	}
-	nearest, _ := strconv.ParseFloat(whole.String()+"e"+strconv.Itoa(-scale), 64) // infinite if out of range
-	return nearest
 }

@@ -61,6 +61,7 @@ func NewReader(options *format.Options) format.Reader {
 	chosen := typeOptions{
 		binaryAsString: options.Bool(false, "binary_as_string"),
 		int96AsNanos:   options.Choice("int96_as", "timestamp", "timestamp_ns") == "timestamp_ns",
+		wideDecimal:    options.WideDecimal(),
 	}
 	typeIsGiven := options.Has("int96_as")
 	var parsing sync.Mutex // held while a large footer is parsed

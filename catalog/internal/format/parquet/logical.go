@@ -12,6 +12,7 @@ import (
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/widedecimal"
 )
 
 // logical says how a leaf's stored values become those of its SQL type.
@@ -88,11 +89,11 @@ func (n *node) annotateInteger(about schema.IntLogicalType) {
 func (n *node) annotateDecimal(precision, scale int) error {
 	asInteger := n.physical == parquet.Types.Int32 || n.physical == parquet.Types.Int64
 	asBytes := n.physical == parquet.Types.ByteArray || n.physical == parquet.Types.FixedLenByteArray
-	if precision < 1 || scale < 0 || scale > min(precision, 300) || !asBytes && (!asInteger || precision > types.MaxPrecision) {
+	if precision < 1 || scale < 0 || scale > min(precision, widedecimal.MaxScale) || !asBytes && (!asInteger || precision > types.MaxPrecision) {
 		return corrupt("a column of %s claims to be DECIMAL(%d,%d)", n.physical, precision, scale)
 	}
 	if precision > types.MaxPrecision {
-		n.t, n.conversion, n.scale = types.Double, fromWideDecimal, scale
+		n.t, n.conversion, n.scale = widedecimal.Type(scale, types.Null), fromWideDecimal, scale
 		return nil
 	}
 	if n.t = types.Decimal(precision, scale); asBytes {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/internal/data/types"
+	"github.com/gsql/gsql/internal/data/widedecimal"
 )
 
 // levels is a node's maximum definition and repetition levels: how many of its ancestors, itself included, may be
@@ -50,7 +51,10 @@ func (n *node) declared() types.Type {
 }
 
 // typeOptions are the user's choices where a file does not say which type it holds.
-type typeOptions struct{ binaryAsString, int96AsNanos bool }
+type typeOptions struct {
+	binaryAsString, int96AsNanos bool
+	wideDecimal                  types.Type
+}
 
 // schemaMapping turns Parquet's schema into SQL types.
 type schemaMapping struct {
@@ -161,6 +165,9 @@ func (m *schemaMapping) leaf(field *schema.PrimitiveNode, at levels) (*node, err
 	}
 	if err := leaf.annotate(field.LogicalType()); err != nil {
 		return nil, err
+	}
+	if leaf.conversion == fromWideDecimal {
+		leaf.t = widedecimal.Type(leaf.scale, m.wideDecimal)
 	}
 	m.calendar.apply(leaf, field.LogicalType())
 	return leaf, nil

@@ -71,6 +71,9 @@ func (n *node) claimRange(stats *plan.Stats, low, high []byte) {
 	if n.physical == parquet.Types.Int96 || n.t.ID == types.IntervalID { // which have no order
 		return
 	}
+	if n.conversion == fromWideDecimal && n.t.IsText() { // the order is that of the numbers
+		return
+	}
 	least, hasLeast := n.bound(low)
 	greatest, hasGreatest := n.bound(high)
 	if !hasLeast || !hasGreatest || math.IsNaN(least.Float) || math.IsNaN(greatest.Float) || n.zone != nil && mayBeRebased(least.Int.Int64()) {
