@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -86,6 +87,7 @@ func TestTheLaterCommitConflicts(t *testing.T) {
 		{"INSERT INTO accounts VALUES (20, 1)", "DROP TABLE accounts"},
 		{"INSERT INTO accounts VALUES (20, 1)", "CREATE OR REPLACE TABLE accounts AS SELECT 1 AS balance"},
 		{"INSERT INTO accounts VALUES (20, 100)", "CREATE UNIQUE INDEX one ON accounts (id)"},
+		{"CREATE TABLE u (i INTEGER); CREATE INDEX one ON u (i)", "CREATE UNIQUE INDEX One ON accounts (id)"},
 		{"UPDATE accounts SET balance = 1", "ALTER TABLE accounts RENAME TO ledger"},
 		{"CREATE TABLE n (i INTEGER)", "CREATE VIEW n AS SELECT 1"},
 		{"CREATE TABLE s.t (i INTEGER)", "DROP SCHEMA s"},
@@ -100,6 +102,23 @@ func TestTheLaterCommitConflicts(t *testing.T) {
 			wantKind(t, b, "FROM witness", gsql.KindName)
 		}
 	}
+}
+
+func TestOneOfManySimultaneousIndexesGetsTheName(t *testing.T) {
+	e, _, _ := withAccounts(t)
+	var all sync.WaitGroup
+	for i := range 8 {
+		wantInt(t, e, fmt.Sprintf("CREATE TABLE t%d AS FROM range(20000) r(i)", i), 0)
+	}
+	for i := range 8 {
+		all.Go(func() {
+			if _, err := firstInt(e, fmt.Sprintf("CREATE UNIQUE INDEX IF NOT EXISTS one ON t%d (i)", i)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	wantInt(t, e, "SELECT count(*) FROM duckdb_indexes()", 1)
 }
 
 func TestAFailedStatementAbortsItsTransaction(t *testing.T) {

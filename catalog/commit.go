@@ -104,6 +104,9 @@ func (s *Session) claimOf(updates []update) *claim {
 				name = edit.key.schema
 			}
 			needed.names[claimed{owner, name}] = true
+			for _, index := range edit.newIndexes() {
+				needed.names[claimed{owner, index}] = true
+			}
 			// Nobody may come to need something while it is being dropped.
 			needed.everything = needed.everything || edit.after == nil && edit.key.mayBeNeeded()
 		}
@@ -140,7 +143,30 @@ func (u update) rebase(ctx context.Context, resources parallel.Resources, onto *
 		}
 		onto.edited.put(each.key, each.after).release()
 	}
+	if err := u.checkIndexes(onto.edited); err != nil {
+		return err
+	}
 	return u.checkNeeds(onto.edited)
+}
+
+// newIndexes lists the indexes that the edit adds, in lower case.
+func (e edit) newIndexes() []string {
+	had := e.base.indexes()
+	return slices.DeleteFunc(e.after.indexes(), func(name string) bool { return slices.Contains(had, name) })
+}
+
+// checkIndexes refuses contents in which two tables of a schema have an index of one name.
+func (u update) checkIndexes(next *contents) error {
+	for _, each := range u.edits {
+		for _, index := range each.newIndexes() {
+			for name, other := range next.entries {
+				if name != each.key && name.schema == each.key.schema && slices.Contains(other.indexes(), index) {
+					return conflict("another transaction created an index named %q", index)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // check allows another commit's change to the same name only if both changed nothing but rows, which the table then compares.

@@ -100,13 +100,22 @@ func (n names) LookupIndex(path ...string) *schema.Relation {
 
 // indexed finds the table that has an index.
 func (c *contents) indexed(index schema.Name) *entry {
-	same := func(name string) bool { return fold(name) == fold(index.Name) }
 	for name, each := range c.entries {
-		if each.relation != nil && name.schema == fold(index.Schema) && slices.ContainsFunc(each.relation.IndexNames(), same) {
+		if name.schema == fold(index.Schema) && slices.Contains(each.indexes(), fold(index.Name)) {
 			return each
 		}
 	}
 	return nil
+}
+
+// indexes lists the names of a table's indexes, in lower case. The entry may be nil.
+func (e *entry) indexes() (names []string) {
+	if e != nil && e.relation != nil {
+		for _, name := range e.relation.IndexNames() {
+			names = append(names, fold(name))
+		}
+	}
+	return names
 }
 
 func (n names) Within(name schema.Name) statement.Catalog {

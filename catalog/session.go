@@ -47,6 +47,7 @@ func (s *Session) Close() {
 // Target is what a statement may change. The zero value is nothing.
 type Target struct {
 	Path      []string // of the one thing that it creates, changes or drops
+	Index     string   // the name of an index that it gives to that table
 	Creates   bool
 	Temporary bool // it creates a temporary thing
 	any       bool
@@ -70,6 +71,9 @@ func (s *Session) claimFor(target Target) *claim {
 	temporary := s.temp.current != nil && s.temp.current.entries[key{schema.TableKind, schema.MainSchema, name}] != nil
 	if !target.Temporary && (target.Creates || len(target.Path) > 1 || !temporary) {
 		wanted.names[claimed{nil, name}] = true
+	}
+	if target.Index != "" {
+		wanted.names[claimed{s, fold(target.Index)}], wanted.names[claimed{nil, fold(target.Index)}] = true, true
 	}
 	return wanted
 }

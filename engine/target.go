@@ -36,7 +36,7 @@ func target(parsed ast.Statement) catalog.Target {
 	case *ast.CreateType:
 		return catalog.Target{Path: s.Name.Path(), Creates: true, Temporary: s.Temporary}
 	case *ast.CreateIndex:
-		return catalog.Target{Path: s.Table.Path()}
+		return catalog.Target{Path: s.Table.Path(), Index: s.Name.Name}
 	case *ast.Import, *ast.CopyDatabase:
 		return catalog.Everything
 	case *ast.Comment:
