@@ -68,7 +68,7 @@ func runGenerated(t *testing.T, on gsql.Device, count, rows int, newHooks func()
 	summary, err := differ.Run(t.Context(), differ.Config{
 		Options: generate.Options{MaxRows: rows, OnCPU: on == gsql.CPU},
 		Open:    open,
-		First:   *firstQuery, Count: count, PerDataset: 20,
+		First:   *firstQuery, Count: count, PerDataset: scaled(20, 100),
 		Workers: *workers, Within: *queryTime, ShrinkFor: *shrinkTime, MaxFailures: *maxFailures,
 	})
 	if err != nil {
@@ -84,6 +84,9 @@ func runGenerated(t *testing.T, on gsql.Device, count, rows int, newHooks func()
 	t.Log(summary)
 	if summary.Agreed >= 40 && 2*(summary.DataErrors+summary.Empty) > summary.Agreed {
 		t.Error("most queries gave no rows to compare")
+	}
+	if summary.Declined > 1+summary.Agreed/100 {
+		t.Error("too many queries were too slow on the CPU")
 	}
 	return summary
 }

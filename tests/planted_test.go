@@ -116,9 +116,9 @@ func TestTheGeneratorShrinksAPlantedFault(t *testing.T) {
 	if len(failure.Golden) > 1500 {
 		t.Errorf("the golden file is not small:\n%.3000s", failure.Golden)
 	}
-	// The golden file may write its tables as Parquet, which would otherwise land among the sources.
+	// The golden file may write its tables as Parquet or a database, which would otherwise land among the sources.
 	folder := t.TempDir()
-	failure.Golden = regexp.MustCompile(`'(\w+\.parquet)'`).ReplaceAllString(failure.Golden, "'"+folder+"/$1'")
+	failure.Golden = regexp.MustCompile(`'(\w+\.(?:parquet|gsql))'`).ReplaceAllString(failure.Golden, "'"+folder+"/$1'")
 	path, err := failure.Save(folder)
 	if err != nil {
 		t.Fatal(err)

@@ -5,7 +5,9 @@
 #
 # BINARY   the test binary (bin/gsql.test)
 # OUT      where logs and the golden files of failures go (a new temporary folder)
-# QUERIES  how many generated queries to run on each tier (5000), from number FIRST (0), starting none after WITHIN (no limit)
+# QUERIES  how many generated queries to run on the ready tier (5000), from number FIRST (0)
+# FUSED    how many of them to run on the fused tier too, and on both by turns (a tenth), since each is compiled
+# WITHIN   start no query on a tier after this long, such as 5m (no limit)
 # SHARED   the folder that holds sqlite/ and real/ (../shared/data)
 set -uo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -69,8 +71,15 @@ part_shared() {
 }
 
 part_generated() {
-  check generated 'queries agreed.* [1-9][0-9]* kernels ran' "${run_tests[@]}" '^TestGeneratedOnDevice$' \
-    -queries "${QUERIES:-5000}" -first "${FIRST:-0}" -within "${WITHIN:-0}" -failures "$out" -workers $(($(nproc) * 5 / 4))
+  local queries=${QUERIES:-5000} each status=0
+  local fused=${FUSED:-$((queries / 10))}
+  for each in "ready $queries" "fused $fused" "both $fused"; do
+    set -- $each
+    [ "$2" -gt 0 ] || continue
+    GOGC=400 check "generated, $1" 'queries agreed.* [1-9][0-9]* kernels ran' "${run_tests[@]}" "^TestGeneratedOnDevice\$/^$1\$" \
+      -queries "$2" -first "${FIRST:-0}" -within "${WITHIN:-0}" -failures "$out" -workers $(($(nproc) * 5 / 4)) || status=1
+  done
+  return $status
 }
 
 [ $# -gt 0 ] || set -- sanitizers faults golden shared generated

@@ -2,13 +2,11 @@ package differ
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,158 +16,182 @@ import (
 	"github.com/gsql/gsql/tests/internal/generate"
 )
 
-const queryTimeout = 2 * time.Minute
+// The same rows are in three databases, each named after its kind of source.
+const (
+	inMemory  = "memory"
+	inParquet = "parquet" // views of files
+	inStorage = "stored"
+)
 
-// Ask runs a query in gsql.
-func Ask(ctx context.Context, in *gsql.Engine, query string, options ...any) (answer Answer) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	err := answer.read(ctx, in, query, options)
-	if failure, ok := errors.AsType[*gsql.Error](err); ok && failure.Kind == gsql.KindData {
-		answer.DataError = err
-	} else if ok && failure.Kind == gsql.KindInternal {
-		answer.Err = fmt.Errorf("%w\n%.1500s", err, failure.Hint)
-	} else {
-		answer.Err = err
-	}
-	return answer
-}
+// A query that takes the reference longer than this is left out, since a few would take most of a run's time.
+const referenceTimeout = 5 * time.Second
 
-func (a *Answer) read(ctx context.Context, in *gsql.Engine, query string, options []any) (err error) {
-	rows, err := in.Query(ctx, query, options...)
-	if err != nil {
-		return err
-	}
-	defer func() { err, a.Kernels = errors.Join(err, rows.Close()), rows.Stats().Kernels }()
-	a.Columns = len(rows.Columns())
-	cells, destinations := make([]sql.RawBytes, a.Columns), make([]any, a.Columns)
-	for i := range cells {
-		destinations[i] = &cells[i]
-	}
-	for rows.Next() {
-		if err := rows.Scan(destinations...); err != nil {
-			return err
-		}
-		a.Rows = append(a.Rows, Line(cells))
-	}
-	return rows.Err()
-}
-
-// devices is one engine, asked once on a device and once on the CPU. For some queries the device reads the
-// tables from Parquet files instead, through an engine that has views in their place.
+// devices is one engine, asked once on a device and once on the CPU.
 type devices struct {
-	engine, files *gsql.Engine
-	device        gsql.Device
-	hooks         *hal.Hooks
-	rows          int // of the largest table
+	engine *gsql.Engine
+	device gsql.Device
+	hooks  *hal.Hooks
+	rows   int // of the largest table
 
-	folder  string
-	toFiles []string // the statements that would put the views in place of the tables
+	folder    string
+	toParquet []string // the statements that would put views of files in place of the tables
 }
 
 // Devices compares a device with the CPU. A query that needs the CPU for an operator is a failure.
-// The device may be the CPU itself, which then differs from its reference only in its settings.
+// The device may be the CPU itself, which then differs from its reference only in its source and settings.
 func Devices(device gsql.Device, hooks *hal.Hooks, options ...gsql.Option) (_ Pair, err error) {
 	d := &devices{device: device, hooks: hooks}
-	if d.folder, err = os.MkdirTemp("", "generated"); err != nil {
+	if d.engine, err = gsql.Open(append(options, gsql.WithDevice(gsql.CPU), gsql.Option(engine.WithHooks(hooks)))...); err != nil {
 		return nil, err
 	}
-	options = append(options, gsql.WithDevice(gsql.CPU), gsql.Option(engine.WithHooks(hooks)))
-	if d.engine, err = gsql.Open(options...); err == nil {
-		d.files, err = gsql.Open(options...)
+	if d.folder, err = os.MkdirTemp("", "generated"); err == nil {
+		err = d.exec(context.Background(), "ATTACH ':memory:' AS "+inParquet, attachStored(d.folder))
 	}
-	return d, err
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
 }
 
-func (d *devices) Close() error {
-	return errors.Join(d.engine.Close(), d.files.Close(), os.RemoveAll(d.folder))
+func (d *devices) Close() error { return errors.Join(d.engine.Close(), os.RemoveAll(d.folder)) }
+
+func (d *devices) exec(ctx context.Context, statements ...string) error {
+	_, err := d.engine.Exec(ctx, strings.Join(statements, "; "))
+	return err
+}
+
+func attachStored(folder string) string {
+	return fmt.Sprintf("ATTACH '%s' AS %s", strings.ReplaceAll(filepath.Join(folder, "generated.gsql"), "'", "''"), inStorage)
+}
+
+// reopenStored empties the caches, so that the next query decodes what is on the disk.
+func reopenStored(folder string) []string {
+	return []string{"USE " + inMemory, "DETACH " + inStorage, attachStored(folder), "USE " + inStorage}
 }
 
 func (d *devices) Load(ctx context.Context, tables []generate.Table) error {
-	d.rows, d.toFiles = 0, nil
+	d.rows, d.toParquet = 0, nil
 	for _, table := range tables {
-		d.rows = max(d.rows, table.Rows())
-		if err := table.Load(ctx, d.engine); err != nil {
-			return err
+		for _, database := range []string{inStorage, inMemory} {
+			if err := d.exec(ctx, "USE "+database); err != nil {
+				return err
+			}
+			if err := table.Load(ctx, d.engine); err != nil {
+				return err
+			}
 		}
 		rows := table.Rows()
+		d.rows = max(d.rows, rows)
 		options := fmt.Sprintf("compression '%s', row_group_size %d", []string{"snappy", "lz4", "zstd", "none"}[rows/3%4], rows/(1+rows%3)+1)
 		write, view := table.AsParquet(filepath.Join(d.folder, table.Name+".parquet"), options)
-		if _, err := d.engine.Exec(ctx, write); err != nil {
-			return err
-		}
-		if _, err := d.files.Exec(ctx, generate.Macros+view); err != nil {
+		if err := d.exec(ctx, write, "USE "+inParquet, generate.Macros+view); err != nil {
 			return err
 		}
 		write, view = table.AsParquet(table.Name+".parquet", options)
-		d.toFiles = append(d.toFiles, write, "DROP TABLE "+table.Name, view)
+		d.toParquet = append(d.toParquet, write, "DROP TABLE "+table.Name, view)
 	}
 	return nil
 }
 
-func signedZero(seed uint64) string {
-	if seed%4 == 3 {
-		return "equal"
-	}
-	return "distinct"
+// variation is what a seed decides, apart from the query and its tables.
+type variation struct {
+	source           string
+	cold             bool // the source is decoded afresh
+	signedZero, zone string
+	rulesOff         bool // for the reference
+	threads          int
+	batchRows        int
+	deviceMemory     int // 0 for no limit
 }
 
-func timeZone(seed uint64) string { return []string{"UTC", "America/St_Johns"}[seed/7%2] }
+func (d *devices) vary(seed uint64) variation {
+	r := rand.New(rand.NewPCG(seed, 3))
+	v := variation{
+		source: []string{inMemory, inParquet, inStorage}[r.IntN(3)], cold: r.IntN(2) == 0,
+		signedZero: []string{"equal", "distinct", "distinct", "distinct"}[r.IntN(4)], zone: []string{"UTC", "America/St_Johns"}[r.IntN(2)],
+		rulesOff: r.IntN(3) == 0, threads: 1 + r.IntN(4),
+		batchRows: []int{0, 0, 0, 0, d.rows/2 + 1, d.rows/3 + 1, d.rows/11 + 7}[r.IntN(7)],
+	}
+	if r.IntN(4) == 0 && d.device != gsql.CPU {
+		v.deviceMemory = 48<<10 + d.rows<<(3+r.IntN(4))
+	}
+	return v
+}
 
-func (d *devices) Want(ctx context.Context, query string, seed uint64) Answer {
-	options := []any{gsql.WithSetting("signed_zero", signedZero(seed)), gsql.WithSetting("timezone", timeZone(seed)), gsql.WithThreads(1)}
-	plain := func() Answer {
-		return Ask(ctx, d.engine, query, append(options, gsql.Option(engine.WithRulesOff()))...)
+func (d *devices) Want(ctx context.Context, query string, seed uint64) (want Answer) {
+	v := d.vary(seed)
+	plain := func() Answer { return d.askCPU(ctx, query, inMemory, v, gsql.Option(engine.WithRulesOff())) }
+	if v.rulesOff {
+		want = plain()
 	}
-	if seed%3 == 2 {
-		// Without the rules, a column that nothing reads is computed too, and may fail.
-		if want := plain(); want.DataError == nil {
-			return want
+	// Without the rules, a column that nothing reads is computed too, and may fail.
+	if !v.rulesOff || want.DataError != nil || want.Declined {
+		want = d.askCPU(ctx, query, inMemory, v)
+	}
+	if v.source != inMemory {
+		// Another source can get another plan, so that only one is spared a value that no result needs.
+		first := want
+		want.Appeal = func() Answer {
+			if first.DataError == nil && plain().DataError == nil {
+				return first
+			}
+			return d.askCPU(ctx, query, v.source, v)
 		}
-	}
-	want := Ask(ctx, d.engine, query, options...)
-	if readsFiles(seed) && (want.DataError != nil || plain().DataError != nil) {
-		// A view of a file can get another plan than a table, so that only one is spared a value that no result needs.
-		return Ask(ctx, d.files, query, options...)
 	}
 	return want
 }
 
-func readsFiles(seed uint64) bool { return seed%5 < 2 }
-
-func (d *devices) Got(ctx context.Context, query string, seed uint64) Answer {
-	r := rand.New(rand.NewPCG(seed, 3))
-	d.hooks.Seed.Store(seed)
-	batchRows := []int{0, 0, 0, 0, d.rows/2 + 1, d.rows/3 + 1, d.rows/11 + 7}[r.IntN(7)]
-	settings := []string{
-		fmt.Sprintf("SET signed_zero = '%s'", signedZero(seed)), fmt.Sprint("SET threads = ", 1+r.IntN(4)), fmt.Sprint("SET batch_rows = ", batchRows),
-		fmt.Sprintf("SET TimeZone = '%s'", timeZone(seed)),
-	}
-	fromFiles := readsFiles(seed)
-	if fromFiles {
-		settings = append(settings, fmt.Sprint("SET file_cache = ", seed%5 == 0))
-	}
-	if r.IntN(4) == 0 && d.device != gsql.CPU {
-		limit := fmt.Sprintf("SET gpu_memory_limit = '%d'", 48<<10+d.rows<<(3+r.IntN(4)))
-		if got := d.askDevice(ctx, query, fromFiles, append(settings, limit)); !lacksMemory(got.Err) {
-			got.Limited = true
-			return got
-		}
-	}
-	return d.askDevice(ctx, query, fromFiles, settings)
-}
-
-func (d *devices) askDevice(ctx context.Context, query string, fromFiles bool, settings []string) (got Answer) {
-	in, setup := d.engine, settings
-	if fromFiles {
-		in, setup = d.files, slices.Concat(d.toFiles, settings)
-	}
-	if _, err := in.Exec(ctx, strings.Join(settings, "; ")); err != nil {
+func (d *devices) askCPU(ctx context.Context, query, source string, v variation, options ...any) Answer {
+	if err := d.exec(ctx, "USE "+source); err != nil {
 		return Answer{Err: err}
 	}
-	got = Ask(ctx, in, query, gsql.WithDevice(d.device), gsql.WithSetting("fallback", fmt.Sprint(d.device == gsql.CPU)))
-	got.Settings = setup
-	if _, err := in.Exec(ctx, "RESET batch_rows; RESET gpu_memory_limit"); err != nil {
+	ctx, cancel := context.WithTimeout(ctx, referenceTimeout)
+	defer cancel()
+	answer := Ask(ctx, d.engine, query, append(options, gsql.WithSetting("signed_zero", v.signedZero), gsql.WithSetting("timezone", v.zone), gsql.WithThreads(1))...)
+	if errors.Is(answer.Err, context.DeadlineExceeded) {
+		return Answer{Declined: true}
+	}
+	return answer
+}
+
+func (d *devices) Got(ctx context.Context, query string, seed uint64) Answer {
+	d.hooks.Seed.Store(seed)
+	v := d.vary(seed)
+	got := d.askDevice(ctx, query, v)
+	if v.deviceMemory > 0 && lacksMemory(got.Err) {
+		v.deviceMemory = 0
+		got = d.askDevice(ctx, query, v)
+	}
+	return got
+}
+
+func (d *devices) askDevice(ctx context.Context, query string, v variation) (got Answer) {
+	settings := []string{
+		fmt.Sprintf("SET signed_zero = '%s'", v.signedZero), fmt.Sprintf("SET TimeZone = '%s'", v.zone),
+		fmt.Sprint("SET threads = ", v.threads), fmt.Sprint("SET batch_rows = ", v.batchRows),
+	}
+	if v.deviceMemory > 0 {
+		settings = append(settings, fmt.Sprintf("SET gpu_memory_limit = '%d'", v.deviceMemory))
+	}
+	enter := []string{"USE " + v.source}
+	if v.cold && v.source == inStorage {
+		enter = reopenStored(d.folder)
+	} else if v.cold && v.source == inParquet {
+		settings = append(settings, "SET file_cache = false")
+	}
+	if err := d.exec(ctx, append(enter, settings...)...); err != nil {
+		return Answer{Err: err}
+	}
+	got = Ask(ctx, d.engine, query, gsql.WithDevice(d.device), gsql.WithSetting("fallback", fmt.Sprint(d.device == gsql.CPU)))
+	got.Source, got.Limited = v.source, v.deviceMemory > 0
+	switch v.source {
+	case inParquet:
+		got.Settings = append(got.Settings, d.toParquet...)
+	case inStorage:
+		got.BeforeTables, got.Settings = []string{attachStored(""), "USE " + inStorage}, reopenStored("")
+	}
+	got.Settings = append(got.Settings, settings...)
+	if err := d.exec(ctx, "RESET batch_rows; RESET gpu_memory_limit; RESET file_cache; RESET TimeZone"); err != nil {
 		got.Err = err
 	}
 	return got

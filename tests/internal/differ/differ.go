@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -26,9 +27,15 @@ type Answer struct {
 	Err       error // any other
 	Declined  bool  // the reference has no answer to compare with
 
-	Kernels  int64
-	Limited  bool     // it had little device memory
-	Settings []string // the statements, such as SET, that the answer was given under
+	// Appeal, if set, is the reference's second answer, for when only one of the engines raised a DataError.
+	Appeal func() Answer
+
+	Kernels int64
+	Source  string // where it read the tables, if that varies
+	Limited bool   // it had little device memory
+
+	// A replay runs these statements before it makes the tables, and after.
+	BeforeTables, Settings []string
 }
 
 // Pair is the engine under test and its reference. One goroutine uses it.
@@ -55,15 +62,24 @@ type Config struct {
 
 // Summary is what a run found.
 type Summary struct {
-	Agreed, Declined           int
-	DataErrors, Empty, Limited int // among Agreed
-	Kernels                    int64
-	Failures                   []Failure
+	Agreed, Declined  int
+	DataErrors, Empty int            // among Agreed
+	BySource, Limited map[string]int // Agreed, and those of them that had little device memory
+	Kernels           int64
+	Slowest           int // a query's number
+	SlowestTime       time.Duration
+	Failures          []Failure
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("%d queries agreed (%d in raising an error, %d on no rows, %d with little device memory), %d differed, %d had no reference; %d kernels ran",
-		s.Agreed, s.DataErrors, s.Empty, s.Limited, len(s.Failures), s.Declined, s.Kernels)
+	text := fmt.Sprintf("%d queries agreed (%d in raising an error, %d on no rows), %d differed, %d had no reference; ",
+		s.Agreed, s.DataErrors, s.Empty, len(s.Failures), s.Declined)
+	for _, source := range slices.Sorted(maps.Keys(s.BySource)) {
+		if source != "" {
+			text += fmt.Sprintf("%s %d (%d with little device memory); ", source, s.BySource[source], s.Limited[source])
+		}
+	}
+	return text + fmt.Sprintf("the slowest was number %d, at %.1f s; %d kernels ran", s.Slowest, s.SlowestTime.Seconds(), s.Kernels)
 }
 
 type run struct {
@@ -77,7 +93,7 @@ type run struct {
 
 // Run compares the answers. An error means that it could not.
 func Run(ctx context.Context, config Config) (Summary, error) {
-	r := &run{Config: config, started: time.Now()}
+	r := &run{Config: config, started: time.Now(), summary: Summary{BySource: map[string]int{}, Limited: map[string]int{}}}
 	r.nextDataset.Store(int64(config.First / config.PerDataset))
 	workers, ctx := errgroup.WithContext(ctx)
 	for range config.Workers {
@@ -107,7 +123,7 @@ func (r *run) work(ctx context.Context) (err error) {
 					return fmt.Errorf("loading the tables of query %d: %w", number, err)
 				}
 			}
-			if loaded = r.check(ctx, pair, newTrial(ctx, pair, dataset, number)); ctx.Err() != nil {
+			if loaded = r.check(ctx, pair, dataset, number); ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}
@@ -120,8 +136,11 @@ func (r *run) stopped() bool {
 	return len(r.summary.Failures) >= r.MaxFailures || r.Within > 0 && time.Since(r.started) > r.Within
 }
 
-func (r *run) check(ctx context.Context, pair Pair, t trial) (agreed bool) {
+func (r *run) check(ctx context.Context, pair Pair, dataset *generate.Dataset, number int) (agreed bool) {
+	start := time.Now()
+	t := newTrial(ctx, pair, dataset, number)
 	t.compare(ctx, pair)
+	took := time.Since(start)
 	if t.difference != "" {
 		t = shrink(ctx, pair, t, time.Now().Add(r.ShrinkFor))
 	}
@@ -129,6 +148,9 @@ func (r *run) check(ctx context.Context, pair Pair, t trial) (agreed bool) {
 	defer r.mutex.Unlock()
 	s := &r.summary
 	s.Kernels += t.got.Kernels
+	if took > s.SlowestTime {
+		s.Slowest, s.SlowestTime = number, took
+	}
 	switch {
 	case t.difference != "":
 		s.Failures = append(s.Failures, t.failure())
@@ -141,8 +163,9 @@ func (r *run) check(ctx context.Context, pair Pair, t trial) (agreed bool) {
 	case len(t.want.Rows) == 0:
 		s.Empty++
 	}
-	if s.Agreed++; t.got.Limited {
-		s.Limited++
+	s.Agreed++
+	if s.BySource[t.got.Source]++; t.got.Limited {
+		s.Limited[t.got.Source]++
 	}
 	return true
 }
@@ -161,7 +184,7 @@ type trial struct {
 func newTrial(ctx context.Context, pair Pair, dataset *generate.Dataset, number int) trial {
 	const attempts = 3
 	t := trial{number: number, tables: dataset.Tables}
-	for i := 0; i < attempts && len(t.want.Rows) == 0 && t.want.DataError == nil && t.want.Err == nil; i++ {
+	for i := 0; i < attempts && len(t.want.Rows) == 0 && t.want.DataError == nil && t.want.Err == nil && !t.want.Declined; i++ {
 		t.query = dataset.NewQuery(uint64(number*attempts + i))
 		t.want = pair.Want(ctx, t.query.SQL, uint64(number))
 	}
@@ -169,7 +192,14 @@ func newTrial(ctx context.Context, pair Pair, dataset *generate.Dataset, number 
 }
 
 func (t *trial) compare(ctx context.Context, pair Pair) {
+	if t.want.Declined {
+		t.got, t.difference = Answer{}, ""
+		return
+	}
 	t.got = pair.Got(ctx, t.query.SQL, uint64(t.number))
+	if t.want.Appeal != nil && (t.got.DataError == nil) != (t.want.DataError == nil) {
+		t.want = t.want.Appeal()
+	}
 	if !t.query.Ordered {
 		slices.Sort(t.got.Rows)
 		slices.Sort(t.want.Rows)

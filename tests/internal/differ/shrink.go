@@ -126,7 +126,7 @@ func mentioned(tables []generate.Table, sql string) (kept []generate.Table) {
 func (t trial) failure() Failure {
 	var golden strings.Builder
 	fmt.Fprintf(&golden, "# %s\n\n", strings.ReplaceAll(t.difference, "\n", "\n# "))
-	var statements []string
+	statements := slices.Clone(t.got.BeforeTables)
 	for _, table := range t.tables {
 		statements = append(statements, table.Statements()...)
 	}

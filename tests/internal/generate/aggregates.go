@@ -2,6 +2,7 @@ package generate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -17,19 +18,24 @@ var (
 	groupedCalls = []string{
 		"count(DISTINCT $any)|::INTEGER -> small", "sum(DISTINCT $small) -> i128", "median($small) -> f64", "quantile_disc($i64, 0.25) -> i64",
 		"~corr($small, $small) -> f64", "~stddev_samp($d9) -> f64",
-		"string_agg($text, '; ' ORDER BY $small) -> text", "string_agg($text) -> text", "list($small ORDER BY $text DESC) -> list", "list($small) -> list",
+		"string_agg(@text, '; ' ORDER BY $small, @text) -> text", "list(@small ORDER BY $text DESC, @small) -> list",
+	}
+	// These show the order of their input, so it must have one.
+	orderedCalls = []string{
+		"~string_agg($text, '; ' ORDER BY $small) -> text", "~string_agg($text) -> text", "~list($small ORDER BY $text DESC) -> list", "~list($small) -> list",
 	}
 )
 
-func (g *generator) aggregate(s scope, grouped bool) term {
-	return g.call(s, grouped, func() string { return "" })
+// aggregate is one of framedCalls or, now and then, of the rare ones.
+func (g *generator) aggregate(s scope, rare []string) term {
+	return g.call(s, rare, func() string { return "" })
 }
 
-func (g *generator) call(s scope, grouped bool, over func() string) term {
+func (g *generator) call(s scope, rare []string, over func() string) term {
 	defer g.part("call")()
 	calls := framedCalls
-	if g.oneIn(8) && grouped {
-		calls = groupedCalls
+	if g.oneIn(5) && len(rare) > 0 {
+		calls = rare
 	}
 	form, result, _ := strings.Cut(pick(g, g.allowed(calls)...), " -> ")
 	form, cast, _ := strings.Cut(form, "|")
@@ -49,8 +55,11 @@ func (g *generator) aggregation(from relation) relation {
 	from = g.derived(inner)
 	keys = from.columns[len(from.columns)-len(keys):]
 
-	outputs := append(scope{}, keys...)
-	g.several(1, 6, func() { outputs = append(outputs, g.aggregate(from.columns, true)) })
+	outputs, rare := append(scope{}, keys...), groupedCalls
+	if from.ordered {
+		rare = slices.Concat(groupedCalls, orderedCalls)
+	}
+	g.several(1, 6, func() { outputs = append(outputs, g.aggregate(from.columns, rare)) })
 	result := g.selectFrom(from, outputs)
 	result.ordered = false
 	if len(keys) == 0 {
@@ -106,7 +115,7 @@ func (g *generator) windows(from relation) relation {
 			}
 			outputs = append(outputs, term{g.fill(form, s, kind, 0) + over(byRow, frame), kind})
 		default:
-			outputs = append(outputs, g.call(flat, false, func() string {
+			outputs = append(outputs, g.call(flat, nil, func() string {
 				switch choice := g.weighted(1, 2, 4, 1, 1, 3); {
 				case choice == 0:
 					return over("", "")

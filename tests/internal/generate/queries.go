@@ -70,9 +70,13 @@ func (g *generator) distinct(from relation) relation {
 }
 
 func (g *generator) unnest(from relation) relation {
-	elements := term{"unnest(" + g.expression(from.columns, list, g.below(2)) + ")", small}
+	form, kind, most := "unnest($list)", small, 4
+	if g.oneIn(3) {
+		form, kind, most = "unnest(string_split(left($text, 7), 'a'))", text, 8
+	}
+	elements := term{g.fill(form, from.columns, kind, g.below(2)), kind}
 	result := g.selectFrom(from, append(g.values(from.columns, 0, 2, false), elements))
-	result.rows *= 4
+	result.rows *= most
 	return result
 }
 

@@ -24,7 +24,7 @@ func (g *generator) reshape(from relation) relation {
 }
 
 func (g *generator) pivot(from relation) relation {
-	group, call := from.columns[0], g.aggregate(from.columns, false)
+	group, call := from.columns[0], g.aggregate(from.columns, nil)
 	yes, no := g.name("p"), g.name("p")
 	return relation{
 		sql: fmt.Sprintf("SELECT * FROM (PIVOT (%s) ON ((%s)::BOOLEAN) IN (true AS %s, false AS %s) USING %s GROUP BY %s)",

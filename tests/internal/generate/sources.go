@@ -106,7 +106,7 @@ func (g *generator) subquery(outer relation) term {
 		return term{g.subqueryTest(outer), boolean}
 	}
 	inner, condition := g.correlated(outer)
-	call := g.aggregate(inner.columns, false)
+	call := g.aggregate(inner.columns, nil)
 	if g.oneIn(4) {
 		condition = g.condition(inner.columns)
 	}

@@ -26,7 +26,9 @@ type Options struct {
 type Table struct {
 	Name    string
 	Columns []Column
-	Changed bool // it comes to that content by updates and deletes
+
+	// ChangedShare is how many of the rows, from the last, lie where others were deleted or updated.
+	ChangedShare float64
 }
 
 // Column is a column's whole content.

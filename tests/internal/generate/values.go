@@ -36,7 +36,7 @@ var (
 	double = &Kind{Name: "f64", Type: "DOUBLE", random: randomFloat(64),
 		Extremes: []string{"nan", "-nan", "0.0", "-0.0", "inf", "-inf", "5e-324", "-5e-324", "2.225073858507201e-308", "1.7976931348623157e+308", "-1.7976931348623157e+308"}}
 	text = &Kind{Name: "text", Type: "VARCHAR", random: randomText,
-		Extremes: []string{"", " ", "a", "a ", "%", "_", "it's", "12", "-7", "1.5", "2024-02-29", "\U0010FFFF", "ÿÿÿÿÿÿÿÿ", strings.Repeat("long", 90)}}
+		Extremes: []string{"", " ", "a", "a ", "%", "_", "it's", "12", "-7", "1.5", "2024-02-29", "\U0010FFFF", "ÿÿÿÿÿÿÿÿ", "ÀΣǅȺⱥ𐐀", strings.Repeat("long", 90)}}
 	interval = &Kind{Name: "span", Type: "INTERVAL", random: randomInterval,
 		Extremes: []string{"0 days", "1 microsecond", "-1 microsecond", "2147483647 months", "-2147483647 months", "2147483647 days"}}
 	list   = &Kind{Name: "list", Type: "INTEGER[]", Extremes: []string{"[]", "[NULL]"}, random: randomList, nested: true}
