@@ -51,7 +51,8 @@ extern "C" __global__ void __launch_bounds__(256) look_up_entries(LookUpParams p
     const i64 row = live ? slot : p.rows - 1;
     const i32 at = p.column.locate(row), entry = at < 0 ? (i32)p.entries : p.column.width ? (i32)p.column.integer(at) : at;
     const bool null = p.nulls ? p.nulls[entry] : p.null_for_null && at < 0;
-    const i32 result = !p.gives_booleans ? (null ? -1 : entry) : p.booleans ? p.booleans[entry] : (i32)(p.truths >> entry & 1);
+    // An entry that failed is NULL even where no result can be. With no validity to say so, its code must stay in range.
+    const i32 result = !p.gives_booleans ? (null && p.to.validity ? -1 : entry) : p.booleans ? p.booleans[entry] : (i32)(p.truths >> entry & 1);
     p.to.mark(slot, live, null, result, p.column.has_failed(row) || (p.failed && p.failed[entry]));
     if (live) p.to.store(row, result);
   }
