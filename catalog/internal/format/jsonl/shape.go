@@ -135,6 +135,8 @@ func (v *surveyor) add(s *shape, c *cursor) {
 		} else if len(value) >= len("9007199254740993") && !s.inexact && (family == types.BigIntID || family == types.HugeIntID) {
 			whole, _ := text.ParseInt128(value)
 			s.inexact = !cells.SurvivesAsDouble(whole)
+		} else if family == types.DoubleID && len(value) > types.MaxPrecision && !bytes.ContainsAny(value, ".eE") {
+			s.inexact = true // a whole number past HUGEINT
 		}
 	}
 }
