@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/url"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -194,6 +195,25 @@ func ExampleEngine_AppendArrow() {
 	check(err)
 	fmt.Println(inserted)
 	// Output: 5
+}
+
+func ExampleEngine_RegisterFunction() {
+	engine, err := gsql.Open()
+	check(err)
+	defer func() { check(engine.Close()) }()
+
+	check(engine.RegisterFunction("host", func(address string) (string, error) {
+		parsed, err := url.Parse(address)
+		if err != nil {
+			return "", err
+		}
+		return parsed.Hostname(), nil
+	}, gsql.Deterministic()))
+
+	var host string
+	check(engine.DB().QueryRow("SELECT host('https://example.org:8080/a')").Scan(&host))
+	fmt.Println(host)
+	// Output: example.org
 }
 
 // An option among the arguments applies to that call alone.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/exec/gpu/hal"
+	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/sql/settings"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/vfs"
@@ -20,6 +21,8 @@ type config struct {
 	nvrtc    string
 	getenv   func(name string) string
 	rulesOff bool
+
+	functions map[string]*function.Function // registered; replaced and never changed, since statements share it
 
 	partitioning planner.Partitioning // none if it has no source
 

@@ -36,6 +36,9 @@ func BindAppend(table *schema.Relation, ordinals []int, rows plan.Source, contex
 	return bind.Append(table, ordinals, rows, context)
 }
 
+// IsBuiltIn reports whether SQL has a function of that lower-case name.
+func IsBuiltIn(name string) bool { return bind.IsBuiltIn(name) }
+
 // Partitioning says that a source holds one partition of some larger rows.
 type Partitioning = partition.Scheme
 

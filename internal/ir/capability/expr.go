@@ -95,6 +95,8 @@ func ExprObstacle(e *expr.Expr, dictionaries bool) string {
 		return ""
 	case computedBeforehand(e, dictionaries):
 		return ""
+	case e.Op == expr.Call && e.Func.Go != nil:
+		return e.Func.Name + " is a Go function"
 	case e.Func.Has(function.CPUOnly):
 		return e.Func.Name + " has no GPU form"
 	case e.Op == expr.Call:

@@ -89,9 +89,11 @@ func (e *Expr) Varies() bool {
 	return e.Func.Has(function.Volatile) || e.Body != nil && e.Body.Volatile()
 }
 
-// Draws reports whether e reads a sequence.
+// Draws reports whether e reads a sequence or calls a volatile Go function, which only the rows that need it may do.
 func (e *Expr) Draws() bool {
-	return e.Any(func(node *Expr) bool { return node.Func != nil && node.Func.Draw != nil })
+	return e.Any(func(node *Expr) bool {
+		return node.Func.Has(function.Volatile) && (node.Func.Draw != nil || node.Func.Go != nil)
+	})
 }
 
 // CanFail reports whether some row might make e raise an error.

@@ -5,8 +5,10 @@
 package function
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/internal/data/govalue"
 	"github.com/gsql/gsql/internal/data/types"
 )
 
@@ -68,6 +70,21 @@ type Function struct {
 
 	// Draw is set only by Drawing.
 	Draw func(values []int64) error
+
+	// Go is set only by Registered.
+	Go *govalue.Function
+}
+
+// Registered makes a function of one that the host program gave.
+func Registered(name string, given *govalue.Function, deterministic bool) *Function {
+	f := &Function{Name: name, Traits: Fails | CPUOnly | Slow, Go: given}
+	if !deterministic {
+		f.Traits |= Volatile
+	}
+	if slices.ContainsFunc(given.Parameters, func(p govalue.Parameter) bool { return p.TakesNull }) {
+		f.Traits |= SeesNull
+	}
+	return f
 }
 
 // Drawing makes a function for one call of nextval or currval. It fills a value for each row, and is given the rows in

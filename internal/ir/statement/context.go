@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
+	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/ast"
@@ -34,6 +35,9 @@ type Context struct {
 
 	// Execute, if set, is the EXECUTE that stands for the statement. Parameters are then those of its arguments.
 	Execute *ast.Execute
+
+	// Functions has those that the host program registered, by their lower-case names.
+	Functions map[string]*function.Function
 
 	Session *Session
 	Getenv  func(name string) string // nil unless SQL may read the environment

@@ -90,6 +90,8 @@ type binder struct {
 	references map[ast.Node]schema.Name // what the names mean, in a definition that is being made
 	used       []schema.Need            // the sequences, macros and types that have been named
 	readsRowID bool
+
+	callsRegistered bool
 }
 
 // at sets the position of the expressions and errors that follow.

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gsql/gsql/internal/data/types"
@@ -23,9 +24,9 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 	node, _ = e.callee(node)
 	name, site := node.Name, e.at(node)
 	isWindow, isAggregate := window.Exists(name), aggregate.Exists(name)
-	special := name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack" || sessionFunctionsByName[name] != nil || catalogCalls[name] != ""
+	special, registered := isSpecial(node), e.context.Functions[name]
 	switch {
-	case !isWindow && !isAggregate && !special && !scalar.Exists(name) && aggregate.OfListNamed(name) == "":
+	case !isWindow && !isAggregate && !special && registered == nil && !scalar.Exists(name) && aggregate.OfListNamed(name) == "":
 		return e.unknownFunction(node)
 	case len(node.Named) > 0 && name != "struct_pack" && !takesFields(name) && !isUnnest(node):
 		return site.Fail(sqlerr.Unsupported, "named arguments of %s are not supported", name)
@@ -41,6 +42,8 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 		return site.Fail(sqlerr.Type, "the window function %s needs OVER", name)
 	case node.Over != nil || node.IgnoreNulls || hasAggregateClause(node):
 		return site.Fail(sqlerr.Type, "%s is a scalar function, so it takes no OVER, DISTINCT, FILTER or ORDER BY", name)
+	case registered != nil:
+		return e.registeredCall(node, registered)
 	case sessionFunctionsByName[name] != nil:
 		return e.sessionCall(node)
 	case name == "struct_pack":
@@ -71,15 +74,26 @@ func (e *env) call(node *ast.Call) *expr.Expr {
 	})
 }
 
+// isSpecial reports a function that the binder itself knows, and that is in no table.
+func isSpecial(node *ast.Call) bool {
+	name := node.Name
+	return name == "grouping" || name == "grouping_id" || unnests(node) || name == "struct_pack" || sessionFunctionsByName[name] != nil || catalogCalls[name] != ""
+}
+
 func hasAggregateClause(node *ast.Call) bool {
 	return node.Distinct || node.Filter != nil || len(node.OrderBy) > 0
 }
 
-func (e *env) unknownFunction(node *ast.Call) *expr.Expr {
+func builtInNames() []string {
 	names := []string{"grouping", "struct_pack", "generate_subscripts", "regexp_split_to_table"}
 	for _, entry := range Functions() {
 		names = append(names, entry.Names...)
 	}
+	return names
+}
+
+func (e *env) unknownFunction(node *ast.Call) *expr.Expr {
+	names := slices.AppendSeq(builtInNames(), maps.Keys(e.context.Functions))
 	if slices.Contains(names, node.Name) || e.findMacro([]string{node.Name}, true) != nil {
 		return e.at(node).Fail(sqlerr.Type, "%s is a table function, which stands in FROM", node.Name)
 	}

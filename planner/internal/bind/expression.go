@@ -71,6 +71,9 @@ func (e *env) expressions(nodes ...ast.Expr) []*expr.Expr {
 
 // apply calls an operator or a scalar function.
 func (e *env) apply(site ast.Node, name string, nodes ...ast.Expr) *expr.Expr {
+	if name == "try" { // as in a branch, a call that Draws stays where it is, so that its errors are caught
+		e = e.branch(func() *expr.Expr { return nil })
+	}
 	args := make([]*expr.Expr, len(nodes))
 	for i, node := range nodes {
 		if e.Failed() {

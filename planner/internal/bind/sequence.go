@@ -91,10 +91,10 @@ func fillWithLast(sequence *schema.Object, values []int64) error {
 	return nil
 }
 
-// drawnOnce gives an expression that reads a sequence a column of its own, since an alias or a lowering may repeat it.
+// drawnOnce gives an expression that Draws a column of its own, since an alias or a lowering may repeat it.
 // One within a CASE waits for the whole of that, so that the rows which do not reach it draw nothing.
 func (e *env) drawnOnce(node ast.Expr, bound *expr.Expr) *expr.Expr {
-	if e.used == nil || !e.hoists || e.needed != nil || !bound.Draws() {
+	if e.used == nil && !e.callsRegistered || !e.hoists || e.needed != nil || !bound.Draws() {
 		return bound
 	}
 	return e.stage.once.get(node, func() *expr.Expr {

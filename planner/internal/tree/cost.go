@@ -17,7 +17,7 @@ func Cost(e *expr.Expr) float64 {
 		text = text || arg.Type.Physical() == types.Bytes && arg.Op != expr.Constant && !arg.Facts.Dictionary
 	}
 	switch {
-	case text && e.Func.Has(function.Slow):
+	case text && e.Func.Has(function.Slow), e.Op == expr.Call && e.Func.Go != nil:
 		cost += 200
 	case text && e.Func.Has(function.Searches):
 		cost += 30

@@ -43,6 +43,7 @@ type node struct {
 
 // Costs, in units of one pass over fixed-width values.
 const (
+	goCost     = 1024
 	stringCost = 16
 	cheapCost  = 8 // below this, computing a few needless rows beats picking the others out
 )
@@ -213,6 +214,10 @@ func (c *compiler) choose(n *node) error {
 		}
 		if e.Func.Draw != nil {
 			n.compute, n.cost = calling(draw, true), cheapCost // so that no row draws a value that it does not need
+			return nil
+		}
+		if e.Func.Go != nil {
+			n.compute, n.cost = calling(callRegistered, !e.Func.Has(function.SeesNull)), goCost
 			return nil
 		}
 		if n.chooseRange() || n.chooseFloatComparison() {

@@ -22,7 +22,7 @@ type site struct {
 	source *expr.Expr
 	args   []*column
 	reason string
-	err    error // in place of the rest, if it failed in another workspace or in a sequence
+	err    error // in place of the rest, if it failed in another workspace, a sequence or a Go function
 }
 
 // Reasons that several operations share.
