@@ -161,7 +161,7 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 		f.check(os.Remove(path))
 	}
 	f.wantError(f.write(named("missing/t.csv", nil), streamOf(bigints(1))), sqlerr.File, "missing/t.csv")
-	f.wantError(f.write(named("t.csv", options{"partition_by": str("a")}), streamOf(bigints(1))), sqlerr.Unsupported, "partition_by")
+	f.wantError(f.write(named("t.csv", options{"per_thread_output": str("a")}), streamOf(bigints(1))), sqlerr.Unsupported, "per_thread_output")
 }
 
 func TestGlobsListsAndPartitions(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql/catalog/internal/format/jsonl"
 	"github.com/gsql/gsql/catalog/internal/format/parquet"
 	"github.com/gsql/gsql/catalog/internal/format/parquet/writer"
+	"github.com/gsql/gsql/catalog/internal/format/xlsx"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -18,17 +19,19 @@ import (
 
 type fileFormat struct {
 	names  []string // also its extensions
-	text   bool
+	text   bool     // its bytes are text, which may be compressed
+	parsed bool     // its columns have no declared types, so any value can be read as text
 	reader func(*format.Options) format.Reader
 	writer func(options *format.Options, path string, fields []types.Field) format.Writer
 }
 
 var formats = []fileFormat{
-	{names: []string{"csv"}, text: true, reader: csv.NewReader, writer: csv.NewWriter(',')},
-	{names: []string{"tsv", "tab"}, text: true, reader: csv.NewReader, writer: csv.NewWriter('\t')},
-	{names: []string{"json", "jsonl", "ndjson"}, text: true, reader: jsonl.NewReader, writer: jsonl.NewWriter},
+	{names: []string{"csv"}, text: true, parsed: true, reader: csv.NewReader, writer: csv.NewWriter(',')},
+	{names: []string{"tsv", "tab"}, text: true, parsed: true, reader: csv.NewReader, writer: csv.NewWriter('\t')},
+	{names: []string{"json", "jsonl", "ndjson"}, text: true, parsed: true, reader: jsonl.NewReader, writer: jsonl.NewWriter},
 	{names: []string{"arrow", "arrows", "ipc", "feather"}, reader: ipc.NewReader, writer: ipc.NewWriter},
 	{names: []string{"parquet", "pq"}, reader: parquet.NewReader, writer: writer.New},
+	{names: []string{"xlsx", "xlsm"}, parsed: true, reader: xlsx.NewReader, writer: xlsx.NewWriter},
 }
 
 // choose finds the format by name or else by the path's extension. Any other extension means CSV.
@@ -48,10 +51,10 @@ func choose(named schema.Files, options *format.Options, path string) (fileForma
 		}
 	}
 	if name != "" {
-		return fileFormat{}, sqlerr.New(sqlerr.Unsupported, "the format %s is not supported: use parquet, csv, tsv, json or arrow", name)
+		return fileFormat{}, sqlerr.New(sqlerr.Unsupported, "the format %s is not supported: use parquet, csv, tsv, json, arrow or xlsx", name)
 	}
-	if slices.Contains([]string{"xlsx", "xls", "ods", "zip", "bz2", "xz", "orc", "avro", "db", "duckdb", "sqlite"}, chosen) {
-		return fileFormat{}, sqlerr.New(sqlerr.Unsupported, ".%s files are not supported: use parquet, csv, tsv, json or arrow", chosen)
+	if slices.Contains([]string{"xls", "xlsb", "ods", "zip", "bz2", "xz", "orc", "avro", "db", "duckdb", "sqlite"}, chosen) {
+		return fileFormat{}, sqlerr.New(sqlerr.Unsupported, ".%s files are not supported: use parquet, csv, tsv, json, arrow or xlsx", chosen)
 	}
 	return formats[0], nil
 }

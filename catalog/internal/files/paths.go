@@ -140,11 +140,12 @@ func (s *Source) allStore(ordinal int) bool {
 	})
 }
 
+// partitionsOf leaves the values as they are spelled, which tells NULL from the text %4EULL.
 func partitionsOf(path string) map[string]string {
 	found := map[string]string{}
 	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(path)), "/") {
 		if key, value, ok := strings.Cut(folder, "="); ok && key != "" {
-			found[unescape(key)] = unescape(value)
+			found[unescape(key)] = value
 		}
 	}
 	return found
@@ -157,15 +158,16 @@ func unescape(spelled string) string {
 	return strings.ToValidUTF8(spelled, "\uFFFD")
 }
 
-func isNullPartition(spelled string) bool {
-	return spelled == "NULL" || spelled == "__HIVE_DEFAULT_PARTITION__"
-}
+const hiveNull = "__HIVE_DEFAULT_PARTITION__"
+
+func isNullPartition(spelled string) bool { return spelled == "NULL" || spelled == hiveNull }
 
 // partitionType picks the first type that prints every value exactly as its folder spells it, so month=01 stays text.
 func partitionType(spelled []string) types.Type {
 	for _, t := range []types.Type{types.BigInt, types.Date, types.Timestamp, types.TimestampNS} {
 		if !slices.ContainsFunc(spelled, func(each string) bool {
-			return !isNullPartition(each) && text.Format(text.TryParse(each, t)) != each
+			parsed := text.TryParse(unescape(each), t)
+			return !isNullPartition(each) && (parsed.Null || text.Format(parsed) != unescape(each))
 		}) {
 			return t
 		}
@@ -183,7 +185,7 @@ func partitionValues(spelled []string, t types.Type) (_ []value.Value, err error
 	for i, each := range spelled {
 		if isNullPartition(each) {
 			values[i] = value.Null(t)
-		} else if values[i], err = text.Parse(each, t); err != nil {
+		} else if values[i], err = text.Parse(unescape(each), t); err != nil {
 			return nil, err
 		}
 	}

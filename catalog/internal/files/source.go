@@ -103,7 +103,7 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 		}
 	}
 	s.findColumns = func() error {
-		if err := s.unite(chosen.text); err != nil {
+		if err := s.unite(chosen.parsed); err != nil {
 			return err
 		}
 		return s.addPathColumns(extra)

@@ -16,7 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
-// Write writes a stream to a file, and returns how many rows it had.
+// Write writes a stream to a file, or to a folder of partitions, and returns how many rows it had.
 func Write(ctx context.Context, resources parallel.Resources, system *access.System, target schema.Files, fields []types.Field, rows backend.Stream) (int64, error) {
 	if len(target.Paths) != 1 {
 		return 0, sqlerr.New(sqlerr.Usage, "COPY TO writes exactly one file")
@@ -26,16 +26,32 @@ func Write(ctx context.Context, resources parallel.Resources, system *access.Sys
 	if err != nil {
 		return 0, err
 	}
-	write := chosen.writer(options, path, format.Unique(types.ShownIn(fields, target.TimeZone)))
-	if err := options.Err(chosen.names[0]); err != nil {
-		return 0, err
+	fields = format.Unique(types.ShownIn(fields, target.TimeZone))
+	if chosen.text { // the planner has applied these
+		options.String("", "dateformat", "date_format")
+		options.String("", "timestampformat", "timestamp_format")
 	}
 	counted := &countingStream{Stream: rows, zone: target.TimeZone}
-	err = system.Replace(ctx, path, func(to io.Writer) error { return write(ctx, resources, to, counted) })
+	if options.Has("partition_by") {
+		err = writePartitions(ctx, resources, system, path, chosen, options, fields, counted)
+	} else {
+		err = writeFile(ctx, resources, system, path, chosen, options, fields, counted)
+	}
 	if err != nil {
 		return 0, err
 	}
 	return counted.rows, nil
+}
+
+func writeFile(ctx context.Context, resources parallel.Resources, system *access.System, path string, chosen fileFormat, options *format.Options, fields []types.Field, rows backend.Stream) error {
+	if options.Bool(false, appendFiles) || !options.Bool(true, overwrite) || !options.Bool(true, overwriteOrIgnore) {
+		options.Fail(sqlerr.Unsupported, "without PARTITION_BY, COPY TO replaces the file; it cannot append to it or keep it")
+	}
+	write := chosen.writer(options, path, fields)
+	if err := options.Err(chosen.names[0]); err != nil {
+		return err
+	}
+	return system.Replace(ctx, path, func(to io.Writer) error { return write(ctx, resources, to, rows) })
 }
 
 // countingStream also shows the instants in a zone.

@@ -31,6 +31,9 @@ func (o *Options) Into() []types.Field { return o.named.Into }
 // TimeZone is the connection's.
 func (o *Options) TimeZone() *zone.Zone { return o.named.TimeZone }
 
+// TempDirectory is where temporary files go.
+func (o *Options) TempDirectory() string { return o.named.TempDirectory }
+
 // Fail records a mistake.
 func (o *Options) Fail(kind sqlerr.Kind, format string, args ...any) {
 	if o.err == nil {

@@ -122,7 +122,8 @@ type Import struct {
 	Folder string
 }
 
-// CopyTo writes the rows of Query to a file, under the column names Query.Names.
+// CopyTo writes the rows of Query to a file, under the column names Query.Names. With the option partition_by the rows
+// are sorted by those columns. The query has also applied dateformat and timestampformat.
 type CopyTo struct {
 	File  schema.Files
 	Query *plan.Query

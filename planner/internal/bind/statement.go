@@ -53,8 +53,7 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 	case *ast.CopyFrom:
 		return e.copyFrom(node)
 	case *ast.CopyTo:
-		rows := e.aliased(e.query(node.Query), ast.Alias{}, "")
-		return &statement.CopyTo{File: schema.Files{Paths: []string{e.path(node.Path)}, Options: e.options(node.Options), TimeZone: b.Zone}, Query: b.finish(rows)}
+		return e.copyTo(node)
 	case *ast.Set:
 		return &statement.Set{Name: strings.ToLower(node.Name.Name), Pos: node.Name.Pos, Value: node.Value, Reset: node.Reset}
 	case *ast.CreateMacro:

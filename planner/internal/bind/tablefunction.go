@@ -25,6 +25,7 @@ var fileReaders = []struct{ names, format, doc string }{
 	{"read_parquet parquet_scan", "parquet", "Reads Parquet files"},
 	{"read_json read_json_auto read_ndjson read_ndjson_auto", "json", "Reads JSON Lines files"},
 	{"read_arrow read_ipc", "arrow", "Reads Arrow IPC files"},
+	{"read_xlsx", "xlsx", "Reads a sheet of Excel workbooks"},
 }
 
 func tableFunctionEntries() []scalar.Entry {

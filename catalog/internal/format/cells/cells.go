@@ -31,3 +31,10 @@ func (c *Cells) At(row int) []byte {
 func (c *Cells) Set(row int, cell []byte) {
 	c.Spans[row], c.Others = Span{Start: ^int32(len(c.Others))}, append(c.Others, cell)
 }
+
+func (c *Cells) slice(start, end int) *Cells {
+	if len(c.Spans) == 0 {
+		return Of(c.Others[start:end]...)
+	}
+	return &Cells{Text: c.Text, Spans: c.Spans[start:end], Others: c.Others, Len: end - start}
+}

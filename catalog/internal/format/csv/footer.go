@@ -53,6 +53,11 @@ func (f *file) padding(data []byte) (start, rows int) {
 
 var totalLabels = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
 
+// IsTotalLabel reports a word that starts a row of totals.
+func IsTotalLabel(label string) bool {
+	return slices.Contains(totalLabels, strings.ToLower(strings.Trim(label, " :")))
+}
+
 // total returns the start of the last line if that has a label such as Total and then only numbers, or else len(data).
 // If an earlier line has the same label, the label is just a category, and the line is data.
 func (f *file) total(data []byte) int {
@@ -64,7 +69,7 @@ func (f *file) total(data []byte) int {
 	record, count, err := t.record(nil, f.width+1)
 	record = slices.DeleteFunc(record, func(cell []byte) bool { return len(bytes.TrimSpace(cell)) == 0 })
 	if err != nil || count < f.width || len(record) < 2 ||
-		!slices.Contains(totalLabels, strings.ToLower(string(bytes.Trim(record[0], " :")))) || f.kindsOf(record[1:]) != cells.Number {
+		!IsTotalLabel(string(record[0])) || f.kindsOf(record[1:]) != cells.Number {
 		return len(data)
 	}
 	label := data[max(start-1, 0) : start+bytes.Index(data[start:], record[0])+len(record[0])+1]

@@ -22,7 +22,7 @@ const longText = 1 << 20
 type writer struct {
 	dialect
 	fields         []types.Field
-	header         bool
+	header, bom    bool
 	null           []byte
 	forceQuote     []bool // by column
 	escapeFormulas bool
@@ -34,6 +34,7 @@ func NewWriter(delimiter byte) func(*format.Options, string, []types.Field) form
 	return func(options *format.Options, path string, fields []types.Field) format.Writer {
 		w := &writer{dialect: readDialect(options), fields: fields}
 		w.header, w.escapeFormulas = options.Bool(true, "header"), options.Bool(false, "escape_formulas")
+		w.bom = options.Bool(false, "bom")
 		if len(w.delimiter) == 0 {
 			w.delimiter = []byte{delimiter}
 		}
@@ -86,6 +87,11 @@ func (w *writer) write(ctx context.Context, resources parallel.Resources, to io.
 		tail = tail[max(len(tail)-keep, 0):]
 		_, err := to.Write(text)
 		return err
+	}
+	if w.bom {
+		if _, err := io.WriteString(to, "\ufeff"); err != nil {
+			return err
+		}
 	}
 	if w.header {
 		if err := send(w.renderHeader(ctx)); err != nil {

@@ -12,7 +12,7 @@ func whyNotText(data []byte) string {
 	case starts("PAR1") && bytes.IndexByte(data, 0) >= 0:
 		return "it is a Parquet file; use read_parquet or FORMAT parquet"
 	case starts("PK\x03\x04"):
-		return "it is an Excel or ZIP file"
+		return "it is an Excel or ZIP file; for a workbook, use read_xlsx or FORMAT xlsx"
 	case starts("\x1f\x8b"):
 		return "it is compressed; use compression = 'gzip'"
 	case starts("\x28\xb5\x2f\xfd"):
