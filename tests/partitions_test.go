@@ -76,7 +76,7 @@ func TestPartitionModes(t *testing.T) {
 	}
 	const total = "SELECT sum(n) FROM 'out/*/*.csv'"
 	r.wantAnswer(write("(1, 1), (2, 2)", "")+total, "3")
-	r.wantRefusal(write("(3, 4)", ""), "the folder is not empty")
+	r.wantFailure(write("(3, 4)", ""), "the folder is not empty")
 	r.wantAnswer(write("(2, 4), (3, 8)", ", OVERWRITE_OR_IGNORE")+total, "13")
 	r.wantAnswer(write("(1, 16)", ", APPEND")+total, "29")
 	r.wantAnswer("COPY (FROM 'out' WHERE k = 1) TO 'out' (PARTITION_BY k, OVERWRITE);"+total, "17")
@@ -91,13 +91,13 @@ func TestPartitionModes(t *testing.T) {
 		", APPEND, FILENAME_PATTERN '../{uuid}'": "a name with no folder",
 		", APPEND, FILE_EXTENSION '/../../x'":    "a name with no folder",
 	} {
-		r.wantRefusal(write("(5, 1)", options), want)
+		r.wantFailure(write("(5, 1)", options), want)
 	}
-	r.wantRefusal("COPY (SELECT 1 AS k) TO 'new' (PARTITION_BY k)", "WRITE_PARTITION_COLUMNS")
-	r.wantRefusal("COPY (SELECT 1 AS k) TO 'new' (PARTITION_BY j)", `"j", which is not a column`)
-	r.wantRefusal("COPY (SELECT 1 AS k) TO 'new.csv' (APPEND)", "cannot append")
-	r.wantRefusal("COPY (SELECT i AS k, INTERVAL (1 - i) DAY FROM range(3) r(i)) TO 'new' (PARTITION_BY k, FORMAT parquet)", "negative")
-	r.wantRefusal("COPY (SELECT 1 AS n, repeat('x', 5000) AS k) TO 'new' (PARTITION_BY k)", "cannot write")
+	r.wantFailure("COPY (SELECT 1 AS k) TO 'new' (PARTITION_BY k)", "WRITE_PARTITION_COLUMNS")
+	r.wantFailure("COPY (SELECT 1 AS k) TO 'new' (PARTITION_BY j)", `"j", which is not a column`)
+	r.wantFailure("COPY (SELECT 1 AS k) TO 'new.csv' (APPEND)", "cannot append")
+	r.wantFailure("COPY (SELECT i AS k, INTERVAL (1 - i) DAY FROM range(3) r(i)) TO 'new' (PARTITION_BY k, FORMAT parquet)", "negative")
+	r.wantFailure("COPY (SELECT 1 AS n, repeat('x', 5000) AS k) TO 'new' (PARTITION_BY k)", "cannot write")
 	r.wantNames(".", "out/ out/README out/k=4/ out/k=4/part0.csv out/mine.csv")
 }
 
@@ -175,7 +175,7 @@ func (c caseless) Rename(from, to string) error       { return c.FS.Rename(folde
 func TestPartitionsThatDifferInCaseDoNotReplaceEachOther(t *testing.T) {
 	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.Option(engine.WithFileLayer(func(inner vfs.FS) vfs.FS { return caseless{inner} })))
 	t.Chdir(r.folder)
-	r.wantRefusal("COPY (SELECT 1 AS n, unnest(['a', 'A']) AS k) TO 'out' (PARTITION_BY k)", "differs only in case")
+	r.wantFailure("COPY (SELECT 1 AS n, unnest(['a', 'A']) AS k) TO 'out' (PARTITION_BY k)", "differs only in case")
 	r.wantNames(".", "")
 }
 
@@ -186,6 +186,6 @@ func TestCSVForOtherPrograms(t *testing.T) {
 	if got := r.contentsOf(".")["t.csv"]; got != "\ufeffé,b,c\n02/01/2020,\"10:00, 01\",\n" {
 		t.Errorf("got %q", got)
 	}
-	r.wantRefusal("COPY (SELECT DATE '2020-01-02') TO 't.parquet' (DATEFORMAT '%d')", "dateformat is not supported")
-	r.wantRefusal("COPY (SELECT DATE '2020-01-02') TO 't.csv' (DATEFORMAT '%Q')", "%Q")
+	r.wantFailure("COPY (SELECT DATE '2020-01-02') TO 't.parquet' (DATEFORMAT '%d')", "dateformat is not supported")
+	r.wantFailure("COPY (SELECT DATE '2020-01-02') TO 't.csv' (DATEFORMAT '%Q')", "%Q")
 }

@@ -21,8 +21,8 @@ func typesOf(query string) string {
 	return "SELECT string_agg(column_name || ' ' || column_type, ', ') FROM (DESCRIBE " + query + ")"
 }
 
-// wantRefusal is for a statement that must fail.
-func (r *rig) wantRefusal(sql, message string) {
+// wantFailure is for a statement that must fail.
+func (r *rig) wantFailure(sql, message string) {
 	r.Helper()
 	if _, _, err := r.try(r.Context(), probe{sql: sql}); err == nil || !strings.Contains(err.Error(), message) {
 		r.Errorf("%s\n got %v\nwant %s", sql, err, message)
@@ -66,7 +66,7 @@ func TestWorkbooksOfOtherPrograms(t *testing.T) {
 		"COPY t FROM 'report.xlsx'":                      "expected 2 columns but found 9",
 		"FROM read_xlsx('make.py')":                      "it is not a workbook",
 	} {
-		r.wantRefusal(sql, want)
+		r.wantFailure(sql, want)
 	}
 }
 
@@ -101,7 +101,7 @@ func TestUnusualAndDamagedSheets(t *testing.T) {
 	read := func(rows string) string { return "FROM " + r.file("t.xlsx", workbook(t, rows)) }
 	dated := func(serial int) string { return fmt.Sprintf(`<row><c s="1"><v>%d</v></c></row>`, serial) }
 	r.wantAnswer(asText(read(dated(1)+dated(59)+dated(61)+end)), "(1900-01-01,)\n(1900-02-28,)\n(1900-03-01,)")
-	r.wantRefusal(read(dated(1)+dated(60)+end), "no date has the number 60")
+	r.wantFailure(read(dated(1)+dated(60)+end), "no date has the number 60")
 	r.wantAnswer(read(`<row><c><v>1</v></c><c t="inlineStr"><is><r><t>a_x000A_</t></r><rPh><t>guide</t></rPh><r><t>_xD83D__xDE00_</t></r></is></c></row>`+end), "1 a\n😀")
 	r.wantAnswer(read(`<row><c><v>9007199254740993</v></c></row><row><c><v>0.5</v></c></row>`+end), "9007199254740993\n0.5")
 	for rows, want := range map[string]string{
@@ -113,10 +113,10 @@ func TestUnusualAndDamagedSheets(t *testing.T) {
 		`<row><c s="1"><v>1e99</v></c></row>` + end: "no date has the number",
 		end: "it has no columns",
 	} {
-		r.wantRefusal(read(rows), want)
+		r.wantFailure(read(rows), want)
 	}
 	large := r.file("t.xlsx", workbook(t, dated(1)+strings.Repeat(" ", 1<<20)+end))
-	r.wantRefusal("FROM read_xlsx("+large+", max_unpacked_mib = 1)", "unpacks to more than 1 MiB")
+	r.wantFailure("FROM read_xlsx("+large+", max_unpacked_mib = 1)", "unpacks to more than 1 MiB")
 }
 
 func TestAWorkbookLosesNothing(t *testing.T) {
@@ -154,9 +154,9 @@ func TestWhatAWorkbookHolds(t *testing.T) {
 	r := newRig(t, gsql.WithDevice(gsql.CPU))
 	t.Chdir(r.folder)
 	r.prepare(`COPY (SELECT '=1+1', DATE '2024-01-01', 0.1::DOUBLE + 0.2::DOUBLE, chr(1)) TO 't.xlsx' (HEADER false, SHEET 'Mine')`)
-	r.wantRefusal("COPY (SELECT repeat('😀', 16384) AS s) TO 't.xlsx'", "at most 32767 characters, and the column s has more in row 2")
-	r.wantRefusal("COPY (SELECT NULL::INT FROM range(1048576)) TO 't.xlsx'", "at most 1048576 rows")
-	r.wantRefusal("COPY (SELECT 1) TO 't.xlsx' (SHEET 'a/b')", "the option sheet")
+	r.wantFailure("COPY (SELECT repeat('😀', 16384) AS s) TO 't.xlsx'", "at most 32767 characters, and the column s has more in row 2")
+	r.wantFailure("COPY (SELECT NULL::INT FROM range(1048576)) TO 't.xlsx'", "at most 1048576 rows")
+	r.wantFailure("COPY (SELECT 1) TO 't.xlsx' (SHEET 'a/b')", "the option sheet")
 	r.wantAnswer("SELECT A FROM read_xlsx('t.xlsx', sheet = 'Mine')", "=1+1")
 	packed, err := os.ReadFile("t.xlsx")
 	if err != nil {

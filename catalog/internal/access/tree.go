@@ -75,11 +75,14 @@ func (t *Tree) makeFolders(name string) error {
 	err := t.within.MakeFolder(t.full(name))
 	if err == nil {
 		t.made = append(t.made, name)
-	} else if info, missing := t.within.Stat(t.full(name)); missing != nil || info.Kind != vfs.Folder {
-		return t.failure("make the folder", name, err)
+	} else if errors.Is(err, fs.ErrExist) {
+		var info vfs.Info
+		if info, err = t.within.Stat(t.full(name)); err == nil && info.Kind != vfs.Folder {
+			err = errors.New("a file has that name")
+		}
 	}
-	t.folders[name] = true
-	return nil
+	t.folders[name] = err == nil
+	return t.failure("make the folder", name, err)
 }
 
 // List gives what a folder of the tree holds, by name. The top one is ".".
