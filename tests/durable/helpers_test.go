@@ -87,7 +87,11 @@ func run(t testing.TB, on runner, sql string, args ...any) {
 
 // tryAnswer gives a result with spaces between its cells, and commas between its rows.
 func tryAnswer(on runner, sql string) (string, error) {
-	rows, err := on.Query(context.Background(), sql)
+	return answerWithin(context.Background(), on, sql)
+}
+
+func answerWithin(ctx context.Context, on runner, sql string) (string, error) {
+	rows, err := on.Query(ctx, sql)
 	if err != nil {
 		return "", err
 	}
