@@ -44,8 +44,7 @@ func (e runner) begin(ctx context.Context, readOnly, join bool) (*Tx, error) {
 	if err != nil {
 		return nil, publicError(err, "")
 	}
-	rollBack := func() { _ = inner.End(context.Background(), false) } // it may have ended meanwhile
-	return &Tx{runner: runner{inner}, ctx: ctx, unwatch: context.AfterFunc(ctx, rollBack)}, nil
+	return &Tx{runner: runner{inner}, ctx: ctx, unwatch: context.AfterFunc(ctx, func() { inner.Cancel(ctx) })}, nil
 }
 
 // Commit ends the transaction, whether or not it succeeds. When it has returned nil, a stored database keeps the changes through

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -163,7 +164,10 @@ func TestAContextEndsItsTransaction(t *testing.T) {
 	noError(t, err)
 	wantInt(t, a, "DELETE FROM accounts", 0)
 	wantInt(t, tx, "SELECT count(*) FROM accounts", 0)
-	cancel()
+	for cancel(); tx.InTransaction(); {
+		runtime.Gosched()
+	}
+	wantKind(t, tx, total, gsql.KindCanceled)
 	_ = expectError(t, tx.Commit(), gsql.KindCanceled)
 	wantInt(t, e, total, 1000)
 	wantInt(t, a, total, 1000)

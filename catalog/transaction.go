@@ -22,6 +22,7 @@ type Transaction struct {
 	mutex    sync.Mutex
 	branches []branch // nil once it has ended
 	failure  error    // of the statement that aborted it
+	canceled error    // what its users are told, if Cancel ended it
 }
 
 // Begin starts a transaction.
@@ -67,7 +68,7 @@ func (t *Transaction) Abort(failure error) {
 func (t *Transaction) usable() error {
 	switch {
 	case t.branches == nil:
-		return errEnded()
+		return t.errEnded()
 	case t.failure != nil:
 		refusal := sqlerr.New(sqlerr.Usage, "the transaction is aborted, because a statement in it failed: %v", t.failure)
 		refusal.Hint = "End it with ROLLBACK."
@@ -76,7 +77,13 @@ func (t *Transaction) usable() error {
 	return nil
 }
 
-func errEnded() error { return sqlerr.New(sqlerr.Usage, "the transaction has ended") }
+// errEnded is for a transaction that has ended, after which canceled does not change.
+func (t *Transaction) errEnded() error {
+	if t.canceled != nil {
+		return t.canceled
+	}
+	return sqlerr.New(sqlerr.Usage, "the transaction has ended")
+}
 
 func (t *Transaction) awaitTurn(ctx context.Context) error {
 	select {
@@ -178,6 +185,16 @@ func (t *Transaction) Rollback() bool {
 	return branches != nil
 }
 
+// Cancel is Rollback, after which the transaction's statements and Commit fail with that error.
+func (t *Transaction) Cancel(reason error) {
+	t.mutex.Lock()
+	if t.branches != nil {
+		t.canceled = reason
+	}
+	t.mutex.Unlock()
+	t.Rollback()
+}
+
 // Commit ends the transaction, whether or not it succeeds.
 func (t *Transaction) Commit(ctx context.Context, threads int) error {
 	if err := t.awaitTurn(ctx); err != nil {
@@ -189,7 +206,7 @@ func (t *Transaction) Commit(ctx context.Context, threads int) error {
 	defer release(branches)
 	switch {
 	case branches == nil:
-		return errEnded()
+		return t.errEnded()
 	case failure != nil:
 		return sqlerr.New(sqlerr.Usage, "the transaction was rolled back, because a statement in it failed: %w", failure)
 	}

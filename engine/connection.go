@@ -65,6 +65,11 @@ func (c *Connection) End(ctx context.Context, commit bool) error {
 	return err
 }
 
+// Cancel rolls back the transaction that Begin gave, because its context has ended.
+func (c *Connection) Cancel(ended context.Context) {
+	c.transaction.Cancel(sqlerr.New(sqlerr.Canceled, "the transaction was rolled back: %w", ended.Err()))
+}
+
 // call is one use of a connection, for one or more statements. A transaction that it begins is its own until it
 // returns, so goroutines that share a connection can each run BEGIN; ...; COMMIT as one script.
 type call struct {
@@ -116,7 +121,7 @@ func (c *call) endTransaction(t *task, commit bool) error {
 		c.transaction = nil
 	}
 	switch {
-	case !ending.IsOpen():
+	case !ending.IsOpen() && (!commit || !c.pinned): // Commit says why such a one has ended
 		return sqlerr.New(sqlerr.Usage, "no transaction is open")
 	case commit:
 		return ending.Commit(t.ctx, t.config.settings.Threads)
