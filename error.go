@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gsql/gsql/internal/sql/credential"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
@@ -61,7 +62,8 @@ func publicError(err error, sql string) error {
 	if !errors.As(err, &inner) {
 		return &Error{Kind: KindInternal, Message: err.Error(), cause: err}
 	}
-	public := &Error{Kind: Kind(inner.Kind), Message: err.Error(), Hint: inner.Hint, cause: inner.Cause}
+	public := &Error{Kind: Kind(inner.Kind), cause: inner.Cause}
+	public.Message, public.Hint = credential.Censor(inner, err.Error(), sql)
 	if offset := int(inner.Pos) - 1; offset >= 0 && offset <= len(sql) && sql != "" {
 		before := sql[:offset]
 		public.Line = strings.Count(before, "\n") + 1

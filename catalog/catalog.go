@@ -38,6 +38,8 @@ type Options struct {
 	NoFiles bool      // none at all
 	Stdin   io.Reader // if set, what the paths /dev/stdin and - read, whatever the two above say
 	Layer   vfs.Layer // injects faults, for tests
+
+	Network func() vfs.Network // if set, and files are not confined, URLs work
 }
 
 // Catalog is safe for concurrent use.
@@ -65,6 +67,9 @@ func New(pool *mem.Pool, options Options) (*Catalog, error) {
 	system, err := access.New(options.Folders, options.NoFiles, options.Stdin, options.Layer)
 	if err != nil {
 		return nil, err
+	}
+	if options.Network != nil {
+		system.Connect(options.Network(), pool)
 	}
 	c := &Catalog{files: system, cache: files.NewCache(pool), pool: pool, options: options, sessions: map[*Session]bool{}}
 	first, err := c.open(context.Background(), system.Unconfined(), schema.Database{

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/files"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/backend"
@@ -16,6 +17,8 @@ type openedFiles struct {
 	source *files.Source
 }
 
+func (s *Snapshot) files() *access.System { return s.catalog.files.For(s.ctx) }
+
 // Read opens files as a source. Naming the same files again gives the same source.
 func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
 	key := named
@@ -26,7 +29,7 @@ func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
 		}
 	}
 	named.Loaded = s.target.Writes()
-	source, err := files.Open(s.ctx, s.resources, s.catalog.files, s.catalog.cache, named)
+	source, err := files.Open(s.ctx, s.resources, s.files(), s.catalog.cache, named)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +42,11 @@ func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
 
 // Write writes rows with those columns to a file, which appears only once it is whole.
 func (s *Snapshot) Write(target schema.Files, fields []types.Field, rows backend.Stream) (int64, error) {
-	s.escaped = slices.ContainsFunc(target.Paths, s.catalog.files.IsDirect)
+	s.escaped = slices.ContainsFunc(target.Paths, s.files().IsDirect)
 	if s.escaped { // rows have already gone to a pipe or a device, so the write cannot be tried again
 		if err := s.Confirm(); err != nil {
 			return 0, err
 		}
 	}
-	return files.Write(s.ctx, s.resources, s.catalog.files, target, fields, rows)
+	return files.Write(s.ctx, s.resources, s.files(), target, fields, rows)
 }

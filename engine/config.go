@@ -83,6 +83,11 @@ func WithStdin(stdin io.Reader) Option {
 	return simpleOption("standard input", func(c *config) { c.files.Stdin = stdin })
 }
 
+// WithNetwork makes URLs work. The function is called once for each engine.
+func WithNetwork(connect func() vfs.Network) Option {
+	return simpleOption("the use of URLs", func(c *config) { c.files.Network = connect })
+}
+
 // WithNVRTC gives the path of that library. It is no setting, because SQL must not choose what code is loaded.
 func WithNVRTC(path string) Option {
 	return simpleOption("NVRTC's path", func(c *config) { c.nvrtc = path })

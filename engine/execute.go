@@ -101,13 +101,13 @@ func (t *task) bind(parsed ast.Statement, context statement.Context) (statement.
 
 func verb(parsed ast.Statement) string {
 	switch parsed.(type) {
-	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence, *ast.CreateMacro, *ast.CreateType:
+	case *ast.CreateTable, *ast.CreateView, *ast.CreateIndex, *ast.CreateSchema, *ast.CreateSequence, *ast.CreateMacro, *ast.CreateType, *ast.CreateSecret:
 		return "CREATE"
 	case *ast.Prepare:
 		return "PREPARE"
 	case *ast.Deallocate:
 		return "DEALLOCATE"
-	case *ast.Drop:
+	case *ast.Drop, *ast.DropSecret:
 		return "DROP"
 	case *ast.Insert:
 		return "INSERT"
@@ -222,6 +222,10 @@ func (t *task) apply(bound statement.Statement, rows backend.Stream, fields []ty
 			return 0, t.setSearchPath(s)
 		}
 		return 0, t.set(s)
+	case *statement.CreateSecret:
+		return 0, t.snapshot.CreateSecret(s.Secret, s.OnConflict)
+	case *statement.DropSecret:
+		return 0, t.snapshot.DropSecret(s.Name, s.IfExists)
 	case *statement.Remember:
 		s.Apply()
 		return 0, nil

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/lexer"
+	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
 // The scripts of an exported database, which DuckDB reads and writes too.
@@ -58,21 +58,21 @@ func (c *Cursor) export(s *statement.Export) error {
 		if fmt.Fprintln(&definitions, relationSQL(relation)); relation.IsView() {
 			continue
 		}
-		path := filepath.Join(s.Folder, fileStem(relation.FullName(), taken)+s.Extension)
+		path := vfs.Join(s.Folder, fileStem(relation.FullName(), taken)+s.Extension)
 		if err := c.step(&ast.CopyTo{Query: givenColumns(relation, s.Columnar), Path: &ast.Literal{Kind: ast.String, Text: path}, Options: s.Options}); err != nil {
 			return err
 		}
 		if loads.Len() == 0 { // not sooner, or a bad option would spoil an earlier export
-			if err := t.snapshot.WriteText(filepath.Join(s.Folder, schemaScript), unfinished); err != nil {
+			if err := t.snapshot.WriteText(vfs.Join(s.Folder, schemaScript), unfinished); err != nil {
 				return err
 			}
 		}
 		fmt.Fprintf(&loads, "COPY %s FROM %s (%s);\n", relation.FullName().SQL(), lexer.QuoteString(path), s.LoadOptions)
 	}
-	if err := t.snapshot.WriteText(filepath.Join(s.Folder, loadScript), loads.String()); err != nil {
+	if err := t.snapshot.WriteText(vfs.Join(s.Folder, loadScript), loads.String()); err != nil {
 		return err
 	}
-	return t.snapshot.WriteText(filepath.Join(s.Folder, schemaScript), definitions.String())
+	return t.snapshot.WriteText(vfs.Join(s.Folder, schemaScript), definitions.String())
 }
 
 // fileStem names a table's file in letters and digits alone, so that no table's name can lead out of the folder.

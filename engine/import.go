@@ -8,11 +8,12 @@ import (
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
+	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
 func (c *Cursor) importDatabase(s *statement.Import) error {
 	for _, script := range []string{schemaScript, loadScript} {
-		path := filepath.Join(s.Folder, script)
+		path := vfs.Join(s.Folder, script)
 		text, err := c.task.snapshot.ReadText(path)
 		if err != nil {
 			return err
@@ -62,7 +63,7 @@ func (c *Cursor) importStatement(folder string, parsed ast.Statement) error {
 	switch node := parsed.(type) {
 	case *ast.CopyFrom: // the folder may have moved since
 		if path, ok := node.Path.(*ast.Literal); ok {
-			path.Text = filepath.Join(folder, filepath.Base(path.Text))
+			path.Text = vfs.Join(folder, filepath.Base(path.Text))
 		}
 		// DuckDB adds this for NOT NULL columns. It is needless, since empty text is written in quotes.
 		node.Options = slices.DeleteFunc(node.Options, func(option ast.NamedExpr) bool { return option.Name.Name == "force_not_null" })

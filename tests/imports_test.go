@@ -16,7 +16,8 @@ const module = "github.com/gsql/gsql"
 // mayImport gives, for each part of the project, the other parts that its code may import. Every
 // part may import internal. The root package is ".".
 var mayImport = map[string][]string{
-	"cmd":          {".", "engine"},
+	"cmd":          {".", "engine", "remote"},
+	"remote":       {".", "engine"},
 	"tests":        {".", "engine", "exec", "exec/cpu", "exec/gpu", "exec/gpu/hal", "kernels", "planner", "parser", "catalog"},
 	".":            {"engine"},
 	"engine":       {"exec", "exec/cpu", "exec/gpu", "exec/gpu/hal", "planner", "parser", "catalog"},
@@ -36,6 +37,7 @@ var onlyImporter = map[string]string{
 	"vitess.io/":                   "parser",
 	"github.com/ebitengine/purego": "exec/gpu",
 	"github.com/chzyer/readline":   "cmd",
+	"github.com/minio/":            "remote",
 }
 
 func partOf(folder string) string {

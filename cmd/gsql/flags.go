@@ -13,6 +13,7 @@ import (
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/cmd/gsql/internal/render"
 	"github.com/gsql/gsql/engine"
+	"github.com/gsql/gsql/remote"
 )
 
 const usage = `Usage: gsql [flags] [database.gsql] [script.sql ...]
@@ -116,6 +117,7 @@ func parseArguments(arguments []string) (invocation, error) {
 	given.options = append([]gsql.Option{
 		gsql.WithNVRTC(given.nvrtc),
 		gsql.Option(engine.WithEnvironment(os.Getenv)),
+		remote.Enable(),
 		gsql.WithDevice(gsql.Device(*device)),
 		gsql.WithSetting("fallback", strconv.FormatBool(!*noFallback)),
 		gsql.WithSetting("verify", strconv.FormatBool(given.verify)),

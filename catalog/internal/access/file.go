@@ -3,9 +3,9 @@ package access
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 
+	"github.com/gsql/gsql/catalog/internal/fetch"
 	"github.com/gsql/gsql/internal/sys/mem"
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
@@ -19,6 +19,10 @@ type File struct {
 	within vfs.FS
 	name   string
 	info   vfs.Info
+
+	remote     bool
+	lease      *fetch.Lease // for a remote file that can be read by ranges; any other is a stream
+	downloaded bool         // it was one, and is kept
 
 	stream io.Reader // standard input, or a pipe once it is opened
 	pipe   io.Closer
@@ -45,8 +49,6 @@ func (r Reader) Close() {
 // Identity tells one version of a file from others.
 type Identity = vfs.Identity
 
-var errChanged = errors.New("it changed while the statement was running")
-
 // Identity identifies the version of the file that was found. Cacheable says that any later change to the file is sure
 // to change its identity.
 func (f *File) Identity() (id Identity, cacheable bool) { return f.info.Identity, f.info.Cacheable }
@@ -54,18 +56,21 @@ func (f *File) Identity() (id Identity, cacheable bool) { return f.info.Identity
 // Unchanged fails if the file is no longer the version that was found.
 // Call it after reading, and before caching what was read.
 func (f *File) Unchanged() error {
-	if f.IsStream() {
+	if f.lease != nil { // every answer from the server was checked
+		return Failure("read", f.Path, f.lease.Err())
+	}
+	if f.info.Kind != vfs.File {
 		return nil
 	}
 	now, err := f.within.Stat(f.name)
 	if err == nil && now.Identity != f.info.Identity {
-		err = errChanged
+		err = vfs.ErrChanged
 	}
 	return Failure("read", f.Path, err)
 }
 
 // IsStream reports a pipe or the like, which can be read only once unless it is kept.
-func (f *File) IsStream() bool { return f.info.Kind != vfs.File }
+func (f *File) IsStream() bool { return f.info.Kind != vfs.File && !f.downloaded }
 
 // Stream is the one reader of a pipe. It ends with the context.
 func (f *File) Stream(ctx context.Context) (io.Reader, error) {
@@ -145,7 +150,10 @@ func (f *File) Open() (Reader, error) {
 	if f.spilled != nil {
 		return Reader{SectionReader: io.NewSectionReader(f.spilled, 0, f.size)}, nil
 	}
-	if f.IsStream() {
+	if f.lease != nil {
+		return Reader{SectionReader: io.NewSectionReader(f.lease.InOrder(), 0, f.info.Size)}, nil
+	}
+	if f.info.Kind != vfs.File {
 		return Reader{SectionReader: io.NewSectionReader(bytes.NewReader(f.kept.Bytes()), 0, f.size)}, nil
 	}
 	opened, err := f.within.Open(f.name)
@@ -155,7 +163,7 @@ func (f *File) Open() (Reader, error) {
 	reader := Reader{SectionReader: io.NewSectionReader(opened, 0, f.info.Size), file: opened}
 	id, err := opened.Identity()
 	if err == nil && id != f.info.Identity {
-		err = errChanged
+		err = vfs.ErrChanged
 	}
 	if err != nil {
 		reader.Close()
@@ -164,8 +172,11 @@ func (f *File) Open() (Reader, error) {
 	return reader, nil
 }
 
-// Close frees what a pipe holds.
+// Close frees what a pipe or a remote file holds.
 func (f *File) Close() {
+	if f.lease != nil {
+		f.lease.Close()
+	}
 	f.dropKept()
 	Reader{file: f.spilled}.Close()
 	Reader{file: f.pipe}.Close()

@@ -14,11 +14,17 @@ import (
 
 const wildcards = "*?["
 
+// folderPatterns is the glob that a folder stands for. Files that start with _ hold metadata, not rows.
+var folderPatterns = []string{"**", "[^_]*"}
+
 // Find lists the files that a path stands for, sorted by name: the file itself, the files under a folder, or the
 // matches of a glob, in which ** is any depth of folders. Finding none is an error.
 func (s *System) Find(ctx context.Context, path string) ([]*File, error) {
 	if s.stdin != nil && (path == "/dev/stdin" || path == "-") {
 		return []*File{{Path: path, system: s, info: vfs.Info{Kind: vfs.Stream}, stream: s.stdin}}, nil
+	}
+	if vfs.IsURL(path) {
+		return s.findRemote(ctx, path)
 	}
 	found, err := s.stat(path)
 	walk := &search{System: s, ctx: ctx}
@@ -26,7 +32,7 @@ func (s *System) Find(ctx context.Context, path string) ([]*File, error) {
 	case err == nil && found.info.Kind != vfs.Folder:
 		return []*File{found}, nil
 	case err == nil:
-		err = walk.folder(path, []string{"**", "[^_]*"}) // files that start with _ hold metadata, not rows
+		err = walk.folder(path, folderPatterns)
 	case wild >= 0:
 		start := strings.LastIndex(filepath.ToSlash(path[:wild]), "/") + 1
 		err = walk.folder(path[:start], strings.Split(filepath.ToSlash(path[start:]), "/"))

@@ -22,10 +22,11 @@ func (s *System) MakeFolder(path string) error {
 // ReadText reads the whole of a file that is not large.
 func (s *System) ReadText(path string) (string, error) {
 	const most = 256 << 20
-	found, err := s.stat(path)
+	found, err := s.findOne(path)
 	if err != nil {
 		return "", Failure("read", path, err)
 	}
+	defer found.Close()
 	if found.IsStream() {
 		return "", sqlerr.New(sqlerr.File, "cannot read %s: it is not a file", path)
 	}

@@ -35,14 +35,19 @@ func (s *System) replace(ctx context.Context, path string, produce func(io.Write
 	if err := buffer.Flush(); err != nil {
 		return err
 	}
-	if err := target.Sync(); err != nil {
-		return err
+	if !vfs.IsURL(path) { // an object is safe once it is published, and a small one then takes a single request
+		if err := target.Sync(); err != nil {
+			return err
+		}
 	}
 	return target.Publish()
 }
 
 // IsDirect reports a path that Replace writes directly, so that a failure leaves part of the contents there.
 func (s *System) IsDirect(path string) bool {
+	if vfs.IsURL(path) {
+		return false
+	}
 	found, err := s.stat(path)
 	return err == nil && found.info.Kind == vfs.Stream
 }

@@ -3,13 +3,17 @@
 package access
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/gsql/gsql/catalog/internal/fetch"
+	"github.com/gsql/gsql/internal/sql/credential"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
+	"github.com/gsql/gsql/internal/sys/mem"
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
@@ -19,6 +23,11 @@ type System struct {
 	confined bool
 	roots    []*os.Root // named by their absolute paths
 	stdin    io.Reader
+
+	network   vfs.Network // nil unless URLs are enabled
+	pool      *mem.Pool
+	fetched   *fetch.Buffer
+	statement context.Context // as For was given it
 }
 
 // New allows the files under folders, or all if there are no folders, or none. The layer may be nil.
@@ -48,10 +57,13 @@ func (s *System) allow(name string) error {
 	return err
 }
 
-// Close lets go of the folders.
+// Close lets go of the folders and the connections.
 func (s *System) Close() {
 	for _, root := range s.roots {
 		_ = root.Close() // nothing is written through a folder's own handle
+	}
+	if s.network != nil {
+		s.network.Close()
 	}
 }
 
@@ -61,6 +73,9 @@ func (s *System) disk() vfs.FS { return s.layer.Over(vfs.Disk) }
 // Folder finds the file system through which a folder may be used, and a name for it there that does not depend on the
 // working directory.
 func (s *System) Folder(path string) (vfs.FS, string, error) {
+	if vfs.IsURL(path) {
+		return nil, "", sqlerr.New(sqlerr.Unsupported, "a database must be in a local folder, not at %s", credential.Bare(path))
+	}
 	within, name, err := s.locate(path)
 	if err == nil && !s.confined {
 		name, err = filepath.Abs(name)
@@ -73,8 +88,8 @@ func (s *System) Unconfined() *System { return &System{layer: s.layer} }
 
 // locate finds the file system through which a path may be used, and its name there.
 func (s *System) locate(path string) (vfs.FS, string, error) {
-	if strings.Contains(path, "://") {
-		return nil, "", sqlerr.New(sqlerr.Unsupported, "URLs are not supported, only local files: %s", path)
+	if vfs.IsURL(path) {
+		return s.locateRemote(path)
 	}
 	name := path
 	if rest, found := strings.CutPrefix(path, "~/"); found {
@@ -108,5 +123,5 @@ func Failure(action, path string, err error) error {
 	if _, known := errors.AsType[*sqlerr.Error](err); known || err == nil {
 		return err
 	}
-	return sqlerr.New(sqlerr.File, "cannot %s %s: %w", action, path, vfs.Cause(err))
+	return sqlerr.New(sqlerr.File, "cannot %s %s: %w", action, credential.Bare(path), vfs.Cause(err))
 }

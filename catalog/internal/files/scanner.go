@@ -44,6 +44,7 @@ func (s *scanner) Next(ctx context.Context) (plan.Part, error) {
 		}
 		file := s.left[0]
 		if s.current == nil {
+			prefetchNext(s.left)
 			started, err := s.source.scan(file, s.request)
 			if err != nil {
 				return nil, failure(ctx, file, err)

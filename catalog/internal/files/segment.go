@@ -30,6 +30,9 @@ func (s *Source) listSegments() {
 		}
 	}
 	s.segments = plan.NewSegments(list, len(s.fields), false)
+	if s.isRemote() {
+		s.segments.ReadAhead = s.readAhead
+	}
 }
 
 func (s *segment) Rows() int { return s.file.record.SegmentRows(s.position) }
@@ -83,17 +86,20 @@ func (s *segment) Pages(ctx context.Context, ordinals []int) ([]*pages.Chunk, er
 	chunks := make([]*pages.Chunk, len(ordinals))
 	for i, chunk := range found {
 		if chunk != nil {
-			chunk.File, chunks[positions[i]] = pageFile{s.file.File}, chunk
+			chunk.File, chunks[positions[i]] = pageFile{ctx, s.file.File}, chunk
 		}
 	}
 	return chunks, failure(ctx, s.file, err)
 }
 
 // pageFile implements pages.File.
-type pageFile struct{ file *access.File }
+type pageFile struct {
+	ctx  context.Context
+	file *access.File
+}
 
 func (f pageFile) Open() (pages.Reader, error) {
-	opened, err := f.file.Open()
+	opened, err := f.file.OpenRanges(f.ctx)
 	return pageReader{f.file, opened}, err
 }
 

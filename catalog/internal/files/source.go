@@ -22,7 +22,9 @@ import (
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
+	"github.com/gsql/gsql/internal/sql/credential"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
+	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
 // Source implements plan.Source. It is reference-counted.
@@ -66,7 +68,7 @@ type member struct {
 
 // Open finds and inspects files. The caller releases the source.
 func Open(ctx context.Context, resources parallel.Resources, system *access.System, cache *Cache, named schema.Files) (_ *Source, err error) {
-	s := &Source{name: strings.Join(named.Paths, ", ")}
+	s := &Source{}
 	s.references.Store(1)
 	defer func() {
 		if err != nil {
@@ -94,7 +96,7 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 		s.useCache(cache, describe(chosen, named), named, resources.Threads)
 	}
 	if !s.recall() {
-		_, err = s.eachFile(ctx, resources, func(m *member, share parallel.Resources) (format.File, error) {
+		_, err = s.eachFile(ctx, s.forInspecting(resources), func(m *member, share parallel.Resources) (format.File, error) {
 			err := s.inspect(ctx, share, m, read)
 			return m.contents, err
 		})
@@ -125,24 +127,27 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 }
 
 func (s *Source) find(ctx context.Context, system *access.System, named schema.Files) error {
-	paths := named.Paths
+	paths := slices.Clone(named.Paths)
 	if len(paths) == 0 {
 		return sqlerr.New(sqlerr.Usage, "the list of files is empty")
 	}
-	for _, path := range paths {
-		found, err := system.Find(ctx, path)
-		if err != nil {
-			return err
-		}
-		for _, file := range found {
-			file.TempDirectory = named.TempDirectory
-			s.members = append(s.members, &member{File: file, ordinals: map[int]int{}, constants: map[int]value.Value{}})
-		}
+	found, finders := make([][]*access.File, len(paths)), 1
+	if slices.ContainsFunc(paths, vfs.IsURL) {
+		finders = remoteInspectors
 	}
-	if len(paths) > 3 {
+	err := parallel.Each(ctx, finders, len(paths), func(i int) (err error) {
+		found[i], err = system.Find(ctx, paths[i])
+		paths[i] = credential.Bare(paths[i])
+		return err
+	})
+	for _, file := range slices.Concat(found...) {
+		file.TempDirectory = named.TempDirectory
+		s.members = append(s.members, &member{File: file, ordinals: map[int]int{}, constants: map[int]value.Value{}})
+	}
+	if s.name = strings.Join(paths, ", "); len(paths) > 3 {
 		s.name = fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
 	}
-	return nil
+	return err
 }
 
 // eachFile inspects the members in parallel. If their format is a format.Shared, it then lets them decide their types
@@ -169,6 +174,9 @@ func (s *Source) inspect(ctx context.Context, resources parallel.Resources, m *m
 			return nil
 		}
 		defer known.release()
+	}
+	if err := m.Download(ctx, resources.Pool); err != nil {
+		return err
 	}
 	if m.contents, err = read(ctx, resources, m.File); err != nil {
 		return err

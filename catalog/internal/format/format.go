@@ -60,6 +60,9 @@ type Indexed interface {
 	Blocks(ctx context.Context, from *access.File, segment int, request plan.BlockRequest, visit func(plan.Block) error) error
 	Weight(ctx context.Context, from *access.File, segment int, request plan.ScanRequest) (int64, error)
 
+	// Prefetch asks a remote file for what Blocks or Pages will read. It may wait for the file's indexes.
+	Prefetch(ctx context.Context, from *access.File, segment int, request plan.ScanRequest)
+
 	// Pages leaves each chunk's File unset.
 	Pages(ctx context.Context, from *access.File, segment int, ordinals []int) ([]*pages.Chunk, error)
 }

@@ -22,6 +22,10 @@ type Segments struct {
 	// Dictionary lends the one dictionary of a column whose Stats say that it has one.
 	Dictionary func(ordinal int) (*batch.Vector, error)
 
+	// ReadAhead is set if the segments lie on a server. A reader says which it will take, in order, and calls step as it takes
+	// each, from any goroutine, so that the next are fetched meanwhile.
+	ReadAhead func(ctx context.Context, request ScanRequest, positions []int32) (step func())
+
 	columns []listedColumn
 }
 
@@ -130,6 +134,9 @@ type Queue struct {
 	left    []int32
 	request ScanRequest
 	room    Room
+
+	readAhead func(context.Context, ScanRequest, []int32) func()
+	step      func() // from readAhead
 }
 
 // Queue is for one scan.
@@ -137,7 +144,7 @@ func (s *Segments) Queue(request ScanRequest) *Queue {
 	if s.FindsByKey(request.Hints) {
 		return &Queue{index: s.Index, request: request, room: NewRoom(request.Memory)}
 	}
-	return &Queue{list: s.List, left: s.Unskipped(request.Hints), request: request, room: NewRoom(request.Memory)}
+	return &Queue{list: s.List, left: s.Unskipped(request.Hints), request: request, room: NewRoom(request.Memory), readAhead: s.ReadAhead}
 }
 
 // Next is as a Scanner's. Done must be called once the segment has been read.
@@ -150,6 +157,12 @@ func (q *Queue) Next(ctx context.Context) (_ Segment, done func(), err error) {
 	}
 	if len(q.left) == 0 {
 		return nil, nil, nil
+	}
+	if q.readAhead != nil {
+		if q.step == nil {
+			q.step = q.readAhead(ctx, q.request, q.left)
+		}
+		q.step()
 	}
 	segment := q.list[q.left[0]]
 	q.left = q.left[1:]

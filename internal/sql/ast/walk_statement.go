@@ -44,6 +44,8 @@ func (visit inspector) withinStatement(node Node) {
 			visit.exprs(clause.Values)
 		}
 		visit.items(node.Returning)
+	case *CreateSecret:
+		visit.named(node.Options)
 	case *Execute:
 		visit.nodes(node.Call)
 	case *SetVariable:

@@ -3,7 +3,7 @@
 // Disk is the local one, and Confine gives a folder of it that no name leads out of. A Layer wraps
 // either, as tests do to inject faults. But for a database's catalog, the interface asks only for what an object store could
 // give too: a file is read by ranges, written once from start to end, and takes its name when it is whole.
-// No method takes a context: a file system that waits on a network is made for a statement, and holds its context.
+// No method takes a context. Remote files, which must be waited for, come from a Network.
 package vfs
 
 import (
@@ -118,6 +118,8 @@ type Identity struct {
 	// In nanoseconds since 1970. Every write moves the change time, and no program can set it back.
 	// It is 0 where the system has none.
 	changed, modified int64
+
+	version string // of a remote file, in place of those
 }
 
 // Layer changes how a file system behaves.

@@ -14,6 +14,7 @@ func (r reader) create(at ast.At) ast.Statement {
 	r.Next()
 	orReplace := r.Accept("or", "replace")
 	temporary := r.Accept("temp") || r.Accept("temporary") || r.Accept("local", "temp") || r.Accept("local", "temporary")
+	r.refusePersistentSecret()
 	switch {
 	case r.Accept("table"):
 		table := &ast.CreateTable{At: at, OrReplace: orReplace, Temporary: temporary}
@@ -35,6 +36,8 @@ func (r reader) create(at ast.At) ast.Statement {
 		sequence.IfNotExists, sequence.Name = r.ifNotExists(orReplace), r.Name()
 		r.sequenceOptions(sequence)
 		return sequence
+	case r.Accept("secret"):
+		return r.createSecret(&ast.CreateSecret{At: at, OrReplace: orReplace})
 	case r.Accept("type"):
 		return r.createType(&ast.CreateType{At: at, OrReplace: orReplace, Temporary: temporary})
 	case !temporary && r.Accept("schema"):
@@ -138,6 +141,9 @@ func (r reader) wholeNumber() *int64 {
 
 func (r reader) drop(at ast.At) ast.Statement {
 	r.Next()
+	if r.refusePersistentSecret(); r.Accept("secret") || r.Accept("temporary", "secret") {
+		return &ast.DropSecret{At: at, IfExists: r.Accept("if", "exists"), Name: r.Ident()}
+	}
 	drop := &ast.Drop{At: at, Kind: r.objectKind("DROP"), IfExists: r.Accept("if", "exists"), Name: r.Name()}
 	if r.Is(",") {
 		r.Unsupported("dropping several objects at once")

@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/ast"
+	"github.com/gsql/gsql/internal/sql/credential"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/scalar"
 	"github.com/gsql/gsql/planner/internal/build"
@@ -145,7 +146,7 @@ func (b *binder) view(site ast.Node, view *schema.Relation) relation {
 }
 
 func (b *binder) file(site ast.Node, name string, alias ast.Alias) relation {
-	stem, _, _ := strings.Cut(path.Base(name), ".")
+	stem, _, _ := strings.Cut(path.Base(credential.Bare(name)), ".")
 	return b.aliased(b.read(site, schema.Files{Paths: []string{name}}), alias, stem)
 }
 

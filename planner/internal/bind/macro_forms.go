@@ -46,6 +46,9 @@ func (e *env) checkMacro(macro *ast.CreateMacro, form ast.Macro) {
 		nulls[foldName(parameter.Name.Name)] = &ast.Literal{At: parameter.Name.At}
 	}
 	e.refuseParameters(form.Body, "a macro")
+	if !macro.Temporary {
+		e.refuseCredentials(form.Body, "a macro")
+	}
 	body, isScalar := e.replaceNames(form.Body, nulls).(ast.Expr)
 	if !isScalar {
 		return

@@ -58,6 +58,10 @@ func (b *binder) statement(parsed ast.Statement) statement.Statement {
 		return &statement.Set{Name: strings.ToLower(node.Name.Name), Pos: node.Name.Pos, Value: node.Value, Reset: node.Reset}
 	case *ast.CreateMacro:
 		return e.createMacro(node)
+	case *ast.CreateSecret:
+		return e.createSecret(node)
+	case *ast.DropSecret:
+		return &statement.DropSecret{Name: foldName(node.Name.Name), IfExists: node.IfExists}
 	case *ast.Prepare, *ast.Deallocate, *ast.SetVariable:
 		return e.remember(node)
 	case *ast.Explain:

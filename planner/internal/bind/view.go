@@ -15,6 +15,9 @@ func (e *env) createView(node *ast.CreateView) statement.Statement {
 		return &statement.Nothing{}
 	}
 	e.refuseParameters(node.Query, "a view")
+	if !node.Temporary {
+		e.refuseCredentials(node.Query, "a view")
+	}
 	view := &created.Definition
 	defer e.within(view.FullName())()
 	if replaced := e.context.Catalog.Lookup(view.FullName().Path()...); replaced != nil {

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"hash/crc32"
 	"io"
@@ -34,12 +35,13 @@ const mostPageBytes = 1<<29 - 1
 
 // Pages reads only the pages' headers.
 func (f *file) Pages(ctx context.Context, from *access.File, segment int, ordinals []int) ([]*pages.Chunk, error) {
-	opened, err := from.Open()
+	opened, err := from.OpenRanges(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
 	group, chunks := &f.groups[segment], make([]*pages.Chunk, len(ordinals))
+	f.prefetch(ctx, from, groupReader{file: opened.SectionReader, group: group}, ordinals, []rowRange{{0, group.rows}})
 	for i, ordinal := range ordinals {
 		leaf := f.columns[ordinal]
 		if !leaf.decodesOnDevice() {
@@ -49,7 +51,10 @@ func (f *file) Pages(ctx context.Context, from *access.File, segment int, ordina
 			chunks[i] = encodedChunk(from, group, leaf, listed)
 		}
 	}
-	return chunks, parallel.Canceled(ctx)
+	if from.Prefetches() { // a failure to fetch is no reason to try on the CPU
+		err = from.Unchanged()
+	}
+	return chunks, cmp.Or(parallel.Canceled(ctx), err)
 }
 
 func encodedChunk(from *access.File, group *rowGroup, leaf *node, listed []pages.Page) *pages.Chunk {
@@ -73,7 +78,7 @@ func encodedChunk(from *access.File, group *rowGroup, leaf *node, listed []pages
 }
 
 func readDictionary(ctx context.Context, from *access.File, group groupReader, leaf *node) (*batch.Vector, error) {
-	opened, err := from.Open()
+	opened, err := from.OpenRanges(ctx)
 	if err != nil {
 		return nil, err
 	}

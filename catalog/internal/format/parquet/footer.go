@@ -69,7 +69,7 @@ func NewReader(options *format.Options) format.Reader {
 		if err := source.Keep(ctx, resources.Pool); err != nil {
 			return nil, err
 		}
-		opened, err := source.Open()
+		opened, err := source.OpenRanges(ctx)
 		if err != nil {
 			return nil, err
 		}

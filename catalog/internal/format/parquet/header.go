@@ -16,7 +16,7 @@ const (
 	dataPageV2     = 3
 )
 
-const maxHeaderBytes = 16 << 20
+const firstHeaderBytes, maxHeaderBytes = 256, 16 << 20
 
 // pageHeader is the format's PageHeader, together with the struct that it holds for its type of page.
 type pageHeader struct {
@@ -54,7 +54,7 @@ func (h *pageHeader) levelBytes() (int, error) {
 // readHeader reads a page header. Its length is not stored, and statistics can make it large, so it tries larger and
 // larger reads.
 func readHeader(ctx context.Context, file *io.SectionReader, position int64) (pageHeader, error) {
-	for size := int64(256); ; size *= 16 {
+	for size := int64(firstHeaderBytes); ; size *= 16 {
 		left := file.Size() - position
 		if position < 0 || left <= 0 {
 			return pageHeader{}, corrupt("a column runs past the end of the file")

@@ -20,7 +20,7 @@ const (
 )
 
 func (f *file) Blocks(ctx context.Context, from *access.File, segment int, request plan.BlockRequest, visit func(plan.Block) error) error {
-	opened, err := from.Open()
+	opened, err := from.OpenRanges(ctx)
 	if err != nil {
 		return err
 	}
@@ -30,6 +30,7 @@ func (f *file) Blocks(ctx context.Context, from *access.File, segment int, reque
 	if len(ranges) == 0 {
 		return nil
 	}
+	f.prefetch(ctx, from, reader, request.Ordinals, ranges)
 	b, most := &block{ctx: ctx, pool: request.Memory, scratch: request.Scratch}, int64(request.Rows)
 	for _, ordinal := range request.Ordinals {
 		root := f.columns[ordinal]

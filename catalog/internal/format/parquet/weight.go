@@ -19,10 +19,10 @@ func (f *file) Weight(ctx context.Context, from *access.File, segment int, reque
 		plain, _ := group.chunkBytes(f.columns[ordinal])
 		bytes += plain
 	}
-	if bytes <= request.Memory.Limit()/256 {
+	if bytes <= request.Memory.Limit()/256 || from.Prefetches() { // each header would be a round trip
 		return 2 * bytes, nil
 	}
-	opened, err := from.Open()
+	opened, err := from.OpenRanges(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/gsql/gsql/internal/sql/credential"
 )
 
 const (
@@ -40,9 +42,9 @@ func (f HistoryFile) Load() ([]string, error) {
 	return entries, err
 }
 
-// Add leaves out an entry that is blank, is very long, or starts with a space.
+// Add leaves out an entry that is blank, is very long, starts with a space, or holds credentials.
 func (f HistoryFile) Add(entry string) error {
-	if strings.TrimSpace(entry) == "" || entry[0] == ' ' || len(entry) > longestEntry {
+	if strings.TrimSpace(entry) == "" || entry[0] == ' ' || len(entry) > longestEntry || credential.Mask(entry) != entry {
 		return nil
 	}
 	file, err := os.OpenFile(string(f), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)

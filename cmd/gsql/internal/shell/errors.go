@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/cmd/gsql/internal/colour"
 	"github.com/gsql/gsql/cmd/gsql/internal/render"
+	"github.com/gsql/gsql/internal/sql/credential"
 )
 
 // place is where a statement's text starts.
@@ -45,7 +46,7 @@ func describeError(err error, sql string, from place, style render.Style) string
 			label = fmt.Sprintf("%s:%d: ", from.file, from.lines+failure.Line)
 		}
 		room := cmp.Or(style.ScreenWidth(), excerptWidth) - runewidth.StringWidth(label) - 1
-		before, after := excerpt(strings.Split(sql, "\n")[failure.Line-1], failure.Column-1, max(room, 20))
+		before, after := excerpt(strings.Split(credential.Mask(sql), "\n")[failure.Line-1], failure.Column-1, max(room, 20))
 		lines = append(lines, paint(colour.Faint, label)+before+after, strings.Repeat(" ", runewidth.StringWidth(label+before))+paint(colour.Red, "^"))
 		if strings.HasPrefix(after, `"`) && strings.HasPrefix(failure.Message, "column ") && failure.Kind == gsql.KindName && failure.Hint == "" {
 			lines = append(lines, "Double quotes enclose a name. For a string, use single quotes.")

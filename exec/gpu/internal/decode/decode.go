@@ -69,7 +69,7 @@ func (loader *Loader) Load(q *device.Queue, positions []int32, ordinals []int) [
 	if loader.Source.Segments().IsStored() {
 		return l.loadStored(q)
 	}
-	onDevice, onHost, err := l.listPages(results)
+	onDevice, onHost, err := l.listPages(positions, results)
 	if q.Fail(err); q.Err() == nil && len(onHost) > 0 {
 		l.HostColumns.Store(int64(len(onHost)))
 		l.decodeOnHost(q, onHost)
@@ -81,9 +81,14 @@ func (loader *Loader) Load(q *device.Queue, positions []int32, ordinals []int) [
 	return results
 }
 
-func (l *load) listPages(results []*batch.Vector) (onDevice, onHost []*column, err error) {
+func (l *load) listPages(positions []int32, results []*batch.Vector) (onDevice, onHost []*column, err error) {
+	fetchMore := func() {}
+	if readAhead := l.Source.Segments().ReadAhead; readAhead != nil {
+		fetchMore = readAhead(l.Context, plan.ScanRequest{Ordinals: l.ordinals, Memory: l.Memory}, positions)
+	}
 	bySegment := make([][]*pages.Chunk, len(l.segments))
 	err = l.inParallel(len(l.segments), func(i int) (err error) {
+		fetchMore()
 		bySegment[i], err = l.segments[i].Pages(l.Context, l.ordinals)
 		return err
 	})

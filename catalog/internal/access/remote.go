@@ -1,0 +1,180 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog/internal/fetch"
+	"github.com/gsql/gsql/internal/sql/credential"
+	"github.com/gsql/gsql/internal/sql/sqlerr"
+	"github.com/gsql/gsql/internal/sys/mem"
+	"github.com/gsql/gsql/internal/sys/vfs"
+)
+
+// Connect lets a system that is not confined use URLs. It is called before any other method.
+func (s *System) Connect(network vfs.Network, pool *mem.Pool) {
+	s.network, s.pool, s.fetched = network, pool, fetch.NewBuffer(pool)
+}
+
+// For is the system as one statement uses it, so that waiting for a server ends with the statement.
+func (s *System) For(ctx context.Context) *System {
+	own := *s
+	own.statement = ctx
+	return &own
+}
+
+// Network fails unless URLs may be used. The subject is what the error should name.
+func (s *System) Network(subject string) (vfs.Network, error) {
+	if s.confined {
+		return nil, sqlerr.New(sqlerr.File, "cannot use %s: file access is confined, so no URL can be reached", credential.Bare(subject))
+	}
+	if s.network == nil {
+		err := sqlerr.New(sqlerr.Unsupported, "URLs are not enabled in this program, so it cannot use %s", credential.Bare(subject))
+		err.Hint = "A Go program enables them with the option remote.Enable."
+		return nil, err
+	}
+	return s.network, nil
+}
+
+// findRemote is Find for a URL. Only S3 has folders and globs.
+func (s *System) findRemote(ctx context.Context, url string) (files []*File, err error) {
+	network, err := s.Network(url)
+	if err != nil {
+		return nil, err
+	}
+	var objects []vfs.Object
+	if key, inS3 := strings.CutPrefix(url, "s3://"); inS3 && credential.Bare(url) == url {
+		objects, err = findInBucket(ctx, network, url, !strings.Contains(key, "/"))
+	} else {
+		objects = make([]vfs.Object, 1)
+		objects[0], err = network.Find(ctx, url)
+	}
+	if err != nil {
+		return nil, Failure("read", url, err)
+	}
+	if len(objects) == 0 {
+		return nil, sqlerr.New(sqlerr.File, "no files match %s", url)
+	}
+	for _, object := range objects {
+		files = append(files, s.remoteFile(ctx, object))
+	}
+	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	return files, nil
+}
+
+func (s *System) remoteFile(ctx context.Context, object vfs.Object) *File {
+	file := &File{Path: credential.Bare(object.URL), system: s, info: object.Info, remote: true}
+	if object.Kind == vfs.Stream {
+		file.stream, file.pipe = object.Body, object.Body
+	} else {
+		file.lease = s.fetched.Lease(ctx, object)
+	}
+	return file
+}
+
+// findOne takes a path as it is written, and downloads the file if it must.
+func (s *System) findOne(path string) (*File, error) {
+	if !vfs.IsURL(path) {
+		return s.stat(path)
+	}
+	network, err := s.Network(path)
+	if err != nil {
+		return nil, err
+	}
+	object, err := network.Find(s.statement, path)
+	if err != nil {
+		return nil, err
+	}
+	file := s.remoteFile(s.statement, object)
+	file.TempDirectory = os.TempDir()
+	if err := file.Download(s.statement, s.pool); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func findInBucket(ctx context.Context, network vfs.Network, url string, whole bool) (found []vfs.Object, err error) {
+	var patterns []string
+	prefix := strings.TrimSuffix(url, "/") + "/"
+	if wild := strings.IndexAny(url, wildcards); wild >= 0 {
+		prefix, patterns = url[:wild], strings.Split(url[strings.LastIndex(url[:wild], "/")+1:], "/")
+	} else if patterns = folderPatterns; !whole && prefix != url {
+		if object, err := network.Find(ctx, url); !errors.Is(err, fs.ErrNotExist) {
+			return []vfs.Object{object}, err
+		}
+	}
+	// One listing of all the keys takes a round trip for each thousand, and a walk would take one for each folder.
+	folder, deep := prefix[:strings.LastIndex(prefix, "/")+1], len(patterns) > 1 || patterns[0] == "**"
+	var literal []vfs.Object // as on a disk, a name that exists is no pattern
+	err = network.List(ctx, prefix, deep, func(object vfs.Object) bool {
+		switch {
+		case object.Kind != vfs.File || strings.HasSuffix(object.URL, "_$folder$"): // Hadoop's mark for an empty folder
+		case object.URL == url:
+			literal = []vfs.Object{object}
+		case matchesKey(patterns, strings.Split(strings.TrimPrefix(object.URL, folder), "/")):
+			found = append(found, object)
+		}
+		return literal == nil
+	})
+	if literal != nil {
+		return literal, err
+	}
+	return found, err
+}
+
+// matchesKey holds the names in a key against a glob, as search does those on a disk.
+func matchesKey(patterns, names []string) bool {
+	if len(patterns) == 0 || len(names) == 0 {
+		return len(patterns) == len(names)
+	}
+	pattern, rest := patterns[0], patterns[1:]
+	if pattern == "" || names[0] != "" && isHidden(names[0], pattern) && pattern != "**" {
+		return false
+	}
+	if pattern != "**" {
+		matches, _ := path.Match(pattern, names[0]) // a malformed pattern matches nothing
+		return matches && matchesKey(rest, names[1:])
+	}
+	if len(rest) == 0 {
+		rest = []string{"*"}
+	}
+	return matchesKey(rest, names) || (names[0] == "" || !isHidden(names[0], pattern)) && matchesKey(patterns, names[1:])
+}
+
+// IsRemote reports a file that a URL named.
+func (f *File) IsRemote() bool { return f.remote }
+
+// Download keeps a remote file whose server gives it only whole, after which it reads as any other. For other files it does nothing.
+func (f *File) Download(ctx context.Context, pool *mem.Pool) error {
+	if !f.remote || !f.IsStream() {
+		return nil
+	}
+	err := f.Keep(ctx, pool)
+	f.downloaded = err == nil
+	return err
+}
+
+// OpenRanges is Open for a reader that wants only parts of the file, so that nothing else of a remote one is fetched.
+func (f *File) OpenRanges(ctx context.Context) (Reader, error) {
+	if f.lease == nil {
+		return f.Open()
+	}
+	return Reader{SectionReader: io.NewSectionReader(f.lease.ByRanges(ctx), 0, f.info.Size)}, nil
+}
+
+// Prefetches reports whether Prefetch does anything.
+func (f *File) Prefetches() bool { return f.lease != nil }
+
+// Prefetch says that ranges of the file will soon be read.
+func (f *File) Prefetch(ranges []fetch.Range) {
+	if f.lease != nil {
+		f.lease.Prefetch(ranges)
+	}
+}
