@@ -107,7 +107,7 @@ type Statement struct {
 func (e runner) Prepare(sql string) (*Statement, error) { return e.prepare(context.Background(), sql) }
 
 func (e runner) prepare(ctx context.Context, sql string) (*Statement, error) {
-	script, err := engine.Parse(ctx, sql)
+	script, err := e.inner.Prepare(ctx, sql)
 	if err != nil {
 		return nil, publicError(err, sql)
 	}

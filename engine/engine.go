@@ -29,6 +29,7 @@ type Engine struct {
 	card, sim *gpu.Executor // each starts on first need
 	warmer    warmer
 	history   planner.History
+	recent    recentQueries
 	opened    settings.Settings // what RESET restores
 
 	lifetime  context.Context // ends with Close
