@@ -63,17 +63,3 @@ __device__ __forceinline__ void add_to_filter(u32* filter, u32 words, u64 hash) 
 __device__ __forceinline__ bool filter_may_have(const u32* filter, u32 words, u64 hash) {
   return (~__ldg(filter + hashed_slot(hash, words)) & filter_bits(hash)) == 0;
 }
-
-// Lets a thread give up on its chains once the query is canceled. One row's may take hours.
-struct CancelCheck {
-  const u64* signal;
-  u64 number;
-  u32 step_mask;  // it looks when these bits of its steps are all set
-  u32 steps = 0;
-  bool stopped = false;
-
-  __device__ __forceinline__ bool not_canceled() {
-    if ((~++steps & step_mask) == 0 && *(const volatile u64*)signal == number) stopped = true;
-    return !stopped;
-  }
-};

@@ -45,3 +45,22 @@ extern "C" __global__ void __launch_bounds__(256) flag_lists(FlagListsParams p) 
     p.failed[row] = failed;
   }
 }
+
+struct SliceListsParams {
+  i64 rows;
+  ColumnView lists, firsts, lasts;  // both count from 1, or from the end if negative
+  i64* bounds;                      // two for each row: where its slice starts and ends among the elements
+  i32* picks;                       // the place of the first of those, or -1 for NULL
+};
+
+extern "C" __global__ void __launch_bounds__(256) slice_lists(SliceListsParams p) {
+  for (i64 row = global_thread(); row < p.rows; row += grid_threads()) {
+    const i32 at = p.lists.locate(row), first_at = p.firsts.locate(row), last_at = p.lasts.locate(row);
+    const i64 start = at < 0 ? 0 : p.lists.offsets[at], size = at < 0 ? 0 : p.lists.offsets[at + 1] - start;
+    const auto from_start = [=](i64 position) { return position < 0 ? position + size + 1 : position; };
+    const i64 first = min(max(from_start(p.firsts.integer(first_at)), 1LL) - 1, size);
+    p.bounds[2 * row] = start + first;
+    p.bounds[2 * row + 1] = start + min(max(from_start(p.lasts.integer(last_at)), first), size);
+    p.picks[row] = at < 0 || first_at < 0 || last_at < 0 ? -1 : (i32)(2 * row);
+  }
+}

@@ -19,6 +19,7 @@ SELECT count(*) FROM large WHERE word LIKE '%1_';
 SELECT regexp_extract(line, '(\w+) (\d+)', 2), regexp_replace(line, '[a-f]{2}\b', '<\0>', 'g'), repeat(line, 1 + (i % 32 = 0)::INTEGER * 200) ILIKE '%7É%'
   FROM t WHERE regexp_matches(line, '[1-5]$');
 SELECT count(*), min(strpos(long, '7')), max(right(long, 3)) FROM (SELECT lower(repeat(line || 'É', 1 + (i % 32 = 0)::INTEGER * 40)) AS long FROM few) GROUP BY long;
+SELECT list[k:], list_position(list, k), array_to_string(list, word), levenshtein(line, word), jaro_winkler_similarity(line, word) FROM few;
 SELECT regexp_extract_all(line, '(\d)|e', 1), string_split_regex(line, '\s*') FROM t;
 SELECT strftime(make_timestamp(far * 999), '%c %a %-d %B %z'), md5(line), sha1(line), sha256(repeat(line, k)), unhex(hex(far)), hex(line),
   url_decode(url_encode(line)), base64(encode(line)) FROM few;

@@ -32,7 +32,18 @@ func hasCast(from, to types.Type) bool {
 
 // HostOnly reports whether this operation itself, apart from its operands, has no CUDA form.
 func HostOnly(e *expr.Expr) bool {
-	return AlwaysHostOnly(e) || tableObstacle(e) != "" || splitsConstant(e)
+	return AlwaysHostOnly(e) || tableObstacle(e) != "" || splitsConstant(e) || readsSplitDictionary(e)
+}
+
+// readsSplitDictionary reports a function of the parts of a dictionary's strings, such as a search of a column of tags.
+// The host splits each distinct string once, where the GPU would split each row.
+func readsSplitDictionary(e *expr.Expr) bool {
+	reads := searchesList(e) || e.Is(function.ListJoin)
+	return reads && e.Any(splits) && computedBeforehand(e, true)
+}
+
+func searchesList(e *expr.Expr) bool {
+	return e.Is(function.ListContains) || e.Is(function.ListPosition)
 }
 
 // splits reports the functions that make a list of the parts of a string.
@@ -55,6 +66,9 @@ func AlwaysHostOnly(e *expr.Expr) bool {
 
 // ComparesNested reports whether this operation compares lists or structs, which the GPU cannot do.
 func ComparesNested(e *expr.Expr) bool {
+	if searchesList(e) {
+		return e.Args[1].Type.IsNested()
+	}
 	return (e.Op == expr.In || e.Func.Has(function.Compares)) && e.Args[0].Type.IsNested()
 }
 
@@ -99,6 +113,8 @@ func ExprObstacle(e *expr.Expr, dictionaries bool) string {
 		return e.Func.Name + " is a Go function"
 	case e.Func.Has(function.CPUOnly):
 		return e.Func.Name + " has no GPU form"
+	case readsSplitDictionary(e):
+		return e.Func.Name + " of a split string needs its column's dictionary"
 	case e.Op == expr.Call:
 		return tableObstacle(e)
 	}
@@ -111,8 +127,8 @@ func computedBeforehand(e *expr.Expr, dictionaries bool) bool {
 		return columns == 0 && !e.Volatile()
 	}
 	// What the GPU builds becomes a column of its own, and the host would then be given that, and no dictionary.
-	// Only a split is left to the host, since it is the usual way to read a column of tags.
-	built := e.Any(func(node *expr.Expr) bool { return Builds(node) && !splits(node) })
+	// Only splits and slices are left to the host, since they are the usual way to read a column of tags or paths.
+	built := e.Any(func(node *expr.Expr) bool { return Builds(node) && !splits(node) && !node.Is(function.ListSlice) })
 	return dictionaries && columns == 1 && !e.Volatile() && !built &&
 		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary })
 }

@@ -40,7 +40,7 @@ var (
 	Hex         = declare("hex", Slow, "In hexadecimal", "bigint -> varchar", stringToString, "blob -> varchar")
 	MD5         = declare("md5", Slow, "The MD5 digest in hexadecimal", stringToString, "blob -> varchar")
 	SHA256      = declare("sha256", Slow, "The SHA-256 digest in hexadecimal", stringToString, "blob -> varchar")
-	Levenshtein = declare("levenshtein", CPUOnly|Slow, "The edit distance", "varchar varchar -> bigint")
+	Levenshtein = declare("levenshtein", Slow, "The edit distance", "varchar varchar -> bigint")
 	StringSplit = declare("string_split", Builds|SeesNull|Slow, "The parts between separators; the whole string if the separator is NULL", "varchar varchar -> varchar[]")
 	Printf      = declare("printf", CPUOnly|Fails|Slow, "Formats the arguments, of any type, as C's printf does")
 	Format      = declare("format", CPUOnly|Fails|Slow, "Puts the arguments, of any type, in place of each {}")

@@ -35,6 +35,6 @@ var (
 	Hamming            = declare("hamming", CPUOnly|Fails|Slow, "The number of places at which texts of one length differ", "varchar varchar -> bigint")
 	DamerauLevenshtein = declare("damerau_levenshtein", CPUOnly|Slow, "The edit distance, with a swap of neighbours as one edit", "varchar varchar -> bigint")
 	Jaccard            = declare("jaccard", CPUOnly|Fails|Slow, "The share of either text's different bytes that both have", similarity)
-	Jaro               = declare("jaro_similarity", CPUOnly|Slow, "The Jaro similarity, from 0 to 1; 0 below a cutoff", similarity)
-	JaroWinkler        = declare("jaro_winkler_similarity", CPUOnly|Slow, "Likewise, with more weight on a common prefix", similarity)
+	Jaro               = declare("jaro_similarity", Slow, "The Jaro similarity, from 0 to 1; 0 below a cutoff", similarity)
+	JaroWinkler        = declare("jaro_winkler_similarity", Slow, "Likewise, with more weight on a common prefix", similarity)
 )

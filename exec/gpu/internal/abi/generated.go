@@ -198,6 +198,9 @@ var ChooseBranches = Kernel[ChooseBranchesParams]{device.Kernel{Source: `#includ
 // FlagLists is flag_lists in nested_build.cu.
 var FlagLists = Kernel[FlagListsParams]{device.Kernel{Source: `#include "nested_build.cu"`, Name: "flag_lists"}}
 
+// SliceLists is slice_lists in nested_build.cu.
+var SliceLists = Kernel[SliceListsParams]{device.Kernel{Source: `#include "nested_build.cu"`, Name: "slice_lists"}}
+
 // From offsets.cu.
 const (
 	OffsetsThreads   = 256
@@ -974,6 +977,16 @@ type FlagListsParams struct {
 	Lists          ColumnView
 	FailedElements uint64
 	Failed         uint64
+}
+
+// SliceListsParams is defined in nested_build.cu.
+type SliceListsParams struct {
+	Rows   int
+	Lists  ColumnView
+	Firsts ColumnView
+	Lasts  ColumnView
+	Bounds uint64
+	Picks  uint64
 }
 
 // OffsetScan is defined in offsets.cu.

@@ -89,6 +89,10 @@ func init() {
 		function.Reverse:     direct("string_build.cuh", "reverse_characters", allocates),
 		function.Chr:         direct("string_build.cuh", "character_of", allocates|fails),
 
+		function.Levenshtein: similarity,
+		function.Jaro:        similarity,
+		function.JaroWinkler: similarity,
+
 		function.Encode:    encode,
 		function.Hex:       direct("encodings.cuh", "hexadecimal", allocates),
 		function.Unhex:     direct("encodings.cuh", "from_hexadecimal", allocates|fails),
@@ -139,6 +143,9 @@ func init() {
 
 		function.ListExtract:   listExtract,
 		function.ListLength:    listLength,
+		function.ListContains:  listContains,
+		function.ListPosition:  listPosition,
+		function.ListJoin:      listJoin,
 		function.StructExtract: structExtract,
 	}
 	for _, builtIn := range []*function.Function{

@@ -22,16 +22,17 @@ type generalKernel struct {
 
 // operands is what a general kernel is launched on.
 type operands struct {
-	rows   int
-	views  []abi.ColumnView
-	needed abi.ColumnView // if it has a length: the rows that are not FALSE here, or have failed, need the result
-	out    abi.ColumnOut
+	rows     int
+	views    []abi.ColumnView
+	elements abi.ColumnView // of the first operand, if that is a list
+	needed   abi.ColumnView // if it has a length: the rows that are not FALSE here, or have failed, need the result
+	out      abi.ColumnOut
 }
 
 // newGeneralKernel writes the kernel of e, whose first operands are read from the views. Any others are constants.
 func newGeneralKernel(env Env, e *expr.Expr, given operands) (generalKernel, error) {
 	k := New(env)
-	k.general = true
+	k.general, k.elements = true, given.elements
 	k.Label("step_" + operationName(e))
 	k.Include("column_view.cuh")
 	k.openRows(given.rows)

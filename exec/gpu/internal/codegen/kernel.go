@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
@@ -26,7 +27,8 @@ type Env struct {
 type Kernel struct {
 	env      Env
 	label    string
-	general  bool // it must serve any query, so ranges and constants may not shape its source
+	general  bool           // it must serve any query, so ranges and constants may not shape its source
+	elements abi.ColumnView // of the list that a general kernel is launched on
 	headers  []string
 	fields   []byte
 	declared []byte
@@ -137,15 +139,21 @@ func (k *Kernel) Declare(format string, args ...any) {
 }
 
 // NotCanceled is a condition for loops of unbounded length, which turns false once the query is canceled.
-func (k *Kernel) NotCanceled() string {
+func (k *Kernel) NotCanceled() string { return k.cancellation() + ".not_canceled()" }
+
+// cancellation names the thread's CancelCheck.
+func (k *Kernel) cancellation() string {
 	if k.cancelCheck == "" {
-		k.Include("join.cuh")
-		address, number := k.env.Queue.StopSignal()
-		// Each check reads host memory over the bus, so the more multiprocessors share it, the rarer the checks.
-		stepMask := uint64(1)<<bits.Len(uint(stepsPerCheck*k.env.Queue.Info().Multiprocessors)) - 1
+		k.Include("cancel.cuh")
+		var address, number, stepMask uint64
+		if q := k.env.Queue; q != nil { // ReadySources has none
+			address, number = q.StopSignal()
+			// Each check reads host memory over the bus, so the more multiprocessors share it, the rarer the checks.
+			stepMask = 1<<bits.Len(uint(stepsPerCheck*q.Info().Multiprocessors)) - 1
+		}
 		k.cancelCheck = fmt.Sprintf("CancelCheck cancel_check{%s, %s, %s};\n", k.Param("const u64*", address), k.Param("u64", number), k.Param("u32", stepMask))
 	}
-	return "cancel_check.not_canceled()"
+	return "cancel_check"
 }
 
 // SawCancel is the condition that NotCanceled has turned false for this thread.

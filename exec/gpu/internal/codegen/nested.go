@@ -44,6 +44,34 @@ func listExtract(c *call) Value {
 	return c.part(c.args[0].Vector.Children[0], c.let("i64", choose(missing, "0", first+" + "+index)), missing)
 }
 
+// wholeList gives a ColumnView of the elements of the first operand's column, and the list's place among them.
+func (c *call) wholeList() []string {
+	view := c.elements
+	if !c.general {
+		view = Column{Vector: c.args[0].Vector.Children[0]}.View()
+	}
+	first, length := c.items(c.args[0])
+	return []string{StructParam(c.Kernel, view), first, length}
+}
+
+// positionInList is the position of the second operand in the first, or 0.
+func (c *call) positionInList() string {
+	return c.let("i64", c.invoke("lists.cuh", "list_position", costly, append(c.wholeList(), c.arg(1), c.args[1].Null)...))
+}
+
+func listContains(c *call) Value { return c.result("(" + c.positionInList() + " != 0)") }
+
+func listPosition(c *call) Value {
+	c.null = c.args[0].Null // a NULL is sought like any other value
+	position := c.positionInList()
+	return c.nullIf(c.ranged(position, lengths), "("+position+" == 0)")
+}
+
+func listJoin(c *call) Value {
+	onlyNulls := c.flag("only_nulls")
+	return c.nullIf(c.result(c.invoke("lists.cuh", "list_join", allocates, append(c.wholeList(), c.arg(1), onlyNulls)...)), onlyNulls)
+}
+
 func structExtract(c *call) Value {
 	record := c.args[0]
 	return c.part(record.Vector.Children[c.e.Args[1].Value.Int.Int64()], record.Row, record.Null)

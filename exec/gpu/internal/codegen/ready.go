@@ -85,6 +85,8 @@ func eachOperation(visit func(e *expr.Expr)) {
 		call(types.Boolean, two, function.Equal, function.NotEqual, function.Less, function.LessEqual, function.Greater, function.GreaterEqual, function.Same)
 		call(t, two, function.Least, function.Greatest)
 		eachSearch(t, visit)
+		call(types.Boolean, []types.Type{types.List(t), t}, function.ListContains)
+		call(types.BigInt, []types.Type{types.List(t), t}, function.ListPosition)
 		if t.IsNumeric() || t.ID == types.IntervalID {
 			call(t, two, function.Add, function.Subtract)
 			call(t, one, function.Negate)

@@ -113,6 +113,9 @@ func (s *Stepper) apply(e *expr.Expr, args ...Column) Column {
 	for _, arg := range args {
 		given.views, mayFail = append(given.views, arg.View()), mayFail || arg.Failed.Len() > 0
 	}
+	if len(args) > 0 && args[0].Vector.Storage == types.Items {
+		given.elements = Column{Vector: args[0].Vector.Children[0]}.View()
+	}
 	storage := e.Type.Physical()
 	if storage.IsInteger() {
 		storage = min(storage, types.Narrowest(e.Facts.Range(e.Type)))

@@ -138,3 +138,7 @@ func (k *Kernel) matchPieces(text string, pieces []string) string {
 	}
 	return "matched(" + text + ")"
 }
+
+func similarity(c *call) Value {
+	return c.result(c.invoke("similarity.cuh", c.e.Func.Name, allocates, c.arg(0), c.arg(1), c.cancellation()))
+}

@@ -61,6 +61,8 @@ func (p *projection) build(e *expr.Expr) (built, failed *batch.Vector, err error
 	switch {
 	case e.Is(function.ListValue):
 		return p.buildList(e)
+	case e.Is(function.ListSlice):
+		return p.slice(e)
 	case e.Is(function.StringSplit):
 		return p.split(e)
 	case e.Is(function.RegexpExtractAll) || e.Is(function.StringSplitRegex):
