@@ -83,6 +83,17 @@ extern "C" __global__ void __launch_bounds__(256) mark_rows(MarkRowsParams p) {
   for (i64 row = global_thread(); row < p.rows; row += grid_threads()) set_bit_atomically(p.bitmap, p.source.at(row));
 }
 
+struct ScatterPicksParams {
+  i64 rows;
+  RowList source;
+  const i32* picked;
+  i32* by_source;
+};
+
+extern "C" __global__ void __launch_bounds__(256) scatter_picks(ScatterPicksParams p) {
+  for (i64 row = global_thread(); row < p.rows; row += grid_threads()) p.by_source[p.source.at(row)] = p.picked[row];
+}
+
 struct PartOfKeysParams {
   i64 rows;
   RowList source;

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/exec/gpu/hal"
 )
 
 func TestJoinsKeepTheOrderThroughSubqueries(t *testing.T) {
@@ -33,5 +34,29 @@ func TestJoinsKeepTheOrderThroughSubqueries(t *testing.T) {
 				t.Errorf("the rows were sorted:\n%s", plan)
 			}
 		}
+	}
+}
+
+// A sort whose input is in order only checks that.
+func TestTheGPUDoesNotSortToKeepTheOrder(t *testing.T) {
+	t.Parallel()
+	s := openSession(t, device, &hal.Hooks{FirstLaunch: func(name string) {
+		if name == "pack_keys" || name == "merge_runs" {
+			t.Errorf("the rows were sorted, by %s", name)
+		}
+	}})
+	const rows = 20_000
+	s.do("CREATE TABLE t AS SELECT i * 7919 %% %d AS k FROM range(%d) r(i)", rows, rows)
+	s.do("CREATE TABLE u AS SELECT j, j * 2 AS twice FROM range(%d) r(j)", rows/2)
+	var want []string
+	for i := range rows {
+		if k := i * 7919 % rows; k%9 != 0 && k%2 == 0 {
+			want = append(want, fmt.Sprintf("%d\t%d", k, k/2))
+		} else if k%9 != 0 {
+			want = append(want, fmt.Sprintf("%d\tNULL", k))
+		}
+	}
+	for _, tier := range []string{"ready", "fused"} {
+		s.expect("SELECT k, (SELECT max(j) FROM u WHERE twice = k) FROM t WHERE k % 9 NOT IN (SELECT min(j) FROM u)", want, onTier(tier))
 	}
 }

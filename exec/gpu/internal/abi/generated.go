@@ -423,6 +423,9 @@ var FindFailure = Kernel[FindFailureParams]{device.Kernel{Source: `#include "ste
 // MarkRows is mark_rows in steps.cu.
 var MarkRows = Kernel[MarkRowsParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "mark_rows"}}
 
+// ScatterPicks is scatter_picks in steps.cu.
+var ScatterPicks = Kernel[ScatterPicksParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "scatter_picks"}}
+
 // PartOfKeys is part_of_keys in steps.cu.
 var PartOfKeys = Kernel[PartOfKeysParams]{device.Kernel{Source: `#include "steps.cu"`, Name: "part_of_keys"}}
 
@@ -1304,6 +1307,14 @@ type MarkRowsParams struct {
 	Rows   int
 	Source RowList
 	Bitmap uint64
+}
+
+// ScatterPicksParams is defined in steps.cu.
+type ScatterPicksParams struct {
+	Rows     int
+	Source   RowList
+	Picked   uint64
+	BySource uint64
 }
 
 // PartOfKeysParams is defined in steps.cu.

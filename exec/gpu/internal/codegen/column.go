@@ -66,11 +66,3 @@ func (c Column) as(t types.Type) Column {
 	retyped.Type, c.Vector = t, &retyped
 	return c
 }
-
-// From is a span without its first bytes. An absent span stays absent.
-func From(s mem.Span, bytes int) mem.Span {
-	if s.Len() == 0 {
-		return s
-	}
-	return s.Slice(bytes, s.Len())
-}

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
@@ -22,12 +23,12 @@ type Input struct {
 
 // Column is the input from an output row on.
 func (in Input) Column(first int) Column {
-	c := Column{Vector: in.Vector, Positions: From(in.Rows, 4*first), MayMiss: in.MayMiss || in.PastEnd}
+	c := Column{Vector: in.Vector, Positions: columns.From(in.Rows, 4*first), MayMiss: in.MayMiss || in.PastEnd}
 	if in.Rows.Len() == 0 {
 		c.First = first
 	}
 	if in.Failed != nil {
-		c.Failed = From(in.Failed.Values, first)
+		c.Failed = columns.From(in.Failed.Values, first)
 	}
 	return c
 }
@@ -114,7 +115,7 @@ func (r *RowKernel) store(v Result, part int, storage types.Physical, code strin
 		if part == abi.CopyValues {
 			s.Queue.Fail(column.Agrees(v.Dict))
 		}
-		s.Copy(column, part, abi.ColumnOut{Values: From(stored, first*width).Address(), Width: width})
+		s.Copy(column, part, abi.ColumnOut{Values: columns.From(stored, first*width).Address(), Width: width})
 	})
 	return stored
 }
@@ -156,7 +157,7 @@ func (r *RowKernel) StoreStrings(v Result, into *batch.Vector) {
 	k.Include("words.cuh")
 	k.Line("if (live && %s) copy_string(%s + %s[row], %s);", k.ScratchSufficed(), k.Pointer("u8", into.Values), k.Pointer("const i64", into.Offsets), v.Code)
 	r.stores = append(r.stores, func(s *Stepper, first int) {
-		s.Copy(s.Expr(v.e), abi.CopyStrings, abi.ColumnOut{Values: into.Values.Address(), Offsets: From(into.Offsets, 8*first).Address()})
+		s.Copy(s.Expr(v.e), abi.CopyStrings, abi.ColumnOut{Values: into.Values.Address(), Offsets: columns.From(into.Offsets, 8*first).Address()})
 	})
 }
 
@@ -170,7 +171,7 @@ func (r *RowKernel) StoreValidity(v Result) mem.Span {
 	votes := k.let("u32", "__ballot_sync(full_warp, live && !"+v.Null+")")
 	k.Line("if (slot %% 32 == 0) %s[slot / 32] = %s;", k.Pointer("u32", bitmap), votes)
 	r.stores = append(r.stores, func(s *Stepper, first int) {
-		s.Copy(s.Expr(v.e), abi.CopyPositions, abi.ColumnOut{Validity: From(bitmap, first/8).Address()})
+		s.Copy(s.Expr(v.e), abi.CopyPositions, abi.ColumnOut{Validity: columns.From(bitmap, first/8).Address()})
 	})
 	return bitmap
 }
@@ -194,7 +195,7 @@ func (r *RowKernel) StoreFailures(earlier *batch.Vector, results ...Result) *bat
 	r.stores = append(r.stores, func(s *Stepper, first int) {
 		for _, v := range results {
 			if v.failure.possible() {
-				s.Copy(s.Expr(v.e), abi.CopyFailureFlags, abi.ColumnOut{Values: From(flags, first).Address()})
+				s.Copy(s.Expr(v.e), abi.CopyFailureFlags, abi.ColumnOut{Values: columns.From(flags, first).Address()})
 			}
 		}
 	})

@@ -54,14 +54,14 @@ func (s *Stepper) errorAt(row int, sourceRow int64, exprs []*expr.Expr) error {
 
 func (s *Stepper) hasFailed(c Column, row int) bool {
 	flag := make([]byte, 1)
-	return s.Queue.Read(flag, From(c.Failed, row)) == nil && flag[0] != 0
+	return s.Queue.Read(flag, columns.From(c.Failed, row)) == nil && flag[0] != 0
 }
 
 // ValueAt downloads one row of a column.
 func ValueAt(q *device.Queue, c Column, row int) (value.Value, error) {
 	position := []int32{0}
 	if c.Positions.Len() > 0 {
-		if err := q.Read(mem.Of(position).Bytes(), From(c.Positions, 4*row)); err != nil {
+		if err := q.Read(mem.Of(position).Bytes(), columns.From(c.Positions, 4*row)); err != nil {
 			return value.Value{}, err
 		}
 	} else if !c.repeated {

@@ -97,7 +97,7 @@ func (c *collection) keys(q *device.Queue, order mem.Span) (keys []*batch.Vector
 	firsts := order
 	switch {
 	case order.Len() > 0 && c.starts.Len() > 0:
-		firsts = columns.Gather(scratch, []*batch.Vector{sorting.Positions(order, c.in.Rows)}, c.starts, c.groups, false)[0].Values
+		firsts = columns.Gather(scratch, []*batch.Vector{columns.Positions(order, c.in.Rows)}, c.starts, c.groups, false)[0].Values
 	case c.starts.Len() > 0:
 		firsts = c.starts
 	case order.Len() == 0:

@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -47,4 +48,17 @@ func FitRows(q *device.Queue, rows int64) int {
 		return 0
 	}
 	return int(rows)
+}
+
+// Positions views a list of rows as an INTEGER vector.
+func Positions(rows mem.Span, count int) *batch.Vector {
+	return &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: count, Values: rows.Slice(0, min(4*count, rows.Len()))}
+}
+
+// From is a span without its first bytes. An absent span stays absent.
+func From(s mem.Span, bytes int) mem.Span {
+	if s.Len() == 0 {
+		return s
+	}
+	return s.Slice(bytes, s.Len())
 }

@@ -175,7 +175,7 @@ func TestSelectBits(t *testing.T) {
 					batch.ClearBit(bitmap[skipped:], row)
 				}
 			}
-			positions, count := SelectBits(q, skip(q.Put(bitmap), skipped), rows)
+			positions, count := SelectBits(q, From(q.Put(bitmap), skipped), rows)
 			if got := devicetest.Read[int32](t, q, positions, count); !slices.Equal(got, want) {
 				t.Fatalf("%d rows, share %v: got %d positions, want %d, or they differ", rows, share, count, len(want))
 			}

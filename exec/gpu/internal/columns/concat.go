@@ -8,7 +8,6 @@ import (
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
-	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // Batches with different dictionaries stay encoded, with the dictionaries concatenated, if there are at least
@@ -194,11 +193,9 @@ func (c *concatenator) joinValues(out *batch.Vector, parts []*batch.Vector) {
 	rest := out.Values
 	for _, part := range parts {
 		c.copies.addValues(rest, width, part.Values, part.Storage.Width(), part.Len, firstCodes[part.Dict])
-		rest = skip(rest, part.Len*width)
+		rest = From(rest, part.Len*width)
 	}
 }
-
-func skip(s mem.Span, bytes int) mem.Span { return s.Slice(bytes, s.Len()) }
 
 func (c *concatenator) finish() {
 	for len(c.unsized) > 0 {
@@ -224,8 +221,8 @@ func (c *concatenator) readBounds(round []unsized) []int64 {
 	for _, each := range round {
 		for _, part := range each.parts {
 			copies.addValues(rest, 8, part.Offsets, 8, 1, 0)
-			copies.addValues(skip(rest, 8), 8, skip(part.Offsets, 8*part.Len), 8, 1, 0)
-			rest = skip(rest, 16)
+			copies.addValues(From(rest, 8), 8, From(part.Offsets, 8*part.Len), 8, 1, 0)
+			rest = From(rest, 16)
 		}
 	}
 	copies.run()
@@ -242,7 +239,7 @@ func (c *concatenator) joinVarying(out *batch.Vector, parts []*batch.Vector, bou
 			count++
 		}
 		c.copies.addValues(rest, 8, part.Offsets, 8, count, total-bounds[2*i])
-		rest = skip(rest, 8*count)
+		rest = From(rest, 8*count)
 		total += bounds[2*i+1] - bounds[2*i]
 	}
 	if out.Storage == types.Items {
@@ -258,6 +255,6 @@ func (c *concatenator) joinVarying(out *batch.Vector, parts []*batch.Vector, bou
 	for i, part := range parts {
 		used := part.Values.Slice(int(bounds[2*i]), int(bounds[2*i+1]))
 		c.copies.addValues(rest, 1, used, 1, used.Len(), 0)
-		rest = skip(rest, used.Len())
+		rest = From(rest, used.Len())
 	}
 }

@@ -74,7 +74,7 @@ func measureRows(q *device.Queue, params abi.SizeParams) (offsets mem.Span, tota
 	sizes, results := scratch.Alloc(4*params.Rows), scratch.Zeroed(16)
 	params.MaxSize, params.Sizes, params.Excessive = rowformat.MaxRowSize, sizes.Address(), results.Address()
 	abi.MeasureRows.Launch(q, tiled(params.Rows, threads, threads), params)
-	offsets = sumLengths(q, sizes, params.Rows, skip(results, 8))
+	offsets = sumLengths(q, sizes, params.Rows, From(results, 8))
 	counts := readCounts(q, results, 2)
 	if excessive := counts[0]; excessive != 0 {
 		q.Fail(sqlerr.New(sqlerr.Resource, "a result row takes %d bytes, and the limit is %d", excessive, int64(rowformat.MaxRowSize)))

@@ -40,7 +40,7 @@ func (w *walker) splitByHash(q *device.Queue, owner, node plan.Node, keys []*exp
 			if err := w.start(piece, node).Run(scope, sink, pipeline.Launch{Name: "choose_parts"}); err != nil {
 				return withoutRow(err)
 			}
-			numbers := sorting.Positions(sink.numbers, piece.Rows)
+			numbers := columns.Positions(sink.numbers, piece.Rows)
 			host, err := w.downloadSorted(scope, owner, piece, numbers, []sorting.Key{{Vector: numbers}})
 			if err != nil {
 				return err
@@ -127,7 +127,7 @@ func (w *walker) splitInOrder(q *device.Queue, owner plan.Node, all *stored, key
 			return err
 		}
 		positions := sorting.Identity(scope, both.Rows)
-		host, err := w.downloadSorted(scope, owner, both, sorting.Positions(positions, both.Rows), keysWithoutFacts(both, all, keys))
+		host, err := w.downloadSorted(scope, owner, both, columns.Positions(positions, both.Rows), keysWithoutFacts(both, all, keys))
 		if err != nil {
 			return err
 		}

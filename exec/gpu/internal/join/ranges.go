@@ -67,7 +67,7 @@ func (t *Table) buildRanges(q *device.Queue) error {
 
 	leaves := 1 << bits.Len(uint(t.count))
 	least := q.Zeroed(16 * leaves) // the leaves past the last row are never searched
-	q.Copy(codegen.From(least, 8*leaves), measured[2].Values)
+	q.Copy(columns.From(least, 8*leaves), measured[2].Values)
 	for width := leaves / 2; width > 0; width /= 2 {
 		abi.RaiseTree.LaunchOver(q, width, abi.RaiseTreeParams{Least: least.Address(), Width: width})
 	}

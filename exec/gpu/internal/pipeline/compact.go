@@ -3,6 +3,7 @@ package pipeline
 import (
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/ir/capability"
@@ -101,7 +102,7 @@ func (s *compactSink) Take(frame *Frame) error {
 		out := s.columns[i]
 		width := out.Storage.Width()
 		frame.Queue.Fail(result.Agrees(out.Dict))
-		frame.Copy(result, abi.CopyValues, abi.ColumnOut{Values: codegen.From(out.Values, s.taken*width).Address(), Width: width})
+		frame.Copy(result, abi.CopyValues, abi.ColumnOut{Values: columns.From(out.Values, s.taken*width).Address(), Width: width})
 	}
 	s.taken += frame.Rows
 	device.SetWord(s.queue, s.progress, s.taken)

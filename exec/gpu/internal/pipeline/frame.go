@@ -56,14 +56,10 @@ func (f *Frame) column(id expr.ColumnID) codegen.Column {
 	case from.side == nil:
 		return codegen.Column{Vector: from.vector, Positions: f.source.Positions, First: f.source.First}
 	case from.vector == nil:
-		return codegen.Column{Vector: int32s(f.Picked(from.side), f.Rows)}
+		return codegen.Column{Vector: columns.Positions(f.Picked(from.side), f.Rows)}
 	default:
 		return codegen.Column{Vector: from.vector, Positions: f.Picked(from.side), MayMiss: from.side.MayMiss}
 	}
-}
-
-func int32s(values mem.Span, count int) *batch.Vector {
-	return &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: count, Values: values}
 }
 
 // Source is the source row of each row.
@@ -72,7 +68,7 @@ func (f *Frame) Source() abi.RowList { return f.source.Rows() }
 // writeSource lists the source rows as int32s.
 func (f *Frame) writeSource(to mem.Span) {
 	positions := f.source
-	positions.Vector = int32s(mem.Span{}, math.MaxInt32)
+	positions.Vector = columns.Positions(mem.Span{}, math.MaxInt32)
 	f.Copy(positions, abi.CopyPositions, abi.ColumnOut{Values: to.Address(), Width: 4})
 }
 
@@ -106,11 +102,11 @@ func (f *Frame) At(q *device.Queue, positions mem.Span, count int) *Frame {
 	var lists []*batch.Vector
 	for side, picked := range f.picks {
 		if picked.find == nil {
-			sides, lists = append(sides, side), append(lists, int32s(picked.rows, f.Rows))
+			sides, lists = append(sides, side), append(lists, columns.Positions(picked.rows, f.Rows))
 		}
 	}
 	if f.source.Positions.Len() > 0 {
-		lists = append(lists, int32s(f.source.Positions, f.Rows))
+		lists = append(lists, columns.Positions(f.source.Positions, f.Rows))
 	}
 	for i, gathered := range columns.Gather(q, lists, positions, count, false) {
 		if i < len(sides) {

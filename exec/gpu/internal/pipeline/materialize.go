@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/project"
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/capability"
 	"github.com/gsql/gsql/internal/ir/expr"
 )
@@ -98,8 +98,7 @@ func (p *Pipeline) compute(q *device.Queue, selected selection, used map[expr.Co
 func (s selection) input(from origin) project.Input {
 	switch {
 	case from.vector == nil:
-		rows := s.sides[from.side].Slice(0, 4*s.count)
-		return project.Input{Vector: &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: s.count, Values: rows}}
+		return project.Input{Vector: columns.Positions(s.sides[from.side], s.count)}
 	case from.side != nil:
 		return project.Input{Vector: from.vector, Rows: s.sides[from.side], MayMiss: from.side.MayMiss, Facts: from.facts}
 	case s.source.Len() == 0:

@@ -24,29 +24,42 @@ func (p *Pipeline) selectRows(q *device.Queue, sides []*Side, limit int) (select
 	switch {
 	case len(p.stages) == 0 || p.rows == 0 && len(sides) == 0:
 		return selection{count: min(p.rows, limit)}, nil
-	case len(sides) == 0 && p.maxRows <= float64(p.rows):
-		return p.selectInOrder(q, limit)
+	case p.maxRows > float64(p.rows):
+	// Where most rows survive a join, keeping their order costs little, and spares a sort that would restore it.
+	case len(sides) == 0 || p.rows > 0 && limit >= p.rows && p.Expected() >= queueBelow*float64(p.rows):
+		return p.selectInOrder(q, sides, limit)
 	}
 	return p.selectInAnyOrder(q, sides, limit)
 }
 
-func (p *Pipeline) selectInOrder(q *device.Queue, limit int) (selection, error) {
-	sink := &bitmapSink{queue: q, bitmap: q.Zeroed(batch.BitmapBytes(p.rows))}
+func (p *Pipeline) selectInOrder(q *device.Queue, sides []*Side, limit int) (selection, error) {
+	sink := &bitmapSink{queue: q, bitmap: q.Zeroed(batch.BitmapBytes(p.rows)), sides: sides}
+	for range sides {
+		sink.picks = append(sink.picks, columns.Positions(q.Alloc(4*p.rows), p.rows))
+	}
 	if err := p.Run(q, sink, Launch{Name: "select"}); err != nil {
 		return selection{}, err
 	}
 	positions, count := columns.SelectBits(q, sink.bitmap, p.rows)
 	if count == p.rows {
 		positions = mem.Span{}
+	} else if len(sides) > 0 {
+		sink.picks = columns.Gather(q, sink.picks, positions, count, false)
 	}
-	return selection{count: min(count, limit), source: positions}, q.Err()
+	selected := selection{count: min(count, limit), source: positions, sides: map[*Side]mem.Span{}}
+	for i, side := range sides {
+		selected.sides[side] = sink.picks[i].Values
+	}
+	return selected, q.Err()
 }
 
-// bitmapSink sets a bit for each surviving source row.
+// bitmapSink sets a bit for each surviving source row, and notes the row that it picked of each side.
 type bitmapSink struct {
 	PlainSink
 	queue   *device.Queue
 	bitmap  mem.Span
+	sides   []*Side
+	picks   []*batch.Vector // for each side, by source row
 	pointer string
 	queued  bool
 }
@@ -62,6 +75,10 @@ func (s *bitmapSink) Begin(k *codegen.Kernel, loop Loop) {
 }
 
 func (s *bitmapSink) Consume(row *Row) {
+	for i, side := range s.sides {
+		picked := row.Picked(side)
+		row.Kernel.Line("%s[%s] = %s;", row.Kernel.Pointer("i32", s.picks[i].Values), row.Index, picked)
+	}
 	if s.queued {
 		row.Kernel.Line("set_bit_atomically(%s, %s);", s.pointer, row.Index)
 	} else {
@@ -78,6 +95,11 @@ func (s *bitmapSink) EndTile(k *codegen.Kernel, loop Loop) {
 
 func (s *bitmapSink) Take(frame *Frame) error {
 	abi.MarkRows.LaunchOver(s.queue, frame.Rows, abi.MarkRowsParams{Rows: frame.Rows, Source: frame.Source(), Bitmap: s.bitmap.Address()})
+	for i, side := range s.sides {
+		abi.ScatterPicks.LaunchOver(s.queue, frame.Rows, abi.ScatterPicksParams{
+			Rows: frame.Rows, Source: frame.Source(), Picked: frame.Picked(side).Address(), BySource: s.picks[i].Values.Address(),
+		})
+	}
 	return nil
 }
 
@@ -166,9 +188,9 @@ func (s *appendSink) Take(frame *Frame) error {
 		kept := 4 * min(room, frame.Rows)
 		source := frame.Queue.Alloc(4 * frame.Rows)
 		frame.writeSource(source)
-		s.queue.Copy(codegen.From(s.source, 4*s.count), source.Slice(0, kept))
+		s.queue.Copy(columns.From(s.source, 4*s.count), source.Slice(0, kept))
 		for side, rows := range s.sides {
-			s.queue.Copy(codegen.From(rows, 4*s.count), frame.Picked(side).Slice(0, kept))
+			s.queue.Copy(columns.From(rows, 4*s.count), frame.Picked(side).Slice(0, kept))
 		}
 	}
 	s.count += frame.Rows

@@ -57,16 +57,11 @@ func keepLeading(q *device.Queue, list fieldList, rows mem.Span, count, wanted i
 			continue
 		}
 		if rows.Len() > 0 {
-			kept = columns.Gather(q, []*batch.Vector{Positions(rows, count)}, kept, keptCount, false)[0].Values
+			kept = columns.Gather(q, []*batch.Vector{columns.Positions(rows, count)}, kept, keptCount, false)[0].Values
 		}
 		return kept, keptCount
 	}
 	return rows, count
-}
-
-// Positions views a list of rows as an INTEGER vector.
-func Positions(rows mem.Span, count int) *batch.Vector {
-	return &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: count, Values: rows.Slice(0, 4*count)}
 }
 
 // Identity lists the rows 0, 1, 2 and so on.

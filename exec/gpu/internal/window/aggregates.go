@@ -114,7 +114,7 @@ func (w *window) extreme(q *device.Queue, call plan.WindowCall) *batch.Vector {
 	if ranked.Len() == 0 {
 		ranked = sorting.Identity(q, rows)
 	}
-	ranks := sorting.Positions(invert(q, ranked, rows), rows)
+	ranks := columns.Positions(invert(q, ranked, rows), rows)
 	ranks.Validity, ranks.ValidityOffset = column.Vector.Validity, column.Vector.ValidityOffset
 	field, _ := sorting.Key{Vector: ranks}.Code()
 	found := w.newResult(q, types.Integer, types.Int32, false)
