@@ -41,6 +41,7 @@ SELECT k * 1000000007, sum(i), max(line) FROM t GROUP BY 1;
 SELECT line, count(*), sum(far) FROM t GROUP BY line;
 
 -- Joins: a bitmap, a direct array with and without repeats, a hash table, and every pair.
+SELECT line, (SELECT max(word) FROM few WHERE few.i = t.shuffled) FROM t;
 SELECT i FROM t WHERE shuffled IN (SELECT i * 2 FROM few);
 SELECT t.i, few.word FROM t JOIN few ON t.shuffled = few.i;
 SELECT t.i, few.i FROM t FULL JOIN few ON t.shuffled = few.k;
