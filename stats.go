@@ -7,6 +7,11 @@ type Stats struct {
 	Statement string // SELECT for any query; else its verb, such as CREATE, INSERT or COMMIT
 	Rows      int64  // returned, or else written, changed or deleted
 
+	// Once the statement has ended: how many bad rows ignore_errors or store_rejects left out of its files, and the
+	// table that lists them, if one does.
+	Rejected     int64
+	RejectsTable string
+
 	Elapsed     time.Duration // from binding to the last row, with the time that the caller took to read
 	PlanTime    time.Duration // binding and planning
 	CompileTime time.Duration // compiling kernels

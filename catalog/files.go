@@ -34,6 +34,9 @@ func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {
 		return nil, err
 	}
 	s.opened = append(s.opened, openedFiles{named: key, source: source})
+	if err := s.checkRejectsTables(source.Leniency()); err != nil {
+		return nil, err
+	}
 	if !s.guessing {
 		return source, source.Revise(s.ctx, s.resources)
 	}

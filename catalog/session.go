@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/ir/schema"
@@ -12,6 +13,7 @@ import (
 type Session struct {
 	catalog *Catalog
 	temp    *database
+	scans   atomic.Int64 // the latest scan_id in a table of bad rows
 
 	// The catalog's mutex guards these.
 	path         []schema.Name // never changed in place

@@ -16,7 +16,8 @@ import (
 // Stats has the fields of the public type, which documents them.
 type Stats struct {
 	Statement                         string
-	Rows                              int64
+	Rows, Rejected                    int64
+	RejectsTable                      string
 	Elapsed, PlanTime, CompileTime    time.Duration
 	Devices                           string
 	GPUOperators, CPUOperators        int
@@ -147,6 +148,9 @@ func (c *Cursor) end(err error) {
 	defer sqlerr.Recover(&c.err)
 	c.err = t.explainFailure(err)
 	defer t.finish()
+	if c.err == nil {
+		c.err = t.storeRejects(&c.stats)
+	}
 	t.abortAfter(c.err)
 	t.remember(c.report, c.err)
 	c.stats, c.task = c.measure(), nil

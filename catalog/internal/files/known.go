@@ -80,7 +80,7 @@ func (s *Source) recall() bool {
 
 // remember caches what this statement has learned of its sequential files.
 func (s *Source) remember() {
-	if s.cache == nil || s.segments != nil || s.isGuess() && s.surveyed == nil {
+	if s.cache == nil || s.segments != nil || s.isGuess() && s.surveyed == nil || s.hasRejects() { // nothing bounds a list of bad rows
 		return
 	}
 	if s.known == nil {

@@ -59,6 +59,7 @@ type member struct {
 	chunks   sync.Map    // the record's chunks of each column, by the source's ordinal
 	known    *knownFile  // nil unless the source's is set
 	scanned  atomic.Bool // a sequential scan has reached its end
+	wanted   atomic.Bool // some sequential scan includes it
 
 	// Both are keyed by the source's ordinal. Ordinals gives the column's ordinal in the file, if the file stores it.
 	// Constants gives its value from the file's path, if it has one.
@@ -100,6 +101,9 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 			err := s.inspect(ctx, share, m, read)
 			return m.contents, err
 		})
+		if err == nil {
+			err = s.screen(ctx, resources)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -153,7 +157,7 @@ func (s *Source) find(ctx context.Context, system *access.System, named schema.F
 // eachFile inspects the members in parallel. If their format is a format.Shared, it then lets them decide their types
 // together.
 func (s *Source) eachFile(ctx context.Context, resources parallel.Resources, inspect func(*member, parallel.Resources) (format.File, error)) ([]format.File, error) {
-	share := parallel.Resources{Pool: resources.Pool, Threads: (resources.Threads + len(s.members) - 1) / len(s.members)}
+	share := s.share(resources)
 	all := make([]format.File, len(s.members))
 	err := parallel.Each(ctx, resources.Threads, len(all), func(i int) (err error) {
 		all[i], err = inspect(s.members[i], share)
@@ -163,6 +167,11 @@ func (s *Source) eachFile(ctx context.Context, resources parallel.Resources, ins
 		shared.Share(all)
 	}
 	return all, err
+}
+
+// share is what each file may use while all are read at once.
+func (s *Source) share(resources parallel.Resources) parallel.Resources {
+	return parallel.Resources{Pool: resources.Pool, Threads: (resources.Threads + len(s.members) - 1) / len(s.members)}
 }
 
 // inspect learns what a file holds.
@@ -277,6 +286,9 @@ func (s *Source) Open(_ context.Context, request plan.ScanRequest) (plan.Scanner
 	left := slices.DeleteFunc(slices.Clone(s.members), func(each *member) bool {
 		return slices.ContainsFunc(request.Hints, func(hint plan.Hint) bool { return !s.lacks(each, hint.Ordinal) && each.excludedBy(hint) })
 	})
+	for _, each := range left {
+		each.wanted.Store(true)
+	}
 	return newScanner(s, request, left), nil
 }
 

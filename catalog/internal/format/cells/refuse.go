@@ -2,13 +2,8 @@ package cells
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // orders is the ways to arrange a date's parts, with the directives that spell each.
@@ -86,22 +81,4 @@ func suggest(cell []byte, date [3]string) (pattern []byte) {
 		return append(pattern, "%p"...)
 	}
 	return pattern
-}
-
-// EachBad visits, in order, every cell that Column cannot read.
-func EachBad(ctx context.Context, pool *mem.Pool, t types.Type, spelling Spelling, all *Cells, visit func(*BadCell)) error {
-	const fewest = 16 // after a bad cell only a few are tried at once, so that many bad ones cost no more than linear time
-	for start, count := 0, all.Len; start < all.Len; {
-		some := all.slice(start, min(start+count, all.Len))
-		read, err := Column(ctx, pool, t, spelling, some)
-		read.Release()
-		if bad, ok := errors.AsType[*BadCell](err); ok {
-			bad.Row += start
-			visit(bad)
-			start, count = bad.Row+1, fewest
-		} else if start, count = start+some.Len, 2*count; err != nil {
-			return err
-		}
-	}
-	return nil
 }

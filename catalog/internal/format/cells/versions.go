@@ -1,6 +1,9 @@
 package cells
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
 
 // versionMajors is how many numbers before the point are told apart. Greater ones wrap around.
 const versionMajors = 53
@@ -9,6 +12,16 @@ const versionMajors = 53
 // program that prints numbers does not write both.
 type versions struct {
 	short, padded [(9*versionMajors + 63) / 64]uint64
+
+	named bool // the column's name says that it holds versions, so 1.10 needs no 1.1 beside it
+}
+
+// versionName finds the word in version, app_version and sdkVersion, but not in conversion or version_price.
+var versionName = regexp.MustCompile(`(?:(?:^|[^\pL])(?i:version|ver|release)|\p{Ll}Version)(?i:[ _]?(?:no|number))?$`)
+
+// AddName notes what the column's name shows. Call it after the cells.
+func (e *Evidence) AddName(name string) {
+	e.versions.named = e.seen != 0 && versionName.MatchString(name)
 }
 
 func (v *versions) merge(other *versions) {
@@ -18,10 +31,10 @@ func (v *versions) merge(other *versions) {
 	}
 }
 
-// clash reports whether the column has both of some pair.
+// clash reports whether the column has both of some pair, or is named for versions and has the longer of one.
 func (v *versions) clash() bool {
 	for i := range v.short {
-		if v.short[i]&v.padded[i] != 0 {
+		if v.short[i]&v.padded[i] != 0 || v.named && v.padded[i] != 0 {
 			return true
 		}
 	}

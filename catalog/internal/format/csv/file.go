@@ -34,7 +34,7 @@ type table struct {
 	declared  []types.Field // the type is Null where it is to be inferred
 }
 
-// file implements format.Shared and format.Guessed.
+// file implements format.Shared, format.Guessed and format.Screened.
 type file struct {
 	table
 	text      textfile.Text
@@ -84,6 +84,9 @@ func (f *file) inspect(ctx context.Context, resources parallel.Resources) error 
 		f.header = append(f.header, bytes.Clone(cell)) // so that the sample can be freed
 	}
 	f.positions = positionsIn(f.givenNames(), header)
+	if f.leniency != nil {
+		return f.screenFirst(ctx, resources)
+	}
 	return f.examineSample(ctx, sample)
 }
 

@@ -16,11 +16,14 @@ func (f *file) cut(data []byte, last bool) int {
 	if last {
 		return len(data)
 	}
-	end := f.wholeRecords(data)
-	if start, _ := f.padding(data[:end]); end-start <= textfile.MaxRecordBytes/4 {
-		return f.total(data[:start])
+	return f.beforeFooter(data[:f.wholeRecords(data)])
+}
+
+func (f *file) beforeFooter(records []byte) int {
+	if start, _ := f.padding(records); len(records)-start <= textfile.MaxRecordBytes/4 {
+		return f.total(records[:start])
 	}
-	return end
+	return len(records)
 }
 
 // withoutFooter returns a block's data without its footer. Doubt is an error if the rows removed might be data, and no

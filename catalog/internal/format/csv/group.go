@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gsql/gsql/catalog/internal/format"
 	"github.com/gsql/gsql/catalog/internal/format/cells"
 	"github.com/gsql/gsql/catalog/internal/format/textfile"
 	"github.com/gsql/gsql/catalog/internal/parallel"
-	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
 // A group of rows is small enough to stay in the CPU's cache while its columns are converted one by one.
@@ -29,6 +29,7 @@ type group struct {
 	irregularRows   []int
 	irregularCells  [][]byte // width cells for each irregular row
 	quotes, doubled bool     // whether regular rows may have quotes, and doubled ones
+	rejected        []int    // the rows that screening has found bad, which then read as NULLs
 
 	cells      cells.Cells // the last column asked for
 	characters *[5]byte
@@ -52,7 +53,7 @@ func (f *file) split(ctx context.Context, block *textfile.Block, visit func(*gro
 	limit := min(groupRows, max(groupCells/max(f.width, 1), 16))
 	for err == nil && g.more() {
 		g.starts, g.ends, g.irregularRows, g.irregularCells = g.starts[:0], g.ends[:0], g.irregularRows[:0], g.irregularCells[:0]
-		g.unescaped, g.quotes, g.doubled = g.unescaped[:0], false, false
+		g.unescaped, g.quotes, g.doubled, g.rejected = g.unescaped[:0], false, false, g.rejected[:0]
 		for err == nil && len(g.starts) < limit && g.more() {
 			if (g.characters == nil || !g.addRegular(limit)) && g.more() {
 				err = f.addIrregular(block, g)
@@ -77,7 +78,8 @@ func (f *file) addIrregular(block *textfile.Block, g *group) error {
 	record := all[known:]
 	switch {
 	case err != nil:
-		return block.Error(sqlerr.File, start, "%v", err)
+		g.resumeAfter(start)
+		return block.Reject(format.BadQuote, start, g.at, "", "%v", err)
 	case f.skipEmptyRows && (row{cells: record}).filled() == 0 && count == len(record):
 		return nil
 	case count == f.width || count == f.width+1 && f.width > 0 && len(record[f.width]) == 0:
@@ -87,9 +89,9 @@ func (f *file) addIrregular(block *textfile.Block, g *group) error {
 	case count < f.width && f.nullPadding:
 		all = append(all, make([][]byte, f.width-count)...)
 	case count < f.width:
-		return block.Error(sqlerr.File, start, "expected %d fields but found %d; with null_padding = true, those missing are NULL, and the option skip passes over titles", f.width, count)
+		return block.Reject(format.MissingColumns, start, g.at, "", "expected %d fields but found %d; with null_padding = true, those missing are NULL, and the option skip passes over titles", f.width, count)
 	default:
-		return block.Error(sqlerr.File, start, "expected %d fields but found %d; a field with %q in it needs quotes, and the options delim and skip set the layout", f.width, count, f.delimiter)
+		return block.Reject(format.TooManyColumns, start, g.at, "", "expected %d fields but found %d; a field with %q in it needs quotes, and the options delim and skip set the layout", f.width, count, f.delimiter)
 	}
 	g.irregularRows, g.irregularCells = append(g.irregularRows, len(g.starts)), all[:known+f.width]
 	g.starts, g.ends = append(g.starts, int32(start)), append(g.ends, make([]int32, f.width)...)
@@ -109,6 +111,9 @@ func (g *group) column(position int) *cells.Cells {
 	}
 	for i, row := range g.irregularRows {
 		c.Set(row, g.irregularCells[i*g.width+position])
+	}
+	for _, row := range g.rejected {
+		c.Spans[row].Start = null
 	}
 	return c
 }

@@ -16,6 +16,7 @@ type settings struct {
 	quoteGiven, escapeGiven, quotedNullsGiven bool
 	decoding                                  textfile.Decoding
 	spellings                                 *cells.Options
+	leniency                                  *format.Leniency // nil if a bad row is an error
 
 	skip                  int // lines to skip, or -1 to detect title rows
 	header, headerGiven   bool
@@ -63,6 +64,7 @@ func readSettings(options *format.Options) *settings {
 		escapeGiven: options.Has("escape"),
 		decoding:    textfile.ReadDecoding(options),
 		spellings:   cells.ReadOptions(options),
+		leniency:    format.ReadLeniency(options),
 		skip:        options.Int(-1, 0, 1<<20, "skip"),
 		header:      options.Bool(false, "header"),
 		headerGiven: options.Has("header"),
@@ -86,9 +88,6 @@ func readSettings(options *format.Options) *settings {
 	}
 	if !options.Bool(true, "auto_detect") {
 		s.turnDetectionOff(options)
-	}
-	if options.Bool(false, "ignore_errors") {
-		options.Fail(sqlerr.Unsupported, "the option ignore_errors is not supported, as gsql never drops a row; try null_padding, nullstr or all_varchar")
 	}
 	// These options are accepted and ignored: gsql always infers types from all rows, and takes any line end.
 	options.Has("sample_size")

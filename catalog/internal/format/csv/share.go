@@ -36,6 +36,7 @@ func (f *file) Share(all []format.File) {
 		own.custom, own.mismatch = custom, f.swapsColumns(own)
 		for i, field := range own.fields {
 			evidence := pooled[position(field.Name)]
+			evidence.AddName(field.Name)
 			t, spelling := evidence.Resolve(f.spellings, custom)
 			own.pooled, own.spelled = append(own.pooled, evidence), append(own.spelled, spelling)
 			if field.Type.ID == types.NullID {

@@ -122,7 +122,7 @@ func (s *settings) preamble(data []byte) (start int, delimiters [][]byte) {
 
 func (s *settings) try(ctx context.Context, d dialect, sample textfile.Sample, start int) layout {
 	l := layout{dialect: d, start: start, width: len(s.columns)}
-	if l.tokenize(ctx, sample); len(l.rows) == 0 {
+	if l.tokenize(ctx, sample, s); len(l.rows) == 0 {
 		return l
 	}
 	widths := map[int]int{}
@@ -138,7 +138,9 @@ func (s *settings) try(ctx context.Context, d dialect, sample textfile.Sample, s
 		}
 	}
 	if l.width == 0 {
-		l.width = len(l.rows[0].cells)
+		if l.width = len(l.rows[0].cells); s.leniency != nil && l.width > 1 && s.firstRow(l.rows) == isData { // which may be a bad row
+			l.width = l.common
+		}
 		for count := range widths {
 			if s.nullPadding {
 				l.width = max(l.width, count)
@@ -153,16 +155,21 @@ func (s *settings) try(ctx context.Context, d dialect, sample textfile.Sample, s
 	return l
 }
 
-func (l *layout) tokenize(ctx context.Context, sample textfile.Sample) {
+func (l *layout) tokenize(ctx context.Context, sample textfile.Sample, s *settings) {
 	t := tokenizer{dialect: &l.dialect, data: sample.Data, at: l.start}
 	if !sample.Whole && ctx.Err() == nil {
 		t.data = t.data[:l.start+l.wholeRecords(t.data[l.start:])]
 	}
 	for total := 0; t.more() && len(l.rows) < sampleRows && total < sampleCells && ctx.Err() == nil; {
 		next, unquoted := row{start: t.at}, t.unquoted
-		if next.cells, _, l.err = t.record(nil, schema.MaxColumns+1); l.err != nil {
-			l.errAt = next.start
-			return
+		var err error
+		if next.cells, _, err = t.record(nil, schema.MaxColumns+1); err != nil {
+			// A broken first row may be the header, and then the next must not take its place.
+			if l.err, l.errAt = err, next.start; s.leniency == nil || len(l.rows) == 0 && (s.header || !s.headerGiven) {
+				return
+			}
+			t.resumeAfter(next.start)
+			continue
 		}
 		if next.end = t.at; !isBlank(t.data[next.start:next.end], len(next.cells)) {
 			l.rows, total = append(l.rows, next), total+len(next.cells)

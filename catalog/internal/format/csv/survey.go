@@ -21,6 +21,8 @@ type findings struct {
 	rows     int64
 	evidence []cells.Evidence // by column
 	longRows bool             // some row takes several lines, or megabytes
+
+	hasSuspects bool // screening met a value that may be bad, depending on how its column is spelled
 }
 
 func (found *findings) Size() int64 {
@@ -29,6 +31,7 @@ func (found *findings) Size() int64 {
 
 func (found *findings) merge(other *findings) {
 	found.rows, found.longRows = found.rows+other.rows, found.longRows || other.longRows
+	found.hasSuspects = found.hasSuspects || other.hasSuspects
 	for i := range found.evidence {
 		found.evidence[i].Merge(other.evidence[i])
 	}
@@ -57,7 +60,7 @@ func (f *file) newFindings() *findings {
 }
 
 func (f *file) examine(g *group, found *findings) {
-	found.rows += int64(len(g.starts))
+	found.rows += int64(len(g.starts) - len(g.rejected))
 	found.longRows = found.longRows || g.joinsLines || len(g.data) > longBlock
 	for ordinal, field := range f.declared {
 		if evidence := &found.evidence[ordinal]; field.Type.ID != types.VarcharID && !evidence.IsText() {

@@ -19,7 +19,7 @@ import (
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 )
 
-// file implements format.File and format.Shared.
+// file implements format.File, format.Shared and format.Screened.
 type file struct {
 	*settings
 	text    textfile.Text
@@ -35,6 +35,7 @@ type file struct {
 // settings is a statement's options for reading.
 type settings struct {
 	spellings *cells.Options
+	leniency  *format.Leniency // nil if a bad row is an error
 	given     []types.Field
 	mapKeys   int // an object needs more different keys than this to be a map
 }
@@ -51,7 +52,7 @@ type column struct {
 // NewReader reads the options of read_json.
 func NewReader(options *format.Options) format.Reader {
 	decoding := textfile.ReadDecoding(options)
-	s := &settings{spellings: cells.ReadDateOptions(options), given: options.Columns("columns")}
+	s := &settings{spellings: cells.ReadDateOptions(options), leniency: format.ReadLeniency(options), given: options.Columns("columns")}
 	if options.Into() != nil {
 		s.given = options.Into()
 	}
@@ -72,17 +73,27 @@ func NewReader(options *format.Options) format.Reader {
 		if err != nil {
 			return nil, err
 		}
-		f.isArray = bytes.HasPrefix(bytes.TrimSpace(sample.Data), []byte{'['})
-		if s.given == nil {
-			return f, f.survey(ctx, resources)
-		}
-		f.rows = int64(float64(bytes.Count(sample.Data, []byte{'{'})) / sample.Share)
-		f.fields = format.Unique(slices.Clone(s.given))
-		for _, field := range s.given {
-			f.columns = append(f.columns, column{key: field.Name})
-		}
-		return f, nil
+		return f, f.inspect(ctx, resources, sample)
 	}
+}
+
+func (f *file) inspect(ctx context.Context, resources parallel.Resources, sample textfile.Sample) error {
+	f.isArray = bytes.HasPrefix(bytes.TrimSpace(sample.Data), []byte{'['})
+	f.fields = format.Unique(slices.Clone(f.given))
+	for _, field := range f.given {
+		f.columns = append(f.columns, column{key: field.Name})
+	}
+	if f.leniency != nil {
+		f.isArray = f.isArray && !bytes.Contains(sample.Data, []byte("}\n{")) && !bytes.Contains(sample.Data, []byte("}\r\n{")) // or it is a bad first line
+		if err := f.screen(ctx, resources); err != nil {
+			return err
+		}
+	}
+	if f.given == nil {
+		return f.survey(ctx, resources)
+	}
+	f.rows = int64(float64(bytes.Count(sample.Data, []byte{'{'})) / sample.Share)
+	return nil
 }
 
 // objects calls read with the cursor before each of a block's objects, while it returns true.
@@ -93,12 +104,14 @@ func (f *file) objects(ctx context.Context, block *textfile.Block, read func(*cu
 		c.expect('[')
 	}
 	for start := c.at; ; needsComma = f.isArray {
+		for f.leniency != nil && c.accept(',') { // screening has checked them, and leaves those of rejected elements
+		}
 		if f.isArray && block.Last && c.accept(']') {
 			if c.peek(); c.at < len(c.data) {
 				c.fail("nothing after the array")
 			}
 		} else if c.peek(); c.at < len(c.data) || f.isArray && block.Last {
-			if needsComma {
+			if needsComma && f.leniency == nil {
 				c.expect(',')
 			}
 			if c.peek() != '{' {

@@ -81,6 +81,7 @@ type objects struct {
 	members    [][]member // by key
 	whole      []member   // each object's whole text, kept if some column is a map of its members
 	keepsWhole bool
+	refusing   string // the key of the latest value that could not be read
 }
 
 type member struct {
@@ -142,7 +143,7 @@ func (o *objects) build(rows int, vectors *[]*batch.Vector) error {
 		}
 		vector, err := o.vector(o.types[i], from, values)
 		if bad, ok := errors.AsType[*cells.BadCell](err); ok {
-			bad.Reason = "in " + from.key + ", " + bad.Reason
+			o.refusing, bad.Reason = from.key, "in "+from.key+", "+bad.Reason
 		}
 		if err != nil {
 			return err

@@ -32,25 +32,32 @@ type Block struct {
 
 	findLine func() int
 	span     mem.Span
+	offset   int64 // in the text, during a survey
+
+	screened  *screening // the text's
+	screening bool
+	bad       []badRecord
 }
+
+const notUTF8 = "the text is not UTF-8; name its encoding, as in encoding = 'windows-1252'"
 
 // Error names the file and the line of a position in the block.
 func (b *Block) Error(kind sqlerr.Kind, at int, format string, args ...any) error {
 	if b.findLine != nil {
 		b.Line, b.findLine = b.findLine(), nil
 	}
-	return sqlerr.New(kind, "%s, line %d: %s", b.Path, b.Line+CountLines(b.Data[:at]), fmt.Sprintf(format, args...))
+	return sqlerr.New(kind, "%s, line %d: %s", b.Path, b.screened.trueLine(b.Line+CountLines(b.Data[:at])), fmt.Sprintf(format, args...))
 }
 
-// CheckText refuses a block that is not UTF-8.
+// CheckText refuses a block that is not UTF-8, unless screening has checked each record.
 func (b *Block) CheckText() error {
-	if utf8.Valid(b.Data) {
+	if b.screened != nil || utf8.Valid(b.Data) {
 		return nil
 	}
 	for at := 0; ; {
 		decoded, size := utf8.DecodeRune(b.Data[at:])
 		if decoded == utf8.RuneError && size == 1 {
-			return b.Error(sqlerr.File, at, "the text is not UTF-8; name its encoding, as in encoding = 'windows-1252'")
+			return b.Error(sqlerr.File, at, notUTF8)
 		}
 		at += size
 	}
@@ -88,7 +95,7 @@ func (r *blocks) next(ctx context.Context) (_ *Block, err error) {
 	if r.stream == nil {
 		return nil, nil
 	}
-	block := &Block{Index: r.count - 1, Path: r.text.File.Path, Line: r.line}
+	block := &Block{Index: r.count - 1, Path: r.text.File.Path, Line: r.line, screened: r.text.screened}
 	if err := r.fill(ctx, block); err != nil {
 		block.span.Release()
 		return nil, err
@@ -167,7 +174,7 @@ func Survey[T any](ctx context.Context, resources parallel.Resources, text *Text
 			return queue.Wait(err)
 		}
 		places = append(places, place{offset: offset, size: len(block.Data)})
-		offset += int64(len(block.Data))
+		block.offset, offset = offset, offset+int64(len(block.Data))
 		queue.Go(func() (result T, err error) {
 			defer block.span.Release()
 			if err := block.CheckText(); err != nil {

@@ -53,7 +53,7 @@ func (s *placedScanner) Next(context.Context) (_ plan.Part, err error) {
 	}
 	s.offset += int64(at.size)
 	s.ended = s.offset == s.file.Size() && s.count >= len(s.text.places)
-	block := &Block{Index: s.count - 1, Last: s.ended, Path: s.text.File.Path}
+	block := &Block{Index: s.count - 1, Last: s.ended, Path: s.text.File.Path, screened: s.text.screened}
 	return func(ctx context.Context, emit func(*batch.Batch) error) (err error) {
 		if block.span, err = s.read(at); err != nil {
 			return err

@@ -78,6 +78,8 @@ type Text struct {
 
 	direct bool    // the sample showed that the file needs no decompressing or decoding
 	places []place // of every block, once a survey has read the file as it is stored
+
+	screened *screening // nil unless bad records are left out
 }
 
 // stream is a file's text.
@@ -120,6 +122,9 @@ func (t *Text) open() (_ *stream, err error) {
 		s.direct = false
 	} else if len(first) == 0 {
 		s.Reader = plain // Peek has swallowed any error, which the source gives again
+	}
+	if t.screened != nil && len(t.screened.gaps) > 0 {
+		s.Reader = &gapReader{from: s.Reader, gaps: t.screened.gaps}
 	}
 	return s, nil
 }

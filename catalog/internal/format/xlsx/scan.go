@@ -107,7 +107,10 @@ func (s *scanner) column(ctx context.Context, group []*row, place int, t types.T
 		}
 	}
 	if s.ignoreErrors {
-		err := cells.EachBad(ctx, s.request.Memory, t, s.spellings.Unsurveyed(), cells.Of(texts...), func(bad *cells.BadCell) { texts[bad.Row] = nil })
+		err := cells.EachBadCell(ctx, s.request.Memory, t, s.spellings.Unsurveyed(), cells.Of(texts...), func(bad *cells.BadCell) error {
+			texts[bad.Row] = nil
+			return nil
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -75,6 +75,13 @@ func (s *Session) statement(ctx context.Context, sql string, from place) {
 	if s.notices.Terminal {
 		s.summarize(stats)
 	}
+	if stats.Rejected > 0 {
+		where := "add store_rejects = true"
+		if stats.RejectsTable != "" {
+			where = "see the table " + stats.RejectsTable
+		}
+		s.notice(colour.Yellow, "Left out "+render.Count(stats.Rejected, "bad row")+". For lines and reasons, "+where+".")
+	}
 	if stats.NotVerified != "" {
 		s.notice(colour.Yellow, "Not verified: "+stats.NotVerified)
 	}
