@@ -113,7 +113,7 @@ func TestARejectIsRecordedOnce(t *testing.T) {
 		{"SELECT a FROM feed LIMIT 1", "1\n", nil},
 		{"SELECT count(*) FROM feed x, feed y", "4\n", nil},
 		{"SELECT sum(n) FROM 'late.csv' JOIN feed ON i = a", "2\n", nil}, // which runs again, with other types
-		{"SELECT a FROM feed WHERE a > 1", "4\n", []any{gsql.WithDevice(gsql.Sim), gsql.WithVerify(true)}},
+		{"SELECT a FROM feed WHERE a > 1", "4\n", []any{gsql.WithDevice(gsql.Sim), gsql.WithVerify()}},
 	} {
 		if stats := r.want(probe{sql: c.sql}, []string{c.want}, c.options...); stats.Rejected != 1 {
 			t.Errorf("%s rejected %d rows", c.sql, stats.Rejected)
