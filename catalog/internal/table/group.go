@@ -72,6 +72,9 @@ func (g *group) end(tableRows int64) error {
 	if err := g.settleDictionaries(tableRows); err != nil {
 		return err
 	}
+	if err := g.codeLargeColumns(tableRows); err != nil {
+		return err
+	}
 	slots := slices.Concat(g.slots...)
 	if !g.writer.inline && !fitInline(slots) {
 		return g.writer.file(slots)

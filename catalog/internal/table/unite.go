@@ -36,11 +36,12 @@ func (d *draft) unite(ordinal int, allNew bool) error {
 			added = append(added, c.Vector.Dict)
 		}
 	}
+	before, _ := old.size()
 	united, err := old.with(added...)
 	if err != nil {
 		return err
 	}
-	if entries, bytes := united.size(); len(added) > 0 && (!worthCoding(entries, d.rows) || bytes > maxDictionaryBytes) {
+	if entries, bytes := united.size(); entries > before && (!worthCoding(entries, d.rows) || bytes > maxDictionaryBytes) {
 		united.release()
 		return nil
 	}

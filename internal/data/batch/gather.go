@@ -157,6 +157,10 @@ const (
 	warmedStrings = 128
 )
 
+// IsBeyondCache reports a dictionary so large that it pays to decode its codes before reading their strings. A copy
+// overlaps its cache misses, which other loops do not.
+func (v *Vector) IsBeyondCache() bool { return v.Len > 1<<16 }
+
 // WarmStrings loads both ends of those rows' strings, with no branch that waits for a load, so that
 // their cache misses overlap. The caller keeps the result alive, or the loads may be optimised away.
 func WarmStrings(data []byte, offsets []int64, rows []int32) (sum byte) {

@@ -119,7 +119,7 @@ func ofAggregate(f *plan.Function, arg *expr.Expr, result types.Type, maxRows in
 		setRange(&facts, result, between(0, maxRows))
 	case plan.Min, plan.Max:
 		facts = arg.Facts
-		facts.NotNull, facts.Dictionary, facts.Unique = facts.NotNull && nonEmpty, false, false
+		facts.NotNull, facts.Unique = facts.NotNull && nonEmpty, false
 	case plan.Sum:
 		facts.NotNull, facts.NoNegativeZero = arg.Facts.NotNull && nonEmpty, true
 		if arg.Type.Physical().IsInteger() {

@@ -47,8 +47,13 @@ func useFacts(o *optimizer) {
 }
 
 func gainsFromFacts(node plan.Node) bool {
-	aggregate, ok := node.(*plan.Aggregate)
-	return ok && len(aggregate.Calls) > 1 || is[*plan.Join](node)
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		return len(n.Calls) > 1
+	case *plan.Window: // arg_min and its kin test their key for NULL
+		return slices.ContainsFunc(n.Calls, func(call plan.WindowCall) bool { return call.Func == plan.FirstValue })
+	}
+	return is[*plan.Join](node)
 }
 
 // joinsOneRow finds a join whose right side has at most one row. NOT IN is bound with such a join, to counts of the

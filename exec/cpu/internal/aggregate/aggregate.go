@@ -83,13 +83,7 @@ func (a *Aggregation) Flow(input *flow.Flow) *flow.Flow {
 // settle chooses the strategy, given the first batch, or nil if there was none.
 func (a *Aggregation) settle(first *batch.Batch) {
 	a.choose.Do(func() {
-		for i, key := range a.node.Keys {
-			if first != nil && key.Op == expr.Column && a.facts(key).Dictionary {
-				if dict := first.Columns[i].Dict; dict != nil && dict.Ascending {
-					a.keys[i].Dict = dict.Retain()
-				}
-			}
-		}
+		a.useDictionaries(first)
 		a.codec = keys.NewCodec(a.ctx, a.keys)
 		greatest, dense := a.codec.Dense()
 		if dense = dense && !a.ordered; dense && greatest < a.denseLimit() {
@@ -147,7 +141,7 @@ func (a *Aggregation) release() {
 	for len(a.spareKeys) > 0 {
 		(<-a.spareKeys).Release()
 	}
-	for _, key := range a.keys {
-		key.Dict.Release()
+	for _, dict := range a.dictionaries {
+		dict.Release()
 	}
 }

@@ -1,15 +1,13 @@
 package aggregate
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
+	"github.com/gsql/gsql/exec/cpu/internal/keys"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/data/value"
 )
 
 // extremeOf describes a MIN or a MAX.
@@ -94,6 +92,34 @@ func (s *ordinalExtremes) result(scratch *batch.Scratch, groups []int32) (*batch
 	return column.FromOrdinals(scratch, s.t, ordinals), nil
 }
 
+// codeExtremes serve strings that are all in one Ascending dictionary.
+type codeExtremes struct {
+	ordinalExtremes
+	dict *batch.Vector
+}
+
+func (s *codeExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignment) error {
+	coded, err := keys.CodesIn(scratch, in.Columns[s.input], s.dict)
+	if err == nil {
+		raise(s.cells.Values, column.Ordinals(scratch, coded), s.flip(), to)
+	}
+	return err
+}
+
+func (s *codeExtremes) merge(other state, from, into []int32) error {
+	return s.ordinalExtremes.merge(&other.(*codeExtremes).ordinalExtremes, from, into)
+}
+
+func (s *codeExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
+	codes, flip := batch.Temporary[int32](scratch, len(groups)), s.flip()
+	for i, group := range groups {
+		codes[i] = max(int32(s.cells.Values[group]^flip), 0)
+	}
+	v := column.Of(scratch, s.t, types.Int32, codes)
+	v.Dict = s.dict
+	return v, nil
+}
+
 // wideExtremes serve 128-bit integers and intervals.
 type wideExtremes struct {
 	plain[wideExtreme]
@@ -136,148 +162,4 @@ func (s *wideExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Ve
 		values[i] = s.cells.Values[group].stored
 	}
 	return column.Of(scratch, s.t, s.t.Physical(), values), nil
-}
-
-// textExtremes serve strings, and lists and structs by their comparable form.
-type textExtremes struct {
-	plain[textExtreme]
-	extremeOf
-	ctx    context.Context
-	arena  column.Array[byte]
-	nested []nestedExtreme // by group
-}
-
-// nestedExtreme is a Value, unless that would be too large.
-type nestedExtreme struct {
-	short value.Value
-	long  *batch.Vector // one row, on the Go heap
-}
-
-func keepNested(v *batch.Vector, row, comparableBytes int) (kept nestedExtreme, err error) {
-	const long = 64 << 10
-	if comparableBytes < long {
-		return nestedExtreme{short: v.Value(row)}, nil
-	}
-	if kept.long, err = batch.Copy(&batch.Scratch{}, v.Slice(row, row+1)); err == nil {
-		kept.long, err = batch.Plain(&batch.Scratch{}, kept.long)
-	}
-	return kept, err
-}
-
-func (s *textExtremes) nestedResult(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
-	var pieces []*batch.Vector
-	short := make([]value.Value, 0, len(groups))
-	for _, group := range groups {
-		if kept := &s.nested[group]; kept.long == nil {
-			short = append(short, kept.short)
-		} else {
-			pieces, short = append(pieces, batch.FromValues(s.t, short), kept.long), short[:0]
-		}
-	}
-	if pieces == nil {
-		return batch.FromValues(s.t, short), nil
-	}
-	return batch.Concat(scratch, s.t, append(pieces, batch.FromValues(s.t, short))...)
-}
-
-// textExtreme is a place in the arena. It doubles when outgrown, which bounds the waste.
-type textExtreme struct {
-	start, size int
-	room        int // 0 for no rows
-}
-
-func (s *textExtremes) extend(size int) error {
-	for s.t.IsNested() && len(s.nested) < size {
-		s.nested = append(s.nested, nestedExtreme{short: value.Null(s.t)})
-	}
-	return s.plain.extend(size)
-}
-
-// valueBytes is roughly what the values take, beside the cells.
-func (s *textExtremes) valueBytes() int {
-	if s.t.IsNested() {
-		const decodedPerByte = 12
-		return decodedPerByte * len(s.arena.Values)
-	}
-	return s.arena.Bytes()
-}
-
-func (s *textExtremes) best(group int32) []byte {
-	cell := s.cells.Values[group]
-	return s.arena.Values[cell.start : cell.start+cell.size]
-}
-
-func (s *textExtremes) offer(group int32, text []byte) (taken bool, err error) {
-	cell := &s.cells.Values[group]
-	if cell.room > 0 && !s.beats(bytes.Compare(text, s.best(group))) {
-		return false, nil
-	}
-	if cell.room < max(len(text), 1) {
-		start, room := len(s.arena.Values), max(len(text), 2*cell.room, 1)
-		if err := s.arena.Extend(s.memory, start+room); err != nil {
-			return false, err
-		}
-		cell.start, cell.room = start, room
-	}
-	cell.size = copy(s.arena.Values[cell.start:], text)
-	return true, nil
-}
-
-func (s *textExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignment) (err error) {
-	v := in.Columns[s.input]
-	texts := v
-	if s.t.IsNested() {
-		if texts, err = column.Comparable(s.ctx, scratch, v); err != nil {
-			return err
-		}
-	}
-	for row, group := range to.groups {
-		if group == 0 {
-			continue
-		}
-		if taken, err := s.offer(group, texts.Bytes(row)); err != nil {
-			return err
-		} else if taken && s.t.IsNested() {
-			if s.nested[group], err = keepNested(v, row, len(texts.Bytes(row))); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *textExtremes) merge(other state, from, into []int32) error {
-	source := other.(*textExtremes)
-	for i, group := range into {
-		if source.cells.Values[from[i]].room == 0 {
-			continue
-		}
-		if taken, err := s.offer(group, source.best(from[i])); err != nil {
-			return err
-		} else if taken && s.t.IsNested() {
-			s.nested[group] = source.nested[from[i]]
-		}
-	}
-	return nil
-}
-
-func (s *textExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Vector, error) {
-	if s.t.IsNested() {
-		return s.nestedResult(scratch, groups)
-	}
-	text := column.Text{Offsets: batch.Temporary[int64](scratch, len(groups)+1)}
-	text.Offsets[0] = 0
-	for i, group := range groups {
-		text.Offsets[i+1] = text.Offsets[i] + int64(s.cells.Values[group].size)
-	}
-	text.Data = batch.Temporary[byte](scratch, int(text.Offsets[len(groups)]))
-	for i, group := range groups {
-		copy(text.At(i), s.best(group))
-	}
-	return text.Vector(scratch, s.t), nil
-}
-
-func (s *textExtremes) release() {
-	s.cells.Release()
-	s.arena.Release()
 }

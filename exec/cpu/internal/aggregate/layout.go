@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/exactsum"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/keys"
+	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
@@ -24,6 +25,8 @@ type layout struct {
 	inputs []*expr.Expr // the keys, then the other columns that the states read
 	slots  []slot
 	keys   []keys.Column
+
+	dictionaries []*batch.Vector // owned, of keys and slots
 
 	inputIndex expr.Index
 	slotFinder expr.Finder[slot]
@@ -165,12 +168,41 @@ func (l *layout) extreme(function *plan.Function, input int) int {
 	case arg.Type.Physical().Width() > 0:
 		s.make = func(memory *mem.Pool) state { return &wideExtremes{plain[wideExtreme]{memory: memory}, of} }
 	default:
-		l.keepsText = true
 		s.make = func(memory *mem.Pool) state {
 			return &textExtremes{plain: plain[textExtreme]{memory: memory}, extremeOf: of, ctx: l.ctx}
 		}
 	}
 	return l.slot(s)
+}
+
+// useDictionaries has keys and extremes work on codes, where the first batch shows a column's one dictionary.
+func (l *layout) useDictionaries(first *batch.Batch) {
+	dictionaryOf := func(input int) *batch.Vector {
+		if e := l.inputs[input]; first != nil && e.Op == expr.Column && l.facts(e).Dictionary {
+			if dict := first.Columns[input].Dict; dict != nil && dict.Ascending && dict.Len > 0 {
+				l.dictionaries = append(l.dictionaries, dict.Retain())
+				return dict
+			}
+		}
+		return nil
+	}
+	for i := range l.keys {
+		l.keys[i].Dict = dictionaryOf(i)
+	}
+	for i := range l.slots {
+		s := &l.slots[i]
+		if s.function != plan.Min && s.function != plan.Max || l.inputs[s.input].Type.Physical().Width() > 0 {
+			continue
+		}
+		dict, of := dictionaryOf(s.input), extremeOf{s.input, l.inputs[s.input].Type, s.function == plan.Max}
+		if dict == nil {
+			l.keepsText = true
+			continue
+		}
+		s.bytes, s.make = 8, func(memory *mem.Pool) state {
+			return &codeExtremes{ordinalExtremes{plain[uint64]{memory: memory}, of}, dict}
+		}
+	}
 }
 
 func (l *layout) collection(env *flow.Env, call plan.AggregateCall) int {

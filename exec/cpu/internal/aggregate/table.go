@@ -187,8 +187,11 @@ func (t *table) release() {
 // same, so that strings read from files are hashed once and not once a row.
 type memo struct {
 	dicts  []*batch.Vector
-	groups []int32 // 0 where not known yet
+	rows   int     // that have come with them
+	groups []int32 // 0 where not known yet; empty until the rows repay it
 }
+
+const maxMemoSize = 1 << 18
 
 func (m *memo) serves(columns []*batch.Vector) bool {
 	size, same := 1, len(m.dicts) == len(columns)
@@ -196,18 +199,24 @@ func (m *memo) serves(columns []*batch.Vector) bool {
 		if v.Dict == nil {
 			return false
 		}
-		if size *= v.Dict.Len + 1; size > 16*v.Len {
+		if size *= v.Dict.Len + 1; size > maxMemoSize {
 			return false
 		}
 		same = same && m.dicts[i] == v.Dict
 	}
+	if len(columns) == 0 {
+		return false
+	}
 	if !same {
-		m.dicts, m.groups = m.dicts[:0], append(m.groups[:0], make([]int32, size)...)
+		m.dicts, m.rows, m.groups = m.dicts[:0], 0, m.groups[:0]
 		for _, v := range columns {
 			m.dicts = append(m.dicts, v.Dict)
 		}
 	}
-	return len(columns) > 0
+	if m.rows += columns[0].Len; len(m.groups) == 0 && size <= 16*m.rows {
+		m.groups = append(m.groups, make([]int32, size)...)
+	}
+	return len(m.groups) > 0
 }
 
 func (t *table) findByCodes(scratch *batch.Scratch, in *batch.Batch) ([]int32, error) {

@@ -172,6 +172,36 @@ func (e Extent) Union(other Extent) Extent {
 // Width is the distance between the ends, or 0 for an empty extent.
 func (e Extent) Width() uint64 { return uint64(max(e.Greatest, e.Least) - e.Least) }
 
+func extentOf(scratch *batch.Scratch, v *batch.Vector) Extent {
+	switch {
+	case v.Nullable():
+		extent := NoExtent
+		for row, x := range Ordinals(scratch, v) {
+			if (x < extent.Least || x > extent.Greatest) && !v.IsNull(row) {
+				extent = extent.Union(Extent{x, x})
+			}
+		}
+		return extent
+	case v.Storage == types.Int8:
+		return extentOfAll(batch.Values[int8](v))
+	case v.Storage == types.Int16:
+		return extentOfAll(batch.Values[int16](v))
+	case v.Storage == types.Int32:
+		return extentOfAll(batch.Values[int32](v))
+	}
+	return extentOfAll(Ordinals(scratch, v))
+}
+
+// extentOfAll takes values in pairs, which shortens the chain of dependent steps.
+func extentOfAll[T Integer](values []T) Extent {
+	least, greatest := int64(values[len(values)-1]), int64(values[len(values)-1])
+	for ; len(values) >= 2; values = values[2:] {
+		a, b := int64(values[0]), int64(values[1])
+		least, greatest = min(least, min(a, b)), max(greatest, max(a, b))
+	}
+	return Extent{least, greatest}
+}
+
 // Measure finds the extent of the Ordinals of the rows that are not NULL.
 func Measure(ctx context.Context, env *flow.Env, v *batch.Vector) (Extent, error) {
 	scratches, extents := make([]batch.Scratch, env.Threads), slices.Repeat([]Extent{NoExtent}, env.Threads)
@@ -180,12 +210,7 @@ func Measure(ctx context.Context, env *flow.Env, v *batch.Vector) (Extent, error
 		for ; start < end; start += env.VectorRows {
 			scratches[slot].Reset()
 			part := scratches[slot].Slice(v, start, min(start+env.VectorRows, end))
-			nullable := part.Nullable()
-			for row, x := range Ordinals(&scratches[slot], part) {
-				if (x < extent.Least || x > extent.Greatest) && (!nullable || !part.IsNull(row)) {
-					extent = extent.Union(Extent{x, x})
-				}
-			}
+			extent = extent.Union(extentOf(&scratches[slot], part))
 		}
 		extents[slot] = extent
 		return nil

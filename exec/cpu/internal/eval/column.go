@@ -52,6 +52,7 @@ type workspace struct {
 	usedBuffers int
 	ascending   []int32
 	chosen      []int32 // for writeLists
+	partEnds    []int64 // for splitAtByte
 	sites       []site
 	err         error // a failure that belongs to no row
 }

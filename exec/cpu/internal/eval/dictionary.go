@@ -45,13 +45,20 @@ func (d *entryCache) ready(f *frame) bool {
 	if d.entryResults == nil || dict != d.dict {
 		d.entryResults, d.filled = d.sharedCache.resultsFor(d.number, dict), false
 	}
-	// Waiting until the rows have cost half as much as the entries would bounds the waste where a
-	// dictionary is large and few of its rows arrive.
-	if !d.filled && 2*d.rowsSeen.Add(int64(f.count)) > int64(dict.Len) {
-		d.fill(f.workspace, d.direct.source)
+	if !d.filled && d.rowsSeen.Add(int64(f.count)) > d.patience(f) {
+		d.fill(f.workspace, d.direct.source, d.sharedCache)
 		d.filled = true
 	}
 	return d.filled && d.results != nil
+}
+
+// patience is how many rows are computed directly first, which bounds the waste where few arrive. A large dictionary's
+// rows each miss the cache, so it waits less if more of them are expected than it has entries.
+func (d *entryCache) patience(f *frame) int64 {
+	if isLarge(d.dict) && d.sharedCache != nil && d.sharedCache.expectedRows*float64(f.count) > float64(d.dict.Len*f.input.Rows) {
+		return int64(d.dict.Len / 16)
+	}
+	return int64(d.dict.Len / 2)
 }
 
 // keep selects the rows of f for which a predicate is TRUE, straight from their codes. It declines
@@ -90,10 +97,5 @@ func (d *entryCache) compute(f *frame, n *node) *column {
 	if coded.Nullable() {
 		table = d.results
 	}
-	if d.strings == nil {
-		return f.adopt(f.take(&f.scratch, table, codes))
-	}
-	result := f.view(table, codes)
-	result.Dict, result.isView = d.strings, false
-	return result
+	return f.adopt(f.take(&f.scratch, table, codes))
 }

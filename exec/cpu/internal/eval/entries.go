@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,128 +10,180 @@ import (
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
-	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-// SharedCache lets the workers that compile the same expressions compute a dictionary's entries together,
-// where each alone would compute them all. The zero value is ready.
-type SharedCache struct {
-	mutex  sync.Mutex
-	latest map[int]*entryResults // by the number of an entryCache
-}
+const (
+	entriesPerPiece = 16 << 10
 
-// Compile is the function of that name, for one of the workers that share the cache.
-func (t *SharedCache) Compile(ctx context.Context, exprs []*expr.Expr, input []plan.Column) (*Program, error) {
-	return compileProgram(ctx, exprs, input, t)
-}
+	// A large dictionary is far beyond a core's cache. Its results are kept only if they are small, since reading long
+	// ones would miss the cache as often as reading the entries does. So it is with lists beyond one piece.
+	largeDictionary       = 1 << 18
+	largeResultEntryBytes = 24
+)
 
-// CompileFilter is the function of that name, for one of the workers that share the cache.
-func (t *SharedCache) CompileFilter(ctx context.Context, predicate *expr.Expr, input []plan.Column) (*Filter, error) {
-	return compileFilter(ctx, predicate, input, t)
-}
-
-// resultsFor finds or starts the results for a dictionary. A nil cache shares nothing.
-func (t *SharedCache) resultsFor(cache int, dict *batch.Vector) *entryResults {
-	if t == nil {
-		return newEntryResults(dict)
-	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.latest == nil {
-		t.latest = map[int]*entryResults{}
-	}
-	if known := t.latest[cache]; known == nil || known.dict != dict {
-		t.latest[cache] = newEntryResults(dict)
-	}
-	return t.latest[cache]
-}
-
-const entriesPerPiece = 16 << 10
+func isLarge(dict *batch.Vector) bool { return dict.Len > largeDictionary }
 
 // entryResults is an expression's value for each entry of a dictionary.
 type entryResults struct {
 	dict     *batch.Vector
 	rowsSeen atomic.Int64
 
-	claimed  atomic.Int64
-	pieces   []entryPiece // the last is for NULL
-	computed sync.WaitGroup
-	joining  sync.Once
+	pieces             []entryPiece // the last is for NULL
+	computing, copying sharedLoop
+	paying, planning   sync.Once
+	abandoned          atomic.Bool
 
 	// These may be read once fill has returned.
-	results *batch.Vector // for each entry, and then for NULL; or nil if they could not be computed
+	results *batch.Vector // for each entry, and then for NULL; or nil if they could not be computed. Strings are codes
 	entries *batch.Vector // the same less the last, which often leaves no NULLs to gather
-	strings *batch.Vector // the same as a dictionary, if they are strings
 	holding []uint64      // the same as bits, if they are BOOLEANs
 	failed  []bool        // or nil if none did
 }
 
 type entryPiece struct {
-	results *batch.Vector // nil if they could not be computed
+	results *batch.Vector
 	failed  []int32
+
+	// Where it goes in the whole, and where the strings of its own dictionary go.
+	firstRow, firstCode int
+	firstByte           int64
+}
+
+// sharedLoop is tasks that are done by whichever workers come.
+type sharedLoop struct {
+	claimed atomic.Int64
+	left    sync.WaitGroup
+}
+
+// join does the tasks that nobody else has begun, and waits for the rest.
+func (l *sharedLoop) join(pieces []entryPiece, work func(*entryPiece)) {
+	for at := int(l.claimed.Add(1)) - 1; at < len(pieces); at = int(l.claimed.Add(1)) - 1 {
+		func() {
+			defer l.left.Done()
+			work(&pieces[at])
+		}()
+	}
+	l.left.Wait()
 }
 
 func newEntryResults(dict *batch.Vector) *entryResults {
 	r := &entryResults{dict: dict, pieces: make([]entryPiece, (dict.Len+entriesPerPiece-1)/entriesPerPiece+1)}
-	r.computed.Add(len(r.pieces))
+	for i := range r.pieces {
+		r.pieces[i].firstRow = min(i*entriesPerPiece, dict.Len)
+	}
+	r.computing.left.Add(len(r.pieces))
+	r.copying.left.Add(len(r.pieces))
 	return r
 }
 
-// fill computes the pieces that nobody else has begun, and waits for the rest. If the results are far
-// larger than the entries, the rows are computed directly for as long as the dictionary lasts.
-func (r *entryResults) fill(w *workspace, e *expr.Expr) {
-	for piece := int(r.claimed.Add(1)) - 1; piece < len(r.pieces); piece = int(r.claimed.Add(1)) - 1 {
-		r.compute(w, e, piece)
-	}
-	r.computed.Wait()
-	r.joining.Do(func() { r.join(e.Type) })
+// fill shares the work with the other workers. If the results are too large, the rows are computed directly for as long
+// as the dictionary lasts.
+func (r *entryResults) fill(w *workspace, e *expr.Expr, cache *SharedCache) {
+	r.paying.Do(func() { r.abandoned.Store(isLarge(r.dict) && !cache.afford(2*largeResultEntryBytes*r.dict.Len)) })
+	each := &entryWorker{workspace: workspace{ctx: w.ctx, meter: w.meter.Fresh(flow.MaxVectorRows)}}
+	r.computing.join(r.pieces, func(piece *entryPiece) {
+		if !r.abandoned.Load() && !r.compute(each, e, piece) {
+			r.abandoned.Store(true)
+		}
+	})
+	r.planning.Do(func() { r.plan(e.Type) })
+	r.copying.join(r.pieces, r.copyPiece)
 }
 
-func (r *entryResults) compute(w *workspace, e *expr.Expr, piece int) {
-	defer r.computed.Done()
+func (r *entryResults) compute(w *entryWorker, e *expr.Expr, piece *entryPiece) (ok bool) {
 	var input *batch.Vector
-	if start := piece * entriesPerPiece; start < r.dict.Len {
+	if start := piece.firstRow; start < r.dict.Len {
 		input = r.dict.Slice(start, min(start+entriesPerPiece, r.dict.Len))
 	} else {
 		input = batch.FromValues(r.dict.Type, []value.Value{value.Null(r.dict.Type)})
 	}
 	const growth, anyway = 4, 1 << 20
-	own := &workspace{ctx: w.ctx, meter: w.meter.Fresh(flow.MaxVectorRows)}
-	if results, failed, err := own.evalEach(e, input, growth*input.OwnBytes()+anyway); err == nil {
-		r.pieces[piece] = entryPiece{results, failed}
+	results, failed, err := w.evalEach(&w.uncompacted, e, input, growth*input.OwnBytes()+anyway)
+	if err == nil {
+		results, err = w.compact(results)
 	}
+	if w.uncompacted.Reset(); err != nil {
+		return false
+	}
+	piece.results, piece.failed = results, failed
+	return !isLarge(r.dict) && (!e.Type.IsNested() || r.dict.Len <= entriesPerPiece) || results.Size() <= largeResultEntryBytes*entriesPerPiece
 }
 
-func (r *entryResults) join(t types.Type) {
-	if slices.ContainsFunc(r.pieces, func(piece entryPiece) bool { return piece.results == nil }) {
+// plan makes the whole results, but for what copyPiece fills in.
+func (r *entryResults) plan(t types.Type) {
+	if r.abandoned.Load() || slices.ContainsFunc(r.pieces, func(piece entryPiece) bool { return piece.results == nil }) {
 		return
 	}
-	vectors, first := make([]*batch.Vector, len(r.pieces)), 0
+	vectors := make([]*batch.Vector, len(r.pieces))
 	for i, piece := range r.pieces {
 		if r.failed == nil && len(piece.failed) > 0 {
 			r.failed = make([]bool, r.dict.Len+1)
 		}
 		for _, entry := range piece.failed {
-			r.failed[first+int(entry)] = true
+			r.failed[piece.firstRow+int(entry)] = true
 		}
-		vectors[i], first = piece.results, first+piece.results.Len
+		vectors[i] = piece.results
 	}
-	clear(r.pieces)
-	results, err := batch.Concat(&batch.Scratch{}, t, vectors...)
-	if err != nil {
+	if !t.IsNested() {
+		r.results = r.blank(t)
+	} else if joined, err := batch.Concat(&batch.Scratch{}, t, vectors...); err == nil {
+		r.results = joined
+	} else {
 		return
 	}
-	r.results, r.entries = results, results.Slice(0, r.dict.Len)
-	if r.entries.NullCount() == 0 {
+	if r.entries = r.results.Slice(0, r.dict.Len); r.entries.NullCount() == 0 {
 		r.entries.Validity, r.entries.ValidityOffset = mem.Span{}, 0
 	}
-	if results.Storage == types.Bytes {
-		r.strings = &batch.Vector{Type: t, Storage: types.Bytes, Len: results.Len, Values: results.Values, Offsets: results.Offsets}
-	} else if t.ID == types.BooleanID {
+	if t.ID == types.BooleanID {
 		r.holding = make([]uint64, r.dict.Len/64+1)
-		for code, verdict := range batch.Values[byte](r.entries) {
-			r.holding[code>>6] |= uint64(verdict&1) << (code & 63)
+	}
+}
+
+// blank has room for all the pieces, and already has their NULLs.
+func (r *entryResults) blank(t types.Type) *batch.Vector {
+	whole := &batch.Vector{Type: t, Len: r.dict.Len + 1, Validity: mem.Of(make([]uint64, r.dict.Len/64+1))}
+	codes, bytes := 0, int64(0)
+	for i := range r.pieces {
+		piece, v := &r.pieces[i], r.pieces[i].results
+		if whole.Storage = max(whole.Storage, v.Storage); v.Nullable() {
+			batch.CopyBits(whole.Validity.Bytes(), piece.firstRow, v.Validity.Bytes(), v.ValidityOffset, v.Len)
+		} else {
+			batch.FillBits(whole.Validity.Bytes(), piece.firstRow, v.Len, true)
 		}
+		if piece.firstCode, piece.firstByte = codes, bytes; v.Dict != nil {
+			codes, bytes = codes+v.Dict.Len, bytes+int64(v.Dict.Values.Len())
+		}
+	}
+	if t.Physical() == types.Bytes {
+		whole.Storage = codeForm(codes)
+		whole.Dict = &batch.Vector{Type: t, Storage: types.Bytes, Len: codes, Values: mem.Of(make([]byte, bytes)), Offsets: mem.Of(make([]int64, codes+1))}
+	}
+	whole.Values = mem.Of(batch.Temporary[byte](&batch.Scratch{}, whole.Len*whole.Storage.Width()))
+	return whole
+}
+
+func (r *entryResults) copyPiece(piece *entryPiece) {
+	v, whole := piece.results, r.results
+	if piece.results = nil; whole == nil || whole.Type.IsNested() {
+		return
+	}
+	width := whole.Storage.Width()
+	into := whole.Values.Slice(piece.firstRow*width, (piece.firstRow+v.Len)*width)
+	if batch.Convert(into, whole.Storage, v); v.Dict != nil {
+		shiftCodes(into, whole.Storage, piece.firstCode)
+		copy(whole.Dict.Values.Bytes()[piece.firstByte:], v.Dict.Values.Bytes())
+		each(whole.Dict.Positions()[piece.firstCode+1:], v.Dict.Positions()[1:], func(end int64) int64 { return piece.firstByte + end })
+	}
+	if r.holding == nil || piece.firstRow == r.dict.Len {
+		return
+	}
+	words := r.holding[piece.firstRow/64:]
+	for first := 0; first < v.Len; first += 64 {
+		var word uint64
+		for i, verdict := range batch.Values[byte](v)[first:min(first+64, v.Len)] {
+			word |= uint64(verdict&1) << (i & 63)
+		}
+		words[first/64] = word
 	}
 }

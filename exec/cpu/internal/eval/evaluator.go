@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -87,12 +86,12 @@ func (v Evaluator) Each(e *expr.Expr, input *batch.Vector) (*batch.Vector, []int
 		most = v.Env.Memory.Limit() / 2
 	}
 	w := &workspace{ctx: v.ctx, meter: v.newMeter(flow.MaxVectorRows)}
-	return w.evalEach(e, input, most)
+	return w.evalEach(&batch.Scratch{}, e, input, most)
 }
 
 // evalEach evaluates an expression of one column for each row of input. It fails if the results take
 // more than most bytes.
-func (w *workspace) evalEach(e *expr.Expr, input *batch.Vector, most int64) (result *batch.Vector, failed []int32, err error) {
+func (w *workspace) evalEach(to *batch.Scratch, e *expr.Expr, input *batch.Vector, most int64) (result *batch.Vector, failed []int32, err error) {
 	var columns []plan.Column
 	if ids := expr.Columns(e); len(ids) > 0 {
 		columns = []plan.Column{{ID: ids[0], Type: input.Type}}
@@ -107,13 +106,13 @@ func (w *workspace) evalEach(e *expr.Expr, input *batch.Vector, most int64) (res
 		w.reset()
 		piece := input.Slice(start, end)
 		values := w.frame(&batch.Batch{Rows: piece.Len, Columns: []*batch.Vector{piece}}, nil).eval(root)
-		rows, failedSoFar := slices.Clone(w.sequence(piece.Len)), failed
+		rows, failedSoFar := append(temporary[int32](w, piece.Len)[:0], w.sequence(piece.Len)...), failed
 		for row, found := range values.faults {
 			if found.raised() {
 				rows[row], failedSoFar = -1, append(failedSoFar, int32(start+row))
 			}
 		}
-		kept := w.take(&batch.Scratch{}, w.plain(values), rows)
+		kept := w.take(to, w.plain(values), rows)
 		if w.err != nil {
 			return w.err
 		}
@@ -124,10 +123,10 @@ func (w *workspace) evalEach(e *expr.Expr, input *batch.Vector, most int64) (res
 		return nil
 	})
 	if err == nil {
-		result, err = batch.Concat(&batch.Scratch{}, e.Type, pieces...)
+		result, err = batch.Concat(to, e.Type, pieces...)
 	}
 	if err == nil {
-		result, err = batch.Plain(&batch.Scratch{}, result)
+		result, err = batch.Plain(to, result)
 	}
 	return result, failed, err
 }

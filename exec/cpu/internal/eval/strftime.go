@@ -36,13 +36,18 @@ type timeFormat struct {
 	valid   bool
 }
 
-// use switches to a row's format, and fails the row if it is wrong.
-func (f *timeFormat) use(c *call, spelled []byte, row int32) bool {
+// read switches to a format, and reports whether it is right.
+func (f *timeFormat) read(spelled []byte) bool {
 	if !f.valid || f.spelled != string(spelled) {
 		f.spelled, f.steps = string(spelled), f.steps[:0]
 		f.valid = f.parse(f.spelled)
 	}
-	if !f.valid {
+	return f.valid
+}
+
+// use is read for a row, which fails if its format is wrong.
+func (f *timeFormat) use(c *call, spelled []byte, row int32) bool {
+	if !f.read(spelled) {
 		c.fail(int(row), "invalid format")
 	}
 	return f.valid
@@ -73,19 +78,23 @@ func (f *timeFormat) parse(s string) bool {
 
 func strftime() kernel {
 	var format timeFormat
+	var known formattedPeriods
 	return func(c *call) {
 		timestamps, formats := c.intArg(0), c.textArg(1)
+		fixed, nanos := c.args[1].constant && format.read(formats.at(0)), c.args[0].Type.IsNanos()
 		var zones []*zone.Zone
 		if len(c.args) > 2 {
 			zones = c.zones(2)
+		} else if fixed && !nanos && known.lookUp(c, &format, timestamps) {
+			return
 		}
 		c.writeStrings(func(dst []byte, row int32) []byte {
-			if !format.use(c, formats.at(row), row) {
+			if !fixed && !format.use(c, formats.at(row), row) {
 				return dst
 			}
 			var m moment
 			micros := timestamps[row]
-			if c.args[0].Type.IsNanos() {
+			if nanos {
 				micros, m.nanos = civil.FloorDiv(micros, 1000)
 			}
 			m.days, m.micros = civil.SplitTimestamp(micros)
@@ -94,17 +103,22 @@ func strftime() kernel {
 				carried, clock := civil.SplitTimestamp(m.micros + m.offset)
 				m.days, m.micros = m.days+carried, clock
 			}
-			m.year, m.month, m.day = civil.Split(m.days)
-			for _, each := range format.steps {
-				if each.directive == 0 {
-					dst = append(dst, each.literal)
-				} else {
-					dst = m.append(dst, each)
-				}
-			}
-			return dst
+			return format.append(dst, &m)
 		})
 	}
+}
+
+// append fills in the moment's date.
+func (f *timeFormat) append(dst []byte, m *moment) []byte {
+	m.year, m.month, m.day = civil.Split(m.days)
+	for _, each := range f.steps {
+		if each.directive == 0 {
+			dst = append(dst, each.literal)
+		} else {
+			dst = m.append(dst, each)
+		}
+	}
+	return dst
 }
 
 type moment struct {

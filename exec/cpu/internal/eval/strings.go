@@ -285,50 +285,6 @@ func replace(c *call) {
 	})
 }
 
-// cutPart splits off the first part. An empty separator makes each character a part.
-func cutPart(s, separator []byte) (first, rest []byte, more bool) {
-	if len(separator) > 0 {
-		return bytes.Cut(s, separator)
-	}
-	size := skipChars(s, 1)
-	return s[:size], s[size:], size < len(s)
-}
-
-// splitPart finds the parts from the left, even to count them from the right.
-func splitPart(c *call) {
-	operand, separators, positions := c.textArg(0), c.textArg(1), c.intArg(2)
-	c.writeStrings(func(dst []byte, row int32) []byte {
-		s, separator, position := operand.at(row), separators.at(row), positions[row]
-		if position < 0 {
-			position++
-			for rest, more := s, true; more; position++ {
-				_, rest, more = cutPart(rest, separator)
-			}
-		}
-		for more := true; more && position > 0; position-- {
-			var first []byte
-			if first, s, more = cutPart(s, separator); position == 1 {
-				return c.appendText(dst, first)
-			}
-		}
-		return dst
-	})
-}
-
-func stringSplit(c *call) {
-	operand, separators := c.textArg(0), c.textArg(1)
-	c.out.Validity = c.args[0].Validity
-	c.writeStringLists(func(add func([]byte), row int32) {
-		for s, more := operand.at(row), true; more && c.err == nil; {
-			first := s
-			if more = !c.args[1].IsNull(int(row)); more {
-				first, s, more = cutPart(s, separators.at(row))
-			}
-			add(first)
-		}
-	})
-}
-
 func ascii(c *call) {
 	operand, out := c.textArg(0), c.outInts()
 	for _, row := range c.live() {

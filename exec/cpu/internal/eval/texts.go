@@ -19,6 +19,9 @@ type texts struct {
 }
 
 func (w *workspace) texts(v *column) *texts {
+	if v.Dict != nil && !v.isView && v.Dict.IsBeyondCache() {
+		v = w.adopt(w.decoded(&v.Vector))
+	}
 	if v.Dict == nil {
 		return &texts{data: v.Values.Bytes(), offsets: v.Positions()}
 	}

@@ -54,7 +54,7 @@ type builder struct {
 
 func (x *index) build(ctx context.Context, env *flow.Env, node *plan.Join, rows int, columns []*batch.Vector, chains bool) error {
 	b := &builder{x, ctx, env, rows, slices.Clone(columns), make([]batch.Scratch, env.Threads), env.Threads > 1 && rows > env.RangeRows()}
-	if err := b.describe(node.Keys); err != nil {
+	if err := b.describe(node.Left, node.Keys); err != nil {
 		return err
 	}
 	// A bitmap is worth clearing if either side has enough rows, and while it stays near the cache.
@@ -86,12 +86,18 @@ func (x *index) build(ctx context.Context, env *flow.Env, node *plan.Join, rows 
 }
 
 // describe measures the keys, so that they pack as tightly as the rows at hand allow.
-func (b *builder) describe(joinKeys []plan.JoinKey) error {
+func (b *builder) describe(left plan.Node, joinKeys []plan.JoinKey) error {
 	described := make([]keys.Column, len(joinKeys))
 	b.extents = map[int]column.Extent{}
 	for i, v := range b.columns {
 		key := keys.Column{Type: v.Type, Nulls: joinKeys[i].NullsEqual}
+		coded, err := b.asProbeCodes(left, joinKeys[i], v)
+		if err != nil {
+			return err
+		}
 		switch form := v.Type.Physical(); {
+		case coded != nil:
+			b.columns[i], b.texts, key.Dict = coded, append(b.texts, coded), coded.Dict
 		case form.Width() == 0:
 			text, err := column.ComparableMany(b.ctx, b.env.Memory, v)
 			if err != nil {

@@ -162,8 +162,8 @@ func (f *field) pack(ctx context.Context, scratch *batch.Scratch, packed *Packed
 			words[row], upper[row] = x.Lo, uint64(x.Hi)
 		}
 	default:
-		if f.Dict != nil && v.Dict != f.Dict {
-			if v, err = recode(scratch, v, f.Dict); err != nil {
+		if f.Dict != nil {
+			if v, err = CodesIn(scratch, v, f.Dict); err != nil {
 				return err
 			}
 		}
@@ -196,14 +196,23 @@ func packOrdinals[T column.Integer](words []uint64, values []T, f *field) {
 	}
 }
 
-// recode finds strings in a dictionary that is known to hold them.
-func recode(scratch *batch.Scratch, v, dict *batch.Vector) (*batch.Vector, error) {
+// Search finds a string's code in an Ascending dictionary.
+func Search(dict *batch.Vector, text []byte) (code int, found bool) {
+	entries := column.TextOf(dict)
+	return sort.Find(dict.Len, func(code int) int { return bytes.Compare(text, entries.At(code)) })
+}
+
+// CodesIn gives the codes of strings in an Ascending dictionary that is known to hold them.
+func CodesIn(scratch *batch.Scratch, v, dict *batch.Vector) (*batch.Vector, error) {
+	if v.Dict == dict {
+		return v, nil
+	}
 	codes := batch.Temporary[int32](scratch, v.Len)
 	for row := range codes {
 		if v.IsNull(row) {
 			continue
 		}
-		code, found := sort.Find(dict.Len, func(code int) int { return bytes.Compare(v.Bytes(row), dict.Bytes(code)) })
+		code, found := Search(dict, v.Bytes(row))
 		if !found {
 			return nil, sqlerr.New(sqlerr.Internal, "internal error: a key is missing from its column's only dictionary")
 		}

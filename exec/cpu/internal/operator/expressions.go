@@ -62,7 +62,7 @@ func Pass(next flow.Push, in *batch.Batch, kept []int32) error {
 
 // Filter keeps the rows for which the predicate, which is part or all of the node's, is TRUE.
 func Filter(env *flow.Env, input *flow.Flow, node *plan.Filter, predicate *expr.Expr) *flow.Flow {
-	columns, sharedCache := input.Columns, &eval.SharedCache{}
+	columns, sharedCache := input.Columns, eval.NewSharedCache(env.Memory, node.Input.About().Rows)
 	return input.Then(flow.Stage{Node: node, Start: func(worker *flow.Worker, next flow.Push) (flow.Push, error) {
 		filter, err := sharedCache.CompileFilter(worker.Context, predicate, columns)
 		if err != nil {
@@ -75,7 +75,7 @@ func Filter(env *flow.Env, input *flow.Flow, node *plan.Filter, predicate *expr.
 			}
 			return nil, Pass(next, in, kept)
 		})), nil
-	}}, columns)
+	}}, columns).OnClose(sharedCache.Release)
 }
 
 // Project computes columns from expressions. If they only name columns, no row is copied.
@@ -87,7 +87,7 @@ func Project(env *flow.Env, input *flow.Flow, node plan.Node, exprs []*expr.Expr
 		}
 		return input.Rename(from, columns)
 	}
-	available, sharedCache := input.Columns, &eval.SharedCache{}
+	available, sharedCache := input.Columns, eval.NewSharedCache(env.Memory, inputRows(node))
 	return input.Then(flow.Stage{Node: node, Start: func(worker *flow.Worker, next flow.Push) (flow.Push, error) {
 		program, err := sharedCache.Compile(worker.Context, exprs, available)
 		if err != nil {
@@ -101,7 +101,15 @@ func Project(env *flow.Env, input *flow.Flow, node plan.Node, exprs []*expr.Expr
 			out.Rows = flow.Count(in, sel)
 			return nil, next(out, nil)
 		})), nil
-	}}, columns)
+	}}, columns).OnClose(sharedCache.Release)
+}
+
+// inputRows estimates the rows over which a node's expressions are computed.
+func inputRows(node plan.Node) float64 {
+	if aggregate, ok := node.(*plan.Aggregate); ok {
+		return aggregate.Input.About().Rows
+	}
+	return node.About().Rows
 }
 
 // ToRows turns each row into a BLOB.

@@ -38,6 +38,9 @@ type unnester struct {
 }
 
 func (u *unnester) push(in *batch.Batch, sel []int32) error {
+	if sel == nil && u.areAligned(in) {
+		return u.pushAligned(in)
+	}
 	if sel == nil {
 		sel = column.All(in.Rows)
 	}
@@ -58,6 +61,48 @@ func (u *unnester) push(in *batch.Batch, sel []int32) error {
 		}
 	}
 	return u.flush(in)
+}
+
+// areAligned reports that the lists' elements are already the output columns: no list needs padding, and none lie under a NULL.
+func (u *unnester) areAligned(in *batch.Batch) bool {
+	first, aligned := in.Columns[u.lists[0]].Positions(), true
+	for i, list := range u.lists {
+		positions := in.Columns[list].Positions()
+		column.EachNull(in.Columns[list], func(row int) { aligned = aligned && positions[row] == positions[row+1] })
+		aligned = aligned && (i == 0 || slices.Equal(positions, first))
+	}
+	return aligned
+}
+
+// pushAligned copies only the kept columns.
+func (u *unnester) pushAligned(in *batch.Batch) error {
+	positions := in.Columns[u.lists[0]].Positions()
+	first := int(positions[0])
+	return u.meter.Pieces(int(positions[in.Rows])-first, func(start, end int) error {
+		u.scratch.Reset()
+		start, end = first+start, first+end
+		out := &batch.Batch{Rows: end - start}
+		if len(u.kept) > 0 {
+			rows := batch.Temporary[int32](&u.scratch, end-start)
+			after, _ := slices.BinarySearch(positions, int64(start)+1)
+			for row, at := after-1, start; at < end; row++ {
+				for ; at < min(int(positions[row+1]), end); at++ {
+					rows[at-start] = int32(row)
+				}
+			}
+			var err error
+			if out, err = batch.GatherBatch(&u.scratch, in.Select(u.kept), rows); err != nil {
+				return err
+			}
+		}
+		for _, list := range u.lists {
+			out.Columns = append(out.Columns, u.scratch.Slice(in.Columns[list].Children[0], start, end))
+		}
+		if err := u.worker.Poll(); err != nil {
+			return err
+		}
+		return u.next(out, nil)
+	})
 }
 
 func extentOf(list *batch.Vector, row int32) (start, length int) {

@@ -15,5 +15,6 @@
 //     those between. Aggregates other than sums run in memory, on an excerpt of their one column. A
 //     quantile, a list or a DISTINCT count has no summary, so its excerpt holds all of a frame.
 //
-// Rows that are numbered only to find quantiles are not sorted, but selected (ranks.go).
+// Rows that are numbered only to find quantiles are not sorted, but selected (ranks.go). Where partitions are
+// few, neither are those that are read only for a partition's first or last value (ends.go).
 package window

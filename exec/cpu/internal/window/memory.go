@@ -47,6 +47,13 @@ func Flow(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Column
 		if fractions := w.quantilesToSelect(); fractions != nil {
 			return w.selected(passed, fractions)
 		}
+		if w.readsOnlyEnds() && w.canScore() {
+			if d, err := w.dense(mostScannedPartitions); err != nil {
+				return nil, err
+			} else if d != nil {
+				return d.ends(passed)
+			}
+		}
 		if err := w.prepare(); err != nil {
 			return nil, err
 		}
@@ -65,7 +72,10 @@ func (w *inMemory) prepare() error {
 	}
 	within := order.KeysOf(w.input, w.columns, w.node.Order, false, orderMark)
 	err := w.sort(append(within, order.KeysOf(w.input, w.columns, w.node.TieBreak, true, 0)...), orderMark)
-	w.longestResults, w.aggregates = w.resultBytes(w.input), make([]aggregate, len(w.node.Calls))
+	if err == nil {
+		w.longestResults, err = w.resultBytes(w.input)
+	}
+	w.aggregates = make([]aggregate, len(w.node.Calls))
 	for i := 0; err == nil && i < len(w.aggregates); i++ {
 		if c := w.node.Calls[i]; isAggregate(c) {
 			w.aggregates[i], err = w.aggregate(c)

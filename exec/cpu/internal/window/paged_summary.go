@@ -76,7 +76,7 @@ func (p *paged) summaries() (wanted []summary) {
 func (p *paged) lengthSummary() summary {
 	longest := make([]int64, p.file.Batches())
 	return summary{
-		add:    func(in *page) error { longest[in.number] = p.resultBytes(in.rows); return nil },
+		add:    func(in *page) (err error) { longest[in.number], err = p.resultBytes(in.rows); return err },
 		finish: func() error { p.longestResults = slices.Max(longest); return nil },
 	}
 }

@@ -43,6 +43,23 @@ func hasOrdinals(v *batch.Vector) bool {
 func (w *inMemory) selected(passed *batch.Batch, fractions []float64) (*flow.Source, error) {
 	defer w.env.Time(w.node)()
 	w.env.Note(w.node, "selected, not sorted")
+	d, err := w.dense(mostCountedPartitions)
+	if err != nil {
+		return nil, err
+	}
+	if d == nil {
+		return w.selectedInPartitions(passed, fractions)
+	}
+	h, err := d.newHistogram()
+	if err != nil {
+		return nil, err
+	}
+	found, err := h.find(fractions)
+	return w.sparse(passed, found), err
+}
+
+// selectedInPartitions sorts the rows by their partition alone.
+func (w *inMemory) selectedInPartitions(passed *batch.Batch, fractions []float64) (*flow.Source, error) {
 	var values column.Array[int64]
 	defer values.Release()
 	if err := w.partitionValues(&values); err != nil {
@@ -71,18 +88,52 @@ func (w *inMemory) selected(passed *batch.Batch, fractions []float64) (*flow.Sou
 		}
 		return nil
 	})
-	return w.env.Generated(len(w.rows), func(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
+	return w.withRanks(passed, func(scratch *batch.Scratch, start, end int) (_, _ *batch.Vector) {
+		return column.Of(scratch, types.BigInt, types.Int32, numbers.Values[start:end]), column.Of(scratch, types.BigInt, types.Int32, counts.Values[start:end])
+	}), err
+}
+
+// withRanks gives the input's rows, each with its number and its partition's count of values as the calls' results.
+func (w *inMemory) withRanks(passed *batch.Batch, ranks func(scratch *batch.Scratch, start, end int) (numbers, totals *batch.Vector)) *flow.Source {
+	return w.env.Generated(w.input.Rows, func(scratch *batch.Scratch, start, end int) (*batch.Batch, error) {
 		out := passed.Slice(start, end)
+		numbers, totals := ranks(scratch, start, end)
 		for _, c := range w.node.Calls {
 			results := numbers
 			if c.Func == plan.Count {
-				results = counts
+				results = totals
 			}
-			out.Columns = append(out.Columns, column.Of(scratch, types.BigInt, types.Int32, results.Values[start:end]))
+			out.Columns = append(out.Columns, results)
 		}
 		return out, nil
-	}), err
+	})
 }
+
+// partitionValues sets rows and partitions, in no order within a partition, and gives each position a number that
+// ascends in the window's order.
+func (w *inMemory) partitionValues(values *column.Array[int64]) error {
+	if err := cmp.Or(w.sort(nil, 0), values.Make(w.env.Memory, w.input.Rows)); err != nil {
+		return err
+	}
+	key, inversion := w.column(w.node.Order[0].Column), w.inversion()
+	bare, scratches := &batch.Vector{Type: key.Type, Storage: key.Storage, Len: key.Len, Values: key.Values}, make([]batch.Scratch, w.env.Threads)
+	return w.env.Ranges(w.ctx, w.input.Rows, func(slot, start, end int) error {
+		for scratch := &scratches[slot]; start < end; start += w.env.VectorRows {
+			scratch.Reset()
+			part, err := batch.Gather(scratch, bare, w.rows[start:min(start+w.env.VectorRows, end)])
+			if err != nil {
+				return err
+			}
+			for i, ordinal := range column.Ordinals(scratch, part) {
+				values.Values[start+i] = ordinal ^ inversion
+			}
+		}
+		return nil
+	})
+}
+
+// inversion has all its bits set if the order descends.
+func (w *inMemory) inversion() int64 { return -int64(column.Bool(w.node.Order[0].Descending)) }
 
 // appendRanks adds the two ranks, counted from 0, around each of some ascending fractions of that many values.
 func appendRanks(ranks []int, fractions []float64, count int) []int {

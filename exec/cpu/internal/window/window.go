@@ -91,13 +91,25 @@ func (w *window) columnOf(rows *batch.Batch, id expr.ColumnID) *batch.Vector {
 }
 
 // resultBytes adds up the longest value among some rows that each call could repeat in all its results.
-func (w *window) resultBytes(rows *batch.Batch) (bytes int64) {
+func (w *window) resultBytes(rows *batch.Batch) (bytes int64, err error) {
 	for _, c := range w.node.Calls {
-		if hasVariableWidth(c) {
-			bytes += w.columnOf(rows, c.Args[0]).LongestValue() + int64(len(c.Separator))
+		if !hasVariableWidth(c) {
+			continue
 		}
+		v, longest := w.columnOf(rows, c.Args[0]), make([]int64, w.env.Threads)
+		if v.Dict != nil && v.Dict.Len < v.Len {
+			v = v.Dict
+		}
+		err = w.env.Ranges(w.ctx, v.Len, func(slot, start, end int) error {
+			longest[slot] = max(longest[slot], v.Slice(start, end).LongestValue())
+			return nil
+		})
+		if err != nil {
+			return 0, err
+		}
+		bytes += slices.Max(longest) + int64(len(c.Separator))
 	}
-	return bytes
+	return bytes, nil
 }
 
 // compute emits the rows from one position up to another. Cursors has an entry for each call, which is

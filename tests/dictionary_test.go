@@ -1,0 +1,51 @@
+package tests
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gsql/gsql"
+)
+
+// The view computes its strings, and so has no dictionary.
+func TestLargeDictionaryGivesTheAnswersOfPlainStrings(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(3))
+	r.prepare(`CREATE VIEW plain AS SELECT i, i %% 7 AS g, CASE WHEN i %% 101 > 0 THEN 'p/' || (i * i %% 560083) || '/x' END AS s FROM range(900000) r(i);
+		CREATE TABLE coded AS FROM plain`)
+	agree := func(queries ...string) {
+		for _, sql := range queries {
+			r.want(probe{sql: strings.ReplaceAll(sql, "$", "coded")}, r.onCPU(probe{sql: strings.ReplaceAll(sql, "$", "plain")}))
+		}
+	}
+	const selfJoin = "SELECT count(*), sum(i) FROM $ WHERE s IN (SELECT s FROM $ WHERE g = 3)"
+	if plan := r.analyze(strings.ReplaceAll(selfJoin, "$", "coded")); !strings.Contains(plan, "indexed by key") || strings.Contains(plan, "hashed") {
+		t.Fatalf("the strings are not codes:\n%s", plan)
+	}
+	agree(selfJoin,
+		"SELECT count(*), sum(i) FROM $ JOIN (SELECT 'p/' || j || '/x' AS s FROM range(3000) r(j)) USING (s)",
+		"SELECT g, min(s), max(s), max(reverse(s)), min(repeat(s, 4)), sum(length(s)), count(*) FILTER (s LIKE '%77%'), sum(TRY_CAST(s[3:7] AS INTEGER)) FROM $ GROUP BY g",
+		"SELECT s[:4], count(*) FROM $ GROUP BY 1")
+	const failing = "SELECT sum(CAST(replace(split_part(s, '/', 2), '490000', '!') AS INTEGER)) FROM coded"
+	if _, _, err := r.try(t.Context(), probe{sql: failing}); err == nil || !strings.Contains(err.Error(), "!") {
+		t.Errorf("a failing entry gave %v", err)
+	}
+	r.prepare(`INSERT INTO coded VALUES (900000, 3, 'new'); UPDATE coded SET s = 'p/9/x' WHERE i = 5; DELETE FROM coded WHERE i = 3`)
+	r.want(probe{sql: "SELECT i, s FROM coded WHERE i IN (2, 3, 5, 101) OR s = 'new' ORDER BY i", ordered: true}, []string{"2 p/4/x\n", "5 p/9/x\n", "101 <nil>\n", "900000 new\n"})
+}
+
+func TestEndsOfFewPartitionsAreScanned(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(3), gsql.WithBatchRows(20))
+	r.prepare(`CREATE TABLE t AS SELECT i, CASE WHEN i %% 13 > 0 THEN i %% 5 END AS g, 'k' || i %% 3 AS h, CASE WHEN i %% 7 > 0 THEN i * 31 %% 11 - 5 END AS k,
+		CASE WHEN i %% 4 > 0 THEN 'v' || i END AS x FROM range(3000) r(i)`)
+	for _, order := range []string{"", "ORDER BY k", "ORDER BY k DESC NULLS FIRST", "ORDER BY k / 2 NULLS FIRST, x DESC", "ORDER BY h DESC"} {
+		// Another call in the same window has the rows sorted.
+		const shape = `SELECT DISTINCT g, h, first_value(x) OVER w, last_value(x) OVER w, first_value(x IGNORE NULLS) OVER w, last_value(x IGNORE NULLS) OVER w, %s
+			FROM t WINDOW w AS (PARTITION BY g, h %s ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
+		scanned, sorted := fmt.Sprintf(shape, "true", order), fmt.Sprintf(shape, "max(i) OVER w <> 100", order)
+		if !strings.Contains(r.analyze(scanned), "scanned, not sorted") || strings.Contains(r.analyze(sorted), "scanned") {
+			t.Fatalf("%q does not compare the two methods", order)
+		}
+		r.want(probe{sql: scanned}, r.onCPU(probe{sql: sorted}))
+	}
+}
