@@ -1,4 +1,4 @@
-# gsql needs no C toolchain to build; only the benchmark's DuckDB does.
+# gsql needs no C toolchain to build; only the Python wheel and the benchmark's DuckDB do.
 export CGO_ENABLED ?= 0
 
 GOLANGCI_LINT ?= golangci-lint
@@ -28,6 +28,7 @@ test-race:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	export CGO_ENABLED=1 && go vet ./integrations/... && $(GOLANGCI_LINT) run ./integrations/...
 	cd tests/bench && export CGO_ENABLED=1 && go vet ./... && $(GOLANGCI_LINT) run ./...
 
 # For example: make bench BENCH='-device cpu,gpu operators tpch:10'
@@ -50,3 +51,20 @@ test-spark: build
 
 lint-spark:
 	cd integrations/spark && ruff check . && ruff format --check . && mypy
+
+PYTHON ?= python3
+
+.PHONY: wheel test-python lint-python
+
+wheel:
+	rm -f dist/gsql-*.whl
+	$(PYTHON) integrations/python/backend/gsql_backend.py dist
+
+# These need the Python packages that .ci/run lists. The tests run on the wheel, as pip installs it.
+test-python: wheel
+	rm -rf bin/python
+	$(PYTHON) -m pip install --quiet --no-deps --no-index --target bin/python dist/gsql-*.whl
+	cd integrations/python && PYTHONPATH=$(CURDIR)/bin/python $(PYTHON) -m pytest
+
+lint-python:
+	cd integrations/python && ruff check . && ruff format --check . && mypy

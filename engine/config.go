@@ -25,6 +25,7 @@ type config struct {
 	functions map[string]*function.Function // registered; replaced and never changed, since statements share it
 
 	partitioning planner.Partitioning // none if it has no source
+	host         Host                 // nil unless the caller is in another language
 
 	onEnd      func(Stats)
 	onProgress func(read, total int64)

@@ -39,6 +39,7 @@ type Cursor struct {
 	executes *ast.Execute // the EXECUTE that stands for parsed, if any
 	request  Request
 	progress progress
+	lenders  int // how many records may be made at once for a Host; 0 if there is none
 
 	// mutex orders the reader's calls with the ending that cancellation starts on another goroutine.
 	mutex   sync.Mutex
@@ -73,6 +74,9 @@ func (c *Cursor) complete() (err error) {
 func (c *Cursor) start() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if c.task.config.host != nil {
+		c.lenders = c.task.memory.Workers(c.task.config.settings.Threads, lenderBytes)
+	}
 	if report := c.task.config.onProgress; report != nil {
 		c.task.onFinish(c.progress.watch(report))
 	}

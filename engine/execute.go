@@ -88,6 +88,7 @@ func (t *task) bindContext(now time.Time, arguments []value.Value) statement.Con
 		Catalog: t.snapshot, Settings: t.config.settings, Evaluator: t.evaluator.Within(t.ctx), ParseType: parseType, Compute: t.compute,
 		Parse:   func(sql string) ([]ast.Statement, error) { return parse(t.ctx, sql) },
 		Session: &t.session.Session, Getenv: t.config.getenv, Functions: t.config.functions,
+		LocalTimestamps: t.config.host != nil, FindFrame: t.findFrame(),
 		Parameters: arguments, Now: now, Draws: &t.draws, SettleOrder: t.config.settings.Verify,
 	}
 }

@@ -18,6 +18,7 @@ const module = "github.com/gsql/gsql"
 var mayImport = map[string][]string{
 	"cmd":          {".", "engine", "remote"},
 	"remote":       {".", "engine"},
+	"integrations": {".", "engine", "remote"},
 	"tests":        {".", "engine", "exec", "exec/cpu", "exec/gpu", "exec/gpu/hal", "kernels", "planner", "parser", "catalog"},
 	".":            {"engine"},
 	"engine":       {"exec", "exec/cpu", "exec/gpu", "exec/gpu/hal", "planner", "parser", "catalog"},
@@ -83,7 +84,7 @@ func checkImport(t *testing.T, file, imported string) {
 	if !known {
 		t.Errorf("%s is in no part of the layout", file)
 	}
-	if imported == "C" && from != "tests" {
+	if imported == "C" && from != "tests" && from != "integrations" {
 		t.Errorf("%s uses cgo", file)
 	}
 	for library, owner := range onlyImporter {

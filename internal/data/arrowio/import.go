@@ -2,13 +2,11 @@ package arrowio
 
 import (
 	"sync"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/jsondoc"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
@@ -51,7 +49,12 @@ func (m *Importer) Import(record arrow.RecordBatch) (_ *batch.Batch, err error) 
 			return nil, malformed("the column %q does not match the schema", field.Name)
 		}
 		result.Columns[i] = &batch.Vector{Type: field.Type, Len: result.Rows}
-		if err := (filling{current, result.Columns[i]}).fill(record.Column(i), 0, nil); err != nil {
+		present, err := m.unmarked(record.Schema().Field(i), record.Column(i))
+		if err == nil {
+			err = filling{current, result.Columns[i]}.fill(record.Column(i), 0, present)
+			present.Release()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,6 +102,9 @@ func (v filling) fill(whole arrow.Array, start int, parent *batch.Vector) error 
 	}
 	v.Storage = v.Type.Physical()
 	if err := v.validity(source, parent); err != nil {
+		return err
+	}
+	if copied, err := v.packedStrings(source); copied || err != nil {
 		return err
 	}
 	switch typed := source.(type) {
@@ -151,35 +157,6 @@ func (v filling) validity(source arrow.Array, parent *batch.Vector) (err error) 
 	if inherited {
 		for i, each := range parent.Validity.Bytes() {
 			bitmap[i] &= each
-		}
-	}
-	return nil
-}
-
-func strings[T string | []byte](v filling, at func(int) T) (err error) {
-	if v.Offsets, err = v.pool.Zeroed(8 * (v.Len + 1)); err != nil {
-		return err
-	}
-	offsets := v.Positions()
-	for row := range v.Len {
-		if offsets[row+1] = offsets[row]; !v.IsNull(row) {
-			offsets[row+1] += int64(len(at(row)))
-		}
-	}
-	if v.Values, err = v.pool.Alloc(int(offsets[v.Len])); err != nil {
-		return err
-	}
-	data := v.Values.Bytes()
-	for row := range v.Len {
-		if target := data[offsets[row]:offsets[row+1]]; len(target) > 0 {
-			if copy(target, at(row)); v.Type.IsText() && !utf8.Valid(target) {
-				return malformed("a string is not valid UTF-8")
-			}
-		}
-		if v.Type.ID == types.JSONID && !v.IsNull(row) {
-			if err := jsondoc.Validate(v.Bytes(row)); err != nil {
-				return malformed("%v", err)
-			}
 		}
 	}
 	return nil

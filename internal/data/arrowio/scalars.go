@@ -19,7 +19,11 @@ import (
 const millisPerDay = types.MicrosPerDay / 1000
 
 func (v filling) fixedWidth(source arrow.Array) (err error) {
-	if v.Values, err = v.pool.Zeroed(v.Len * v.Storage.Width()); err != nil || v.Len == 0 {
+	allocate := v.pool.Zeroed
+	if id := source.DataType().ID(); arrow.IsInteger(id) || arrow.IsFloating(id) || id == arrow.TIMESTAMP { // every row is written
+		allocate = v.pool.Alloc
+	}
+	if v.Values, err = allocate(v.Len * v.Storage.Width()); err != nil || v.Len == 0 {
 		return err
 	}
 	switch typed := source.(type) {
@@ -120,6 +124,12 @@ func (v filling) times(source arrow.Array) error {
 	unit := source.DataType().(arrow.TemporalWithUnit).TimeUnit()
 	factor, counts := max(int64(unit.Multiplier())/1000, 1), integers(source)
 	least, greatest := validRange(v.Type)
+	if v.Storage == types.Int64 && counts.Storage == types.Int64 && (unit == arrow.Microsecond || v.Type.IsNanos()) {
+		if copyWithin(batch.Values[int64](v.Vector), batch.Values[int64](counts), least, greatest) {
+			return nil
+		}
+	}
+	clear(v.Values.Bytes())
 	for row := range v.Len {
 		if v.IsNull(row) {
 			continue
@@ -141,6 +151,17 @@ func (v filling) times(source arrow.Array) error {
 		}
 	}
 	return nil
+}
+
+// copyWithin stops, and reports false, at a value outside the range.
+func copyWithin(to, from []int64, least, greatest int64) bool {
+	for row, each := range from {
+		if each < least || each > greatest {
+			return false
+		}
+		to[row] = each
+	}
+	return true
 }
 
 func (v filling) decimals(stored *batch.Vector) error {

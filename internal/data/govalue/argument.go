@@ -87,6 +87,8 @@ func fromGo(argument any, depth int) (value.Value, error) {
 		return fromNil(argument, depth)
 	}
 	switch v := argument.(type) {
+	case value.Value:
+		return v, nil
 	case time.Time:
 		return fromTime(v)
 	case time.Duration:

@@ -30,6 +30,12 @@ type Context struct {
 	// Parameters are the values of $1, $2 and so on. A NULL or a VARCHAR adapts as a literal does.
 	Parameters []value.Value
 
+	// LocalTimestamps says that a TIMESTAMP among the parameters is a clock's reading, and not an instant in UTC as Go's is.
+	LocalTimestamps bool
+
+	// FindFrame, if set, is asked for a table's name that means nothing else. It gives nil if it has none either.
+	FindFrame func(name string) (plan.Source, error)
+
 	Now   time.Time
 	Draws *Draws
 

@@ -76,6 +76,13 @@ func (e *env) namedTable(node *ast.TableName) relation {
 	if slices.Contains(fileExtensions, strings.ToLower(path.Ext(dotted))) {
 		return e.file(node, dotted, node.Alias)
 	}
+	if e.context.FindFrame != nil && len(node.Qualifiers) == 0 && !e.Failed() {
+		if frame, err := e.context.FindFrame(name); err != nil {
+			e.at(node).Adopt(err)
+		} else if frame != nil {
+			return e.aliased(e.scan(frame), node.Alias, name)
+		}
+	}
 	e.lookup(node.Name) // for its error
 	return standIn()
 }

@@ -69,7 +69,7 @@ func (b *binder) parameter(node *ast.Parameter) *expr.Expr {
 		return build.Null(types.Null)
 	case given.Type.ID == types.VarcharID || given.Type.Innermost().ID == types.BlobID || given.Type.IsNanos() && b.Zone == nil:
 		return coerce.Literal(given, b.position(node))
-	case given.Type.Innermost().IsTimestamp() && b.Zone != nil:
+	case given.Type.Innermost().IsTimestamp() && b.Zone != nil && !b.context.LocalTimestamps:
 		return coerce.Literal(asInstants(given), b.position(node))
 	}
 	return expr.Const(given)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -42,7 +43,7 @@ var loaded = struct {
 }{byPath: map[string]*nvrtc{}}
 
 // findNVRTC returns the first NVRTC in which suits finds no fault. A place that is named, here or by
-// GSQL_NVRTC, is the only one tried.
+// GSQL_NVRTC, is the only one tried. Several may be named, as in PATH, where an empty one means the usual places.
 func findNVRTC(named string, suits func(*nvrtc) error) (*nvrtc, error) {
 	loaded.Lock()
 	defer loaded.Unlock()
@@ -81,6 +82,9 @@ func findNVRTCFor(named string, capability int, driverVersion int32) (found *nvr
 }
 
 func candidates(named string) []string {
+	if first, rest, several := strings.Cut(named, ":"); several {
+		return append(candidates(first), candidates(rest)...)
+	}
 	if named == "" {
 		return slices.Concat(libraryNames, librariesIn(usualDirectories()))
 	}
