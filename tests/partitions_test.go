@@ -95,6 +95,7 @@ func TestPartitionModes(t *testing.T) {
 	}
 	r.wantFailure("COPY (SELECT 1 AS k) TO 'new' (PARTITION_BY k)", "WRITE_PARTITION_COLUMNS")
 	r.wantFailure("COPY (SELECT 1 AS k) TO 'new' (PARTITION_BY j)", `"j", which is not a column`)
+	r.wantFailure("EXPORT DATABASE 'new' (PARTITION_BY k)", "takes no PARTITION_BY")
 	r.wantFailure("COPY (SELECT 1 AS k) TO 'new.csv' (APPEND)", "cannot append")
 	r.wantFailure("COPY (SELECT i AS k, INTERVAL (1 - i) DAY FROM range(3) r(i)) TO 'new' (PARTITION_BY k, FORMAT parquet)", "negative")
 	r.wantFailure("COPY (SELECT 1 AS n, repeat('x', 5000) AS k) TO 'new' (PARTITION_BY k)", "cannot write")

@@ -50,13 +50,16 @@ func TestWorkbooksOfOtherPrograms(t *testing.T) {
 		`SELECT sum("2024") ` + sheet("sheet = 'Totals', skip_total = true"):                                      "6",
 		"SELECT sum(n) " + sheet("sheet = 'Notes', stop_at_empty = true"):                                         "3",
 		"SELECT count(*), max(filename) FROM read_xlsx('report*.xlsx', filename = true)":                          "6 report.xlsx",
+		"FROM read_xlsx('typed.xlsx', sheet = 'Data', types = ['DOUBLE', 'DOUBLE'], decimal_separator = ',')":     "1234.5 1.125\n7 2.5",
 		asText("SELECT * EXCLUDE (sum) FROM 'iso.xlsx'"):                                                          "(2024-02-29, '1999-12-31 01:02:03', '30:00:00')",
 		"CREATE TABLE t (s VARCHAR, n TINYINT); COPY t FROM 'report.xlsx' (SHEET 'Notes', IGNORE_ERRORS); FROM t": "a 1\nb 2\n<nil> <nil>",
 	} {
 		r.wantAnswer(sql, want)
 	}
 	for sql, want := range map[string]string{
-		sheet("sheet = 'Sales'"):                         `no sheet "Sales", only "Lookups", "Sales 2024", "Errors"`,
+		sheet("sheet = 'Sales'"): `no sheet "Sales", only "Lookups", "Sales 2024", "Errors"`,
+		"FROM 'typed.xlsx'":      `looks like notes, and "Data" may have the table`,
+		"SELECT sum(typed) FROM read_xlsx('typed.xlsx', sheet = 'Data')": `cell A2: the column typed is VARCHAR because "1.234,5" is stored as text`,
 		sheet("range = 'D4:B2'"):                         "the option range must look like",
 		"SELECT ratio " + sheet("sheet = 'Errors'"):      `sheet "Errors", cell B3: in the column ratio, the cell has the error #DIV/0!`,
 		"SELECT uncomputed " + sheet("sheet = 'Errors'"): "cell C2: in the column uncomputed, the cell has a formula with no stored result",

@@ -123,6 +123,9 @@ func Open(ctx context.Context, resources parallel.Resources, system *access.Syst
 	if len(s.fields) > schema.MaxColumns {
 		return nil, sqlerr.New(sqlerr.Resource, "%s has %d columns, and the limit is %d", s.name, len(s.fields), schema.MaxColumns)
 	}
+	if len(s.fields) == 0 && s.hasRejects() {
+		return nil, sqlerr.New(sqlerr.File, "cannot read %s: no good row shows its columns; name them with the option columns", s.name)
+	}
 	if len(s.fields) == 0 {
 		return nil, sqlerr.New(sqlerr.File, "cannot read %s: it has no columns", s.name)
 	}

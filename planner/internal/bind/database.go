@@ -43,6 +43,9 @@ func (e *env) export(node *ast.Export) statement.Statement {
 	if !slices.Contains([]string{"csv", "parquet", "json", "arrow"}, format) {
 		e.at(node).Fail(sqlerr.Usage, "EXPORT DATABASE writes csv, parquet, json or arrow, not %q", format)
 	}
+	if _, given := options["partition_by"]; given {
+		e.at(node).Fail(sqlerr.Usage, "EXPORT DATABASE writes one file for each table, and takes no PARTITION_BY")
+	}
 	export.Extension, export.LoadOptions = "."+format, "FORMAT "+format
 	if export.Columnar = format == "parquet" || format == "arrow"; !export.Columnar {
 		export.Extension += map[string]string{"gzip": ".gz", "zstd": ".zst"}[strings.ToLower(options["compression"].Str)]

@@ -51,3 +51,10 @@ book = openpyxl.Workbook(iso_dates=True)
 book.active.append(["day", "at", "took", "sum"])
 book.active.append([date(2024, 2, 29), datetime(1999, 12, 31, 1, 2, 3), timedelta(hours=30), "=1+1"])
 book.save("iso.xlsx")
+
+book = openpyxl.Workbook()
+book.active.append(["Read this first"])
+sheet = book.create_sheet("Data")
+for cells in (["typed", "mixed"], ["1.234,5", 1.125], [None, None], ["7", "2,5"]):
+    sheet.append(cells)
+book.save("typed.xlsx")

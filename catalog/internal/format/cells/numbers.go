@@ -200,3 +200,11 @@ func (o *Options) wellFormed(cell []byte, style reading) bool {
 	unsigned := withoutMinus(bytes.TrimPrefix(cell, []byte{'+'}))
 	return o.sizeIn(style, cell, unsigned, countDigits(unsigned)) != 0
 }
+
+// PlainNumber respells a number that has the separators of the options as CAST reads it. It leaves other cells alone.
+func (o *Options) PlainNumber(cell []byte) []byte {
+	if number, style := trim(cell), o.Plain().style; len(number) > 0 && style != 0 && o.wellFormed(number, style) {
+		return o.respell(nil, number, style)
+	}
+	return cell
+}

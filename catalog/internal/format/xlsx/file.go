@@ -64,6 +64,9 @@ func (f *file) inspect(book *workbook) error {
 	if len(header) > 0 {
 		left, right = min(left, header[0].column), max(right, header[len(header)-1].column)
 	}
+	if len(book.larger) > 0 && (left > right || left == right && found.column(left).kinds&^isText == 0) {
+		return sqlerr.New(sqlerr.File, "%s: its first sheet, %q, looks like notes, and %s may have the table; say which with the option sheet", f.source.Path, f.sheetName, strings.Join(book.larger, " or "))
+	}
 	if f.within.right != wholeSheet.right { // the range names its columns
 		left, right = f.within.left, f.within.right
 	}

@@ -41,7 +41,7 @@ func readSettings(options *format.Options) *settings {
 		within:        readRange(options),
 		rangeGiven:    strings.ContainsAny(options.String("", "range"), "0123456789"),
 		mostMiB:       options.Int(defaultMostMiB, 1, 1<<20, "max_unpacked_mib"),
-		spellings:     cells.ReadDateOptions(options),
+		spellings:     cells.ReadOptions(options),
 		header:        options.Bool(false, "header"),
 		headerGiven:   options.Has("header"),
 		stopAtEmpty:   options.Bool(false, "stop_at_empty"),

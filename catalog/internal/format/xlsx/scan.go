@@ -102,6 +102,8 @@ func (s *scanner) column(ctx context.Context, group []*row, place int, t types.T
 			return nil, &cells.BadCell{Row: i, Reason: "the cell " + c.text}
 		case c.kind == isError && t.ID != types.VarcharID:
 			return nil, &cells.BadCell{Row: i, Reason: "the cell has the error " + c.text}
+		case c.kind == isText && t.IsNumeric():
+			texts[i] = s.spellings.PlainNumber([]byte(c.text))
 		default:
 			texts[i] = []byte(c.text)
 		}

@@ -41,7 +41,7 @@ type row struct {
 	number int    // from 1
 	cells  []cell // from left to right
 
-	// bare marks a row that the file lists with no cells and no formatting, which is how a program writes NULLs.
+	// bare marks a row that the file lists with no cells and no formatting, as gsql writes NULLs.
 	bare bool
 }
 
@@ -92,7 +92,7 @@ func (s *sheet) next() (*row, error) {
 
 func (s *sheet) startRow(element xml.StartElement) (_ *row, err error) {
 	started, given := &row{number: s.last + 1}, attribute(element, "r")
-	if started.bare = len(element.Attr) == 0 || len(element.Attr) == 1 && given != ""; given != "" {
+	if started.bare = s.book.isOwn && len(element.Attr) == 1; given != "" {
 		started.number, err = strconv.Atoi(given)
 	}
 	if err != nil || started.number <= s.last || started.number > excelize.TotalRows {

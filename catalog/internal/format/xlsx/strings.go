@@ -33,7 +33,7 @@ func (s *sharedStrings) release() {
 }
 
 func (w *workbook) loadStrings(name string) error {
-	if name == "" || w.parts[strings.ToLower(name)] == nil { // then any cell that needs one is an error
+	if w.sizeOf(name) == 0 { // then any cell that needs one is an error
 		return nil
 	}
 	p, err := w.open(name)

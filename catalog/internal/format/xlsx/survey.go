@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/catalog/internal/format/cells"
 	"github.com/gsql/gsql/catalog/internal/format/csv"
 	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
@@ -176,8 +177,12 @@ func (e *evidence) resolve() types.Type {
 }
 
 func (e *evidence) whyText(f *file, field types.Field) string {
-	if e.oddRow == 0 || e.kinds == isText || f.allVarchar {
+	looksTyped := f.spellings.KindOf([]byte(e.odd.text))&^cells.Word != 0
+	switch {
+	case e.oddRow == 0 || e.kinds == isText && !looksTyped || f.allVarchar:
 		return ""
+	case e.odd.kind == isText && looksTyped:
+		return fmt.Sprintf("%s: the column %s is VARCHAR because %.60q is stored as text; give its type with the option types", f.place(e.odd.column, e.oddRow), field.Name, e.odd.text)
 	}
 	return fmt.Sprintf("%s: the column %s is VARCHAR because of %.60q; give its type with the option types, or leave out notes with range or stop_at_empty", f.place(e.odd.column, e.oddRow), field.Name, e.odd.text)
 }

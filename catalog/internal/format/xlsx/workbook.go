@@ -27,7 +27,8 @@ type workbook struct {
 	parts map[string]*zip.File // by lower-case name
 
 	sheetName, sheetPart string
-	uses1904             bool
+	larger               []string // the visible sheets that take more room, if none was asked for
+	isOwn, uses1904      bool
 	uncomputed           bool // its writer asks for every formula to be computed, so it may have stored 0 for each
 	styles               []style
 	shared               sharedStrings
@@ -116,7 +117,8 @@ func (w *workbook) load(sheet string) error {
 	}
 	var book struct {
 		Properties struct {
-			Uses1904 bool `xml:"date1904,attr"`
+			CodeName string `xml:"codeName,attr"`
+			Uses1904 bool   `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
 		Calculation struct {
 			OnLoad bool `xml:"fullCalcOnLoad,attr"`
@@ -132,26 +134,39 @@ func (w *workbook) load(sheet string) error {
 	if err := cmp.Or(w.decode(main, &book), err); err != nil {
 		return err
 	}
-	w.uses1904, w.uncomputed = book.Properties.Uses1904, book.Calculation.OnLoad
+	w.isOwn, w.uses1904, w.uncomputed = book.Properties.CodeName == codeName, book.Properties.Uses1904, book.Calculation.OnLoad
 	var names []string
 	for _, each := range book.Sheets {
 		part := inner.find("worksheet", each.Link)
-		if part == "" { // a chart
-			continue
-		}
-		if strings.EqualFold(each.Name, sheet) || sheet == "" && cmp.Or(each.State, "visible") == "visible" {
+		wanted := strings.EqualFold(each.Name, sheet) || sheet == "" && cmp.Or(each.State, "visible") == "visible"
+		switch quoted := fmt.Sprintf("%q", each.Name); {
+		case part == "": // a chart
+		case !wanted:
+			names = append(names, quoted)
+		case w.sheetPart == "":
 			w.sheetName, w.sheetPart = each.Name, part
-			if err := w.loadStyles(inner.find("styles", "")); err != nil {
-				return err
-			}
-			return w.loadStrings(inner.find("sharedStrings", ""))
+		case w.sizeOf(part) > w.sizeOf(w.sheetPart):
+			w.larger = append(w.larger, quoted)
 		}
-		names = append(names, fmt.Sprintf("%q", each.Name))
 	}
-	if sheet == "" {
+	switch {
+	case w.sheetPart == "" && sheet == "":
 		return errors.New("it shows no sheet of cells")
+	case w.sheetPart == "":
+		return sqlerr.New(sqlerr.Name, "it has no sheet %q, only %s", sheet, strings.Join(names, ", "))
 	}
-	return sqlerr.New(sqlerr.Name, "it has no sheet %q, only %s", sheet, strings.Join(names, ", "))
+	if err := w.loadStyles(inner.find("styles", "")); err != nil {
+		return err
+	}
+	return w.loadStrings(inner.find("sharedStrings", ""))
+}
+
+// sizeOf is 0 for a part that is missing.
+func (w *workbook) sizeOf(name string) uint64 {
+	if found := w.parts[strings.ToLower(name)]; found != nil {
+		return found.UncompressedSize64
+	}
+	return 0
 }
 
 func (w *workbook) decode(name string, into any) error {

@@ -30,6 +30,9 @@ const excelDigits = 15
 // textFormat keeps a cell text even when it is edited.
 const textFormat = "@"
 
+// codeName marks a workbook as gsql's, in which a row with no cells is one of NULLs and not a gap in the layout.
+const codeName = "gsql"
+
 // NewWriter reads the options of COPY TO.
 func NewWriter(options *format.Options, path string, fields []types.Field) format.Writer {
 	header, sheet, temporary := options.Bool(true, "header"), options.String("Sheet1", "sheet"), options.TempDirectory()
@@ -41,6 +44,9 @@ func NewWriter(options *format.Options, path string, fields []types.Field) forma
 		defer func() { err = cmp.Or(err, w.book.Close()) }()
 		if err := w.book.SetSheetName(w.book.GetSheetName(0), sheet); err != nil {
 			return sqlerr.New(sqlerr.Usage, "the option sheet cannot be %q: %v", sheet, err)
+		}
+		if err := w.book.SetWorkbookProps(&excelize.WorkbookPropsOptions{CodeName: new(codeName)}); err != nil {
+			return err
 		}
 		if err := w.writeSheet(sheet, header, rows); err != nil {
 			return err
