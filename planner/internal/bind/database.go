@@ -34,7 +34,7 @@ func (b *binder) copyDatabase(node *ast.CopyDatabase) statement.Statement {
 }
 
 // readBackOptions are those of COPY TO that COPY FROM must be told too.
-var readBackOptions = strings.Fields("header delimiter delim sep quote escape null nullstr dateformat timestampformat")
+var readBackOptions = strings.Fields("header delimiter delim sep quote escape null nullstr dateformat date_format timestampformat timestamp_format")
 
 func (e *env) export(node *ast.Export) statement.Statement {
 	export := &statement.Export{Database: e.database(node.Database), Folder: node.Path, Options: node.Options}
