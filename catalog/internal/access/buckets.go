@@ -16,7 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
-// Renaming and removing go on for this long after a statement is canceled, since they are how it undoes its writes.
+// Copying and removing go on for this long after a statement is canceled, since they are how it undoes its writes.
 const undoTime = time.Minute
 
 // buckets is S3 as a vfs.FS, for writers. A name is a bucket's and a key, and a folder exists while a key is under it.
@@ -85,14 +85,10 @@ func (b buckets) undoing() (context.Context, context.CancelFunc) {
 	}
 }
 
-// Rename takes two steps, so a failure may leave the file under both names.
-func (b buckets) Rename(from, to string) error {
+func (b buckets) copy(from, to string) error {
 	ctx, cancel := b.undoing()
 	defer cancel()
-	if err := b.network.Copy(ctx, urlOf(from), urlOf(to)); err != nil {
-		return err
-	}
-	return b.network.Remove(ctx, urlOf(from))
+	return b.network.Copy(ctx, urlOf(from), urlOf(to))
 }
 
 func (b buckets) Remove(name string) error {
@@ -104,6 +100,7 @@ func (b buckets) Remove(name string) error {
 func (buckets) MakeFolder(string) error { return nil }
 func (buckets) SyncFolder(string) error { return nil }
 
+func (buckets) Rename(string, string) error               { return errors.ErrUnsupported }
 func (buckets) Open(string) (vfs.Reader, error)           { return nil, errors.ErrUnsupported }
 func (buckets) CreateTemp(string) (vfs.Temp, error)       { return nil, errors.ErrUnsupported }
 func (buckets) Lock(string) (io.Closer, error)            { return nil, errors.ErrUnsupported }

@@ -31,6 +31,7 @@ type Tree struct {
 	within vfs.FS
 	root   string // the folder's name in within
 	hidden string
+	onS3   *bucketTree // if set, it does the writing
 
 	mutex   sync.Mutex
 	staged  []move
@@ -49,6 +50,10 @@ func (s *System) OpenTree(folder string) (*Tree, error) {
 		return nil, err
 	}
 	t := &Tree{system: s, path: strings.TrimSuffix(folder, "/"), within: within, root: strings.TrimSuffix(root, "/"), hidden: ".gsql-" + rand.Text(), folders: map[string]bool{}}
+	if store, ok := within.(buckets); ok {
+		t.onS3 = &bucketTree{Tree: t, buckets: store}
+		return t, nil
+	}
 	if err := t.makeFolders(t.hidden); err != nil {
 		t.Close()
 		return nil, err
@@ -110,6 +115,9 @@ func (t *Tree) Files(ctx context.Context, folder string) (names []string, _ erro
 
 // Write makes a file, which gets its name at Commit.
 func (t *Tree) Write(ctx context.Context, name string, produce func(io.Writer) error) error {
+	if t.onS3 != nil {
+		return t.failure("write", name, t.onS3.write(name, produce))
+	}
 	t.mutex.Lock()
 	draft := t.hidden + "/" + strconv.Itoa(len(t.staged))
 	t.staged = append(t.staged, move{draft, name})
@@ -119,6 +127,9 @@ func (t *Tree) Write(ctx context.Context, name string, produce func(io.Writer) e
 
 // Commit removes the obsolete files, and gives the new ones their names, in place of any that have them.
 func (t *Tree) Commit(ctx context.Context, obsolete []string) error {
+	if t.onS3 != nil {
+		return t.onS3.commit(ctx, obsolete)
+	}
 	if err := t.commit(ctx, obsolete); err != nil {
 		return t.rollBack(err)
 	}
@@ -211,14 +222,21 @@ func (t *Tree) rollBack(cause error) error {
 		failed = cmp.Or(failed, t.within.Rename(t.full(each.to), t.full(each.from)))
 	}
 	if t.moved, t.keep = nil, failed != nil; t.keep {
-		return sqlerr.New(sqlerr.File, "%w; nor could that be undone (%v), so the folder may hold some of the new files, and old ones that it lacks are in %s/%s/old", cause, vfs.Cause(failed), t.path, t.hidden)
+		return t.errNotUndone(cause, failed)
 	}
 	return cause
+}
+
+func (t *Tree) errNotUndone(cause, failed error) error {
+	return sqlerr.New(sqlerr.File, "%w; nor could that be undone (%v), so the folder may hold some of the new files, and old ones that it lacks are in %s/%s/old", cause, vfs.Cause(failed), t.path, t.hidden)
 }
 
 // Close removes the hidden folder and, unless Commit succeeded, the others that were made. Whatever it cannot remove
 // is not read as data.
 func (t *Tree) Close() {
+	if t.onS3 != nil {
+		t.onS3.close()
+	}
 	if t.keep {
 		return
 	}

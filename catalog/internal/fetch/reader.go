@@ -21,8 +21,8 @@ const (
 	// A read that nobody announced is widened to multiples of this, for what a reader is likely to want next.
 	strayBytes = 16 << 10
 
-	// Ranges that lie closer are fetched as one.
-	gapBytes = 32 << 10
+	// Ranges are fetched as one if what lies between is no more than gapBytes, or than 1/gapShare of their sizes.
+	gapBytes, gapShare = 32 << 10, 4
 
 	piecesAhead = 2 // within an announced range
 )
@@ -65,8 +65,8 @@ func (l *Lease) Prefetch(ranges []Range) {
 
 func coalesce(ranges []Range) (joined []Range) {
 	slices.SortFunc(ranges, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
-	for _, each := range ranges {
-		if last := len(joined) - 1; last >= 0 && each.Start-joined[last].End <= gapBytes {
+	for i, each := range ranges {
+		if last := len(joined) - 1; last >= 0 && each.Start-joined[last].End <= max(gapBytes, (ranges[i-1].size()+each.size())/gapShare) {
 			joined[last].End = max(joined[last].End, each.End)
 		} else if each.Start >= 0 && each.End > each.Start {
 			joined = append(joined, each)

@@ -35,6 +35,12 @@ func inSecrets(sql string) (found []span) {
 		if within && !isAmong(word, harmless) {
 			found = append(found, span{token.Start, token.End})
 		}
+		if !within && token.Kind == lexer.Comment { // a statement may have been commented out
+			inner := token.Start + len("--")
+			for _, each := range inSecrets(strings.NewReplacer("--", "  ", "/*", "  ").Replace(sql[inner:token.End])) {
+				found = append(found, span{inner + each.start, inner + each.end})
+			}
+		}
 		within = word != ";" && (within || token.Kind == lexer.Word && opensSecret(before, word, lexer.Next(sql, token.End).Kind))
 		before = word
 	}
@@ -71,7 +77,7 @@ func Censor(err *sqlerr.Error, message, sql string) (_, hint string) {
 		token := lexer.Next(sql, offset)
 		overlaps := func(each span) bool { return each.start < token.End && token.Start < each.end }
 		switch err.Kind {
-		case sqlerr.Syntax, sqlerr.Name, sqlerr.Type, sqlerr.Data:
+		case sqlerr.Syntax, sqlerr.Name, sqlerr.Type, sqlerr.Data, sqlerr.Usage:
 			if slices.ContainsFunc(inSecrets(sql), overlaps) {
 				return string(err.Kind) + " error in a secret, whose text is not shown",
 					"Write it as CREATE SECRET name (TYPE s3, KEY_ID '...', SECRET '...')."
