@@ -17,7 +17,15 @@ type openedFiles struct {
 	source *files.Source
 }
 
-func (s *Snapshot) files() *access.System { return s.catalog.files.For(s.ctx) }
+func (s *Snapshot) files() *access.System {
+	if s.system == nil {
+		s.system = s.catalog.files.For(s.ctx)
+	}
+	return s.system
+}
+
+// FindAhead starts to look for URLs that Read is likely to be given.
+func (s *Snapshot) FindAhead(urls []string) { s.files().FindAhead(urls) }
 
 // Read opens files as a source. Naming the same files again gives the same source.
 func (s *Snapshot) Read(named schema.Files) (plan.Source, error) {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 
+	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -27,7 +28,8 @@ type Snapshot struct {
 	path     []schema.Name
 	replaced []*entry // the statement may still be reading them
 
-	escaped  bool // rows may have been written to a pipe or a device, which cannot be undone
+	escaped  bool           // rows may have been written to a pipe or a device, which cannot be undone
+	system   *access.System // nil until files is called
 	opened   []openedFiles
 	guessing bool  // sources may have types guessed from their first rows
 	refusal  error // why Confirm failed

@@ -23,6 +23,7 @@ func (c *Cursor) execute() (err error) {
 	t, parsed, request := c.task, c.parsed, c.request
 	context := t.bindContext(c.started, request.Arguments)
 	context.Execute = c.executes
+	t.findAhead(parsed)
 	bound, err := t.bind(parsed, context)
 	if err != nil {
 		return err

@@ -75,7 +75,24 @@ func TestParquetFetchesOnlyWhatItNeeds(t *testing.T) {
 	}
 }
 
-// The server answers no range until it has been asked for several, so one thread must have asked ahead.
+// gathering answers some early requests, and then none until it has several.
+func gathering(t *testing.T, early, atOnce int64) hook {
+	enough := make(chan struct{})
+	var seen atomic.Int64
+	return func(w http.ResponseWriter, request *http.Request, serve http.HandlerFunc) {
+		if number := seen.Add(1) - early; number == atOnce {
+			close(enough)
+		} else if number > 0 {
+			select {
+			case <-enough:
+			case <-time.After(10 * time.Second):
+				t.Errorf("a request for %s waited alone", request.URL.Path)
+			}
+		}
+		serve(w, request)
+	}
+}
+
 func TestRangesAreFetchedInParallel(t *testing.T) {
 	r, s := newRig(t, gsql.WithThreads(1)), newServer(t)
 	for _, file := range []struct {
@@ -83,21 +100,19 @@ func TestRangesAreFetchedInParallel(t *testing.T) {
 		early, atOnce int64
 	}{{"a.parquet", tenGroups, 1, 8}, {"a.csv", "", 2, 2}} {
 		url := s.put(file.name, r.fileOf(file.name, numbers(rows), file.options))
-		enough := make(chan struct{})
-		var seen atomic.Int64
-		s.intercept(func(w http.ResponseWriter, request *http.Request, serve http.HandlerFunc) {
-			if number := seen.Add(1) - file.early; number == file.atOnce {
-				close(enough)
-			} else if number > 0 {
-				select {
-				case <-enough:
-				case <-time.After(10 * time.Second):
-					t.Errorf("%s: request %d waited alone", file.name, number)
-				}
-			}
-			serve(w, request)
-		})
+		s.intercept(gathering(t, file.early, file.atOnce))
 		r.want(totals+url, totalsOf(rows))
+	}
+}
+
+func TestAQueryAsksForAllItsFilesAtOnce(t *testing.T) {
+	r, s := newRig(t), newServer(t)
+	a, b, c := s.put("a.csv", []byte("a\n1\n")), s.put("b.csv", []byte("b\n2\n")), s.put("c.csv", []byte("c\n3\n"))
+	r.run("CREATE VIEW v AS FROM " + c + " WHERE c::VARCHAR <> '" + s.URL + "/only-text'")
+	s.cost()
+	s.intercept(gathering(t, 0, 3))
+	if r.want("FROM "+a+", read_csv("+b+"), v", "1 2 3"); s.requests.Load() != 3 {
+		t.Errorf("it made %d requests", s.requests.Load())
 	}
 }
 

@@ -69,6 +69,7 @@ func TestAStatementIsOneEntryOfAPrivateHistory(t *testing.T) {
 	term := startTerminal(t, 80, "GSQL_HISTORY="+history)
 	term.run("SELECT 'first';", "1 row")
 	term.run("SELECT 1 -- one\r+ 2 AS n;", "│ +3 │")
+	term.run("CREATE SECRET (TYPE s3, KEY_ID 'not', SECRET 'kept'); SELECT 4 + 4;", "│ +8 │")
 	term.press(ctrlD, "")
 	if info, err := os.Stat(history); term.exitStatus() != 0 || err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("the history file: %v, %v", info, err)

@@ -25,7 +25,7 @@ func (s *System) Connect(network vfs.Network, pool *mem.Pool) {
 // For is the system as one statement uses it, so that waiting for a server ends with the statement.
 func (s *System) For(ctx context.Context) *System {
 	own := *s
-	own.statement = ctx
+	own.statement, own.ahead = ctx, map[string]*lookup{}
 	return &own
 }
 
@@ -42,19 +42,13 @@ func (s *System) Network(subject string) (vfs.Network, error) {
 	return s.network, nil
 }
 
-// findRemote is Find for a URL. Only S3 has folders and globs.
+// findRemote is Find for a URL.
 func (s *System) findRemote(ctx context.Context, url string) (files []*File, err error) {
 	network, err := s.Network(url)
 	if err != nil {
 		return nil, err
 	}
-	var objects []vfs.Object
-	if key, inS3 := strings.CutPrefix(url, "s3://"); inS3 && credential.Bare(url) == url {
-		objects, err = findInBucket(ctx, network, url, !strings.Contains(key, "/"))
-	} else {
-		objects = make([]vfs.Object, 1)
-		objects[0], err = network.Find(ctx, url)
-	}
+	objects, err := s.objectsAt(ctx, network, url)
 	if err != nil {
 		return nil, Failure("read", url, err)
 	}
@@ -98,6 +92,15 @@ func (s *System) findOne(path string) (*File, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+// findObjects expands a folder or a glob, which only S3 has.
+func findObjects(ctx context.Context, network vfs.Network, url string) ([]vfs.Object, error) {
+	if key, inS3 := strings.CutPrefix(url, "s3://"); inS3 && credential.Bare(url) == url {
+		return findInBucket(ctx, network, url, !strings.Contains(key, "/"))
+	}
+	object, err := network.Find(ctx, url)
+	return []vfs.Object{object}, err
 }
 
 func findInBucket(ctx context.Context, network vfs.Network, url string, whole bool) (found []vfs.Object, err error) {

@@ -27,7 +27,8 @@ type System struct {
 	network   vfs.Network // nil unless URLs are enabled
 	pool      *mem.Pool
 	fetched   *fetch.Buffer
-	statement context.Context // as For was given it
+	statement context.Context    // as For was given it
+	ahead     map[string]*lookup // by URL
 }
 
 // New allows the files under folders, or all if there are no folders, or none. The layer may be nil.
