@@ -71,7 +71,7 @@ func TestShell(t *testing.T) {
 		{name: "data on standard input", input: "a\n1\n2\n", arguments: []string{"--format=csv", "-c", "SELECT sum(a) AS s FROM read_csv('/dev/stdin')"}, out: "s\n3\n"},
 		{name: "caret", input: "\n\nSELECT '山' 1;", messages: "Error: syntax error at or near \"1\"\nLINE 3: SELECT '山' 1;\n                    ^\n", status: 1},
 		{name: "caret in a secret", input: "CREATE SECRET (TYPE s3, KEY_ID 'id' SECRET 'key');", status: 1,
-			messages: "Error: syntax error at or near \"SECRET\"\nLINE 1: CREATE SECRET (TYPE s3, KEY_ID **** SECRET *****);\n"},
+			messages: "Error: syntax error at or near \"SECRET\": expected \")\"\nLINE 1: CREATE SECRET (TYPE s3, KEY_ID **** SECRET *****);\n"},
 		{name: "URLs are enabled", input: "FROM 'ftp://me:word@127.0.0.1/a.csv';", status: 1,
 			messages: "Error: ftp://127.0.0.1/a.csv is not supported: a URL must start with http://, https:// or s3://\nLINE 1: FROM 'ftp://*******@127.0.0.1/a.csv';\n"},
 		{name: "verify", arguments: []string{"--device", "cpu", "--verify", "--format", "trash", "-c", "SELECT 1"},
