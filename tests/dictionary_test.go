@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -32,20 +31,4 @@ func TestLargeDictionaryGivesTheAnswersOfPlainStrings(t *testing.T) {
 	}
 	r.prepare(`INSERT INTO coded VALUES (900000, 3, 'new'); UPDATE coded SET s = 'p/9/x' WHERE i = 5; DELETE FROM coded WHERE i = 3`)
 	r.want(probe{sql: "SELECT i, s FROM coded WHERE i IN (2, 3, 5, 101) OR s = 'new' ORDER BY i", ordered: true}, []string{"2 p/4/x\n", "5 p/9/x\n", "101 <nil>\n", "900000 new\n"})
-}
-
-func TestEndsOfFewPartitionsAreScanned(t *testing.T) {
-	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(3), gsql.WithBatchRows(20))
-	r.prepare(`CREATE TABLE t AS SELECT i, CASE WHEN i %% 13 > 0 THEN i %% 5 END AS g, 'k' || i %% 3 AS h, CASE WHEN i %% 7 > 0 THEN i * 31 %% 11 - 5 END AS k,
-		CASE WHEN i %% 4 > 0 THEN 'v' || i END AS x FROM range(3000) r(i)`)
-	for _, order := range []string{"", "ORDER BY k", "ORDER BY k DESC NULLS FIRST", "ORDER BY k / 2 NULLS FIRST, x DESC", "ORDER BY h DESC"} {
-		// Another call in the same window has the rows sorted.
-		const shape = `SELECT DISTINCT g, h, first_value(x) OVER w, last_value(x) OVER w, first_value(x IGNORE NULLS) OVER w, last_value(x IGNORE NULLS) OVER w, %s
-			FROM t WINDOW w AS (PARTITION BY g, h %s ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
-		scanned, sorted := fmt.Sprintf(shape, "true", order), fmt.Sprintf(shape, "max(i) OVER w <> 100", order)
-		if !strings.Contains(r.analyze(scanned), "scanned, not sorted") || strings.Contains(r.analyze(sorted), "scanned") {
-			t.Fatalf("%q does not compare the two methods", order)
-		}
-		r.want(probe{sql: scanned}, r.onCPU(probe{sql: sorted}))
-	}
 }

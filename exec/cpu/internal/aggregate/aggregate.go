@@ -44,7 +44,7 @@ type Aggregation struct {
 
 // New prepares a node.
 func New(env *flow.Env, node *plan.Aggregate) (*Aggregation, error) {
-	l, err := newLayout(env, node)
+	l, err := newLayout(node)
 	return &Aggregation{env: env, layout: l}, err
 }
 
@@ -61,7 +61,7 @@ func (a *Aggregation) KeepsValues() bool { return a.ordered }
 func (a *Aggregation) Flow(input *flow.Flow) *flow.Flow {
 	return flow.From(a.node, a.node.Output(), func(ctx context.Context) (*flow.Source, error) {
 		if a.ctx = ctx; a.ordered {
-			return a.runInOrder(input)
+			return a.runOrdered(input)
 		}
 		err := a.env.Run(ctx, input, a.node, func() (flow.Sink, error) {
 			return a.sink(input.Columns), nil
@@ -103,31 +103,6 @@ func (a *Aggregation) settle(first *batch.Batch) {
 		a.partitions, a.spareKeys = make([]partition, partitionCount), make(chan *keys.Table, a.env.Threads)
 		a.env.Note(a.node, "hashed")
 	})
-}
-
-// runInOrder feeds one table in the input's order. The stages before it still run in parallel.
-func (a *Aggregation) runInOrder(input *flow.Flow) (*flow.Source, error) {
-	only, cursor := a.newLocal(nil), a.env.Cursor(input)
-	source := flow.From(nil, input.Columns, func(context.Context) (*flow.Source, error) {
-		return flow.Pulled(flow.Unknown, cursor.Next, cursor.Close), nil
-	})
-	err := a.env.Serial().Run(a.ctx, source, a.node, func() (flow.Sink, error) { return flow.Sink{Push: only.push}, nil })
-	if err != nil {
-		return nil, err
-	}
-	if a.settle(nil); only.table == nil {
-		if err := only.start(); err != nil {
-			return nil, err
-		}
-	}
-	for _, each := range only.table.states.slots {
-		if collected, ok := each.(*collections); ok {
-			if err := collected.finish(a.ctx); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return a.env.Metered(only.table.keys.Len(), only.table.results), nil
 }
 
 func (a *Aggregation) release() {

@@ -14,7 +14,6 @@ import (
 // collections serve list and string_agg. They keep every row, and sort them by group at the end.
 type collections struct {
 	ctx    context.Context // set by finish
-	env    *flow.Env
 	call   plan.AggregateCall
 	inputs []int // the value, then the order's keys
 	filter int
@@ -47,7 +46,7 @@ func (s *collections) add(scratch *batch.Scratch, in *batch.Batch, to assignment
 }
 
 // finish must come between the last add and the first result.
-func (s *collections) finish(ctx context.Context) (err error) {
+func (s *collections) finish(ctx context.Context, env *flow.Env) (err error) {
 	rows := s.rows.Take()
 	defer rows.Release()
 	s.ctx, s.values = ctx, rows.Columns[0].Retain()
@@ -56,10 +55,10 @@ func (s *collections) finish(ctx context.Context) (err error) {
 	for i, key := range s.call.OrderBy {
 		by = append(by, order.Key{Vector: rows.Columns[1+i], Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}
-	if s.sorted, err = order.Sort(ctx, s.env, rows.Rows, by); err != nil {
+	if s.sorted, err = order.Sort(ctx, env, rows.Rows, by); err != nil {
 		return err
 	}
-	if err = s.starts.Zeroed(s.env.Memory, s.size+1); err != nil {
+	if err = s.starts.Zeroed(env.Memory, s.size+1); err != nil {
 		return err
 	}
 	starts := s.starts.Values

@@ -64,7 +64,7 @@ type output struct {
 	remainder bool
 }
 
-func newLayout(env *flow.Env, node *plan.Aggregate) (*layout, error) {
+func newLayout(node *plan.Aggregate) (*layout, error) {
 	l := &layout{node: node, inputs: slices.Clone(node.Keys), countRows: absent}
 	for i, key := range node.Keys {
 		l.keys = append(l.keys, keys.Described(key.Type, l.facts(key)))
@@ -88,7 +88,7 @@ func newLayout(env *flow.Env, node *plan.Aggregate) (*layout, error) {
 			input := l.input(call.Args[0])
 			out.slot, out.count = l.extreme(call.Func, input), l.presence(input)
 		case plan.StringAgg, plan.List:
-			out.slot, l.ordered = l.collection(env, call), true
+			out.slot, l.ordered = l.collection(call), true
 		default:
 			return nil, sqlerr.New(sqlerr.Unsupported, "the aggregate function %s is not supported", call.Func)
 		}
@@ -205,7 +205,7 @@ func (l *layout) useDictionaries(first *batch.Batch) {
 	}
 }
 
-func (l *layout) collection(env *flow.Env, call plan.AggregateCall) int {
+func (l *layout) collection(call plan.AggregateCall) int {
 	arg, filter := call.Args[0], absent
 	if call.Filter != nil {
 		// A row that the filter drops must not raise the argument's error.
@@ -218,7 +218,7 @@ func (l *layout) collection(env *flow.Env, call plan.AggregateCall) int {
 		inputs, columns = append(inputs, l.input(by.Ref())), append(columns, by.Type)
 	}
 	s := slot{function: call.Func, input: absent, make: func(memory *mem.Pool) state {
-		return &collections{env: env, call: call, inputs: inputs, filter: filter, rows: flow.NewBuffer(memory, append(columns, types.Integer))}
+		return &collections{call: call, inputs: inputs, filter: filter, rows: flow.NewBuffer(memory, append(columns, types.Integer))}
 	}}
 	if call.Func == plan.StringAgg {
 		s.input = inputs[0]

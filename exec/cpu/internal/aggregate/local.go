@@ -27,6 +27,7 @@ type local struct {
 	buckets []uint8 // the partition of each pending row
 	text    int     // the bytes of the pending rows' widest strings
 
+	morsel   int64 // in hand, if the order matters
 	runs     []*run
 	runBytes int
 }
@@ -56,11 +57,11 @@ func (l *local) push(in *batch.Batch, sel []int32) (err error) {
 	if in, err = flow.Dense(&l.scratch, in, sel); err != nil {
 		return err
 	}
-	if l.bypass > 0 {
+	if l.settle(in); l.bypass > 0 {
 		return l.setAside(in)
 	}
 	if l.dense == nil && l.table == nil {
-		if l.settle(in); l.rangeSize > 0 && l.pending == nil && l.node.Rows > float64(2*l.runRows()) {
+		if l.rangeSize > 0 && l.pending == nil && l.node.Rows > float64(2*l.runRows()) {
 			l.bypass = 32 * l.runRows()
 			return l.setAside(in)
 		}
@@ -147,7 +148,7 @@ func (l *local) retireRows() (err error) {
 	size := l.pending.Bytes
 	l.text = 0
 	l.pending.Expect(l.pending.Rows + l.env.VectorRows)
-	rows, r := l.pending.Take(), &run{}
+	rows, r := l.pending.Take(), &run{morsel: l.morsel}
 	defer rows.Release()
 	l.runs = append(l.runs, r)
 	buckets := l.buckets
@@ -181,7 +182,7 @@ func (l *local) retireTable() error {
 	buckets := batch.Temporary[uint8](&l.scratch, count)[:0]
 	r.arrange(r.groups.Values, l.appendBuckets(&l.scratch, buckets, r.table.keys.Keys().Slice(1, count+1)), 1)
 	// By the time that it is merged, this table will have left the cache, and each partition would fetch a line for each group.
-	if !l.finished && !l.keepsText && len(r.table.keys.Keys().Texts) == 0 && int64(r.table.bytes()) < l.env.Memory.Limit()/int64(16*l.env.Threads) {
+	if !l.finished && !l.keepsText && int64(r.table.bytes()) < l.env.Memory.Limit()/int64(16*l.env.Threads) {
 		if err := r.table.renumber(&l.scratch, l.env.Memory, r.groups.Values); err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ type partition struct {
 // run is either rows or a table's groups that a worker has set aside, arranged by partition. It is
 // immutable.
 type run struct {
+	morsel int64 // of the rows, if their order matters
 	rows   *batch.Batch
 	table  *table
 	groups column.Array[int32]
@@ -100,7 +101,7 @@ func (a *Aggregation) absorb(scratch *batch.Scratch, p int, runs []*run) (err er
 func (l *local) grew(size int) error {
 	l.runBytes += size
 	allowed := min(int64(l.runRows())<<14, l.env.Memory.Limit()/8)
-	if l.finished || int64(l.runBytes) < max(allowed, l.mergedBytes.Load())/int64(l.env.Threads) {
+	if l.finished || l.ordered || int64(l.runBytes) < max(allowed, l.mergedBytes.Load())/int64(l.env.Threads) {
 		return nil
 	}
 	for i := range partitionCount {
@@ -156,6 +157,7 @@ func (a *Aggregation) partitionedSource() (*flow.Source, error) {
 	for _, each := range a.locals {
 		runs = append(runs, each.runs...)
 	}
+	slices.SortStableFunc(runs, func(x, y *run) int { return cmp.Compare(x.morsel, y.morsel) })
 	next := 0
 	return &flow.Source{Rows: flow.Unknown, Next: func(context.Context, int) (flow.Morsel, error) {
 		p := next
@@ -181,6 +183,12 @@ func (a *Aggregation) partitionedSource() (*flow.Source, error) {
 func (a *Aggregation) emitTable(worker *flow.Worker, t *table, emit flow.Emit) error {
 	if a.marked && t.keys == nil {
 		return a.emitMarked(worker, t, emit)
+	}
+	if a.ordered {
+		if err := t.finishCollections(a.ctx, a.env.Serial()); err != nil {
+			return err
+		}
+		return a.env.GenerateMetered(worker, 0, t.groups(), t.results, emit)
 	}
 	return a.env.Generate(worker, 0, t.groups(), t.results, emit)
 }

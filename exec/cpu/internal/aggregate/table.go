@@ -114,12 +114,14 @@ func (t *table) add(scratch *batch.Scratch, in *batch.Batch) (err error) {
 	return t.states.add(scratch, in, assignment{groups: groups})
 }
 
-// merge adds those groups of another table.
-func (t *table) merge(scratch *batch.Scratch, other *table, groups []int32) error {
+// merge adds those groups of another table, which ascend.
+func (t *table) merge(scratch *batch.Scratch, other *table, groups []int32) (err error) {
 	for from := range slices.Chunk(groups, flow.MaxVectorRows) {
 		scratch.Reset()
-		packed, err := other.keys.Keys().Gather(scratch, from)
-		if err != nil {
+		packed := other.keys.Keys()
+		if first, end := int(from[0]), int(from[len(from)-1])+1; end-first == len(from) {
+			packed = packed.Slice(first, end)
+		} else if packed, err = packed.Gather(scratch, from); err != nil {
 			return err
 		}
 		into, err := t.find(scratch, packed)

@@ -34,6 +34,7 @@ type Assembler struct {
 type demand struct {
 	columns     []expr.ColumnID
 	joinFilters []*join.SemiJoinFilter // on columns of the node; applying them is optional
+	ranksRead   int                    // of a Window: if not 0, rows of a greater rank are not wanted
 }
 
 // among lists the columns that are demanded.
@@ -144,7 +145,7 @@ func (a *Assembler) operator(node plan.Node, d demand) (made *flow.Flow, left []
 		}
 	case *plan.Window:
 		if made, err = a.only(n.Input, ids(d.among(n.Kept)), window.Reads(n)); err == nil {
-			made = external.Window(a.Env, n, made, d.among(n.Kept))
+			made = external.Window(a.Env, n, window.Leading(a.Env, n, made, d.ranksRead), d.among(n.Kept))
 		}
 	case *plan.Unnest:
 		if made, err = a.only(n.Input, d.columns, n.Lists); err == nil {

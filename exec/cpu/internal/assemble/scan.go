@@ -4,6 +4,7 @@ import (
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/exec/cpu/internal/join"
 	"github.com/gsql/gsql/exec/cpu/internal/operator"
+	"github.com/gsql/gsql/exec/cpu/internal/window"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/plan"
@@ -35,6 +36,9 @@ func (a *Assembler) filter(n *plan.Filter, d demand) (input *flow.Flow, left []*
 	below := demand{columns: d.and(n.Predicate)}
 	if left = d.joinFilters; !n.Predicate.CanFail() {
 		below.joinFilters, left = d.joinFilters, nil
+	}
+	if ranked, ok := n.Input.(*plan.Window); ok {
+		below.ranksRead = window.RanksRead(ranked, n.Predicate)
 	}
 	scan, overScan := n.Input.(*plan.Scan)
 	if overScan && operator.ReadsLate(scan) {

@@ -6,18 +6,28 @@ import (
 	"github.com/gsql/gsql/internal/sys/mem"
 )
 
-func bitAnd(c *call) { c.bitwise(func(a, b int64) int64 { return a & b }) }
-func bitOr(c *call)  { c.bitwise(func(a, b int64) int64 { return a | b }) }
-func bitXor(c *call) { c.bitwise(func(a, b int64) int64 { return a ^ b }) }
+func bitAnd(c *call) {
+	out, x, y := c.bitwise()
+	eachPair(out, x, y, func(a, b int64) int64 { return a & b })
+}
 
-// bitwise treats a wide integer as two words.
-func (c *call) bitwise(apply func(a, b int64) int64) {
+func bitOr(c *call) {
+	out, x, y := c.bitwise()
+	eachPair(out, x, y, func(a, b int64) int64 { return a | b })
+}
+
+func bitXor(c *call) {
+	out, x, y := c.bitwise()
+	eachPair(out, x, y, func(a, b int64) int64 { return a ^ b })
+}
+
+// bitwise gives the words of the result and of the operands. A wide integer is two words.
+func (c *call) bitwise() (out, x, y []int64) {
 	a, b := c.args[0], c.args[1]
 	form := max(a.Storage, b.Storage, types.Int64)
-	words := temporary[int64](c.workspace, c.rows*form.Width()/8)
-	x, y := mem.View[int64](c.convert(a, form).Values), mem.View[int64](c.convert(b, form).Values)
-	eachPair(words, x[:len(words)], y, apply)
-	c.out.Storage, c.out.Values, c.out.bits = form, mem.Of(words), max(a.bits, b.bits)
+	out = temporary[int64](c.workspace, c.rows*form.Width()/8)
+	c.out.Storage, c.out.Values, c.out.bits = form, mem.Of(out), max(a.bits, b.bits)
+	return out, mem.View[int64](c.convert(a, form).Values)[:len(out)], mem.View[int64](c.convert(b, form).Values)
 }
 
 // shiftLeft fails on a negative operand, and if a set bit would leave the type's range.

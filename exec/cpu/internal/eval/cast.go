@@ -28,6 +28,8 @@ func castKernel(from, to types.Type) kernel {
 		return castUUIDToBlob
 	case from.ID == types.BlobID && to.ID == types.UUIDID:
 		return castBlobToUUID
+	case to.ID == types.VarcharID && (from.IsInteger() || from.ID == types.DateID):
+		return castNumberToText(from)
 	case to.ID == types.VarcharID:
 		return castToText
 	case from.ID == types.VarcharID:
@@ -144,6 +146,17 @@ func castEnumToText(enum types.Type) kernel {
 	return func(c *call) {
 		c.share(c.convert(c.args[0], min(c.args[0].Storage, types.Int32)))
 		c.out.Dict = labels
+	}
+}
+
+// castNumberToText serves dates and integers, whose columns often have few values.
+func castNumberToText(from types.Type) kernel {
+	var known textTable
+	write := func(dst []byte, stored int64) []byte { return text.AppendStored(dst, int128.From(stored), from) }
+	return func(c *call) {
+		if !c.args[0].isSmall() || !known.lookUp(c, c.intArg(0), 1, write) {
+			castToText(c)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	vectors "github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
 	"github.com/gsql/gsql/internal/data/types"
@@ -69,6 +70,12 @@ func (k *constant) single() *batch.Vector {
 		narrowed := mem.Of(make([]int128.Int, 1)).Slice(0, form.Width())
 		batch.Convert(narrowed, form, v)
 		v.Storage, v.Values = form, narrowed
+	}
+	if v.Storage == types.Items && v.Children[0].Storage == types.Bytes && v.Children[0].Len > 0 && v.Children[0].NullCount() == 0 {
+		strings := v.Children[0] // as codes they are cheap to repeat, and to group by
+		codes := vectors.Sequence(&batch.Scratch{}, 0, strings.Len)
+		v.Children[0] = &batch.Vector{Type: strings.Type, Storage: types.Int32, Len: strings.Len, Values: mem.Of(codes), Dict: strings}
+		strings.Validity = mem.Span{}
 	}
 	return v
 }

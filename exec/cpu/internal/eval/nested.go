@@ -28,12 +28,20 @@ func (c *call) writeLists(items *batch.Vector, choose func(chosen []int32, row i
 }
 
 func listValue(c *call) {
-	c.writeLists(c.concatenate(c.out.Type.Element(), c.args), func(chosen []int32, row int) []int32 {
-		for i := range c.args {
-			chosen = append(chosen, int32(i*c.rows+row))
+	items, width := c.concatenate(c.out.Type.Element(), c.args), len(c.args)
+	if !c.roomFor(4 * c.rows * width) {
+		return
+	}
+	offsets, chosen := temporary[int64](c.workspace, c.rows+1), temporary[int32](c.workspace, c.rows*width)
+	for row := range offsets {
+		offsets[row] = int64(row * width)
+	}
+	for i := range width {
+		for row, first := 0, i*c.rows; row < c.rows; row++ {
+			chosen[row*width+i] = int32(first + row)
 		}
-		return chosen
-	})
+	}
+	c.setList(offsets, c.take(&c.scratch, items, chosen))
 }
 
 // span finds a row's elements among the list's offsets, for a kernel whose rows may share lists.

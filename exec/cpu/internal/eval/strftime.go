@@ -76,17 +76,49 @@ func (f *timeFormat) parse(s string) bool {
 	return true
 }
 
+// maxTableSteps bounds the size of a format's textTable.
+const maxTableSteps = 48
+
+// period is the longest time, in microseconds, within which the format's text stays the same.
+func (f *timeFormat) period() int64 {
+	period := int64(civil.Day)
+	for _, each := range f.steps {
+		switch each.directive {
+		case 'H', 'I', 'p':
+			period = min(period, civil.Hour)
+		case 'M':
+			period = min(period, civil.Minute)
+		case 'S':
+			period = min(period, civil.Second)
+		case 'f', 'g', 'n':
+			return 1
+		}
+	}
+	return period
+}
+
 func strftime() kernel {
 	var format timeFormat
-	var known formattedPeriods
+	var known textTable
+	var knownFormat string // a constant is the same for all rows of one call, but not always of the next
+	inUTC := func(dst []byte, micros int64) []byte {
+		var m moment
+		m.days, m.micros = civil.SplitTimestamp(micros)
+		return format.append(dst, &m)
+	}
 	return func(c *call) {
 		timestamps, formats := c.intArg(0), c.textArg(1)
 		fixed, nanos := c.args[1].constant && format.read(formats.at(0)), c.args[0].Type.IsNanos()
 		var zones []*zone.Zone
 		if len(c.args) > 2 {
 			zones = c.zones(2)
-		} else if fixed && !nanos && known.lookUp(c, &format, timestamps) {
-			return
+		} else if fixed && !nanos && len(format.steps) <= maxTableSteps {
+			if knownFormat != format.spelled {
+				known, knownFormat = textTable{}, format.spelled
+			}
+			if known.lookUp(c, timestamps, format.period(), inUTC) {
+				return
+			}
 		}
 		c.writeStrings(func(dst []byte, row int32) []byte {
 			if !fixed && !format.use(c, formats.at(row), row) {

@@ -30,10 +30,16 @@ func (e *Env) Generated(count int, generate func(scratch *batch.Scratch, start, 
 // for fewer rows if its scratch refuses it.
 func (e *Env) Metered(count int, generate func(scratch *batch.Scratch, start, end int) (*batch.Batch, error)) *Source {
 	return Ranged(count, func(worker *Worker, first, last int, emit Emit) error {
-		meter := e.NewMeter(e.VectorRows)
-		worker.Scratch.Meter = meter
-		return meter.Pieces(last-first, func(start, end int) error { return e.Generate(worker, first+start, first+end, generate, emit) })
+		return e.GenerateMetered(worker, first, last, generate, emit)
 	})
+}
+
+// GenerateMetered is Generate for the rows of a Metered source.
+func (e *Env) GenerateMetered(worker *Worker, first, last int, generate func(scratch *batch.Scratch, start, end int) (*batch.Batch, error), emit Emit) error {
+	meter := e.NewMeter(e.VectorRows)
+	worker.Scratch.Meter = meter
+	defer func() { worker.Scratch.Meter = nil }()
+	return meter.Pieces(last-first, func(start, end int) error { return e.Generate(worker, first+start, first+end, generate, emit) })
 }
 
 // Generate emits a range of rows, one vector's worth at a time.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"math/bits"
 	"runtime"
+	"slices"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -166,7 +168,7 @@ func (t *Table) Reset() {
 // Seal frees what only Insert needs.
 func (t *Table) Seal() { t.slots.Release() }
 
-// Renumber gives the number i+1 to the key that has the number order[i]. The table is sealed, and has no strings.
+// Renumber gives the number i+1 to the key that has the number order[i]. The table is sealed.
 func (t *Table) Renumber(order []int32) error {
 	for w := range t.words {
 		var moved column.Array[uint64]
@@ -180,6 +182,39 @@ func (t *Table) Renumber(order []int32) error {
 		t.words[w].Release()
 		t.words[w] = moved
 	}
+	for i := range t.data {
+		if err := t.renumberStrings(i, order); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Table) renumberStrings(i int, order []int32) error {
+	var data column.Array[byte]
+	var offsets column.Array[int64]
+	defer data.Release()
+	defer offsets.Release()
+	if err := cmp.Or(data.Make(t.memory, len(t.data[i].Values)), offsets.Make(t.memory, len(order)+2)); err != nil {
+		return err
+	}
+	var scratch batch.Scratch
+	old := (&column.Text{Data: t.data[i].Values, Offsets: t.offsets[i].Values}).Vector(&batch.Scratch{}, types.Blob)
+	ends := append(offsets.Values[:0], 0, 0)
+	for numbers := range slices.Chunk(order, prefetchedRows) {
+		scratch.Reset()
+		part, err := batch.Gather(&scratch, old, numbers)
+		if err != nil {
+			return err
+		}
+		start := ends[len(ends)-1]
+		copy(data.Values[start:], part.Values.Bytes())
+		for _, end := range part.Positions()[1:] {
+			ends = append(ends, start+end)
+		}
+	}
+	t.data[i], data = data, t.data[i]
+	t.offsets[i], offsets = offsets, t.offsets[i]
 	return nil
 }
 

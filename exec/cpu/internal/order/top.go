@@ -128,8 +128,12 @@ func (t *top) offer(in *batch.Batch, sel []int32) error {
 
 func (t *top) keep(in *batch.Batch, sel []int32) error {
 	morsels := batch.Temporary[int64](&t.scratch, in.Rows)
-	for i := range morsels {
-		morsels[i] = t.morsel
+	written := sel
+	if sel == nil {
+		written = column.All(in.Rows)
+	}
+	for _, row := range written {
+		morsels[row] = t.morsel
 	}
 	numbered := append(slices.Clip(in.Columns), column.Of(&t.scratch, types.BigInt, types.Int64, morsels))
 	return t.buffer.Push(&batch.Batch{Rows: in.Rows, Columns: numbered}, sel)

@@ -1,12 +1,12 @@
 package window
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
 
@@ -114,27 +114,12 @@ func (c *contest) run() ([]int32, error) {
 	})
 }
 
-// scores are higher for rows that are nearer the wanted end. Equal scores prove nothing.
+// scores go by the rows' order in the input, if there is no key.
 func (c *contest) scores(scratch *batch.Scratch, start, count int) []uint64 {
-	scores, flip := batch.Temporary[uint64](scratch, count), uint64(1<<63)
-	if len(c.order) == 0 {
-		if !c.last {
-			flip = math.MaxInt64
-		}
-		for i := range scores {
-			scores[i] = uint64(start+i) ^ flip
-		}
-		return scores
+	if len(c.order) > 0 {
+		return scoresOf(scratch, scratch.Slice(c.columns[0], start, start+count), c.order[0], c.last)
 	}
-	key, part := c.order[0], scratch.Slice(c.columns[0], start, start+count)
-	if key.Descending == c.last {
-		flip = math.MaxInt64
-	}
-	for i, ordinal := range column.Ordinals(scratch, part) {
-		scores[i] = uint64(ordinal) ^ flip
-	}
-	column.EachNull(part, func(i int) { scores[i] = -uint64(column.Bool(key.NullsFirst != c.last)) })
-	return scores
+	return scoresOf(scratch, column.Of(scratch, types.Integer, types.Int32, column.Sequence(scratch, start, start+count)), plan.SortKey{}, c.last)
 }
 
 // challenge takes a later row whose score is no lower.

@@ -1,0 +1,58 @@
+package tests
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gsql/gsql"
+)
+
+func TestEndsOfFewPartitionsAreScanned(t *testing.T) {
+	r := newPartitionsRig(t)
+	for _, order := range []string{"", "ORDER BY k", "ORDER BY k DESC NULLS FIRST", "ORDER BY k / 2 NULLS FIRST, x DESC", "ORDER BY h DESC"} {
+		// Another call in the same window has the rows sorted.
+		const shape = `SELECT DISTINCT g, h, first_value(x) OVER w, last_value(x) OVER w, first_value(x IGNORE NULLS) OVER w, last_value(x IGNORE NULLS) OVER w, %s
+			FROM t WINDOW w AS (PARTITION BY g, h %s ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
+		scanned, sorted := fmt.Sprintf(shape, "true", order), fmt.Sprintf(shape, "max(i) OVER w <> 100", order)
+		if !strings.Contains(r.analyze(scanned), "scanned, not sorted") || strings.Contains(r.analyze(sorted), "scanned") {
+			t.Fatalf("%q does not compare the two methods", order)
+		}
+		r.want(probe{sql: scanned}, r.onCPU(probe{sql: sorted}))
+	}
+}
+
+func TestLaterRanksAreDroppedBeforeTheSort(t *testing.T) {
+	r := newPartitionsRig(t)
+	for _, window := range []string{"ORDER BY k", "PARTITION BY g, h ORDER BY k DESC NULLS FIRST, x", "PARTITION BY h ORDER BY i * 77 % 1009 / 2", "PARTITION BY x ORDER BY -i"} {
+		for _, test := range []string{"n <= 3", "n = 1", "place < 5"} {
+			const shape = "SELECT i, row_number() OVER w AS n, rank() OVER w AS place, dense_rank() OVER w FROM t WINDOW w AS (%s) QUALIFY %s"
+			r.want(probe{sql: fmt.Sprintf(shape, window, test), ordered: true}, r.onCPU(probe{sql: fmt.Sprintf(shape, window, test+" OR i * i = 2"), ordered: true}))
+		}
+	}
+	plan := r.analyze("SELECT i FROM t QUALIFY row_number() OVER (PARTITION BY h ORDER BY i * 77 % 1009) <= 3")
+	if !regexp.MustCompile(`Window [^\n]*\(rows \d{1,3},`).MatchString(plan) {
+		t.Fatalf("most rows were sorted:\n%s", plan)
+	}
+}
+
+func TestListsOfManyGroupsKeepTheInputsOrder(t *testing.T) {
+	r := newPartitionsRig(t)
+	var want []string
+	for group := range 1000 {
+		want = append(want, fmt.Sprintf("%d %[1]d,%d,%d %[3]d\n", group, group+1000, group+2000))
+	}
+	const sql = "SELECT i % 1000, string_agg(i::VARCHAR, ','), list(i ORDER BY i DESC)[1] FROM t GROUP BY 1 ORDER BY 1"
+	r.want(probe{sql: sql, ordered: true}, want)
+	if plan := r.analyze(sql); !strings.Contains(plan, "partitioned by hash") {
+		t.Fatalf("one thread took all the groups:\n%s", plan)
+	}
+}
+
+func newPartitionsRig(t *testing.T) *rig {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(3), gsql.WithBatchRows(20))
+	r.prepare(`CREATE TABLE t AS SELECT i, CASE WHEN i %% 13 > 0 THEN i %% 5 END AS g, 'k' || i %% 3 AS h, CASE WHEN i %% 7 > 0 THEN i * 31 %% 11 - 5 END AS k,
+		CASE WHEN i %% 4 > 0 THEN 'v' || i END AS x FROM range(3000) r(i)`)
+	return r
+}
