@@ -32,3 +32,9 @@ func TestLargeDictionaryGivesTheAnswersOfPlainStrings(t *testing.T) {
 	r.prepare(`INSERT INTO coded VALUES (900000, 3, 'new'); UPDATE coded SET s = 'p/9/x' WHERE i = 5; DELETE FROM coded WHERE i = 3`)
 	r.want(probe{sql: "SELECT i, s FROM coded WHERE i IN (2, 3, 5, 101) OR s = 'new' ORDER BY i", ordered: true}, []string{"2 p/4/x\n", "5 p/9/x\n", "101 <nil>\n", "900000 new\n"})
 }
+
+func TestADictionaryLargerThanTheCardIsStreamedAsStrings(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(device), gsql.WithSetting("fallback", "false"), gsql.WithSetting("gpu_memory_limit", "2MB"))
+	r.prepare("CREATE TABLE t AS SELECT repeat('-', 800) || i %% 3000 AS s FROM range(6000) r(i)")
+	r.want(probe{sql: "SELECT count(*), sum(octet_length(s::BLOB)) FROM t WHERE suffix(s, '77')"}, []string{"60 48218\n"})
+}

@@ -19,8 +19,11 @@ const workBytesPerRow = 16
 func weight(rows *batch.Batch) int64 { return int64(rows.Rows)*workBytesPerRow + rows.OwnBytes() }
 
 // rowsIn is how many such rows have that weight.
-func rowsIn(rows *batch.Batch, bytes int64) int {
-	return int(max(float64(rows.Rows)*float64(bytes)/float64(weight(rows)+1), 1))
+func rowsIn(rows *batch.Batch, bytes int64) int { return rowsWithin(rows.Rows, weight(rows), bytes) }
+
+// rowsWithin is how many of some rows of that total weight fit the room, and at least one.
+func rowsWithin(rows int, total, room int64) int {
+	return int(max(float64(rows)*float64(room)/float64(total+1), 1))
 }
 
 // pieceBytes is the weight of each batch of an input that streams.

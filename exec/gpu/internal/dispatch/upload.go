@@ -1,6 +1,8 @@
 package dispatch
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -22,7 +24,7 @@ const (
 func (w *walker) uploadHeld(q *device.Queue, n plan.Node, batches []*batch.Batch, emit emitter) error {
 	left := &backlog{batches: batches}
 	return w.overlapped(q, twoAhead, func() loader {
-		taken := left.take(w.pieceBytes())
+		taken := left.take(w.pieceBytes(), w.uploadWeight)
 		if len(taken) == 0 {
 			return nil
 		}
@@ -31,6 +33,13 @@ func (w *walker) uploadHeld(q *device.Queue, n plan.Node, batches []*batch.Batch
 }
 
 func (w *walker) send(q *device.Queue, n plan.Node, batches []*batch.Batch) *batch.Batch {
+	if slices.ContainsFunc(batches, func(rows *batch.Batch) bool { return slices.ContainsFunc(rows.Columns, w.isOversized) }) {
+		decoded, err := w.withoutOversized(batches)
+		defer batch.ReleaseAll(decoded)
+		if q.Fail(err); err == nil {
+			batches = decoded
+		}
+	}
 	before := w.run.Profile.Uploaded.Load()
 	rows := columns.Upload(q, batches)
 	w.clock.addMoved(n, w.run.Profile.Uploaded.Load()-before)
@@ -44,13 +53,13 @@ type backlog struct {
 }
 
 // take gives leading rows of about that weight, and at least one if any are left.
-func (b *backlog) take(room int64) (piece []*batch.Batch) {
+func (b *backlog) take(room int64, weigh func(*batch.Batch) int64) (piece []*batch.Batch) {
 	for roomForRows := batch.MaxRows / 2; len(b.batches) > 0 && room > 0 && roomForRows > 0; {
 		first := b.batches[0]
-		end := min(b.taken+min(rowsIn(first, room), roomForRows), first.Rows)
+		end := min(b.taken+min(rowsWithin(first.Rows, weigh(first), room), roomForRows), first.Rows)
 		if end > b.taken {
 			piece = append(piece, first.Slice(b.taken, end))
-			room, roomForRows = room-weight(piece[len(piece)-1]), roomForRows-(end-b.taken)
+			room, roomForRows = room-weigh(piece[len(piece)-1]), roomForRows-(end-b.taken)
 		}
 		if b.taken = end; end < first.Rows {
 			break
@@ -108,7 +117,7 @@ func (u *uploader) load(scope *device.Queue) (*batch.Batch, error) {
 		if len(u.waiting.batches) == 0 {
 			u.read(u.target-held.rows, min(room, shipmentBytes, u.run.Memory.Limit()/hostShare))
 		}
-		shipment := u.waiting.take(room)
+		shipment := u.waiting.take(room, u.uploadWeight)
 		if len(shipment) == 0 {
 			break
 		}
