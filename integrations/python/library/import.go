@@ -6,14 +6,11 @@ import (
 	"database/sql"
 	"math"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
 
 	"github.com/gsql/gsql/engine"
 	"github.com/gsql/gsql/internal/data/arrowio"
-	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/mem"
 )
@@ -49,43 +46,38 @@ func release(frame *engine.Frame) {
 	}
 }
 
-// importArguments reads one row, which has a column for each argument.
-func importArguments(names []string, stream *cdata.CArrowArrayStream) ([]any, error) {
+// importArguments gives a set of arguments for each row of one record, or one empty set for nil.
+func importArguments(names []string, stream *cdata.CArrowArrayStream) ([][]any, error) {
 	frame, err := importFrame(stream)
 	if frame == nil {
-		return nil, err
+		return [][]any{nil}, err
 	}
 	defer release(frame)
-	values, err := firstRow(frame.Records[0])
-	arguments := make([]any, len(values))
-	for i, each := range values {
-		if arguments[i] = each; names != nil {
-			arguments[i] = sql.Named(names[i], each)
-		}
-	}
-	return arguments, err
-}
-
-func firstRow(record arrow.RecordBatch) (values []value.Value, err error) {
-	fields, err := arrowio.Fields(record.Schema())
+	fields, err := arrowio.Fields(frame.Schema)
 	if err != nil {
 		return nil, err
 	}
 	pool := mem.NewPool(math.MaxInt64)
 	defer pool.Close()
-	importer := arrowio.NewImporter(pool, record.Schema(), fields)
+	importer := arrowio.NewImporter(pool, frame.Schema, fields)
 	defer importer.Close()
-	rows, err := importer.Import(record)
+	rows, err := importer.Import(frame.Records[0])
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Release()
-	for _, column := range rows.Columns {
-		if column.IsNull(0) {
-			values = append(values, value.Null(types.Null))
-		} else {
-			values = append(values, column.Value(0))
+	sets := make([][]any, rows.Rows)
+	for row := range sets {
+		for i, column := range rows.Columns {
+			var argument any
+			if !column.IsNull(row) {
+				argument = column.Value(row)
+			}
+			if names != nil {
+				argument = sql.Named(names[i], argument)
+			}
+			sets[row] = append(sets[row], argument)
 		}
 	}
-	return values, nil
+	return sets, nil
 }

@@ -54,6 +54,7 @@ type status struct {
 	Rejected    int64       // rows, by all the statements
 }
 
+// start runs the SQL once for each row of values. The last run gives the result.
 func start(connection *gsql.Conn, sql string, names []string, values *cdata.CArrowArrayStream) (*statement, error) {
 	arguments, err := importArguments(names, values)
 	if err != nil {
@@ -64,11 +65,6 @@ func start(connection *gsql.Conn, sql string, names []string, values *cdata.CArr
 		cancel: cancel, ended: make(chan struct{}), news: make(chan struct{}, 1), demand: make(chan struct{}, 1),
 		offers: make(chan *engine.Frame, 1), frames: map[string]*engine.Frame{},
 	}
-	arguments = append(arguments, gsql.Option(engine.WithHost(s)),
-		gsql.WithProgress(func(read, total int64) { s.locked(func() { s.status.Read, s.status.Total = read, total }) }),
-		gsql.WithStats(func(stats gsql.Stats) {
-			s.locked(func() { s.status.Stats, s.status.Rejected = &stats, s.status.Rejected+stats.Rejected })
-		}))
 	go func() {
 		defer close(s.ended)
 		err := s.run(ctx, connection, sql, arguments)
@@ -95,14 +91,20 @@ func wake(sleeper chan struct{}) {
 	}
 }
 
-func (s *statement) run(ctx context.Context, connection *gsql.Conn, sql string, arguments []any) (err error) {
+func (s *statement) run(ctx context.Context, connection *gsql.Conn, sql string, sets [][]any) (err error) {
 	defer sqlerr.Recover(&err)
 	defer func() {
 		for _, frame := range s.frames {
 			release(frame)
 		}
 	}()
-	reader, err := connection.QueryArrow(ctx, sql, arguments...)
+	earlier, last := sets[:len(sets)-1], sets[len(sets)-1]
+	counted, err := s.repeat(ctx, connection, sql, earlier)
+	if err != nil {
+		return err
+	}
+	progress := gsql.WithProgress(func(read, total int64) { s.locked(func() { s.status.Read, s.status.Total = read, total }) })
+	reader, err := connection.QueryArrow(ctx, sql, append(last, s.asHost(), s.counting(counted), progress)...)
 	if err != nil {
 		return err
 	}
@@ -112,6 +114,30 @@ func (s *statement) run(ctx context.Context, connection *gsql.Conn, sql string, 
 		s.deliver(ctx, reader)
 	}
 	return reader.Err()
+}
+
+// repeat runs the SQL for each set of arguments, and counts the rows.
+func (s *statement) repeat(ctx context.Context, connection *gsql.Conn, sql string, sets [][]any) (rows int64, _ error) {
+	if len(sets) == 0 {
+		return 0, nil
+	}
+	prepared, err := connection.Prepare(sql)
+	for i := 0; i < len(sets) && err == nil; i++ {
+		var stats gsql.Stats
+		stats, err = prepared.Exec(ctx, append(sets[i], s.asHost(), s.counting(0))...)
+		rows += stats.Rows
+	}
+	return rows, err
+}
+
+func (s *statement) asHost() gsql.Option { return gsql.Option(engine.WithHost(s)) }
+
+// counting records each statement's statistics, with the rows of earlier runs.
+func (s *statement) counting(earlier int64) gsql.Option {
+	return gsql.WithStats(func(stats gsql.Stats) {
+		stats.Rows += earlier
+		s.locked(func() { s.status.Stats, s.status.Rejected = &stats, s.status.Rejected+stats.Rejected })
+	})
 }
 
 // deliver returns once more rows are wanted. After a cancellation the reader soon ends with its error.

@@ -72,6 +72,15 @@ def test_executemany_is_all_or_nothing(con: gsql.Connection) -> None:
     assert (count(con), con.in_transaction) == (3, False)
 
 
+def test_executemany_keeps_each_value_as_it_is(con: gsql.Connection) -> None:
+    con.execute("CREATE TABLE t (i INTEGER, s VARCHAR)")
+    values = [1] * 4096 + [1.0, True, 2**70, None, "x"]
+    rows = [{"i": i, "s": value} for i, value in enumerate(values)]
+    assert con.executemany("INSERT INTO t VALUES ($i, $s)", [*rows, {"s": 7, "i": -1}]).rowcount == len(rows) + 1
+    spelled = ["1"] * 4096 + ["1.0", "true", str(2**70), None, "x"]
+    assert con.sql("FROM t").fetchall() == [*enumerate(spelled), (-1, "7")]
+
+
 def test_transactions(con: gsql.Connection) -> None:
     con.execute("CREATE TABLE t AS SELECT 1 i")
     other = con.duplicate()

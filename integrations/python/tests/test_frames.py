@@ -63,6 +63,8 @@ def test_untidy_frames(con: gsql.Connection) -> None:
     assert con.sql("SELECT a, a_1, a_2 FROM mixed").fetchall() == [("1", 2, 3), ("x", 5, 6)]
     con.register("strided", pd.DataFrame(np.arange(12.0).reshape(6, 2), copy=False)[::-3])
     assert con.sql("FROM strided").fetchall() == [(10, 11), (4, 5)]
+    con.register("odd", pd.DataFrame({"sparse": pd.arrays.SparseArray([0, 1]), "swapped": np.array([1, 2], ">f8")}))
+    assert con.sql("FROM odd").fetchall() == [(0, 1), (1, 2)]
     con.register("empty", pd.DataFrame({"x": np.array([], float)}))
     assert con.sql("SELECT count(*), sum(x) FROM empty").fetchall() == [(0, None)]
     for wrong in ([1], pd.DataFrame(), pa.chunked_array([[1]])):

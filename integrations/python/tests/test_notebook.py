@@ -35,7 +35,7 @@ def expected_earnings() -> pd.DataFrame:
     totals = trips.groupby([started.astype("datetime64[M]").astype(int), city]).sum()
     names = ["Pune", "Oslo", "Accra", "Lima"]
     totals.index = pd.MultiIndex.from_tuples((str(np.datetime64(m, "M")), names[c]) for m, c in totals.index)
-    return totals.sort_index().loc["2025-02":].reset_index(names=["month", "city"])
+    return totals.drop("2025-01").sort_index().reset_index(names=["month", "city"])
 
 
 @pytest.mark.skipif(not shutil.which(os.environ.get("GSQL_WEED", "weed")), reason="needs SeaweedFS: set GSQL_WEED")

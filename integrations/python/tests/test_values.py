@@ -66,6 +66,26 @@ def test_values_that_only_come_out(con: gsql.Connection) -> None:
         far.fetchall()
 
 
+def test_many_values_come_out_as_few_do(con: gsql.Connection) -> None:
+    columns = ", ".join(f"({sql}), if(i = 1, NULL, {sql})" for sql, _ in VALUES)
+    many = con.sql(f"SELECT {columns} FROM range(200) t(i)").fetchall()
+    assert repr(many[:2]) == repr(con.sql(f"SELECT {columns} FROM range(2) t(i)").fetchall())
+    with pytest.raises(gsql.DataError):
+        con.sql("SELECT DATE '9999-12-01' + i::INTEGER FROM range(200) t(i)").fetchall()
+
+
+def test_nothing_is_lost_on_the_way(con: gsql.Connection) -> None:
+    mixed = [date(2020, 1, 1), datetime(2020, 1, 1, 5)]
+    con.register("frame", pd.DataFrame({"x": mixed}))
+    expected = [datetime(2020, 1, 1), datetime(2020, 1, 1, 5)]
+    assert con.sql("SELECT ?, list(x) FROM frame", [mixed]).fetchall() == [(expected, expected)]
+    for wrong in time(1, tzinfo=UTC), Decimal("0." + "1" * 39):
+        with pytest.raises(gsql.ProgrammingError):
+            con.sql("SELECT ?", [wrong])
+    with pytest.raises(gsql.NotSupportedError):
+        con.sql("SELECT [INTERVAL 1 DAY]").pl()
+
+
 def test_numpy_and_pandas_parameters(con: gsql.Connection) -> None:
     given = [np.int32(3), np.float32(0.5), np.bool_(True), np.datetime64("2020-01-02"), np.arange(2), pd.NA, pd.NaT, []]
     assert con.sql("SELECT ?, ?, ?, ?, ?, ?, ?, ?", given).fetchall() == [

@@ -12,7 +12,7 @@ from typing import Literal, Self
 from . import _frames
 from ._errors import InterfaceError, failure
 from ._fetching import Fetching, Reader
-from ._parameters import Parameters
+from ._parameters import Encoded, Parameters, encode, encode_many
 from ._progress import Progress
 from ._result import Result
 from ._rows import Row
@@ -73,7 +73,7 @@ class Connection(Fetching):
     def _statement(self) -> Statement | None:
         return self._reader().statement if hasattr(self._last, "reader") else None
 
-    def _run(self, sql: str, parameters: Parameters | None) -> Statement:
+    def _run(self, sql: str, parameters: Encoded) -> Statement:
         if not self.autocommit:
             with self._session.alone():
                 if not self.in_transaction:
@@ -82,7 +82,7 @@ class Connection(Fetching):
 
     def sql(self, query: str, params: Parameters | None = None) -> Result:
         """Runs statements, and gives the result of the last. Parameters fill ? and $1, or from a mapping $name."""
-        return Result(self._run(query, params))
+        return Result(self._run(query, encode(params)))
 
     query = sql
 
@@ -218,8 +218,11 @@ class Cursor(Fetching):
 
     def execute(self, query: str, parameters: Parameters | None = None) -> Self:
         """Runs statements, and holds the result of the last. Parameters fill ? and $1, or from a mapping $name."""
-        self._check()
         self._position = None
+        return self._execute(query, encode(parameters))
+
+    def _execute(self, query: str, parameters: Encoded) -> Self:
+        self._check()
         self._position = Reader(self.connection._run(query, parameters), keeps=False)
         return self
 
@@ -230,8 +233,8 @@ class Cursor(Fetching):
             own = connection.autocommit and not connection.in_transaction
             with connection.transaction() if own else contextlib.nullcontext():
                 self.execute("")
-                for each in parameters:
-                    changed += self.execute(query, each).stats.rows
+                for each in encode_many(parameters):
+                    changed += self._execute(query, each).stats.rows
         self._reader().statement.stats = dataclasses.replace(self.stats, rows=changed)
         return self
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ._errors import failure
 from ._rows import DAYS_PER_MONTH, is_hugeint, to_values
 from ._text import unique
 
@@ -106,6 +107,10 @@ def _durations(intervals: pa.Array) -> pa.Array:
     return micros.view(pa.duration("us"))
 
 
+def _holds_interval(kind: pa.DataType) -> bool:
+    return pa.types.is_interval(kind) or any(_holds_interval(kind.field(i).type) for i in range(kind.num_fields))
+
+
 def to_polars(table: pa.Table) -> pl.DataFrame:
     import polars as pl
 
@@ -113,6 +118,8 @@ def to_polars(table: pa.Table) -> pl.DataFrame:
     for column, field in zip(table.columns, table.schema, strict=True):
         if column.type == pa.uuid():
             column = pa.array([each and str(each) for each in column.to_pylist()], pa.string())
+        if pa.types.is_nested(column.type) and _holds_interval(column.type):
+            raise failure("unsupported", f"Polars cannot take the INTERVALs within {field.name!r}: cast or unnest them")
         columns.append(_simplified(column, field))
     frame = pl.from_arrow(pa.table(columns, unique(table.column_names)), rechunk=False)
     assert isinstance(frame, pl.DataFrame)

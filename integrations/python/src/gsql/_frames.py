@@ -1,5 +1,6 @@
 """Data frames as tables."""
 
+import datetime
 import inspect
 import sys
 from types import FrameType
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ._errors import failure
+from ._parameters import align_dates
 from ._text import unique
 
 # Tells the engine that NaN or NaT stands for NULL, which it then looks for only in the columns that a query reads.
@@ -80,6 +82,10 @@ def _from_series(series: Any) -> tuple[pa.Array, dict[bytes, bytes] | None]:
     import numpy as np
     import pandas as pd
 
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
+        series = series.astype(series.dtype.newbyteorder())
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype == np.float64:
         return pa.array(series.to_numpy()), _NUMPY_NULLS
@@ -91,7 +97,14 @@ def _from_series(series: Any) -> tuple[pa.Array, dict[bytes, bytes] | None]:
         series = series.cat.rename_categories(str)
     if not isinstance(dtype, opaque):
         try:
-            return pa.array(series, from_pandas=True), None
+            column = pa.array(series, from_pandas=True)
+            if column.type == pa.date32() and pd.api.types.is_object_dtype(dtype) and _has_times(series):
+                column = pa.array(align_dates(series.tolist()), from_pandas=True)
+            return column, None
         except (pa.ArrowException, OverflowError):
             pass  # objects of several types, or of one that Arrow lacks
     return pa.array([str(value) for value in series], pa.string(), mask=series.isna().to_numpy()), None
+
+
+def _has_times(dates: Any) -> bool:
+    return any(issubclass(kind, datetime.datetime) for kind in set(map(type, dates.dropna().to_numpy())))

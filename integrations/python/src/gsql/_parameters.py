@@ -1,10 +1,12 @@
-"""Turns a statement's parameters into one row of Arrow data."""
+"""Turns a statement's parameters into a row of Arrow data."""
 
+import datetime
 import decimal
+import itertools
 import sys
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -13,16 +15,56 @@ from ._rows import HUGEINT
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+_RUNS_AT_ONCE = 4096
 
-def to_arrow(parameters: Parameters | None) -> tuple[list[str] | None, pa.Table | None]:
-    """Also gives their names, if they have them."""
-    if parameters is None:
-        return None, None
+# The types whose values mean the same in a column as they do alone.
+_ALIKE = {bool, int, float, str, bytes, datetime.date, datetime.datetime}
+
+
+class Encoded(NamedTuple):
+    """The statement is run for each row, or once if there is no table."""
+
+    names: list[str] | None = None
+    table: pa.Table | None = None
+
+
+def encode(parameters: Parameters | None) -> Encoded:
+    return Encoded() if parameters is None else _encode_one(*_split(parameters))
+
+
+def encode_many(sets: Iterable[Parameters]) -> Iterator[Encoded]:
+    """Puts many in one table where it can, since a call costs several times what a small statement does."""
+    for (names, _), group in itertools.groupby(map(_split, sets), lambda each: (each[0], len(each[1]))):
+        left = (values for _, values in group)
+        while rows := list(itertools.islice(left, _RUNS_AT_ONCE)):
+            columns = [_alike(values) for values in zip(*rows, strict=True)]
+            if columns and all(column is not None for column in columns):
+                yield Encoded(names, pa.table(columns, [str(i) for i in range(len(columns))]))
+            else:
+                yield from (_encode_one(names, values) for values in rows)
+
+
+def _split(parameters: Parameters) -> tuple[list[str] | None, list[Any]]:
+    if isinstance(parameters, Mapping):
+        return [str(name) for name in parameters], list(parameters.values())
     if isinstance(parameters, str | bytes | set | frozenset) or not isinstance(parameters, Iterable):
         raise failure("usage", f"parameters must be a sequence or a mapping, not {type(parameters).__name__}")
-    names = [str(name) for name in parameters] if isinstance(parameters, Mapping) else None
+    return None, list(parameters)
+
+
+def _alike(values: tuple[Any, ...]) -> pa.Array | None:
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) > 1 or kinds - _ALIKE or (datetime.datetime in kinds and any(v and v.tzinfo for v in values)):
+        return None
+    try:
+        return pa.array(values)
+    except (OverflowError, ValueError):
+        return None
+
+
+def _encode_one(names: list[str] | None, values: list[Any]) -> Encoded:
     fields, columns = [], []
-    for i, value in enumerate(parameters.values() if isinstance(parameters, Mapping) else parameters):
+    for i, value in enumerate(values):
         label = f"${names[i] if names else i + 1}"
         try:
             column, metadata = _column(value)
@@ -30,7 +72,7 @@ def to_arrow(parameters: Parameters | None) -> tuple[list[str] | None, pa.Table 
             raise failure("usage", f"parameter {label}, a {type(value).__name__}, has no SQL form: {error}") from None
         fields.append(pa.field(label, column.type, metadata=metadata))
         columns.append(column)
-    return names, pa.Table.from_arrays(columns, schema=pa.schema(fields)) if columns else None
+    return Encoded(names, pa.Table.from_arrays(columns, schema=pa.schema(fields)) if columns else None)
 
 
 def _column(value: Any) -> tuple[pa.Array, dict[bytes, bytes] | None]:
@@ -44,7 +86,18 @@ def _column(value: Any) -> tuple[pa.Array, dict[bytes, bytes] | None]:
         return pa.array([value.bytes], pa.uuid()), None
     if isinstance(value, list | tuple) and {*map(type, value)} - {type(None)} == {uuid.UUID}:
         return pa.ListArray.from_arrays([0, len(value)], pa.array([u and u.bytes for u in value], pa.uuid())), None
-    return pa.array([_plain(value)]), None
+    column = pa.array([_plain(value)])
+    if pa.types.is_decimal256(column.type):
+        raise ValueError("a DECIMAL has at most 38 digits")
+    return column, None
+
+
+def align_dates(values: list[Any]) -> list[Any]:
+    """Makes timestamps of dates that stand among timestamps. pyarrow would drop the times instead."""
+    if not any(isinstance(each, datetime.datetime) for each in values):
+        return values
+    midnight = datetime.time()
+    return [datetime.datetime.combine(each, midnight) if type(each) is datetime.date else each for each in values]
 
 
 def _plain(value: Any) -> Any:
@@ -52,11 +105,13 @@ def _plain(value: Any) -> Any:
     if value is None or type(value) in (int, float, str):
         return value
     if isinstance(value, list | tuple | range):
-        return [_plain(item) for item in value]
+        return align_dates([_plain(item) for item in value])
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, uuid.UUID):
         return str(value)
+    if isinstance(value, datetime.time) and value.tzinfo:
+        raise ValueError("a TIME has no time zone")
     if isinstance(value, decimal.Decimal) and not value.is_finite():
         return float(value)
     if pandas := sys.modules.get("pandas"):

@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+import sys
 from typing import Any
 
 import pyarrow as pa
@@ -34,7 +35,7 @@ def to_values(column: pa.Array, field: pa.Field) -> list[Any]:
     if pa.types.is_dictionary(kind):
         column = column.dictionary_decode()
     try:
-        values = column.to_pylist()
+        values = column.to_numpy(zero_copy_only=False).tolist() if _suits_numpy(column) else column.to_pylist()
         if is_hugeint(field):
             return [None if each is None else int(each) for each in values]
         if pa.types.is_interval(kind):
@@ -42,6 +43,19 @@ def to_values(column: pa.Array, field: pa.Field) -> list[Any]:
     except (OverflowError, ValueError) as error:
         raise failure("data", f"Python cannot hold a value of {field.name!r} ({error}): cast it to VARCHAR") from None
     return values
+
+
+def _suits_numpy(column: pa.Array) -> bool:
+    """NumPy makes the same objects several times as fast, but takes a moment to start."""
+    if len(column) < 100 or "numpy" not in sys.modules:
+        return False
+    kind = column.type
+    if kind in (pa.date32(), pa.timestamp("us")):
+        import pyarrow.compute as pc
+
+        pc.min_max(column).as_py()  # raises for a year that Python lacks, where NumPy would give a number
+        return True
+    return kind == pa.string() or (not column.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)))
 
 
 def _timedelta(months: int, days: int, nanoseconds: int) -> datetime.timedelta:

@@ -11,7 +11,7 @@ from typing import ClassVar
 from . import _library
 from ._errors import failure
 from ._frames import Frame
-from ._parameters import Parameters
+from ._parameters import Encoded
 from ._progress import Progress
 from ._statement import Statement
 
@@ -86,14 +86,14 @@ class Session:
         if self.closed:
             raise failure("closed", "the connection is closed")
 
-    def run(self, sql: str, parameters: Parameters | None = None) -> Statement:
+    def run(self, sql: str, parameters: Encoded | None = None) -> Statement:
         self.check()
         statement = Statement(self)
         try:
             with self._gate:
                 self._statements[statement.number] = statement
                 self._starting.add(statement.number)
-            statement.start(sql, parameters)
+            statement.start(sql, parameters or Encoded())
         finally:
             self._starting.discard(statement.number)
         return statement

@@ -67,20 +67,20 @@ class Statement:
         self._lock = threading.RLock()
         self._close = weakref.finalize(self, _library.close, self.number)
 
-    def start(self, sql: str, parameters: _parameters.Parameters | None) -> None:
+    def start(self, sql: str, parameters: _parameters.Encoded) -> None:
         assert self._session
         if not isinstance(sql, str):
             raise failure("usage", f"the SQL must be a str, not {type(sql).__name__}")
-        names, values = _parameters.to_arrow(parameters)
+        names, values = parameters
         _library.adopt_environment()
         try:
             self._waiting = True
             request = {"object": self.number, "parent": self._session.number, "sql": sql, "names": names}
             _library.call_with("start", values, **request)
+            self.fetch(READ_AHEAD)
         except BaseException:
-            self._close()
+            self._end()
             raise
-        self.fetch(READ_AHEAD)
 
     def fetch(self, rows: int = _ALL) -> None:
         """Adds batches of at least that many rows, or all that are left."""
