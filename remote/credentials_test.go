@@ -2,7 +2,10 @@ package remote_test
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/remote/internal/client"
 )
 
 const password = "hunter2"
@@ -72,6 +76,7 @@ func TestADatabaseStoresNoCredentials(t *testing.T) {
 	r.run("CREATE SECRET (TYPE s3, KEY_ID 'a', SECRET '" + password + "'); SET VARIABLE url = " + signed)
 	r.run("CREATE TEMP VIEW v1 AS FROM " + signed + "; CREATE VIEW v2 AS FROM read_csv(getvariable('url')); CREATE VIEW v3 AS FROM " + strings.Replace(plain, ".csv", ".csv?year=1", 1))
 	r.run("CREATE TABLE t AS FROM read_csv(" + signed + ", filename = true); CHECKPOINT")
+	r.run("CREATE TABLE named AS SELECT (FROM " + signed + ")")
 	r.want("SELECT count(*) FROM v1, v2, v3, t", "1")
 	r.run("EXPORT DATABASE '" + folder + "/../exported'")
 	r.must(filepath.WalkDir(filepath.Dir(folder), func(path string, _ os.DirEntry, err error) error {
@@ -148,6 +153,29 @@ func TestCredentialsStayWithTheirHost(t *testing.T) {
 	r.run("CREATE SECRET (TYPE s3, KEY_ID 'a', SECRET 'b', SESSION_TOKEN 'c', ENDPOINT ?)", first.URL)
 	if r.fails("FROM 's3://bucket/a.csv'", "307"); other.requests.Load() > 0 || r.refusedDials() != "" {
 		t.Errorf("the other host got %d requests, and these were dialled: %s", other.requests.Load(), r.refusedDials())
+	}
+}
+
+func TestHTTPSIsVerifiedAndNotLeft(t *testing.T) {
+	plain := newServer(t)
+	plain.put("a.csv", []byte("x\n1\n"))
+	secure := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/moved.csv" {
+			http.Redirect(w, request, plain.URL+"/a.csv", http.StatusFound)
+		} else {
+			plain.serveFile(w, request)
+		}
+	}))
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	defer secure.Close()
+	if message := newRig(t).fails("FROM '"+secure.URL+"/a.csv'", "certificate"); strings.Contains(message, "attempts") {
+		t.Errorf("it was retried: %s", message)
+	}
+	r := newRigWith(t, client.Options{TLS: secure.Client().Transport.(*http.Transport).TLSClientConfig})
+	r.want("FROM '"+secure.URL+"/a.csv'", "1")
+	if r.fails("FROM '"+secure.URL+"/moved.csv'", "less secure protocol"); plain.requests.Load() > 0 {
+		t.Error("the redirect was followed")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/remote"
+	"github.com/gsql/gsql/remote/internal/client"
 )
 
 func TestThrottlingAndBrokenConnectionsAreRetried(t *testing.T) {
@@ -94,7 +95,7 @@ func TestAStalledServerIsLeft(t *testing.T) {
 		r.want(totals+url, totalsOf(rows))
 	}
 	s.intercept(func(_ http.ResponseWriter, request *http.Request, _ http.HandlerFunc) { <-request.Context().Done() })
-	newPatientRig(t, 20*time.Millisecond).fails("FROM '"+s.URL+"/a.csv'", "after 6 attempts")
+	newRigWith(t, client.Options{Patience: 20 * time.Millisecond}).fails("FROM '"+s.URL+"/a.csv'", "after 6 attempts")
 }
 
 func TestAChangeInMidQueryIsAnError(t *testing.T) {

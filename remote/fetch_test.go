@@ -73,6 +73,12 @@ func TestParquetFetchesOnlyWhatItNeeds(t *testing.T) {
 			t.Errorf("%s took %d requests for %d of %d bytes", each.sql, requests, bytes, size)
 		}
 	}
+	// The page of i that has the row is a seventh of the rows, and the other columns' pages overlap its ends.
+	content = r.fileOf("b.parquet", numbers(3*rows), "(ROW_GROUP_SIZE 1000000)")
+	r.want("SELECT a = md5('70000'), b = md5('-70000') FROM "+s.put("b.parquet", content)+" WHERE i = 70000", "true true")
+	if requests, bytes := s.cost(); requests > 7 || bytes > int64(len(content))/5 {
+		t.Errorf("a few pages of one row group took %d requests for %d of %d bytes", requests, bytes, len(content))
+	}
 }
 
 // gathering answers some early requests, and then none until it has several.

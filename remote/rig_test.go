@@ -48,14 +48,13 @@ type rig struct {
 }
 
 func newRig(t *testing.T, options ...gsql.Option) *rig {
-	return newPatientRig(t, 0, options...)
+	return newRigWith(t, client.Options{}, options...)
 }
 
-func newPatientRig(t *testing.T, patience time.Duration, options ...gsql.Option) *rig {
+func newRigWith(t *testing.T, own client.Options, options ...gsql.Option) *rig {
 	r := &rig{T: t, folder: t.TempDir()}
-	network := engine.WithNetwork(func() vfs.Network {
-		return client.New(client.Options{Dial: r.dial, FirstWait: time.Millisecond, Patience: patience})
-	})
+	own.Dial, own.FirstWait = r.dial, time.Millisecond
+	network := engine.WithNetwork(func() vfs.Network { return client.New(own) })
 	var err error
 	r.engine, err = gsql.Open(append([]gsql.Option{gsql.Option(network), gsql.WithDevice(gsql.CPU)}, options...)...)
 	r.must(err)

@@ -156,6 +156,7 @@ func TestPartitionsInS3(t *testing.T) {
 	r.run(write("('a', 1), ('../b', 2)", ""))
 	r.want("SELECT k, x FROM read_csv('s3://test/parts') ORDER BY x", "a 1; ../b 2")
 	r.fails(write(next, ""), "not empty")
+	r.fails(strings.Replace(write(next, ""), "parts", "parts/k=a/data_0.csv", 1), "a file has that name")
 	for _, picks := range []func(*http.Request) bool{
 		func(request *http.Request) bool {
 			return request.Method == http.MethodPut && strings.Contains(request.URL.Path, "k=c")

@@ -52,7 +52,7 @@ func (s *System) OpenTree(folder string) (*Tree, error) {
 	t := &Tree{system: s, path: strings.TrimSuffix(folder, "/"), within: within, root: strings.TrimSuffix(root, "/"), hidden: ".gsql-" + rand.Text(), folders: map[string]bool{}}
 	if store, ok := within.(buckets); ok {
 		t.onS3 = &bucketTree{Tree: t, buckets: store}
-		return t, nil
+		return t, t.onS3.checkRoot()
 	}
 	if err := t.makeFolders(t.hidden); err != nil {
 		t.Close()

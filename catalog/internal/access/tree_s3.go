@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
@@ -19,6 +21,17 @@ type bucketTree struct {
 	buckets
 	names   []string
 	uploads []vfs.Writer
+}
+
+// checkRoot refuses the name of an object, which S3 allows for a folder too, but which a reader would take for the object.
+func (t *bucketTree) checkRoot() error {
+	info, err := t.Stat(t.root)
+	if err == nil && info.Kind != vfs.Folder {
+		err = errors.New("a file has that name")
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return t.failure("make the folder", ".", err)
 }
 
 func (t *bucketTree) write(name string, produce func(io.Writer) error) error {

@@ -71,3 +71,16 @@ func (e *env) refuseCredentials(definition ast.Node, what string) {
 		return true
 	})
 }
+
+// withoutCredentials masks those of the URLs that a subquery reads, in the name that its column gets from its text.
+func withoutCredentials(name string, item ast.Expr) string {
+	if credential.InURL(name) {
+		ast.Inspect(item, func(node ast.Node) bool {
+			if _, isTable := node.(ast.Table); isTable {
+				name = credential.Mask(name)
+			}
+			return true
+		})
+	}
+	return name
+}

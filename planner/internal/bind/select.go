@@ -191,7 +191,7 @@ func (e *env) items(written []ast.SelectItem) []item {
 			case one.column != "":
 				named.name = cmp.Or(one.named(named.name), one.column)
 			case !named.aliased:
-				named.name = e.declaredName(ast.ColumnName(one.node), one.node)
+				named.name = e.declaredName(withoutCredentials(ast.ColumnName(one.node), one.node), one.node)
 			}
 			items = append(items, named)
 		}

@@ -4,6 +4,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"net"
 	"net/http"
 	"strings"
@@ -23,6 +24,7 @@ const (
 // Options is for tests. The zero value has the defaults.
 type Options struct {
 	Dial      func(ctx context.Context, network, address string) (net.Conn, error)
+	TLS       *tls.Config
 	FirstWait time.Duration // before the first retry
 	Patience  time.Duration // with a connection on which nothing moves
 }
@@ -48,6 +50,7 @@ func New(options Options) *Client {
 		// With its own dialer a transport keeps to HTTP/1.1, whose many connections carry more than HTTP/2's one.
 		transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: patience / 2,
+			TLSClientConfig:    options.TLS,
 			DisableCompression: true, // ranges are of the stored bytes
 			DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 				conn, err := dial(ctx, network, address)

@@ -38,6 +38,7 @@ func (c *Client) findOnWeb(ctx context.Context, address string) (vfs.Object, err
 		if request.UserAgent() == "" {
 			request.Header.Set("User-Agent", "gsql")
 		}
+		request.Header.Set("Accept-Encoding", "identity")
 		if ranges != "" {
 			request.Header.Set("Range", ranges)
 		}
