@@ -8,8 +8,9 @@ GOLANGCI_LINT ?= golangci-lint
 build:
 	go build -o gsql ./cmd/gsql
 
+# The longest package starts first, the tools collect less garbage than the tests do, and vetting is left to lint.
 test:
-	go test -timeout 30m ./...
+	GOGC=300 go test -exec 'env -u GOGC' -vet=off -timeout 30m ./tests ./...
 
 # Needs a card and compute-sanitizer. For example: make test-gpu PARTS='generated sanitizers'
 test-gpu: bin/gsql.test

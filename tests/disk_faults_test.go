@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -23,10 +24,12 @@ func (r *rig) wantDiskFailure(err error, place string, operation faultfs.Operati
 
 func TestEachSpillCallFailsInTurn(t *testing.T) {
 	roomy := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithBatchRows(32), gsql.WithThreads(2))
-	roomy.createPair("VIEW", 300)
+	// These write every few rows, and each write costs a whole run.
+	fewerRows := map[string]int{"one long partition": 110, "frame of a range": 150, "top of long values": 150}
 	for _, q := range spillingProbes {
 		t.Run(q.name, func(t *testing.T) {
 			r := roomy.in(t)
+			r.createPair("VIEW", scaled(cmp.Or(fewerRows[q.name], 300), 300))
 			r.hooks.FreeHostMemory.Store(0)
 			want := r.onCPU(q)
 			r.hooks.FreeHostMemory.Store(12 << 10)

@@ -19,6 +19,7 @@ func run(t *testing.T, folder string, words ...string) string {
 	var messages strings.Builder
 	command := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	command.Dir, command.Stderr = folder, &messages
+	command.Env = append(command.Environ(), "GOGC=300") // the compiler is much quicker so
 	out, err := command.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", words, err, &messages)
@@ -83,7 +84,9 @@ func TestFromAGitURL(t *testing.T) {
 	}
 	clone, host := filepath.Join(folder, "gsql"), filepath.Join(folder, "host")
 	run(t, folder, "git", "clone", "--depth=1", "file://"+source, clone)
-	run(t, clone, "env", "GOBIN="+folder+"/bin", "go", "install", "./cmd/gsql")
+	// In another folder all of gsql is compiled again, which takes half as long without optimisation.
+	const unoptimised, stripped = "-gcflags=" + module + "/...=-N -l -dwarf=false", "-ldflags=-s -w"
+	run(t, clone, "env", "GOBIN="+folder+"/bin", "go", "install", unoptimised, stripped, "./cmd/gsql")
 	querySample(t, clone, folder+"/bin/gsql")
 
 	// With the clone's checksums, the modules that are already cached need no network.
@@ -91,7 +94,7 @@ func TestFromAGitURL(t *testing.T) {
 	run(t, ".", "cp", "testdata/host.go", clone+"/go.sum", host)
 	run(t, host, "go", "mod", "init", "example.com/host")
 	run(t, host, "go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"=../gsql")
-	if got := run(t, host, "go", "run", "-mod=mod", ".", "-v"); got != "5050 true 1" {
+	if got := run(t, host, "go", "run", unoptimised, "-mod=mod", ".", "-v"); got != "5050 true 1" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/gsql/gsql/exec/gpu/hal"
+	"github.com/gsql/gsql/exec/gpu/internal/diskcache"
 )
 
 // CrossCheck returns a driver that also puts every source through NVRTC for those targets, such as
@@ -36,5 +37,5 @@ func (c crossChecked) Compile(ctx context.Context, source string) ([]byte, error
 			return nil, err
 		}
 	}
-	return c.Driver.Compile(ctx, source)
+	return diskcache.Default().Get(c.Driver.Compiler(), source, func() ([]byte, error) { return c.Driver.Compile(ctx, source) })
 }

@@ -34,7 +34,7 @@ var (
 	// Kernels link against nothing: the scheduler's library, loaded first, has their symbols.
 	kernelFlags = []string{
 		"-nostdlib", "-nostdinc", "-ffp-contract=off", "-fsigned-char", "-fno-zero-initialized-in-bss",
-		"-fno-gnu-unique", "-fno-threadsafe-statics", "-fno-asynchronous-unwind-tables", "-fno-stack-protector",
+		"-fno-gnu-unique", "-fno-threadsafe-statics", "-fno-asynchronous-unwind-tables", "-fno-stack-protector", "-fno-plt",
 		"-Werror=return-type", "-fmax-errors=5",
 		"-fsanitize=kernel-address,alignment,integer-divide-by-zero", "-fno-sanitize-recover=alignment,integer-divide-by-zero",
 		"--param=asan-instrumentation-with-call-threshold=0", "--param=asan-stack=0", "--param=asan-globals=0",

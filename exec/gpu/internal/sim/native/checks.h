@@ -1,20 +1,22 @@
 // Checks of a kernel's memory accesses. The compiler's sanitizers put a call before each one, so a
-// bad access becomes an error with no signal handler, and any access is a chance to preempt.
+// bad access becomes an error with no signal handler, and any access that other threads could see is a chance to preempt.
 
 namespace {
 
-constexpr long mean_fuel = 256;
+constexpr long mean_fuel = 128;
 
 bool within(const char* address, unsigned long size, const char* start, unsigned long length) {
   unsigned long offset = address - start;
   return offset < length && size <= length - offset;
 }
 
-bool on_stack(const char* address, unsigned long size) {
-  return within(address, size, launch->thread->stack, stack_size);
+// Most accesses of unoptimised code are to its own stack, so this reads no memory.
+inline bool on_stack(const char* address, unsigned long size) {
+  const unsigned long own = (unsigned long)__builtin_dwarf_cfa(), first = (unsigned long)address;
+  return ((first ^ own) | ((first + size - 1) ^ own)) < stack_size;
 }
 
-void check_range(const char* address, unsigned long size, const char* verb) {
+__attribute__((always_inline)) inline void check_range(const char* address, unsigned long size, const char* verb) {
   const Request& request = *launch->request;
   if (within(address, size, request.arena, request.arena_size)) {
     unsigned long offset = address - request.arena;
@@ -27,17 +29,19 @@ void check_range(const char* address, unsigned long size, const char* verb) {
   }
 }
 
-inline void access(const void* pointer, unsigned long size, bool writes) {
-  const char* address = (const char*)pointer;
-  if (size == 0) return;
+// It is not inlined, so that an access to the stack saves no registers.
+__attribute__((noinline)) void access_elsewhere(const char* address, unsigned long size, bool writes) {
   if (--launch->fuel <= 0) {
     launch->fuel = random_bits() % (2 * mean_fuel);
-    spend(mean_fuel);
+    spend(2 * mean_fuel);
     gsql_yield();
   }
-  if (on_stack(address, size)) return;
   check_range(address, size, writes ? "writes" : "reads");
   if (writes) gsql_idle = 0;
+}
+
+inline void access(const void* pointer, unsigned long size, bool writes) {
+  if (size > 0 && !on_stack((const char*)pointer, size)) access_elsewhere((const char*)pointer, size, writes);
 }
 
 // The start of what the undefined-behaviour sanitizer passes.

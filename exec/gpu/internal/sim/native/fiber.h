@@ -28,7 +28,7 @@ switch_context:
 
 void prepare_context(Context* context, char* stack, void (*entry)()) {
   // Staggering the tops keeps them from all falling in the same cache sets.
-  unsigned long stagger = (unsigned long)stack / stack_size % 61 * 1088;
+  unsigned long stagger = (unsigned long)stack / stack_size / 2 % 61 * 1088;
   void** top = (void**)(stack + stack_size - stagger);
   *--top = nullptr;  // entry's return address
   *--top = (void*)entry;
@@ -55,10 +55,11 @@ void prepare_context(Context* context, char* stack, void (*entry)()) {
 
 #endif
 
-// Returns null if there is no memory.
+// A stack starts at a multiple of its size, so that an address alone tells whose it is. Returns null if there is no memory.
 char* map_stack() {
-  void* stack = mmap(nullptr, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  return stack == MAP_FAILED || mprotect(stack, stack_guard, PROT_NONE) ? nullptr : (char*)stack;
+  void* room = mmap(nullptr, 2 * stack_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  char* stack = (char*)(((unsigned long)room + stack_size - 1) & -stack_size);
+  return room == MAP_FAILED || mprotect(stack + stack_guard, stack_size - stack_guard, PROT_READ | PROT_WRITE) ? nullptr : stack;
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ struct Launch {
   u64 random;
   unsigned long started, first_block, static_shared;
   long block_turn;  // switches left before another block gets one
-  long fuel;        // memory accesses left before the thread is preempted
+  long fuel;        // accesses beyond its stack left before the thread is preempted
 
   Block* block;
   Thread* thread;
