@@ -57,13 +57,9 @@ __device__ inline Str change_case(Scratch& scratch, Str s, i32 letter_a, CaseTab
   u8* const out = scratch.allocate(s.length);
   if (!out) s = {};
   const auto convert_ascii = [=](Team team) {
-    bool ascii = true;
-    for (i32 at = 8 * team.rank; ascii && at < s.length; at += 8 * team.size) {
-      const u64 word = word_at(s, at);
-      ascii = !(word & high_bits);
-      *(u64*)(out + at) = other_ascii_case(word, letter_a);
-    }
-    return team.sum(!ascii) == 0;
+    u64 seen = 0;
+    each_word(team, s, [&](i32 at, u64 word) { seen |= word, *(u64*)(out + at) = other_ascii_case(word, letter_a); });
+    return team.sum((seen & high_bits) != 0) == 0;
   };
   const bool ascii = unless_long(lanes, s.length, s.length < long_string && convert_ascii(alone()), convert_ascii);
   if (__ballot_sync(lanes, !ascii) == 0) return {out, s.length};

@@ -7,10 +7,7 @@ __device__ inline bool continues_character(u8 byte) { return (byte & 0xc0) == 0x
 // The characters that start in s.
 __device__ __forceinline__ i32 count_characters(Team team, Str s) {
   i32 continuing = 0;
-  ROLLED for (i32 at = 8 * team.rank; at < s.length; at += 8 * team.size) {
-    const u64 word = word_at(s, at);
-    continuing += __popcll(word & ~(word << 1) & high_bits);
-  }
+  each_word(team, s, [&](i32, u64 word) { continuing += __popcll(word & ~(word << 1) & high_bits); });
   return s.length - (i32)team.sum(continuing);
 }
 

@@ -28,7 +28,7 @@ __device__ inline u64 hash_value(Str s) {
   // A sum is the same for a team of any size.
   return scramble_bits(unless_long(lanes, s.length, hash, [=](Team team) {
     u64 sum = 0;
-    ROLLED for (i32 at = 8 * team.rank; at < s.length; at += 8 * team.size) sum += scramble_bits(word_at(s, at) + (at + 1) * hash_multiplier);
+    each_word(team, s, [&](i32 at, u64 word) { sum += scramble_bits(word + (at + 1) * hash_multiplier); });
     return team.sum(sum) + s.length;
   }));
 }

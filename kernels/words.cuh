@@ -19,13 +19,30 @@ __device__ inline u64 word_at(Str s, i32 at) {
   return word & first_bytes(left);
 }
 
+// Calls visit(at, word) for this lane's share of the words of s. A team loads several at once, since a long string
+// is soon all that its warp waits for.
+template <class Visit>
+__device__ __forceinline__ void each_word(Team team, Str s, Visit visit) {
+  constexpr i32 together = 4;
+  const i32 stride = 8 * team.size;
+  i32 at = 8 * team.rank;
+  ROLLED for (; team.size > 1 && s.length - at > (together - 1) * stride; at += together * stride) {
+    u64 words[together];
+#pragma unroll
+    for (i32 i = 0; i < together; i++) words[i] = word_at(s, at + i * stride);
+#pragma unroll
+    for (i32 i = 0; i < together; i++) visit(at + i * stride, words[i]);
+  }
+  ROLLED for (; at < s.length; at += stride) visit(at, word_at(s, at));
+}
+
 // Copies s, in whole words where the destination is aligned, and returns the end of the copy.
 __device__ inline u8* copy_string(u8* to, Str s) {
   const u32 lanes = __activemask();
   const auto copy = [=](Team team) {
     const i32 first = min((i32)(-(u64)to % 8), s.length), end = s.length - (s.length - first) % 8;
     ROLLED for (i32 at = team.rank; at < first; at += team.size) to[at] = s.bytes[at];
-    ROLLED for (i32 at = first + 8 * team.rank; at < end; at += 8 * team.size) *(u64*)(to + at) = word_at(s, at);
+    each_word(team, s.first(end).after(first), [=](i32 at, u64 word) { *(u64*)(to + first + at) = word; });
     ROLLED for (i32 at = end + team.rank; at < s.length; at += team.size) to[at] = s.bytes[at];
     return 0;
   };

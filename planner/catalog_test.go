@@ -96,6 +96,8 @@ func newShop() shop {
 			with("brand", types.Varchar, plan.Stats{Distinct: 200, Dictionary: true}),
 		table("stores", "store_id", 100).
 			with("city", types.Varchar, plan.Stats{Distinct: 20, Dictionary: true}),
+		table("views", "view_id", 100_000_000).
+			with("page", types.Varchar, plan.Stats{Distinct: 20_000_000, Dictionary: true}),
 		table("readings", "reading_id", 1_000_000).
 			with("depth", types.Double, plan.Stats{NoNegativeZero: true}).
 			with("drift", types.Double, plan.Stats{}),

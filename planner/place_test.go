@@ -86,6 +86,7 @@ func TestExactlyTheUnsupportedOperatorsFallBack(t *testing.T) {
 			want: "ToRows: NVRTC is too new; Scan: NVRTC is too new",
 		},
 		{sql: "SELECT id FROM sales WHERE translate(note, 'a', 'b') = 'c'", want: "Filter: translate has no GPU form"},
+		{sql: "SELECT view_id FROM views WHERE translate(page, 'a', 'b') = 'c'", want: "Filter: translate has no GPU form"},
 		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a+')"},
 		{sql: "SELECT id FROM sales WHERE regexp_matches('a', note)", want: "Filter: on the GPU, all the arguments of regexp_matches but the first must be constants"},
 		{sql: "SELECT id FROM sales WHERE regexp_matches(note, 'a.{30}c')", want: "Filter: the pattern of regexp_matches is too large for the GPU's tables"},

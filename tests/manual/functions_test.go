@@ -19,7 +19,7 @@ const introduction = `# Functions and operators
 <!-- Generated from the planner's tables by: go test ./tests/manual -run Functions -update -->
 
 Everything here runs on the CPU. The GPU column says whether the card runs it too. A function that the card lacks does not
-always cause a fall-back: over a table's column of repetitive strings, the CPU computes it once for each distinct value.
+always cause a fall-back: over a table's column of at most a million different strings, the CPU computes it once for each distinct value.
 ` + "`EXPLAIN`" + ` has the last word on a query.
 
 Among the arguments, ` + "`any`, `number`, `integral`, `list`, `struct`, `map` and `enum`" + ` are families of types, and ` + "`...`" + ` marks one that repeats.

@@ -13,6 +13,9 @@ type Facts struct {
 	// Dictionary says that the column arrives as codes of a single dictionary.
 	Dictionary bool
 
+	// ManyEntries says that the dictionary is too large for one core to compute a function of each entry.
+	ManyEntries bool
+
 	// Unique says of a column that no two rows of the node that outputs it hold the same value,
 	// NULLs apart.
 	Unique bool

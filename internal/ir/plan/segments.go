@@ -26,7 +26,9 @@ type Segments struct {
 	// each, from any goroutine, so that the next are fetched meanwhile.
 	ReadAhead func(ctx context.Context, request ScanRequest, positions []int32) (step func())
 
-	columns []listedColumn
+	columns  []listedColumn
+	counting sync.Once
+	starts   []int64
 }
 
 // MostKeys is the most keys that one scan looks up, and so the most rows that it finds.
@@ -68,6 +70,17 @@ func (s *Segments) Chunks(ordinal int) []*Chunk {
 		}
 	})
 	return column.chunks
+}
+
+// Starts gives the first row of each segment, and then the number of rows.
+func (s *Segments) Starts() []int64 {
+	s.counting.Do(func() {
+		s.starts = make([]int64, len(s.List)+1)
+		for i, segment := range s.List {
+			s.starts[i+1] = s.starts[i] + int64(segment.Rows())
+		}
+	})
+	return s.starts
 }
 
 // ChunksAt is one column of the segments at those positions, which ascend.

@@ -87,8 +87,9 @@ func (h Hint) ExcludesClaimed(stats *Stats, rows int64) bool {
 
 // RowsAt counts the rows of the segments at those positions.
 func (s *Segments) RowsAt(positions []int32) (rows int64) {
+	starts := s.Starts()
 	for _, position := range positions {
-		rows += int64(s.List[position].Rows())
+		rows += starts[position+1] - starts[position]
 	}
 	return rows
 }

@@ -129,7 +129,7 @@ func (a *Analysis) scan(n *plan.Scan) Known {
 	}
 	for i := range n.Columns {
 		stats := describe(n.Ordinals[i])
-		facts := expr.Facts{Distinct: stats.Distinct, Dictionary: stats.Dictionary}
+		facts := expr.Facts{Distinct: stats.Distinct, Dictionary: stats.Dictionary, ManyEntries: stats.Dictionary && stats.Distinct > fewEntries}
 		integer := n.Columns[i].Type.Physical().IsInteger()
 		if stats.Exact || n.TrustsClaims {
 			facts.NotNull, facts.Unique, facts.NoNegativeZero = stats.Nulls == 0 && !stats.NullsUnknown, stats.Unique, stats.NoNegativeZero
@@ -248,3 +248,6 @@ func (a *Analysis) union(n *plan.Union) Known {
 	}
 	return known
 }
+
+// fewEntries is the largest dictionary that is not expr.Facts.ManyEntries.
+const fewEntries = 1 << 20

@@ -71,9 +71,11 @@ func loadingCost(scan *plan.Scan, accelerator plan.Accelerator, threads int) flo
 	var bytes, stored, onCores float64
 	for _, ordinal := range scan.Ordinals {
 		chunks := segments.ChunksAt(ordinal, positions)
-		absent := plan.AllPositions(len(chunks))
+		var absent []int32
 		if accelerator != nil {
 			absent = accelerator.Absent(chunks)
+		} else {
+			absent = plan.AllPositions(len(chunks))
 		}
 		for _, i := range absent {
 			stats := chunks[i].Stats()

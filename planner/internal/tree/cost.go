@@ -14,7 +14,7 @@ func Cost(e *expr.Expr) float64 {
 	cost, text := 1.0, e.Type.Physical() == types.Bytes
 	for _, arg := range e.Args {
 		cost += Cost(arg)
-		text = text || arg.Type.Physical() == types.Bytes && arg.Op != expr.Constant && !arg.Facts.Dictionary
+		text = text || arg.Type.Physical() == types.Bytes && arg.Op != expr.Constant && (!arg.Facts.Dictionary || arg.Facts.ManyEntries)
 	}
 	switch {
 	case text && e.Func.Has(function.Slow), e.Op == expr.Call && e.Func.Go != nil:

@@ -11,7 +11,7 @@ import (
 // A form that starts with ! may fail, and one that starts with ~ is not portable.
 var holes = regexp.MustCompile(`[$#@][a-z][a-z0-9]*`)
 
-var splitsText = regexp.MustCompile(`string_split|regexp_extract_all`)
+var buildsList = regexp.MustCompile(`string_split|regexp_extract_all|\)\[[^]]*:`)
 
 var branchForms = []string{
 	"CASE WHEN $bool THEN $same ELSE $same END", "CASE WHEN $bool THEN $same END", "coalesce($same, $same)", "first_of($same, b := $same)",
@@ -149,7 +149,7 @@ func (g *generator) expression(s scope, kind *Kind, depth int) string {
 func (g *generator) allowed(forms []string) (kept []string) {
 	for _, form := range forms {
 		switch {
-		case g.inJoin && splitsText.MatchString(form):
+		case g.inJoin && buildsList.MatchString(form):
 		case form[0] == '!' && g.mayFail:
 			kept = append(kept, form[1:], form[1:], form[1:], form[1:])
 		case form[0] != '!' && (form[0] != '~' || !g.options.Portable):

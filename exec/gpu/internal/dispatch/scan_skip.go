@@ -35,16 +35,12 @@ type rowRange struct{ start, end int }
 
 // unskippedRuns lists the rows of each run of neighbouring segments that are not skipped.
 func (s *scanning) unskippedRuns() (runs []rowRange) {
-	row, next := 0, int32(0)
+	starts := s.segments.Starts()
 	for _, position := range s.unskipped {
-		for ; next < position; next++ {
-			row += s.segments.List[next].Rows()
+		if start := int(starts[position]); len(runs) == 0 || runs[len(runs)-1].end < start {
+			runs = append(runs, rowRange{start: start})
 		}
-		if len(runs) == 0 || runs[len(runs)-1].end < row {
-			runs = append(runs, rowRange{start: row})
-		}
-		row, next = row+s.segments.List[position].Rows(), position+1
-		runs[len(runs)-1].end = row
+		runs[len(runs)-1].end = int(starts[position+1])
 	}
 	return runs
 }

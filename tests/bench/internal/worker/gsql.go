@@ -20,9 +20,9 @@ import (
 )
 
 // gsql compiles and uploads in the background, so while a query has yet to reach its fused kernels
-// it gets up to autoWarmUps runs, autoPause apart.
+// it gets up to autoWarmUps runs, at least autoPause apart. The pauses grow, since kernels compile fastest while no query runs.
 const (
-	autoWarmUps = 150
+	autoWarmUps = 100
 	autoPause   = 50 * time.Millisecond
 )
 
@@ -162,7 +162,7 @@ func (e *gsqlEngine) warmUp(task Task, outcome *Outcome) error {
 		if err != nil || runs == autoWarmUps || !fusing && !moving() {
 			return err
 		}
-		time.Sleep(autoPause)
+		time.Sleep(autoPause * time.Duration(1+runs/10))
 	}
 }
 
