@@ -49,11 +49,6 @@ __device__ __forceinline__ T shuffle_up(T value, int distance, u32 lanes = full_
 }
 
 template <class T>
-__device__ __forceinline__ T shuffle_down(T value, int distance, u32 lanes = full_warp) {
-  return shuffle_words(value, [=](auto word) { return __shfl_down_sync(lanes, word, distance); });
-}
-
-template <class T>
 __device__ __forceinline__ T shuffle_xor(T value, int flipped, u32 lanes = full_warp) {
   return shuffle_words(value, [=](auto word) { return __shfl_xor_sync(lanes, word, flipped); });
 }
@@ -78,12 +73,6 @@ __device__ __forceinline__ T warp_inclusive_scan(T value, Op op) {
     if (lane_id() >= distance) value = op(before, value);
   }
   return value;
-}
-
-template <class T, class Op>
-__device__ __forceinline__ T warp_exclusive_scan(T value, Op op, T identity) {
-  T before = shuffle_up(warp_inclusive_scan(value, op), 1);
-  return lane_id() == 0 ? identity : before;
 }
 
 // Shared memory for one T a warp. It is bytes because __shared__ objects may have no constructor.
@@ -122,11 +111,6 @@ __device__ __forceinline__ T block_exclusive_scan(T value, Op op, T identity, T&
   __syncthreads();  // they are read before the next call overwrites them
   total = running;
   return lane_id() == 0 ? before_warp : op(before_warp, before_lane);
-}
-
-template <class T, class Op>
-__device__ __forceinline__ T block_inclusive_scan(T value, Op op, T identity, T& total) {
-  return op(block_exclusive_scan(value, op, identity, total), value);
 }
 
 // Every thread gets the value that thread 0 passed.

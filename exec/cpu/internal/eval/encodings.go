@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -199,4 +200,25 @@ func bar(c *call) {
 		}
 		return append(dst, strings.Repeat(" ", max(int(width)-(eighths+7)/8, 0))...)
 	})
+}
+
+func hexadecimal(c *call) {
+	const digits = "0123456789ABCDEF"
+	if c.args[0].Type.IsInteger() {
+		numbers := c.intArg(0)
+		c.writeStrings(func(dst []byte, row int32) []byte {
+			v := uint64(numbers[row])
+			for shift := (bits.Len64(v|1) - 1) &^ 3; shift >= 0; shift -= 4 {
+				dst = append(dst, digits[v>>shift&15])
+			}
+			return dst
+		})
+		return
+	}
+	transform(func(dst, s []byte) []byte {
+		for _, b := range s {
+			dst = append(dst, digits[b>>4], digits[b&15])
+		}
+		return dst
+	})(c)
 }

@@ -115,3 +115,30 @@ func damerauLevenshtein(c *call) {
 		out[row] = int64(table[size-1])
 	}
 }
+
+func levenshtein() kernel {
+	var distances []int64
+	distance := func(a, b []byte) int64 {
+		distances = slices.Grow(distances[:0], len(b)+1)
+		for j := range len(b) + 1 {
+			distances = append(distances, int64(j))
+		}
+		for _, x := range a {
+			diagonal := distances[0]
+			distances[0]++
+			for j, y := range b {
+				diagonal, distances[j+1] = distances[j+1], min(distances[j+1]+1, distances[j]+1, diagonal+int64(flag(x != y)))
+			}
+		}
+		return distances[len(b)]
+	}
+	return func(c *call) {
+		a, b, out := c.textArg(0), c.textArg(1), c.outInts()
+		for _, row := range c.live() {
+			if c.stopped() || !c.roomFor(8*len(b.at(row))) {
+				return
+			}
+			out[row] = distance(a.at(row), b.at(row))
+		}
+	}
+}

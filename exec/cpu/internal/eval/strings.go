@@ -3,9 +3,7 @@ package eval
 import (
 	"bytes"
 	"encoding/binary"
-	"hash"
 	"math"
-	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -61,34 +59,6 @@ func strpos(s, needle []byte) int64 {
 		return 0
 	}
 	return countChars(s[:at]) + 1
-}
-
-// levenshtein counts bytes, as DuckDB's does.
-func levenshtein() kernel {
-	var distances []int64
-	distance := func(a, b []byte) int64 {
-		distances = slices.Grow(distances[:0], len(b)+1)
-		for j := range len(b) + 1 {
-			distances = append(distances, int64(j))
-		}
-		for _, x := range a {
-			diagonal := distances[0]
-			distances[0]++
-			for j, y := range b {
-				diagonal, distances[j+1] = distances[j+1], min(distances[j+1]+1, distances[j]+1, diagonal+int64(flag(x != y)))
-			}
-		}
-		return distances[len(b)]
-	}
-	return func(c *call) {
-		a, b, out := c.textArg(0), c.textArg(1), c.outInts()
-		for _, row := range c.live() {
-			if c.stopped() || !c.roomFor(8*len(b.at(row))) {
-				return
-			}
-			out[row] = distance(a.at(row), b.at(row))
-		}
-	}
 }
 
 // substring takes count characters from a position, or those before it if count is negative.
@@ -318,51 +288,4 @@ func translate(c *call) {
 		}
 		return dst
 	})
-}
-
-func hexadecimal(c *call) {
-	const digits = "0123456789ABCDEF"
-	if c.args[0].Type.IsInteger() {
-		numbers := c.intArg(0)
-		c.writeStrings(func(dst []byte, row int32) []byte {
-			v := uint64(numbers[row])
-			for shift := (bits.Len64(v|1) - 1) &^ 3; shift >= 0; shift -= 4 {
-				dst = append(dst, digits[v>>shift&15])
-			}
-			return dst
-		})
-		return
-	}
-	transform(func(dst, s []byte) []byte {
-		for _, b := range s {
-			dst = append(dst, digits[b>>4], digits[b&15])
-		}
-		return dst
-	})(c)
-}
-
-func digest(newHash func() hash.Hash) kernel {
-	return func(c *call) {
-		operand, state := c.textArg(0), newHash()
-		var sum []byte
-		c.writeStrings(func(dst []byte, row int32) []byte {
-			state.Reset()
-			state.Write(operand.at(row))
-			sum = state.Sum(sum[:0])
-			return appendHex(dst, sum)
-		})
-	}
-}
-
-// appendHex spells four bytes at a time, in lower case. No digest has a remainder.
-func appendHex(dst, sum []byte) []byte {
-	for ; len(sum) >= 4; sum = sum[4:] {
-		digits := uint64(binary.BigEndian.Uint32(sum))
-		digits = (digits | digits<<16) & 0x0000ffff0000ffff
-		digits = (digits | digits<<8) & 0x00ff00ff00ff00ff
-		digits = (digits | digits<<4) & (0x0f * eachByte)
-		letters := (digits + 6*eachByte) >> 4 & eachByte
-		dst = binary.BigEndian.AppendUint64(dst, digits+'0'*eachByte+letters*('a'-'9'-1))
-	}
-	return dst
 }
