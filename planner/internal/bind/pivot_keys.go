@@ -51,7 +51,7 @@ func (e *env) headings(key ast.PivotKey, source plan.Node, group *aggregate.Grou
 	if scalar.IsRow(bound) && !slices.ContainsFunc(values, func(v *expr.Expr) bool { return !scalar.IsRow(v) || len(v.Args) != len(bound.Args) }) {
 		parts, field = bound.Args, func(v *expr.Expr, i int) *expr.Expr { return v.Args[i] }
 	}
-	tests := make([]*expr.Expr, len(values))
+	tests, compared := make([]*expr.Expr, len(values)), make([][]*expr.Expr, len(values))
 	for i, part := range parts {
 		operands := build.Each(values, func(v *expr.Expr) *expr.Expr { return field(v, i) })
 		operands = e.at(key.Key).Comparable(true, slices.Insert(operands, 0, part)...)
@@ -61,9 +61,10 @@ func (e *env) headings(key ast.PivotKey, source plan.Node, group *aggregate.Grou
 			if v.Op != expr.Constant || v.Value.Null {
 				compare = function.Same
 			}
-			tests[j] = build.And(tests[j], build.Test(compare, grouped, v))
+			tests[j], compared[j] = build.And(tests[j], build.Test(compare, grouped, v)), append(compared[j], v)
 		}
 	}
+	e.refuseRepeats(key.In, names, compared)
 	var branches []*expr.Expr
 	for i, test := range tests {
 		branches = append(branches, test, build.Integer(i))
@@ -74,15 +75,22 @@ func (e *env) headings(key ast.PivotKey, source plan.Node, group *aggregate.Grou
 	return headings{names, build.Case(append(branches, build.Null(types.Integer))...)}
 }
 
+// refuseRepeats goes by the keys that are compared, since 2020 and '2020' are one value, and a row has only one heading.
+func (e *env) refuseRepeats(listed []ast.SelectItem, names []string, keys [][]*expr.Expr) {
+	seen := map[string]bool{}
+	for i, item := range listed {
+		spelled := e.at(item.Expr).Constant(e.Cast(e.Call("row", keys[i]...), types.Varchar), "a value of PIVOT").Str
+		if seen[spelled] {
+			e.Fail(sqlerr.Name, "the PIVOT lists %q twice", names[i])
+		}
+		seen[spelled] = true
+	}
+}
+
 // pivotValues gives a key's values and their names. Those that are not listed come from a query that runs now.
 func (e *env) pivotValues(key ast.PivotKey, bound *expr.Expr, source plan.Node) (names []string, values []*expr.Expr) {
-	seen := map[string]bool{}
 	for _, listed := range key.In {
 		name, v := e.listedValue(listed.Expr)
-		if seen[ast.Format(listed.Expr)] {
-			e.at(listed.Expr).Fail(sqlerr.Name, "the PIVOT lists %q twice", name)
-		}
-		seen[ast.Format(listed.Expr)] = true
 		names, values = append(names, cmp.Or(listed.Alias.Name, name)), append(values, v)
 	}
 	if key.In != nil || e.Failed() {

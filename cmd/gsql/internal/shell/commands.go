@@ -128,7 +128,7 @@ func quit(_ context.Context, s *Session, _ []string) error {
 
 func help(_ context.Context, s *Session, _ []string) error {
 	for _, c := range commands() {
-		s.println(fmt.Sprintf("%-18s%s", c.name+" "+c.arguments, c.help))
+		s.println(fmt.Sprintf("%-28s%s", c.name+" "+c.arguments, c.help))
 	}
 	return nil
 }

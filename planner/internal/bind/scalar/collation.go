@@ -18,6 +18,8 @@ func (b *Builder) Collate(e *expr.Expr, c types.Collation) *expr.Expr {
 	return build.Collated(b.Cast(e, types.Varchar), c)
 }
 
+func isCollated(e *expr.Expr) bool { return e.Type.IsCollated() }
+
 // collationOf is the one that any of some operands has.
 func (b *Builder) collationOf(exprs operands) (found types.Collation) {
 	for _, e := range exprs {
@@ -55,6 +57,26 @@ func (b *Builder) collationKey(e *expr.Expr) *expr.Expr {
 	return e
 }
 
+// withFieldKeys puts keys in place of the fields of rows or structs that are written out, if some have a collation.
+func (b *Builder) withFieldKeys(equality bool, records operands) operands {
+	names := func(e *expr.Expr) []string {
+		return build.Each(e.Type.Fields, func(f types.Field) string { return f.Name })
+	}
+	unlike := func(e *expr.Expr) bool {
+		return !e.Is(function.StructPack) || !slices.Equal(names(e), names(records[0]))
+	}
+	if slices.ContainsFunc(records, unlike) || !slices.ContainsFunc(records, func(e *expr.Expr) bool { return e.Any(isCollated) }) {
+		return records
+	}
+	fields := make([]operands, len(records))
+	for i := range records[0].Args {
+		for j, key := range b.Comparable(equality, build.Each(records, func(e *expr.Expr) *expr.Expr { return e.Args[i] })...) {
+			fields[j] = append(fields[j], key)
+		}
+	}
+	return build.Each(fields, func(keys operands) *expr.Expr { return b.Struct(names(records[0]), keys) })
+}
+
 // ByCollation pairs collated text with its key, so that a least or greatest pair holds the text in field 1.
 func (b *Builder) ByCollation(e *expr.Expr) *expr.Expr {
 	return build.When(build.NotNull(e), b.Struct([]string{"key", "text"}, operands{b.collationKey(e), e}))
@@ -63,10 +85,20 @@ func (b *Builder) ByCollation(e *expr.Expr) *expr.Expr {
 // searches are the functions that find one text in another.
 var searches = []string{"contains", "starts_with", "ends_with", "strpos", "like", "like_escape"}
 
+// listSearches are those that find a value in a list.
+var listSearches = []string{"contains", "list_contains", "list_position"}
+
 // callCollated lowers a function with collated arguments. Text that it makes has their collation.
 func (b *Builder) callCollated(d *definition, lower lowering, a operands) *expr.Expr {
+	name := d.Names[0]
+	if name == "row" { // each field keeps its own
+		return lower(b, a)
+	}
 	c := b.collationOf(a)
-	switch name := d.Names[0]; {
+	switch {
+	case slices.Contains(listSearches, name) && a[0].Type.ID == types.ListID && a[0].Type.Element().ID == types.VarcharID:
+		keys := b.Transform(a[0], func(element, _ *expr.Expr) *expr.Expr { return b.collationKey(build.Collated(element, c)) })
+		a = operands{keys, b.collationKey(a[1])}
 	case slices.Contains(searches, name) && a[0].Type.ID == types.VarcharID:
 		a = build.Each(a, func(e *expr.Expr) *expr.Expr { return b.withoutDistinctions(e, c) })
 	case name == "least" || name == "greatest":

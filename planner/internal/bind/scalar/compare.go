@@ -35,7 +35,7 @@ func IsRow(e *expr.Expr) bool { return e.Is(function.StructPack) && e.Type.Field
 // Comparable converts operands to the keys by which they compare. A text column beside another type is cast to that
 // type only in a test for equality; a string literal always is.
 func (b *Builder) Comparable(equality bool, exprs ...*expr.Expr) []*expr.Expr {
-	exprs = b.besideJSON(b.besideText(exprs))
+	exprs = b.besideJSON(b.besideText(b.withFieldKeys(equality, exprs)))
 	deciding := exprs
 	untyped := func(e *expr.Expr) bool { return e.Type.ID == types.VarcharID || e.Type.ID == types.NullID }
 	if equality && slices.ContainsFunc(exprs, untyped) {

@@ -105,7 +105,7 @@ func (b *Builder) Call(name string, args ...*expr.Expr) *expr.Expr {
 	if b.Failed() {
 		return build.Null(types.Null)
 	}
-	if slices.ContainsFunc(converted, func(arg *expr.Expr) bool { return arg.Type.IsCollated() }) {
+	if slices.ContainsFunc(converted, isCollated) {
 		return b.callCollated(d, d.lowerings[form], converted)
 	}
 	return d.lowerings[form](b, converted)
