@@ -23,7 +23,7 @@ bin/gsql.test:
 
 # The race detector needs cgo, though gsql does not.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 30m . ./catalog/... ./exec/cpu ./engine ./tests/durable
+	CGO_ENABLED=1 go test -race -timeout 30m . ./catalog/... ./exec/cpu ./engine ./remote ./tests/durable
 	CGO_ENABLED=1 go test -race -timeout 30m -run 'Concurrent|GoldenOnCPU|GeneratedOnCPU|GPUSplits|InTheBackground' ./tests
 
 lint:
