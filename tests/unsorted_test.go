@@ -50,6 +50,25 @@ func TestListsOfManyGroupsKeepTheInputsOrder(t *testing.T) {
 	}
 }
 
+func TestKeysThatRepeatOnlyInRuns(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(2), gsql.WithBatchRows(128))
+	r.prepare("CREATE TABLE t AS SELECT i, i // 4 * 7919 %% 20011 * 1000003 AS k FROM range(160088) r(i)")
+	for _, key := range []string{"k", "k, -k, k * 2", "(k // 1000003)::VARCHAR", "'long key ' || k"} {
+		sql := "SELECT count(*), min(n), max(n), min(span), max(span) FROM (SELECT count(*) AS n, max(i) - min(i) AS span FROM t GROUP BY " + key + ")"
+		r.want(probe{sql: sql}, []string{"20011 8 8 80047 80047\n"})
+	}
+}
+
+func TestAWindowTakesRowsThatAreInOrderAlready(t *testing.T) {
+	r := newPartitionsRig(t)
+	const shape = `SELECT i, rank() OVER w, count(*) OVER w FROM %s WINDOW w AS (PARTITION BY g, h ORDER BY k DESC, x[:2]) ORDER BY i`
+	want := r.onCPU(probe{sql: fmt.Sprintf(shape, "t"), ordered: true})
+	for _, order := range []string{"g, h, k DESC, x[:2]", "i = 1500, g, h, k DESC, x[:2]"} { // the second is in order but for its last row
+		r.prepare("CREATE OR REPLACE TABLE sorted AS FROM t ORDER BY %s", order)
+		r.want(probe{sql: fmt.Sprintf(shape, "sorted"), ordered: true}, want)
+	}
+}
+
 func newPartitionsRig(t *testing.T) *rig {
 	r := newRig(t, gsql.WithDevice(gsql.CPU), gsql.WithThreads(3), gsql.WithBatchRows(20))
 	r.prepare(`CREATE TABLE t AS SELECT i, CASE WHEN i %% 13 > 0 THEN i %% 5 END AS g, 'k' || i %% 3 AS h, CASE WHEN i %% 7 > 0 THEN i * 31 %% 11 - 5 END AS k,

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -49,7 +48,7 @@ type largeCoder struct {
 	plainBytes int64
 
 	chunks    []plainChunk
-	splitters [][]byte // the first string of each bucket but the first
+	splitters splitters
 	held      []mem.Span
 }
 
@@ -127,7 +126,7 @@ func (c *largeCoder) buildDictionary() (*batch.Vector, error) {
 	}
 	for rank, each := range new(stringSorter).sort(len(sample), func(i int) []byte { return c.text(sample[i]) }) {
 		if rank > 0 && rank%samplesPerBucket == 0 {
-			c.splitters = append(c.splitters, c.text(sample[each.position]))
+			c.splitters.add(c.text(sample[each.position]))
 		}
 	}
 	starts, members, err := c.distribute()
@@ -184,7 +183,7 @@ func (c *largeCoder) eachOriginal(visit func(stripe int, ref rowRef, link *int32
 
 // distribute lists the originals by bucket, and gives each bucket's start, and then the end.
 func (c *largeCoder) distribute() (starts []tally, members []rowRef, err error) {
-	buckets := len(c.splitters) + 1
+	buckets := len(c.splitters.texts) + 1
 	span, err := c.hold(16 * buckets * c.stripes())
 	if err != nil {
 		return nil, nil, err
@@ -193,7 +192,7 @@ func (c *largeCoder) distribute() (starts []tally, members []rowRef, err error) 
 	clear(tallies)
 	err = c.eachOriginal(func(stripe int, ref rowRef, link *int32) {
 		text := c.text(ref)
-		bucket := c.bucketOf(text)
+		bucket := c.splitters.bucketOf(text)
 		own := &tallies[stripe*buckets+bucket]
 		*link, *own = ^int32(bucket), tally{own.count + 1, own.bytes + int64(len(text))}
 	})
@@ -216,14 +215,6 @@ func (c *largeCoder) distribute() (starts []tally, members []rowRef, err error) 
 		members[*place] = ref
 		*place++
 	})
-}
-
-// bucketOf counts the splitters that are not above a string. No branch depends on a comparison.
-func (c *largeCoder) bucketOf(text []byte) (bucket int) {
-	for left := len(c.splitters) + 1; left > 1; left -= left / 2 {
-		bucket += left / 2 &^ (bytes.Compare(text, c.splitters[bucket+left/2-1]) >> 1)
-	}
-	return bucket
 }
 
 // bucketSorter is one goroutine's memory.

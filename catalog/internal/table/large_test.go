@@ -28,6 +28,15 @@ func TestStringsAreSorted(t *testing.T) {
 		}
 		slices.SortFunc(want, bytes.Compare)
 		want = slices.CompactFunc(want, bytes.Equal)
+		var every splitters
+		for i := 3; i < len(want); i += 3 {
+			every.add(want[i])
+		}
+		for i, text := range want {
+			if got := every.bucketOf(text); got != i/3 {
+				t.Fatalf("%q is in bucket %d, not %d", text, got, i/3)
+			}
+		}
 		order := random.Perm(len(want))
 		for rank, each := range new(stringSorter).sort(len(want), func(i int) []byte { return want[order[i]] }) {
 			if order[each.position] != rank {

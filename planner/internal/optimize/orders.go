@@ -39,7 +39,7 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 		}
 		observed = !shuffled(n.Input)
 	case *plan.Window:
-		observed = observed || slices.ContainsFunc(n.Calls, plan.WindowCall.SeesTies) && !shuffled(n.Input)
+		observed = observed || slices.ContainsFunc(n.Calls, plan.WindowCall.SeesTies) && !shuffled(n.Input) && !ordersByRowNumber(n)
 	case *plan.Aggregate:
 		observed = slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return call.Func.SeesOrder })
 	case *plan.Limit, *plan.Recursive:
@@ -51,6 +51,20 @@ func (d orderDropper) node(node plan.Node, observed bool) plan.Node {
 		*input = d.node(*input, observed)
 	}
 	return node
+}
+
+// ordersByRowNumber reports a window that has no ties, since an earlier one of the same partitions numbered its rows.
+func ordersByRowNumber(n *plan.Window) bool {
+	isOrderKey := func(call plan.WindowCall) bool {
+		return call.Func == plan.RowNumber && call.Quantiles == nil &&
+			slices.ContainsFunc(n.Order, func(key plan.SortKey) bool { return key.Column == call.Result.ID })
+	}
+	for below := n.Input; is[*plan.Window](below) || is[*plan.Project](below); below = tree.Input(below) {
+		if earlier, ok := below.(*plan.Window); ok && slices.ContainsFunc(earlier.Calls, isOrderKey) {
+			return slices.Equal(earlier.Partition, n.Partition)
+		}
+	}
+	return false
 }
 
 // shuffled reports that no part of a node's rows has an order.

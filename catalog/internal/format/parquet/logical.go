@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/int128"
@@ -180,7 +181,11 @@ func checkDocuments(v *batch.Vector) error {
 func checkText(v *batch.Vector) error {
 	offsets := v.Positions()
 	data := v.Values.Bytes()[:offsets[v.Len]]
-	valid := utf8.Valid(data)
+	kind := fastutf8.Validate(data)
+	if kind.IsASCII() {
+		return nil
+	}
+	valid := kind.IsUTF8()
 	for _, start := range offsets {
 		valid = valid && (int(start) == len(data) || utf8.RuneStart(data[start]))
 	}

@@ -20,7 +20,9 @@ type local struct {
 	dense *states
 
 	table     *table
-	tableRows int // that went into it
+	tableRows int  // that went into it
+	filled    bool // an earlier one became full
+	appending int  // tables that are to look no key up, before one tries again
 
 	bypass  int // rows to set aside before a table is tried again
 	pending *flow.Buffer
@@ -45,6 +47,13 @@ func (l *local) start() error {
 		return l.dense.extend(l.denseSize)
 	}
 	l.table, l.tableRows = l.newTable(), 0
+	if l.appending > 0 {
+		l.table.appends, l.appending = true, l.appending-1
+		return nil
+	}
+	if l.filled { // so this one will too, and need not grow step by step
+		return l.table.keys.Reserve(l.runRows() - 1)
+	}
 	if len(l.keys) > 0 {
 		return nil
 	}
@@ -81,9 +90,14 @@ func (l *local) push(in *batch.Batch, sel []int32) (err error) {
 		l.bypass = l.runRows()
 		return l.retireTable()
 	}
+	if l.onlyNeighboursRepeat(groups) {
+		l.table.keys.Seal()
+		l.table.appends, l.appending = true, 16
+	}
 	if l.ordered || groups+l.env.VectorRows < l.runRows() {
 		return nil
 	}
+	l.filled = len(l.keys) > 0 && l.env.Memory.Limit()/int64(l.env.Threads) > int64(l.runRows())<<10
 	if l.tableRows < l.worthwhileReduction()*groups {
 		l.bypass = 32 * l.runRows()
 	}
@@ -95,6 +109,13 @@ func (l *local) push(in *batch.Batch, sel []int32) (err error) {
 func (l *local) seemsUnique(groups int) bool {
 	expected := l.node.Rows > float64(l.env.TaskRows()) && 2*l.node.Rows > l.node.Input.About().Rows
 	return expected && !l.ordered && l.pending == nil && l.tableRows >= flow.MaxVectorRows && l.tableRows-groups <= l.tableRows/256
+}
+
+// onlyNeighboursRepeat reports that the rows come in runs of one key, but that look-ups find hardly any. The runs
+// alone then reduce the rows, and the look-ups can be left to the merge.
+func (l *local) onlyNeighboursRepeat(groups int) bool {
+	return !l.ordered && !l.table.appends && groups >= l.runRows()/8 && l.table.sought-groups <= groups/16 &&
+		l.tableRows >= 2*groups && l.node.Rows > float64(2*l.runRows())
 }
 
 // worthwhileReduction is the rows a group must stand for to repay hashing them. Merging by range is cheap.

@@ -125,7 +125,7 @@ func (a *Aggregation) hashedSource() (*flow.Source, error) {
 		if each.table != nil {
 			tables, groups = append(tables, each.table), groups+each.table.keys.Len()
 		}
-		split = split || len(each.runs) > 0 || each.pending != nil
+		split = split || len(each.runs) > 0 || each.pending != nil || each.table != nil && each.table.appends
 	}
 	switch {
 	case split || len(tables) > 1 && groups > a.env.TaskRows()/2:

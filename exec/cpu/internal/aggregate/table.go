@@ -20,6 +20,9 @@ type table struct {
 	size   int // of the range
 	states *states
 	memo   memo
+
+	sought  int  // keys that were looked up
+	appends bool // it looks none up, and so may have a group twice; it serves only as a run
 }
 
 func (a *Aggregation) newTable() *table {
@@ -70,7 +73,13 @@ func (t *table) find(scratch *batch.Scratch, packed *keys.Packed) ([]int32, erro
 		return indexed(scratch, packed, t.first), nil
 	}
 	groups := batch.Temporary[int32](scratch, packed.Len())
-	if err := t.keys.Insert(scratch, packed, groups); err != nil {
+	var err error
+	if t.appends {
+		err = t.keys.Append(packed, groups)
+	} else {
+		t.sought, err = t.sought+len(groups), t.keys.Insert(scratch, packed, groups)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return groups, t.states.extend(t.keys.Len() + 1)

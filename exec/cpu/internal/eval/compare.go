@@ -109,6 +109,14 @@ func (w *workspace) compareVariable(out []byte, test relation, a, b *column) {
 		for _, row := range rows {
 			out[row] = flag(bytes.Compare(x.at(row), y.at(row)) < 0)
 		}
+	case b.constant && x.codes == nil: // most strings differ in length
+		wanted, starts := y.at(0), x.offsets[:len(out)]
+		eachPair(out, starts, x.offsets[1:], func(start, end int64) byte { return flag(end-start == int64(len(wanted))) })
+		if len(wanted) > 0 {
+			for _, row := range w.positions(out, 1) {
+				out[row] = flag(bytes.Equal(x.at(row), wanted))
+			}
+		}
 	case b.constant:
 		wanted := y.at(0)
 		for _, row := range rows {

@@ -67,33 +67,44 @@ func (c *call) splitAtByte(operand *texts, separator byte) {
 	if !c.roomFor(size) {
 		return
 	}
-	lists, valid, pattern := temporary[int64](c.workspace, c.rows+1), c.out.valid(), uint64(separator)*eachByte
-	data, used := slices.Grow(c.takeBuffer(), size+8)[:size+8], 0
-	ends := append(c.partEnds[:0], 0)
+	lists, valid := temporary[int64](c.workspace, c.rows+1), c.out.valid()
+	data, ends := slices.Grow(c.takeBuffer(), size+8)[:size+8], append(c.partEnds[:0], 0)
 	lists[0] = 0
 	for row := range c.rows {
 		if isValid(valid, row) && c.err == nil {
-			for s := operand.at(int32(row)); len(s) > 0 && c.err == nil; {
-				word := leadingWord(s)
-				binary.LittleEndian.PutUint64(data[used:], word)
-				differing := word ^ pattern
-				before, step := bits.TrailingZeros64((differing-eachByte)&^differing&highBits)/8, min(len(s), 8)
-				if before >= step {
-					s, used = s[step:], used+step
-					continue
+			s := operand.at(int32(row))
+			if cap(ends)-len(ends) <= len(s) {
+				parts := bytes.Count(s, []byte{separator}) + 1
+				if !c.roomFor(size + 16*(len(ends)+parts)) {
+					return
 				}
-				if s, used = s[before+1:], used+before; len(ends) == cap(ends) {
-					c.roomFor(size + 16*len(ends))
-				}
-				ends = append(ends, int64(used))
+				ends = slices.Grow(ends, parts)
 			}
-			ends = append(ends, int64(used))
+			ends = appendParts(ends, data, s, separator)
 		}
 		lists[row+1] = int64(len(ends) - 1)
 	}
 	c.partEnds = ends
 	offsets := append(temporary[int64](c.workspace, len(ends))[:0], ends...)
-	c.setList(lists, &batch.Vector{Type: c.out.Type.Element(), Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(offsets), Values: c.keepBuffer(data[:used])})
+	c.setList(lists, &batch.Vector{Type: c.out.Type.Element(), Storage: types.Bytes, Len: len(ends) - 1, Offsets: mem.Of(offsets), Values: c.keepBuffer(data[:ends[len(ends)-1]])})
+}
+
+// appendParts copies the parts of s to data, after the last of ends, and adds their own ends.
+func appendParts(ends []int64, data, s []byte, separator byte) []int64 {
+	used, pattern := int(ends[len(ends)-1]), uint64(separator)*eachByte
+	for at := 0; at < len(s); {
+		word := leadingWord(s[at:])
+		binary.LittleEndian.PutUint64(data[used:], word)
+		differing := word ^ pattern
+		before, step := bits.TrailingZeros64((differing-eachByte)&^differing&highBits)/8, min(len(s)-at, 8)
+		if before >= step {
+			at, used = at+step, used+step
+		} else {
+			at, used = at+before+1, used+before
+			ends = append(ends, int64(used))
+		}
+	}
+	return append(ends, int64(used))
 }
 
 // leadingWord is the first eight bytes of s. Any past its end are arbitrary.

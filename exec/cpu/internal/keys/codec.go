@@ -191,6 +191,12 @@ func (f *field) pack(ctx context.Context, scratch *batch.Scratch, packed *Packed
 func packOrdinals[T column.Integer](words []uint64, values []T, f *field) {
 	least, mask, shift := f.Extent.Least, f.value.mask, f.value.shift&63
 	words = words[:len(values)]
+	for ; len(values) >= 4 && len(words) >= 4; values, words = values[4:], words[4:] {
+		words[0] |= uint64(int64(values[0])-least) & mask << shift
+		words[1] |= uint64(int64(values[1])-least) & mask << shift
+		words[2] |= uint64(int64(values[2])-least) & mask << shift
+		words[3] |= uint64(int64(values[3])-least) & mask << shift
+	}
 	for row, x := range values {
 		words[row] |= uint64(int64(x)-least) & mask << shift
 	}

@@ -111,18 +111,20 @@ func (p *Packed) Runs(scratch *batch.Scratch) (starts, positions []int32) {
 		return nil, nil
 	}
 	starts, positions = batch.Temporary[int32](scratch, rows+1), batch.Temporary[int32](scratch, rows)
+	first, last := p.Words[0], p.Words[len(p.Words)-1][:rows]
 	clear(positions)
-	for _, words := range p.Words {
-		for row := 1; row < len(words); row++ {
+	for w := 1; w < len(p.Words)-1; w++ {
+		for row, words := 1, p.Words[w]; row < len(words); row++ {
 			positions[row] |= int32(column.Bool(words[row] != words[row-1]))
 		}
 	}
-	starts[0] = 0
+	starts[0], positions = 0, positions[:rows]
 	var run int32
-	for row, differs := range positions {
+	firstBefore, lastBefore := first[0], last[0]
+	for row, word := range first {
 		starts[run+1] = int32(row) // which stays only if it does start a run
-		run += differs
-		positions[row] = run
+		run += int32(column.Bool((word^firstBefore)|(last[row]^lastBefore)|uint64(positions[row]) != 0))
+		positions[row], firstBefore, lastBefore = run, word, last[row]
 	}
 	return starts[:run+1], positions
 }

@@ -51,7 +51,14 @@ func (t *Table) Keys() *Packed {
 }
 
 // Reserve makes room for that many keys in all.
-func (t *Table) Reserve(count int) (err error) {
+func (t *Table) Reserve(count int) error {
+	if err := t.reserveKeys(count); err != nil || 2*count < len(t.slots.Values) {
+		return err
+	}
+	return t.growSlots(count)
+}
+
+func (t *Table) reserveKeys(count int) (err error) {
 	if count >= batch.MaxRows {
 		return sqlerr.New(sqlerr.Resource, "one hash table cannot hold %d groups", count)
 	}
@@ -61,9 +68,10 @@ func (t *Table) Reserve(count int) (err error) {
 	for i := range t.offsets {
 		err = cmp.Or(err, t.offsets[i].Reserve(t.memory, count+2), t.offsets[i].Extend(t.memory, 2))
 	}
-	if err != nil || 2*count < len(t.slots.Values) {
-		return err
-	}
+	return err
+}
+
+func (t *Table) growSlots(count int) error {
 	var grown column.Array[uint64]
 	if err := grown.Zeroed(t.memory, 2<<bits.Len(uint(count))); err != nil {
 		return err
@@ -107,6 +115,33 @@ func (t *Table) Insert(scratch *batch.Scratch, in *Packed, numbers []int32) erro
 			t.insertAny(in, start, hashes[start:end], numbers[start:end])
 		}
 	}
+	return nil
+}
+
+// Append is Insert for a sealed table. It takes every key for a new one, so the table may then hold a key twice.
+func (t *Table) Append(in *Packed, numbers []int32) error {
+	rows := in.Len()
+	err := t.reserveKeys(t.count + rows)
+	for i, text := range in.Texts {
+		err = cmp.Or(err, t.data[i].Reserve(t.memory, len(t.data[i].Values)+int(text.Offsets[rows]-text.Offsets[0])))
+	}
+	if err != nil {
+		return err
+	}
+	for w, words := range in.Words {
+		t.words[w].Values = append(t.words[w].Values, words...)
+	}
+	for i, text := range in.Texts {
+		shift := int64(len(t.data[i].Values)) - text.Offsets[0]
+		t.data[i].Values = append(t.data[i].Values, text.Data[text.Offsets[0]:text.Offsets[rows]]...)
+		for _, end := range text.Offsets[1 : rows+1] {
+			t.offsets[i].Values = append(t.offsets[i].Values, end+shift)
+		}
+	}
+	for row := range numbers[:rows] {
+		numbers[row] = int32(t.count + 1 + row)
+	}
+	t.count += rows
 	return nil
 }
 

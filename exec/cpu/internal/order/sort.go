@@ -10,12 +10,10 @@ import (
 	"context"
 	"math/bits"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gsql/gsql/exec/cpu/internal/column"
 	"github.com/gsql/gsql/exec/cpu/internal/flow"
 	"github.com/gsql/gsql/internal/data/batch"
-	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
 
@@ -115,6 +113,11 @@ func (s *sorter) sort(rows int, by []Key) error {
 			return err
 		}
 	}
+	if sorted, err := s.inOrderAlready(rows, by); err != nil {
+		return err
+	} else if sorted {
+		return s.keepOrder(rows)
+	}
 	by, err := s.withoutPresorted(by)
 	if err != nil {
 		return err
@@ -151,45 +154,14 @@ func (s *sorter) sort(rows int, by []Key) error {
 	})
 }
 
-// withoutPresorted drops the keys whose work a stable sort does anyway: one that strictly ascends in
-// the input, with all that follow it, and a last key that never descends.
-func (s *sorter) withoutPresorted(by []Key) ([]Key, error) {
-	for i, key := range by {
-		ascends, strictly, err := s.presorted(key)
-		if err != nil {
-			return nil, err
-		}
-		if strictly {
-			s.tieMark = key.Mark
-		}
-		if strictly || ascends && i == len(by)-1 && key.Mark == 0 {
-			return by[:i], nil
-		}
+func (s *sorter) keepOrder(rows int) error {
+	if err := s.result.Rows.Make(s.env.Memory, rows); err != nil {
+		return err
 	}
-	return by, nil
-}
-
-func (s *sorter) presorted(key Key) (ascends, strictly bool, err error) {
-	v := key.Vector
-	if key.Descending || v.Nullable() || v.Dict != nil || v.Storage > types.Int64 {
-		return false, false, nil
-	}
-	var descends, repeats atomic.Bool
-	err = s.env.Ranges(s.ctx, v.Len, func(slot, start, end int) error {
-		scratch := &s.workers[slot].scratch
-		for ; start < end && !descends.Load(); start += s.env.VectorRows {
-			scratch.Reset()
-			values := column.Ordinals(scratch, scratch.Slice(v, start, min(start+s.env.VectorRows+1, v.Len)))
-			for i := 1; i < len(values); i++ {
-				if values[i] < values[i-1] {
-					descends.Store(true)
-					return nil
-				} else if values[i] == values[i-1] && !repeats.Load() {
-					repeats.Store(true)
-				}
-			}
+	return s.env.Ranges(s.ctx, rows, func(_, start, end int) error {
+		for i, to := 0, s.result.Rows.Values[start:end]; i < len(to); i++ {
+			to[i] = int32(start + i)
 		}
 		return nil
 	})
-	return !descends.Load(), !descends.Load() && !repeats.Load(), err
 }
