@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -18,8 +19,13 @@ import (
 type Host interface {
 	// Frame is asked for a table's name that means nothing else, and gives nil if it has none either. The records
 	// must stay valid until the statement ends. Nothing refers to them afterwards.
-	Frame(ctx context.Context, name string) (*Frame, error)
+	//
+	// A column of text that is costly to convert may be a stand-in, with deferredKey. To read one, a scan asks again, on any
+	// goroutine, with the positions of its columns.
+	Frame(ctx context.Context, name string, columns []int) (*Frame, error)
 }
+
+const deferredKey = "gsql.deferred"
 
 // Frame is a host's table.
 type Frame struct {
@@ -35,12 +41,19 @@ func (t *task) findFrame() func(name string) (plan.Source, error) {
 		return nil
 	}
 	return func(name string) (plan.Source, error) {
-		frame, err := t.config.host.Frame(t.ctx, name)
+		ask := func(columns []int) (*Frame, error) { return t.config.host.Frame(t.ctx, name, columns) }
+		frame, err := ask(nil)
 		if frame == nil {
 			return nil, err
 		}
 		fields, err := arrowio.Fields(frame.Schema)
-		return &frameSource{frame: frame, name: name, fields: fields}, err
+		source := &frameSource{frame: frame, ask: ask, name: name, fields: fields}
+		for ordinal := range fields {
+			if source.isDeferred(ordinal) {
+				fields[ordinal].Type = types.Varchar
+			}
+		}
+		return source, err
 	}
 }
 
@@ -48,6 +61,7 @@ func (t *task) findFrame() func(name string) (plan.Source, error) {
 // or a result change with the host's memory.
 type frameSource struct {
 	frame  *Frame
+	ask    func(columns []int) (*Frame, error)
 	name   string
 	fields []types.Field
 }
@@ -72,15 +86,25 @@ func (s *frameSource) Rows() (count int64, exact bool) {
 	return count, true
 }
 
-func (s *frameSource) Open(_ context.Context, request plan.ScanRequest) (plan.Scanner, error) {
+func (s *frameSource) isDeferred(ordinal int) bool {
+	return s.frame.Schema.Field(ordinal).Metadata.FindKey(deferredKey) >= 0
+}
+
+func (s *frameSource) Open(_ context.Context, request plan.ScanRequest) (_ plan.Scanner, err error) {
+	frame := s.frame
+	if slices.ContainsFunc(request.Ordinals, s.isDeferred) {
+		if frame, err = s.ask(request.Ordinals); err != nil {
+			return nil, err
+		}
+	}
 	var fields []types.Field
 	var read []arrow.Field
 	for _, ordinal := range request.Ordinals {
-		fields, read = append(fields, s.fields[ordinal]), append(read, s.frame.Schema.Field(ordinal))
+		fields, read = append(fields, s.fields[ordinal]), append(read, frame.Schema.Field(ordinal))
 	}
 	schema := arrow.NewSchema(read, nil)
 	importer := arrowio.NewImporter(request.Memory, schema, fields)
-	return &frameScanner{left: s.frame.Records, ordinals: request.Ordinals, schema: schema, importer: importer}, nil
+	return &frameScanner{left: frame.Records, ordinals: request.Ordinals, schema: schema, importer: importer}, nil
 }
 
 type frameScanner struct {
@@ -112,15 +136,14 @@ func (s *frameScanner) Next(context.Context) (plan.Part, error) {
 }
 
 func (s *frameScanner) partRows(record arrow.RecordBatch) int64 {
-	bytes := int64(1)
+	rowBytes := int64(1)
 	for _, ordinal := range s.ordinals {
 		if data := record.Column(ordinal).Data(); data.DataType().ID() != arrow.DICTIONARY {
-			bytes += int64(data.SizeInBytes())
+			rowBytes += int64(data.SizeInBytes()) / int64(data.Offset()+data.Len()) // a slice's buffers hold the rows before it
 		}
 	}
-	// A slice counts the whole of what it was cut from, so there is a floor.
-	const fewest = 2048
-	return min(max(framePartBytes*record.NumRows()/bytes, fewest), framePartRows)
+	const fewest = 1024 // its children hold those after it too
+	return min(max(framePartBytes/rowBytes, fewest), framePartRows)
 }
 
 func (s *frameScanner) read(record arrow.RecordBatch, start, end int64) (_ *batch.Batch, err error) {

@@ -30,7 +30,8 @@ type statement struct {
 	demand chan struct{}      // wakes the goroutine
 	offers chan *engine.Frame // the answer to status.Frame
 
-	frames map[string]*engine.Frame // the goroutine's alone
+	asking sync.Mutex // one question at a time; it guards frames
+	frames []*engine.Frame
 
 	mutex     sync.Mutex
 	status    status
@@ -43,15 +44,20 @@ type statement struct {
 
 // status is what the caller learns by waiting.
 type status struct {
-	Frame       *string // a name that it must answer with offer
-	Read, Total int64   // the progress
-	Records     int     // ready to take
-	Enough      bool    // they have the rows that it asked for
-	Ended       bool    // none follow
+	Frame       *question // which it must answer with offer
+	Read, Total int64     // the progress
+	Records     int       // ready to take
+	Enough      bool      // they have the rows that it asked for
+	Ended       bool      // none follow
 	Failure     *gsql.Error
 	SQL         string      // with a failure: the text to show, which has no credentials
 	Stats       *gsql.Stats // of the last statement
 	Rejected    int64       // rows, by all the statements
+}
+
+type question struct {
+	Name    string
+	Columns []int
 }
 
 // start runs the SQL once for each row of values. The last run gives the result.
@@ -63,7 +69,7 @@ func start(connection *gsql.Conn, sql string, names []string, values *cdata.CArr
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &statement{
 		cancel: cancel, ended: make(chan struct{}), news: make(chan struct{}, 1), demand: make(chan struct{}, 1),
-		offers: make(chan *engine.Frame, 1), frames: map[string]*engine.Frame{},
+		offers: make(chan *engine.Frame, 1),
 	}
 	go func() {
 		defer close(s.ended)
@@ -183,18 +189,22 @@ func (s *statement) wait(rows int64) status {
 }
 
 // Frame implements engine.Host.
-func (s *statement) Frame(ctx context.Context, name string) (*engine.Frame, error) {
-	if frame, asked := s.frames[name]; asked {
-		return frame, nil
+func (s *statement) Frame(ctx context.Context, name string, columns []int) (*engine.Frame, error) {
+	s.asking.Lock()
+	defer s.asking.Unlock()
+	if ctx.Err() == nil {
+		s.locked(func() { s.status.Frame = &question{name, columns} })
+		wake(s.news)
 	}
-	s.locked(func() { s.status.Frame = &name })
-	wake(s.news)
 	select {
-	case s.frames[name] = <-s.offers:
-		return s.frames[name], nil
+	case frame := <-s.offers:
+		s.frames = append(s.frames, frame)
+		if ctx.Err() == nil { // or it may answer an earlier question
+			return frame, nil
+		}
 	case <-ctx.Done():
-		return nil, sqlerr.New(sqlerr.Canceled, "the statement was canceled: %w", ctx.Err())
 	}
+	return nil, sqlerr.New(sqlerr.Canceled, "the statement was canceled: %w", ctx.Err())
 }
 
 // offer answers status.Frame, with nil for a name that is not a frame's.

@@ -48,9 +48,11 @@ def main(rows: int) -> None:
     )
     cities = pd.Series([f"city {i}" for i in range(100)]).take(random.integers(0, 100, rows)).array
     mixed = numbers.assign(city=cities, note="trip " + pd.Series(ids).astype(str))
+    objects = mixed.astype({"city": object, "note": object})  # as before pandas 3
+    shapes = {"4 numbers": numbers, "and 2 texts": mixed, "as objects": objects}
 
     print(f"{rows:,} rows; DuckDB {duckdb.__version__}; milliseconds of wall (CPU) time, the least of {RUNS} runs")
-    for shape, frame in {"4 numbers": numbers, "and 2 texts": mixed}.items():
+    for shape, frame in shapes.items():
         engines: dict[str, Any] = {"gsql": gsql.connect(device="cpu", progress=False), "DuckDB": duckdb.connect()}
         for con in engines.values():
             con.register("frame", frame).execute("CREATE TABLE t AS FROM frame")

@@ -87,6 +87,18 @@ def test_a_large_frame_keeps_its_order_and_nulls(con: gsql.Connection) -> None:
     assert con.sql("SELECT count(x) FROM frame").fetchall() == [(frame["x"].count(),)]
 
 
+def test_python_strings_are_converted_only_if_they_are_read(con: gsql.Connection) -> None:
+    texts: list[Any] = [f"{'é😀' * (i // 40_000)}{i}" for i in range(140_000)]
+    texts[1:5], texts[70_000] = [None, np.nan, pd.NA, ""], 7
+    con.register("f", pd.DataFrame({"i": range(len(texts)), "s": texts, "bad": ["\ud800"] * len(texts)}, dtype=object))
+    expected = [(None if pd.isna(text) else str(text),) for text in texts]
+    assert con.sql("SELECT s FROM f UNION ALL SELECT s FROM f").fetchall() == expected * 2
+    assert con.sql("SELECT count(*) FROM f a JOIN f b USING (s)").fetchall() == [(len(texts) - 3 + 2,)]
+    with pytest.raises(UnicodeEncodeError):
+        con.sql("SELECT bad FROM f")
+    assert con.sql("SELECT s FROM f LIMIT 1").fetchall() == [("0",)]
+
+
 def test_a_variable_is_a_table_unless_one_has_its_name(con: gsql.Connection) -> None:
     t = pd.DataFrame({"x": [0.1, 0.2]})
     con.execute("CREATE TABLE t AS FROM t")

@@ -1,25 +1,36 @@
 """Data frames as tables."""
 
-import datetime
 import inspect
 import sys
+import threading
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
 from ._errors import failure
-from ._parameters import align_dates
 from ._text import unique
 
-# Tells the engine that NaN or NaT stands for NULL, which it then looks for only in the columns that a query reads.
-_NUMPY_NULLS = {b"gsql.numpy_nulls": b"true"}
+# Marks a stand-in for a column of text, which the engine asks for if it comes to read it.
+_DEFERRED = {b"gsql.deferred": b"true"}
 
 
-class Frame(NamedTuple):
-    table: pa.Table
-    # While this view of a pandas frame lives, a change to the frame copies the column, and so leaves the table alone.
-    view: object = None
+class Frame:
+    def __init__(self, table: pa.Table, deferred: dict[int, Any], view: object) -> None:
+        self._table = table
+        self._deferred = deferred  # arrays of Python's strings, by their columns' positions
+        self._view = view  # while it lives, pandas copies a column before changing it, and so leaves the table alone
+        self._lock = threading.Lock()
+
+    def table(self, needed: list[int]) -> pa.Table:
+        """The columns at those positions are no stand-ins."""
+        with self._lock:
+            for i in self._deferred.keys() & needed:
+                from ._pandas import pack_text
+
+                self._table = self._table.set_column(i, self._table.field(i).name, pack_text(self._deferred[i]))
+                del self._deferred[i]
+            return self._table
 
 
 def caller() -> tuple[FrameType | None, int]:
@@ -41,11 +52,12 @@ def from_variable(name: str) -> Frame | None:
 def from_object(source: Any) -> Frame | None:
     """Gives None for what is no table. A stream is read to its end, so that it can be queried again."""
     view = None
+    deferred: dict[int, Any] = {}
     if _is(source, "pandas", "Series"):
         source = source.to_frame()
     if _is(source, "pandas", "DataFrame"):
         view = source.copy(deep=False)
-        table = _from_pandas(view)
+        table, deferred = _from_pandas(view)
     elif _is(source, "polars", "LazyFrame"):
         table = pa.table(source.collect())
     elif _is(source, "pyarrow.dataset", "Dataset") or _is(source, "pyarrow.dataset", "Scanner"):
@@ -61,7 +73,7 @@ def from_object(source: Any) -> Frame | None:
         raise failure("usage", "a data frame with no columns cannot be a table")
     names = unique([name or f"column{i}" for i, name in enumerate(table.column_names)])
     schema = pa.schema(field.with_name(name) for field, name in zip(table.schema, names, strict=True))
-    return Frame(pa.Table.from_arrays(table.columns, schema=schema), view)
+    return Frame(pa.Table.from_arrays(table.columns, schema=schema), deferred, view)
 
 
 def _is(source: object, module: str, name: str) -> bool:
@@ -69,42 +81,17 @@ def _is(source: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(source, getattr(sys.modules[module], name))
 
 
-def _from_pandas(frame: Any) -> pa.Table:
-    fields, columns = [], []
-    for name, series in frame.items():
-        column, metadata = _from_series(series)
+def _from_pandas(frame: Any) -> tuple[pa.Table, dict[int, Any]]:
+    from . import _pandas
+
+    fields, columns, deferred = [], [], {}
+    for i, (name, series) in enumerate(frame.items()):
+        column: pa.Array
+        metadata: dict[bytes, bytes] | None
+        if (objects := _pandas.text_objects(series)) is not None:
+            column, metadata, deferred[i] = pa.Array.from_buffers(pa.null(), len(series), [None]), _DEFERRED, objects
+        else:
+            column, metadata = _pandas.to_arrow(series)
         fields.append(pa.field(str(name), column.type, metadata=metadata))
         columns.append(column)
-    return pa.Table.from_arrays(columns, schema=pa.schema(fields))
-
-
-def _from_series(series: Any) -> tuple[pa.Array, dict[bytes, bytes] | None]:
-    import numpy as np
-    import pandas as pd
-
-    if isinstance(series.dtype, pd.SparseDtype):
-        series = series.sparse.to_dense()
-    if isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
-        series = series.astype(series.dtype.newbyteorder())
-    dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype == np.float64:
-        return pa.array(series.to_numpy()), _NUMPY_NULLS
-    if isinstance(dtype, np.dtype) and dtype.kind == "M":
-        return pa.array(series.to_numpy().view(np.int64)).view(pa.from_numpy_dtype(dtype)), _NUMPY_NULLS
-    # Arrow keeps periods and intervals as bare numbers, which would mean nothing here.
-    opaque = pd.PeriodDtype | pd.IntervalDtype
-    if isinstance(dtype, pd.CategoricalDtype) and isinstance(dtype.categories.dtype, opaque):
-        series = series.cat.rename_categories(str)
-    if not isinstance(dtype, opaque):
-        try:
-            column = pa.array(series, from_pandas=True)
-            if column.type == pa.date32() and pd.api.types.is_object_dtype(dtype) and _has_times(series):
-                column = pa.array(align_dates(series.tolist()), from_pandas=True)
-            return column, None
-        except (pa.ArrowException, OverflowError):
-            pass  # objects of several types, or of one that Arrow lacks
-    return pa.array([str(value) for value in series], pa.string(), mask=series.isna().to_numpy()), None
-
-
-def _has_times(dates: Any) -> bool:
-    return any(issubclass(kind, datetime.datetime) for kind in set(map(type, dates.dropna().to_numpy())))
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields)), deferred

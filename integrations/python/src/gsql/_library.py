@@ -89,6 +89,20 @@ def _adopter() -> Any:
     return ctypes.PYFUNCTYPE(None)(("gsql_adopt_environment", _library()))
 
 
+def pack_strings(objects: Any, offsets: pa.Buffer, is_other: Any, data: pa.Buffer) -> int:
+    """See library/strings.c. The others are NumPy arrays."""
+    python = ctypes.pythonapi
+    arrays = objects.ctypes.data, len(objects), offsets.address, is_other.ctypes.data, data.address, data.size
+    return int(_packer()(*arrays, None, python.PyUnicode_AsUTF8AndSize, python.PyErr_Clear))
+
+
+@functools.cache
+def _packer() -> Any:
+    size, address = ctypes.c_int64, ctypes.c_void_p
+    arguments = address, size, address, address, address, size, ctypes.py_object, address, address
+    return ctypes.PYFUNCTYPE(size, *arguments)(("gsql_pack_strings", _library()))
+
+
 def schema_of(statement: int) -> tuple[pa.Schema, list[str]]:
     """Also gives the columns' SQL types."""
     exported = ctypes.create_string_buffer(_SCHEMA_BYTES)

@@ -61,7 +61,7 @@ class Statement:
         self.batches: deque[pa.RecordBatch] = deque()  # a reader may remove them from the front
         self.stats: Stats | None = None  # set once all the batches have come
         self._session: Session | None = session  # until it has ended
-        self._frames: list[_frames.Frame] = []
+        self._frames: dict[str, _frames.Frame | None] = {}
         self._failure: Error | None = None
         self._waiting = False
         self._lock = threading.RLock()
@@ -110,15 +110,17 @@ class Statement:
                     raise from_engine(status["Failure"], status["SQL"])
                 if status["Ended"] or status["Enough"]:
                     return status
-                if (name := status["Frame"]) is not None:
-                    self._offer(session.frames.get(name) or _frames.from_variable(name))
+                if wanted := status["Frame"]:
+                    self._offer(session, wanted["Name"], wanted["Columns"] or [])
                 else:
                     meter.update(status["Read"], status["Total"])
 
-    def _offer(self, frame: _frames.Frame | None) -> None:
-        if frame:
-            self._frames.append(frame)
-        _library.call_with("offer", frame.table if frame else None, object=self.number)
+    def _offer(self, session: Session, name: str, columns: list[int]) -> None:
+        frames = self._frames
+        if name not in frames:
+            frames[name] = session.frames.get(name) or _frames.from_variable(name)
+        frame = frames[name]
+        _library.call_with("offer", frame.table(columns) if frame else None, object=self.number)
 
     def _receive(self, status: dict[str, Any]) -> None:
         if self.schema is None:
@@ -144,4 +146,4 @@ class Statement:
 
     def _end(self) -> None:
         self._close()
-        self._session, self._frames = None, []
+        self._session, self._frames = None, {}
