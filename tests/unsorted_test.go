@@ -57,6 +57,10 @@ func TestKeysThatRepeatOnlyInRuns(t *testing.T) {
 		sql := "SELECT count(*), min(n), max(n), min(span), max(span) FROM (SELECT count(*) AS n, max(i) - min(i) AS span FROM t GROUP BY " + key + ")"
 		r.want(probe{sql: sql}, []string{"20011 8 8 80047 80047\n"})
 	}
+	// Each key has 8 rows, and the right side has all 8 of one key in ten.
+	const joined = `SELECT count(*), count(b.i), count(*) FILTER (a.k <> b.k) FROM (SELECT i, k * k AS k FROM t WHERE k < 2e9) AS a
+		LEFT JOIN (SELECT i, k * k AS k FROM t WHERE k < 2e9 AND k % 10 = 0) AS b ON a.k = b.k AND a.i <> b.i`
+	r.want(probe{sql: joined}, []string{fmt.Sprintln(1800*8+200*8*7, 200*8*7, 0)})
 }
 
 func TestAWindowTakesRowsThatAreInOrderAlready(t *testing.T) {

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -29,10 +30,11 @@ func (g *group) codeLargeColumns(tableRows int64) error {
 			continue
 		}
 		c := &largeCoder{draft: g.writer.draft, slots: slots, estimate: int(g.writer.distinct[ordinal].estimate())}
-		if !c.isPromising(tableRows) {
-			continue
+		promising, err := c.isPromising(tableRows)
+		if promising && err == nil {
+			err = c.run()
 		}
-		if err := c.run(); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -72,21 +74,23 @@ func (c *largeCoder) link(ref rowRef) *int32 {
 	return &c.chunks[uint32(ref)/segmentRows].links[uint32(ref)%segmentRows]
 }
 
-func (c *largeCoder) isPromising(tableRows int64) bool {
+func (c *largeCoder) isPromising(tableRows int64) (bool, error) {
 	for _, s := range c.slots {
 		c.rows, c.plainBytes = c.rows+s.vector.Len, c.plainBytes+s.vector.OwnBytes()
 	}
 	if int64(c.rows) < tableRows || len(c.slots) > math.MaxInt32/segmentRows || c.rows < leastRepeats*c.estimate {
-		return false
+		return false, nil
 	}
-	filled := 0
-	for _, s := range c.slots {
-		offsets := s.vector.Positions()
+	var filled atomic.Int64
+	err := c.each(len(c.slots), c.rows, func(i int) error {
+		offsets, count := c.slots[i].vector.Positions(), uint64(0)
 		for row, end := range offsets[1:] {
-			filled += int(uint64(offsets[row]-end) >> 63)
+			count += uint64(offsets[row]-end) >> 63
 		}
-	}
-	return filled >= leastRepeats*c.estimate && c.pool.Used()+8*int64(c.rows)+c.plainBytes/2 <= c.pool.Limit()
+		filled.Add(int64(count))
+		return nil
+	})
+	return int(filled.Load()) >= leastRepeats*c.estimate && c.pool.Used()+8*int64(c.rows)+c.plainBytes/2 <= c.pool.Limit(), err
 }
 
 func (c *largeCoder) run() error {

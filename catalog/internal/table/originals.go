@@ -24,11 +24,15 @@ type originals []atomic.Uint64
 // findOriginals sets every row's link. It returns up to that many originals, in the hash table's order and so at random,
 // or nil if the estimate was far too low. A NULL is treated as the bytes under it.
 func (c *largeCoder) findOriginals(sampled int) (sample []rowRef, err error) {
-	span, err := c.pool.Zeroed(8 * (2*c.estimate + longestProbe))
+	span, err := c.pool.Alloc(8 * (2*c.estimate + longestProbe))
 	if err != nil {
 		return nil, err
 	}
 	defer span.Release()
+	// Fresh pages that were first read would fault again when written.
+	if err := c.inStripes(span.Len(), func(_, from, to int) { clear(span.Bytes()[from:to]) }); err != nil {
+		return nil, err
+	}
 	table := originals(mem.View[atomic.Uint64](span))
 	var overfull atomic.Bool
 	err = c.each(len(c.chunks), c.rows, func(at int) error {

@@ -33,11 +33,13 @@ type probe struct {
 	// Of the batch in hand. Its selected rows are numbered from 0.
 	in          *batch.Batch
 	sel         []int32
-	hit         []uint8  // by selected row, for the kinds that need to know
-	equal       []uint8  // for pair
-	searches    []search // by selected row, if there is a rangeIndex
-	left, right []int32  // pairs with equal keys that are still to be handled
-	held        pairs    // that have matched, if the join keeps the order
+	hit         []uint8    // by selected row, for the kinds that need to know
+	equal       []uint8    // for pair
+	searches    []search   // by selected row, if there is a rangeIndex
+	left, right []int32    // pairs with equal keys that are still to be handled
+	runs        []int32    // if set, left has runs of equal keys and not rows: the first row of each, and then the end
+	spelledOut  [2][]int32 // room for the pairs that runs stand for
+	held        pairs      // that have matched, if the join keeps the order
 
 	scratch, output batch.Scratch
 
@@ -85,6 +87,8 @@ func (p *probe) push(in *batch.Batch, sel []int32) error {
 		for _, row := range found {
 			p.hit[row] = 1
 		}
+	} else if packed, found, err = p.byRuns(packed, found); err != nil {
+		return err
 	} else if err := p.walk(packed, found); err != nil {
 		return err
 	}
@@ -236,6 +240,13 @@ func (p *probe) flush() error {
 	if p.left, p.right = left[:0], right[:0]; len(left) == 0 {
 		return nil
 	}
+	if p.runs != nil {
+		return p.handleRuns(left, right)
+	}
+	return p.handle(left, right)
+}
+
+func (p *probe) handle(left, right []int32) error {
 	if err := p.worker.Poll(); err != nil {
 		return err
 	}

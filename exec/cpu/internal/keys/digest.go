@@ -33,7 +33,10 @@ func (p *Packed) digestTexts(at slot) {
 	var all uint64
 	for row := range words {
 		var digest uint64
-		if start, end := offsets[row], offsets[row+1]; end-start > longestSpelled {
+		if start, end := int(offsets[row]), int(offsets[row+1]); uint(end-start-8) <= 8 { // two words cost less than a call
+			high, low := bits.Mul64(wordAt(data, start)^0xa0761d6478bd642f, wordAt(data, end-8)^0xe7037ed1a0b428db)
+			digest = (high^low+uint64(end-start))%hashedDigest | hashedDigest
+		} else if end-start > longestSpelled {
 			digest = xxh3.Hash(data[start:end])%hashedDigest | hashedDigest
 		} else {
 			digest = spell(data[start:], uint64(end-start))

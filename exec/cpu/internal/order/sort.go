@@ -43,6 +43,8 @@ func KeysOf(rows *batch.Batch, columns []plan.Column, sortKeys []plan.SortKey, r
 type Sorted struct {
 	Rows  column.Array[int32] // the input's row at each position
 	Marks column.Array[uint8] // by position, if any key has a Mark; 0 for the first row and for ties
+
+	Unmoved bool // the input was in order
 }
 
 // Release frees the arrays.
@@ -65,7 +67,7 @@ func Sort(ctx context.Context, env *flow.Env, rows int, by []Key) (*Sorted, erro
 		s.result.Release()
 		return nil, err
 	}
-	return &Sorted{s.result.Rows, s.result.Marks}, nil
+	return new(s.result), nil
 }
 
 type sorter struct {
@@ -155,6 +157,7 @@ func (s *sorter) sort(rows int, by []Key) error {
 }
 
 func (s *sorter) keepOrder(rows int) error {
+	s.result.Unmoved = true
 	if err := s.result.Rows.Make(s.env.Memory, rows); err != nil {
 		return err
 	}

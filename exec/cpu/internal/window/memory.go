@@ -22,8 +22,9 @@ const (
 // inMemory is rows in memory, and their order.
 type inMemory struct {
 	window
-	input *batch.Batch
-	rows  []int32 // the input row at each position
+	input   *batch.Batch
+	rows    []int32 // the input row at each position
+	unmoved bool    // each row is at its own position
 
 	// The first position of each, and then the number of rows. Peers is nil unless a call needs it.
 	partitions, peers []int32
@@ -57,7 +58,7 @@ func Flow(env *flow.Env, node *plan.Window, input *flow.Flow, kept []plan.Column
 		if err := w.prepare(); err != nil {
 			return nil, err
 		}
-		if node.AnyOrder || slices.IsSorted(w.rows) {
+		if node.AnyOrder || w.unmoved {
 			return w.source(passed), nil
 		}
 		return w.inInputOrder(passed, results)
@@ -100,7 +101,7 @@ func (w *inMemory) sort(within []order.Key, orderMark uint8) error {
 		return err
 	}
 	defer sorted.Marks.Release()
-	w.rows, w.held = sorted.Rows.Values, append(w.held, &sorted.Rows)
+	w.rows, w.unmoved, w.held = sorted.Rows.Values, sorted.Unmoved, append(w.held, &sorted.Rows)
 	if w.partitions, err = w.starts(sorted.Marks.Values, newPartition); err == nil && orderMark != 0 {
 		w.peers, err = w.starts(sorted.Marks.Values, newPeers)
 	}

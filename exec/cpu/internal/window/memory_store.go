@@ -13,6 +13,9 @@ type memoryStore struct {
 }
 
 func (m *memoryStore) keptColumns(s *span) (*batch.Batch, error) {
+	if m.unmoved {
+		return m.kept.Slice(int(s.start), int(s.start)+s.count), nil
+	}
 	return batch.GatherBatch(s.scratch, m.kept, m.rows[s.start:][:s.count])
 }
 
