@@ -105,6 +105,10 @@ func TestAFunctionFailsOnlyTheRowsThatNeedIt(t *testing.T) {
 			t.Errorf("the hint has no trace: %q", failed.Hint)
 		}
 		_ = failure(t, engine, gsql.KindData, "SELECT initial('')", "panic")
+		for _, tried := range []string{"try(initial(''))", "try(initial(s))", "try(1 + try(initial(s)))", "try(list_reduce([s, s], (a, b) -> initial(a)::VARCHAR))"} {
+			_ = failure(t, engine, gsql.KindData, "SELECT "+tried+" FROM t", "panic")
+		}
+		expect(t, engine, "2000", "SELECT count(CASE WHEN s <> '' THEN try(initial(s)) END) FROM t")
 		if failed := failure(t, engine, gsql.KindData, "UPDATE t SET s = size(s)", "it is empty"); !errors.Is(failed, errEmpty) || failed.Column != 18 {
 			t.Errorf("got %#v", failed)
 		}

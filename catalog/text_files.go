@@ -1,9 +1,24 @@
 package catalog
 
-import "io"
+import (
+	"io"
 
-// MakeFolder makes a folder, unless it is there. Its parent must be.
-func (s *Snapshot) MakeFolder(path string) error { return s.files().MakeFolder(path) }
+	"github.com/gsql/gsql/catalog/internal/access"
+)
+
+// WriteTogether calls write, whose files must lie directly in the folder. They appear once it has succeeded, all or none.
+// The folder is made if only its parent is there.
+func (s *Snapshot) WriteTogether(folder string, write func() error) error {
+	plain := s.files()
+	defer func() { s.system = plain }()
+	return plain.ReplaceTogether(s.ctx, folder, func(staging *access.System) error {
+		s.system = staging
+		return write()
+	})
+}
+
+// CheckWhole fails if a process was killed when only some of a folder's files had been replaced.
+func (s *Snapshot) CheckWhole(folder string) error { return s.files().CheckWhole(folder) }
 
 // WriteText writes a small file, which appears only once it is whole.
 func (s *Snapshot) WriteText(path, text string) error {

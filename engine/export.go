@@ -39,14 +39,13 @@ func relationSQL(relation *schema.Relation) string {
 	return strings.Join(append([]string{bare.CreateSQL()}, relation.Additions()...), "\n")
 }
 
-// unfinished stands in for the schema while files are being replaced, so that no mixture of two exports can be imported.
-const unfinished = "SELECT error('this export was not finished');\n"
-
 func (c *Cursor) export(s *statement.Export) error {
+	return c.task.snapshot.WriteTogether(s.Folder, func() error { return c.writeExport(s) })
+}
+
+// writeExport writes the schema last, since without it nothing can be imported.
+func (c *Cursor) writeExport(s *statement.Export) error {
 	t := c.task
-	if err := t.snapshot.MakeFolder(s.Folder); err != nil {
-		return err
-	}
 	var definitions, loads strings.Builder
 	taken := map[string]bool{}
 	for _, each := range t.contents(s.Database) {
@@ -61,11 +60,6 @@ func (c *Cursor) export(s *statement.Export) error {
 		path := vfs.Join(s.Folder, fileStem(relation.FullName(), taken)+s.Extension)
 		if err := c.step(&ast.CopyTo{Query: givenColumns(relation, s.Columnar), Path: &ast.Literal{Kind: ast.String, Text: path}, Options: s.Options}); err != nil {
 			return err
-		}
-		if loads.Len() == 0 { // not sooner, or a bad option would spoil an earlier export
-			if err := t.snapshot.WriteText(vfs.Join(s.Folder, schemaScript), unfinished); err != nil {
-				return err
-			}
 		}
 		fmt.Fprintf(&loads, "COPY %s FROM %s (%s);\n", relation.FullName().SQL(), lexer.QuoteString(path), s.LoadOptions)
 	}

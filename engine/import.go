@@ -12,6 +12,9 @@ import (
 )
 
 func (c *Cursor) importDatabase(s *statement.Import) error {
+	if err := c.task.snapshot.CheckWhole(s.Folder); err != nil {
+		return err
+	}
 	for _, script := range []string{schemaScript, loadScript} {
 		path := vfs.Join(s.Folder, script)
 		text, err := c.task.snapshot.ReadText(path)

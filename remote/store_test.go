@@ -147,6 +147,24 @@ func TestAFailedUploadLeavesTheOldObjectAndNoParts(t *testing.T) {
 	r.want("SELECT count(*), sum(i)::BIGINT, min(length(text)) FROM 's3://test/upload/*.csv'", fmt.Sprint(18000, 18000*17999/2, 990))
 }
 
+func TestAFailedExportLeavesTheOldOneInS3(t *testing.T) {
+	r := newS3Rig(t)
+	const export = "EXPORT DATABASE 's3://test/backup'"
+	r.run("CREATE TABLE a AS SELECT 1 x; CREATE TABLE b AS SELECT 2 y; " + export + "; UPDATE a SET x = 3")
+	for _, name := range []string{"b.csv", "schema.sql"} {
+		var refused atomic.Bool
+		r.refuse(http.StatusForbidden, func(request *http.Request) bool {
+			return isCompletion(request) && strings.HasSuffix(request.URL.Path, "backup/"+name) && !refused.Swap(true)
+		})
+		r.fails(export, "403")
+		r.want("BEGIN; DROP TABLE a; DROP TABLE b; IMPORT DATABASE 's3://test/backup'; FROM a, b", "1 2")
+		r.run("ROLLBACK")
+	}
+	r.proxy.intercept(nil)
+	r.run(export)
+	r.want("FROM 's3://test/backup/a.csv'", "3")
+}
+
 func TestPartitionsInS3(t *testing.T) {
 	r := newS3Rig(t)
 	write := func(values, mode string) string {

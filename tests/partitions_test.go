@@ -64,6 +64,10 @@ func TestPartitionValuesReadBack(t *testing.T) {
 	}
 	r.prepare("COPY (SELECT i, [INTERVAL 1 MONTH, INTERVAL 30 DAY][i %% 2 + 1] AS k FROM range(4) r(i)) TO 'equal' (PARTITION_BY k)")
 	r.wantAnswer("FROM 'equal' ORDER BY i", "0 1 month\n1 30 days\n2 1 month\n3 30 days")
+	for _, spelled := range []string{"007", "1e3", "+7", "-0", " 7", "7.0", "0x7", "1_000", "2020-1-2", "9223372036854775808"} {
+		r.prepare("COPY (SELECT 1 AS n, unnest(['7', '%s']) AS k) TO 'spelled' (PARTITION_BY k, OVERWRITE)", spelled)
+		r.wantAnswer("SELECT '|' || k FROM 'spelled' WHERE k <> '7'", "|"+spelled)
+	}
 	r.prepare("COPY (SELECT i, i %% 2 AS k FROM range(6) r(i) ORDER BY i DESC) TO 'sorted' (PARTITION_BY k)")
 	r.wantAnswer("SELECT i FROM 'sorted'", "4\n2\n0\n5\n3\n1")
 }

@@ -3,6 +3,7 @@ package tests
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -181,9 +182,11 @@ func TestAFailedImportOrExportLeavesNoHalf(t *testing.T) {
 	r.prepare("ATTACH ':memory:' AS restored; USE restored")
 	r.wantRefusal(restore, gsql.KindFile, "b.csv")
 	r.wantRows("SHOW TABLES")
-	r.wantRefusal("USE memory; "+export, gsql.KindFile, "b.csv")
-	r.wantRefusal("USE restored; "+restore, gsql.KindData, "not finished")
-	r.prepare("USE memory")
+	old := r.contentsOf(r.folder)
+	r.wantRefusal("USE memory; UPDATE a SET n = 3; "+export, gsql.KindFile, "b.csv")
+	if got := r.contentsOf(r.folder); !maps.Equal(got, old) {
+		t.Errorf("the folder holds %v", got)
+	}
 }
 
 func TestAConfinedEngineExportsOnlyWithinItsFolders(t *testing.T) {

@@ -70,6 +70,9 @@ func (s *search) folder(path string, patterns []string) error {
 		return err
 	}
 	entries, err := within.List(name)
+	if err == nil {
+		err = s.checkWhole(cmp.Or(path, "."), within, name, entries)
+	}
 	for i := 0; i < len(entries) && err == nil; i++ {
 		inner := filepath.Join(path, entries[i].Name)
 		err = cmp.Or(parallel.Canceled(s.ctx), Failure("read", inner, s.entry(inner, entries[i], patterns)))

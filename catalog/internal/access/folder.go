@@ -1,22 +1,45 @@
 package access
 
 import (
+	"cmp"
+	"context"
 	"io"
 
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
-// MakeFolder makes a folder, unless it is there.
-func (s *System) MakeFolder(path string) error {
-	within, name, err := s.locate(path)
+// ReplaceTogether gives write a System whose Replace is for files that lie directly in the folder. They all take their
+// names once write has succeeded, or else none does. On S3, where a kill cannot be undone, the last of them is absent
+// until the others are in place.
+func (s *System) ReplaceTogether(ctx context.Context, folder string, write func(*System) error) error {
+	tree, err := s.OpenTree(folder)
 	if err != nil {
 		return err
 	}
-	if info, err := within.Stat(name); err == nil && info.Kind == vfs.Folder {
+	defer tree.Close()
+	if tree.onS3 != nil {
+		tree.onS3.sealed = true
+	}
+	staging := *s
+	staging.tree = tree
+	if err := write(&staging); err != nil {
+		return err
+	}
+	return tree.Commit(ctx, nil)
+}
+
+// CheckWhole fails if a writer was killed when it had replaced only some of a local folder's files.
+func (s *System) CheckWhole(folder string) error {
+	if vfs.IsURL(folder) {
 		return nil
 	}
-	return Failure("make the folder", path, within.MakeFolder(name))
+	within, name, err := s.locate(cmp.Or(folder, "."))
+	if err != nil {
+		return err
+	}
+	entries, _ := within.List(name) // reading a file of it gives the better error
+	return s.checkWhole(folder, within, name, entries)
 }
 
 // ReadText reads the whole of a file that is not large.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"path/filepath"
 
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
@@ -11,6 +12,9 @@ import (
 // Replace gives a file the contents that produce writes. They take its name only once they are whole and
 // synced, so a failure leaves the old contents, or no file. A pipe or a device is written directly.
 func (s *System) Replace(ctx context.Context, path string, produce func(io.Writer) error) error {
+	if s.tree != nil {
+		return s.tree.Write(ctx, filepath.Base(path), produce)
+	}
 	return Failure("write", path, s.replace(ctx, path, produce))
 }
 
@@ -45,7 +49,7 @@ func (s *System) replace(ctx context.Context, path string, produce func(io.Write
 
 // IsDirect reports a path that Replace writes directly, so that a failure leaves part of the contents there.
 func (s *System) IsDirect(path string) bool {
-	if vfs.IsURL(path) {
+	if vfs.IsURL(path) || s.tree != nil {
 		return false
 	}
 	found, err := s.stat(path)

@@ -23,6 +23,7 @@ type System struct {
 	confined bool
 	roots    []*os.Root // named by their absolute paths
 	stdin    io.Reader
+	tree     *Tree // if set, Replace writes into it
 
 	network   vfs.Network // nil unless URLs are enabled
 	pool      *mem.Pool

@@ -3,10 +3,10 @@ package access
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -14,7 +14,6 @@ import (
 	"sync"
 
 	"github.com/gsql/gsql/catalog/internal/parallel"
-	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
 
@@ -22,7 +21,8 @@ import (
 const TreeThreads = 8
 
 // Tree changes many files under one folder, all of them or none. New files are written into a hidden folder. Commit
-// then moves the old ones there and the new ones out, and if that fails moves each back.
+// then moves the old ones there and the new ones out, and if that fails moves each back. If the process is killed instead,
+// the next Tree of that folder does so.
 //
 // Its names are relative to the folder, with / between their parts. Only Write may be called concurrently.
 type Tree struct {
@@ -31,6 +31,7 @@ type Tree struct {
 	within vfs.FS
 	root   string // the folder's name in within
 	hidden string
+	lock   io.Closer   // held while the hidden folder is in use
 	onS3   *bucketTree // if set, it does the writing
 
 	mutex   sync.Mutex
@@ -38,7 +39,7 @@ type Tree struct {
 	moved   []move
 	folders map[string]bool // those known to be there
 	made    []string        // those that this tree made
-	keep    bool            // the hidden folder has the only copy of some old file
+	keep    bool            // the hidden folder may have the only copy of some old file
 }
 
 type move struct{ from, to string }
@@ -49,12 +50,15 @@ func (s *System) OpenTree(folder string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{system: s, path: strings.TrimSuffix(folder, "/"), within: within, root: strings.TrimSuffix(root, "/"), hidden: ".gsql-" + rand.Text(), folders: map[string]bool{}}
+	t := &Tree{system: s, path: strings.TrimSuffix(folder, "/"), within: within, root: strings.TrimSuffix(root, "/"), hidden: newHiddenName(), folders: map[string]bool{}}
 	if store, ok := within.(buckets); ok {
 		t.onS3 = &bucketTree{Tree: t, buckets: store}
 		return t, t.onS3.checkRoot()
 	}
-	if err := t.makeFolders(t.hidden); err != nil {
+	if err = t.makeHidden(); err == nil {
+		err = t.undoAbandoned()
+	}
+	if err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -122,113 +126,40 @@ func (t *Tree) Write(ctx context.Context, name string, produce func(io.Writer) e
 	draft := t.hidden + "/" + strconv.Itoa(len(t.staged))
 	t.staged = append(t.staged, move{draft, name})
 	t.mutex.Unlock()
-	return t.failure("write", name, t.system.replace(ctx, t.path+"/"+draft, produce))
+	err := t.inheritMode(draft, name)
+	if err == nil {
+		err = t.system.replace(ctx, t.path+"/"+draft, produce)
+	}
+	return t.failure("write", name, err)
 }
 
-// Commit removes the obsolete files, and gives the new ones their names, in place of any that have them.
-func (t *Tree) Commit(ctx context.Context, obsolete []string) error {
-	if t.onS3 != nil {
-		return t.onS3.commit(ctx, obsolete)
-	}
-	if err := t.commit(ctx, obsolete); err != nil {
-		return t.rollBack(err)
-	}
-	t.staged, t.made = nil, nil
-	for _, name := range obsolete {
-		for err := error(nil); err == nil && path.Dir(name) != "."; { // only an empty folder can be removed
-			name = path.Dir(name)
-			err = t.within.Remove(t.full(name))
-		}
-	}
-	return nil
-}
-
-func (t *Tree) commit(ctx context.Context, obsolete []string) error {
-	if err := t.setAside(ctx, obsolete); err != nil {
+// inheritMode starts a draft with the permissions of the file that it will replace, if there is one.
+func (t *Tree) inheritMode(draft, name string) error {
+	old, err := t.describe(name)
+	if old == nil {
 		return err
 	}
-	replaced, err := t.taken(ctx, t.staged)
+	file, err := t.within.OpenInPlace(t.full(draft), os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
-	if err := t.setAside(ctx, replaced); err != nil {
-		return err
-	}
-	// Where the file system ignores case, the second of two names that differ only in it would replace the first.
-	var firsts, twins []move
-	seen := map[string]bool{}
-	for _, each := range t.staged {
-		if folded := strings.ToLower(each.to); seen[folded] {
-			twins = append(twins, each)
-		} else {
-			firsts, seen[folded] = append(firsts, each), true
-		}
-	}
-	if err := t.moveAll(ctx, firsts); err != nil {
-		return err
-	}
-	if clashes, err := t.taken(ctx, twins); err != nil {
-		return err
-	} else if len(clashes) > 0 {
-		return t.failure("write", clashes[0], errors.New("another file's name differs only in case, which this file system ignores"))
-	}
-	return t.moveAll(ctx, twins)
+	return errors.Join(file.Chmod(old.Mode().Perm()|0o200), file.Close())
 }
 
-// taken lists the destinations at which there is a file.
-func (t *Tree) taken(ctx context.Context, moves []move) ([]string, error) {
-	names := make([]string, len(moves))
-	err := parallel.Each(ctx, TreeThreads, len(moves), func(i int) error {
-		info, err := t.within.Stat(t.full(moves[i].to))
-		if err == nil && info.Kind != vfs.Folder {
-			names[i] = moves[i].to
-		} else if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return t.failure("write", moves[i].to, err)
-	})
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), err
-}
-
-// setAside keeps the files' paths, so that after a kill they can be put back by hand.
-func (t *Tree) setAside(ctx context.Context, names []string) error {
-	moves := make([]move, len(names))
-	for i, name := range names {
-		moves[i] = move{name, t.hidden + "/old/" + name}
+// describe gives nil unless the name is a file's.
+func (t *Tree) describe(name string) (fs.FileInfo, error) {
+	found, err := t.within.Stat(t.full(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil || found.Kind != vfs.File {
+		return nil, err
 	}
-	return t.moveAll(ctx, moves)
-}
-
-func (t *Tree) moveAll(ctx context.Context, moves []move) error {
-	for _, each := range moves {
-		if err := cmp.Or(parallel.Canceled(ctx), t.makeFolders(path.Dir(each.to))); err != nil {
-			return err
-		}
+	file, err := t.within.OpenInPlace(t.full(name), os.O_RDONLY)
+	if err != nil {
+		return nil, err
 	}
-	return parallel.Each(ctx, TreeThreads, len(moves), func(i int) error {
-		if err := t.within.Rename(t.full(moves[i].from), t.full(moves[i].to)); err != nil {
-			return t.failure("write", ".", err)
-		}
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
-		t.moved = append(t.moved, moves[i])
-		return nil
-	})
-}
-
-func (t *Tree) rollBack(cause error) error {
-	var failed error
-	for _, each := range slices.Backward(t.moved) {
-		failed = cmp.Or(failed, t.within.Rename(t.full(each.to), t.full(each.from)))
-	}
-	if t.moved, t.keep = nil, failed != nil; t.keep {
-		return t.errNotUndone(cause, failed)
-	}
-	return cause
-}
-
-func (t *Tree) errNotUndone(cause, failed error) error {
-	return sqlerr.New(sqlerr.File, "%w; nor could that be undone (%v), so the folder may hold some of the new files, and old ones that it lacks are in %s/%s/old", cause, vfs.Cause(failed), t.path, t.hidden)
+	info, err := file.Stat()
+	return info, errors.Join(err, file.Close())
 }
 
 // Close removes the hidden folder and, unless Commit succeeded, the others that were made. Whatever it cannot remove
@@ -236,28 +167,20 @@ func (t *Tree) errNotUndone(cause, failed error) error {
 func (t *Tree) Close() {
 	if t.onS3 != nil {
 		t.onS3.close()
-	}
-	if t.keep {
 		return
 	}
-	files := t.staged
-	for _, each := range t.moved {
-		if strings.HasPrefix(each.to, t.hidden) {
-			files = append(files, move{from: each.to})
-		}
+	t.release()
+	for _, name := range slices.Backward(t.made) {
+		_ = t.within.Remove(t.full(name)) // only an empty folder can be removed
 	}
-	_ = parallel.Each(context.Background(), TreeThreads, len(files), func(i int) error {
-		_ = t.within.Remove(t.full(files[i].from))
-		return nil
-	})
-	folders := t.made
-	for name := range t.folders {
-		if strings.HasPrefix(name, t.hidden) {
-			folders = append(folders, name)
+}
+
+// prune removes the folders that those files lay in, if they are now empty.
+func (t *Tree) prune(files []string) {
+	for _, name := range files {
+		for err := error(nil); err == nil && path.Dir(name) != "."; {
+			name = path.Dir(name)
+			err = t.within.Remove(t.full(name) + "/") // the slash spares a link to a folder
 		}
-	}
-	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) }) // the innermost first
-	for _, name := range slices.Compact(folders) {
-		_ = t.within.Remove(t.full(name))
 	}
 }

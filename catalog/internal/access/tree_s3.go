@@ -21,6 +21,7 @@ type bucketTree struct {
 	buckets
 	names   []string
 	uploads []vfs.Writer
+	sealed  bool // the last file is absent while the others are being replaced
 }
 
 // checkRoot refuses the name of an object, which S3 allows for a folder too, but which a reader would take for the object.
@@ -59,7 +60,7 @@ func (t *bucketTree) each(names []string, action string, work func(name string) 
 	return cmp.Or(err, cmp.Or(failures...))
 }
 
-func (t *bucketTree) backup(name string) string { return t.full(t.hidden + "/old/" + name) }
+func (t *bucketTree) backup(name string) string { return t.full(t.aside() + "/" + name) }
 
 func (t *bucketTree) commit(ctx context.Context, obsolete []string) error {
 	moves, isNew := make([]move, len(t.names)), map[string]bool{}
@@ -98,22 +99,38 @@ func (t *bucketTree) publish(ctx context.Context, replaced []string) error {
 	if err != nil {
 		return err
 	}
-	tried := make([]string, len(t.names)) // an attempt that failed may yet have reached the server
-	err = parallel.Each(ctx, TreeThreads, len(t.names), func(i int) error {
-		tried[i] = t.names[i]
-		return t.failure("write", t.names[i], t.uploads[i].Publish())
-	})
+	body, seal := t.names, []string(nil)
+	if t.sealed {
+		body, seal = t.names[:len(t.names)-1], t.names[len(t.names)-1:]
+	}
+	if len(replaced) > 0 {
+		err = t.each(seal, "replace", func(name string) error { return t.Remove(t.full(name)) })
+	}
+	tried := make([]string, len(body)) // an attempt that failed may yet have reached the server
+	if err == nil {
+		err = parallel.Each(ctx, TreeThreads, len(body), func(i int) error {
+			tried[i] = body[i]
+			return t.failure("write", body[i], t.uploads[i].Publish())
+		})
+	}
+	if err == nil && t.sealed {
+		err = t.failure("write", seal[0], t.uploads[len(body)].Publish())
+	}
 	if err == nil {
 		return nil
 	}
 	t.close()
 	slices.Sort(replaced)
-	failed := t.each(slices.DeleteFunc(tried, func(name string) bool { return name == "" }), "restore", func(name string) error {
+	restore := func(name string) error {
 		if _, found := slices.BinarySearch(replaced, name); found {
 			return t.copy(t.backup(name), t.full(name))
 		}
 		return t.Remove(t.full(name))
-	})
+	}
+	failed := t.each(slices.DeleteFunc(tried, func(name string) bool { return name == "" }), "restore", restore)
+	if failed == nil {
+		failed = t.each(seal, "restore", restore)
+	}
 	if t.keep = failed != nil; t.keep {
 		return t.errNotUndone(err, failed)
 	}

@@ -87,13 +87,20 @@ func abbreviate(s string) string {
 	return strings.ToValidUTF8(s[:limit], "") + "..."
 }
 
-// try makes the rows that have failed NULL, and forgets their faults.
+// try makes the rows that have failed NULL, and forgets their faults. A Go function's panic is a bug and not bad data, so
+// it stays.
 func try(c *call) {
 	c.share(c.args[0])
-	for row, found := range c.out.faults {
-		if found.raised() {
+	faults := c.out.faults
+	c.out.faults, c.ownsFaults = nil, false
+	for row, found := range faults {
+		if !found.raised() {
+			continue
+		}
+		if isPanic(c.sites[found.site-1].err) {
+			c.raise(row, found)
+		} else {
 			c.setNull(row)
 		}
 	}
-	c.out.faults = nil
 }

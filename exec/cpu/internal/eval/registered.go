@@ -45,6 +45,11 @@ func (c *call) failureOf(err error) error {
 	return failure
 }
 
+func isPanic(err error) bool {
+	_, panicked := errors.AsType[*govalue.Panic](err)
+	return panicked
+}
+
 // heldBytes is the memory of a value's text and parts.
 func heldBytes(v *value.Value) int {
 	bytes := len(v.Str) + len(v.Children)*int(unsafe.Sizeof(*v))
