@@ -122,6 +122,41 @@ func TestUnusualAndDamagedSheets(t *testing.T) {
 	r.wantFailure("FROM read_xlsx("+large+", max_unpacked_mib = 1)", "unpacks to more than 1 MiB")
 }
 
+func textCell(text string) string { return `<c t="inlineStr"><is><t>` + text + `</t></is></c>` }
+
+func TestDateFormatsLeaveDateCellsAlone(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU))
+	for format, typed := range map[string]string{"%d-%m-%Y": "04-03-2024", "%Y-%d-%m": "2024-04-03", "%m/%d/%y": "3/4/24"} {
+		book := r.file("t.xlsx", workbook(t, `<row>`+textCell("day")+`</row><row><c s="1"><v>45293</v></c></row><row>`+textCell(typed)+"</row></x:sheetData></x:worksheet>"))
+		for _, typeName := range []string{"DATE", "TIMESTAMP", "TIMESTAMPTZ"} {
+			r.wantAnswer("SET timezone = 'Asia/Tokyo'; SELECT strftime(day, '%Y-%m-%d %H') FROM read_xlsx("+book+", types = ['"+typeName+"'], dateformat = '"+format+"')", "2024-01-02 00\n2024-03-04 00")
+		}
+	}
+}
+
+func TestATotalIsNotTakenForData(t *testing.T) {
+	r := newRig(t, gsql.WithDevice(gsql.CPU))
+	row := func(label, formula string, n int) string {
+		return fmt.Sprintf("<row>%s<c>%s<v>%d</v></c></row>", textCell(label), formula, n)
+	}
+	sum := func(footer, options string) string {
+		rows := "<row>" + textCell("item") + textCell("n") + "</row>" + row("a", "", 1) + row("b", "", 2) + footer
+		return "SELECT sum(n) FROM read_xlsx(" + r.file("t.xlsx", workbook(t, rows+"</x:sheetData></x:worksheet>")) + options + ")"
+	}
+	for _, footer := range []string{
+		`<row><c r="B4"><f>SUM(B2:B3)</f><v>3</v></c></row>`,
+		row("All items", "<f>SUBTOTAL(9,B$2:B$3)</f>", 3),
+		row("Total", "", 3) + `<row r="6">` + textCell("Source: none") + "</row><row>" + textCell("In euros") + "</row>",
+	} {
+		r.wantFailure(sum(footer, ""), "row 4: the last row looks like a total")
+		r.wantAnswer(sum(footer, ", skip_total = true"), "3")
+		r.wantAnswer(sum(footer, ", skip_total = false"), "6")
+	}
+	for _, data := range []string{row("c", "<f>SUM(C2:C4)</f>", 3), row("c", "<f>SUM(B3:D3)</f>", 3), row("Total", "", 3) + "<row>" + textCell("c") + "</row>"} {
+		r.wantAnswer(sum(data, ""), "6")
+	}
+}
+
 func TestAWorkbookLosesNothing(t *testing.T) {
 	r := newRig(t, gsql.WithDevice(gsql.CPU))
 	t.Chdir(r.folder)

@@ -67,6 +67,9 @@ func (o *Options) shown(t types.Type) types.Type {
 	return t.ShownIn(o.zone)
 }
 
+// WithoutFormats is for dates that the user did not spell. It has only the time zone.
+func (o *Options) WithoutFormats() *Options { return &Options{zone: o.zone} }
+
 func (o *Options) hasLayout() bool { return len(o.layouts) > 0 }
 
 var directives = map[byte]directive{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/catalog/internal/format/cells"
 	"github.com/gsql/gsql/internal/data/batch"
+	"github.com/gsql/gsql/internal/data/text"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/ir/plan"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
@@ -89,8 +90,9 @@ func (s *scanner) convert(ctx context.Context, group []*row, emit func(*batch.Ba
 	return emit(rows)
 }
 
+// column applies the options' formats only to cells of text, which it respells as the others are.
 func (s *scanner) column(ctx context.Context, group []*row, place int, t types.Type) (*batch.Vector, error) {
-	texts := make([][]byte, len(group))
+	texts, dateTexts := make([][]byte, len(group)), make([][]byte, len(group))
 	for i, r := range group {
 		at, found := slices.BinarySearchFunc(r.cells, place, func(c cell, place int) int { return c.column - place })
 		if !found {
@@ -104,12 +106,30 @@ func (s *scanner) column(ctx context.Context, group []*row, place int, t types.T
 			return nil, &cells.BadCell{Row: i, Reason: "the cell has the error " + c.text}
 		case c.kind == isText && t.IsNumeric():
 			texts[i] = s.spellings.PlainNumber([]byte(c.text))
+		case c.kind == isText && t.IsTemporal():
+			dateTexts[i] = []byte(c.text)
 		default:
 			texts[i] = []byte(c.text)
 		}
 	}
+	if slices.ContainsFunc(dateTexts, func(each []byte) bool { return each != nil }) {
+		moments, err := s.parse(ctx, t, s.spellings, dateTexts)
+		if err != nil {
+			return nil, err
+		}
+		defer moments.Release()
+		for i := range dateTexts {
+			if !moments.IsNull(i) {
+				texts[i] = []byte(text.Format(moments.Value(i)))
+			}
+		}
+	}
+	return s.parse(ctx, t, s.spellings.WithoutFormats(), texts)
+}
+
+func (s *scanner) parse(ctx context.Context, t types.Type, spellings *cells.Options, texts [][]byte) (*batch.Vector, error) {
 	if s.ignoreErrors {
-		err := cells.EachBadCell(ctx, s.request.Memory, t, s.spellings.Unsurveyed(), cells.Of(texts...), func(bad *cells.BadCell) error {
+		err := cells.EachBadCell(ctx, s.request.Memory, t, spellings.Unsurveyed(), cells.Of(texts...), func(bad *cells.BadCell) error {
 			texts[bad.Row] = nil
 			return nil
 		})
@@ -117,5 +137,5 @@ func (s *scanner) column(ctx context.Context, group []*row, place int, t types.T
 			return nil, err
 		}
 	}
-	return cells.Column(ctx, s.request.Memory, t, s.spellings.Unsurveyed(), cells.Of(texts...))
+	return cells.Column(ctx, s.request.Memory, t, spellings.Unsurveyed(), cells.Of(texts...))
 }

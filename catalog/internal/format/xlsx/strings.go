@@ -59,26 +59,28 @@ func (w *workbook) loadStrings(name string) error {
 
 // content is what a cell or a shared string holds.
 type content struct {
-	text              string
+	text, expression  string // the value, and any formula
 	hasValue, formula bool
 }
 
 // content reads up to the end of the element just started. It joins runs of rich text, without their phonetic guides.
 func (p *part) content(element string) (found content, _ error) {
 	var joined strings.Builder
-	for inText, phonetic := false, false; ; {
+	for inText, inFormula, phonetic := false, false, false; ; {
 		token, err := p.RawToken()
 		switch token := token.(type) {
 		case xml.StartElement:
 			name := token.Name.Local
-			inText, phonetic = name == "v" || name == "t", phonetic || name == "rPh"
-			found.hasValue, found.formula = found.hasValue || inText, found.formula || name == "f"
+			inText, inFormula, phonetic = name == "v" || name == "t", name == "f", phonetic || name == "rPh"
+			found.hasValue, found.formula = found.hasValue || inText, found.formula || inFormula
 		case xml.CharData:
 			if inText && !phonetic {
 				joined.Write(token)
+			} else if inFormula && found.expression == "" {
+				found.expression = string(token)
 			}
 		case xml.EndElement:
-			if inText, phonetic = false, phonetic && token.Name.Local != "rPh"; token.Name.Local == element {
+			if inText, inFormula, phonetic = false, false, phonetic && token.Name.Local != "rPh"; token.Name.Local == element {
 				found.text = joined.String()
 				return found, nil
 			}

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,40 +62,61 @@ func (found *findings) add(r *row) {
 	}
 }
 
-// survey reads every row. One that looks like a total is held back, until the next shows that it is not the last.
+// survey reads every row. One that looks like a total is held back, with any notes below it, until a row of data shows that
+// it is not the last.
 func (f *file) survey(book *workbook) (*findings, error) {
 	found, labels := &findings{left: wholeSheet.right + 1}, map[string]int{}
-	var total *row
+	var held []*row
 	err := f.eachRow(book, func(r *row) error {
 		if f.rows++; len(r.cells) == 0 {
 			return nil
 		}
-		if total != nil {
-			found.add(total)
-			total = nil
+		if isNote(held, r) {
+			held = append(held, r)
+			return nil
 		}
-		if !f.keepsTotal && isTotal(r.cells) {
-			if labels[r.cells[0].text]++; f.skipTotal || labels[r.cells[0].text] == 1 { // a label that repeats is a category
-				total = r
+		for _, each := range held {
+			found.add(each)
+		}
+		held = nil
+		if label, ok := totalLabel(r); ok && !f.keepsTotal {
+			if labels[label]++; f.skipTotal || r.sums || labels[label] == 1 { // a label that repeats is a category
+				held = []*row{r}
 				return nil
 			}
 		}
 		found.add(r)
 		return nil
 	})
-	if err != nil || total == nil {
+	if err != nil || held == nil {
 		return found, err
 	}
 	if !f.skipTotal {
-		return nil, f.rowError(total.number, "the last row looks like a total, which a sum would count twice; leave it out with skip_total = true, or keep it with skip_total = false")
+		return nil, f.rowError(held[0].number, "the last row looks like a total, which a sum would count twice; leave it out with skip_total = true, or keep it with skip_total = false")
 	}
-	f.data.bottom, f.rows = total.number-1, 0
+	f.data.bottom, f.rows = held[0].number-1, 0
 	return found, f.eachRow(book, func(*row) error { f.rows++; return nil })
 }
 
-func isTotal(cells []cell) bool {
-	return len(cells) > 1 && cells[0].kind == isText && csv.IsTotalLabel(cells[0].text) &&
-		!slices.ContainsFunc(cells[1:], func(c cell) bool { return c.kind&(isWhole|isFraction|isUnknown) == 0 })
+// totalLabel reports a row that sums a column, or has a word such as Total and then only numbers.
+func totalLabel(r *row) (label string, ok bool) {
+	first := r.cells[0]
+	return first.text, r.sums || len(r.cells) > 1 && first.kind == isText && csv.IsTotalLabel(first.text) &&
+		!slices.ContainsFunc(r.cells[1:], func(c cell) bool { return c.kind&(isWhole|isFraction|isUnknown) == 0 })
+}
+
+var sumFormula = regexp.MustCompile(`^(?:SUM\(|SUBTOTAL\(\d+, ?)\$?([A-Z]+)\$?\d+:\$?([A-Z]+)\$?\d+\)$`)
+
+// sumsColumn reports a formula such as SUM(B2:B9), in the column B.
+func sumsColumn(formula string, column int) bool {
+	ends := sumFormula.FindStringSubmatch(formula)
+	return ends != nil && ends[1] == columnName(column) && ends[2] == ends[1]
+}
+
+// isNote reports one of a few lone texts that an empty row parts from a total. Held is that total, and the notes so far.
+func isNote(held []*row, r *row) bool {
+	const most = 20
+	return len(held) > 0 && len(held) <= most && r.number > held[0].number+1 && len(r.cells) == 1 && r.cells[0].kind == isText
 }
 
 // evidence is what one column's cells show.
