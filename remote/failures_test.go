@@ -120,6 +120,15 @@ func TestAChangeInMidQueryIsAnError(t *testing.T) {
 	}
 }
 
+func TestAWebPageIsNotTakenForData(t *testing.T) {
+	r, s := newRig(t), newServer(t)
+	for _, page := range []string{"\n\n<!DOCTYPE html>\n<title>Sign in</title>\n", "<html lang=en>\n<p>a, b\n"} {
+		r.fails("FROM "+s.put("a.csv", []byte(page)), "it is a web page")
+		r.fails("FROM "+s.put("a.json", []byte(page)), "it is a web page")
+	}
+	r.want("FROM "+s.put("b.csv", []byte("page,n\n<html>,1\n")), "<html> 1")
+}
+
 func TestAConfinedEngineReachesNoURL(t *testing.T) {
 	s := newServer(t)
 	url := s.put("a.csv", []byte("x\n1\n"))

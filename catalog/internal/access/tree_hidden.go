@@ -221,7 +221,7 @@ func (s *System) checkWhole(folder string, within vfs.FS, root string, entries [
 	for _, entry := range entries {
 		if other := reader.sibling(entry); other != nil && other.isHalfMoved() {
 			failed := sqlerr.New(sqlerr.File, "cannot read %s: a write to it was killed while it moved files, so some are missing", folder)
-			failed.Hint = "The next write to the folder puts the old files back. This one does no more: COPY (SELECT 1 a, 1 b LIMIT 0) TO '" + strings.ReplaceAll(folder, "'", "''") + "' (PARTITION_BY a, APPEND)"
+			failed.Hint = "Any PARTITION_BY or EXPORT DATABASE to the folder puts the old files back, even one of no rows: COPY (SELECT 1 a, 1 b LIMIT 0) TO '" + strings.ReplaceAll(folder, "'", "''") + "' (PARTITION_BY a, APPEND)"
 			return failed
 		}
 	}

@@ -24,3 +24,10 @@ func whyNotText(data []byte) string {
 	}
 	return ""
 }
+
+// isWebPage recognises what many servers answer, with a status of success, in place of a file.
+func isWebPage(data []byte) bool {
+	data = bytes.TrimSpace(data)
+	start := bytes.ToLower(data[:min(len(data), len("<!doctype html"))])
+	return string(start) == "<!doctype html" || bytes.HasPrefix(start, []byte("<html>")) || bytes.HasPrefix(start, []byte("<html "))
+}

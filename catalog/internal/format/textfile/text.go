@@ -164,7 +164,11 @@ func (t *Text) Sample(ctx context.Context, pool *mem.Pool, lines int) (Sample, e
 	if errors.Is(err, io.EOF) {
 		return sample, sqlerr.New(sqlerr.File, "cannot read %s: it is empty, without even the start of gzip data", t.File.Path)
 	}
-	if reason := whyNotText(sample.Data); err == nil && reason != "" {
+	reason := whyNotText(sample.Data)
+	if t.File.IsRemote() && isWebPage(sample.Data) {
+		reason = "it is a web page, such as a login or a preview; give the URL of the file itself"
+	}
+	if err == nil && reason != "" {
 		return sample, sqlerr.New(sqlerr.File, "cannot read %s as %s: %s", t.File.Path, t.Format, reason)
 	}
 	return sample, err
