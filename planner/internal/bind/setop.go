@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/aggregate"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
 	"github.com/gsql/gsql/planner/internal/bind/window"
 	"github.com/gsql/gsql/planner/internal/build"
 )
@@ -108,9 +109,10 @@ func (b *binder) alignByName(site ast.Node, arms []relation) []relation {
 
 func (b *binder) unifyArms(site ast.Node, arms []relation) []relation {
 	for i := range arms[0].columns {
-		t := b.columnType(site, i, build.Each(arms, func(arm relation) *expr.Expr { return arm.columns[i].read() }))
+		values := build.Each(arms, func(arm relation) *expr.Expr { return arm.columns[i].read() })
+		t, collation := b.columnType(site, i, values), scalar.FirstCollation(values)
 		for _, arm := range arms {
-			arm.columns[i].value = b.Cast(arm.columns[i].read(), t)
+			arm.columns[i].value = build.Collated(b.Cast(arm.columns[i].read(), t), collation)
 		}
 	}
 	return arms

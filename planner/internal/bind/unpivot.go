@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/sql/ast"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
+	"github.com/gsql/gsql/planner/internal/bind/scalar"
 	"github.com/gsql/gsql/planner/internal/build"
 	"github.com/gsql/gsql/planner/internal/tree"
 )
@@ -47,7 +48,7 @@ func (e *env) unpivot(node *ast.Unpivot) relation {
 		if e.Failed() {
 			return standIn()
 		}
-		element := rows.stage.unnest(e.ids, coerce.Settled(list))
+		element := build.Collated(rows.stage.unnest(e.ids, coerce.Settled(list)), scalar.FirstCollation(lists[i]))
 		if output.columns = append(output.columns, column{name: name.Name, value: element}); i > 0 && !node.IncludeNulls {
 			present = append(present, build.NotNull(element))
 		}

@@ -171,7 +171,8 @@ func (b *Builder) Unify(construct string, exprs ...*expr.Expr) []*expr.Expr {
 	if common.IsNanos() && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return build.IsConstant(e) && !b.fitsNanos(e, common) }) {
 		return build.Each(exprs, func(e *expr.Expr) *expr.Expr { return b.wholeMicros(e, common.InMicros()) })
 	}
-	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return b.Cast(e, common) })
+	collation := FirstCollation(exprs)
+	return b.convertEach(exprs, common, func(e *expr.Expr) *expr.Expr { return build.Collated(b.Cast(e, common), collation) })
 }
 
 // Case takes BOOLEAN conditions and results in turn, and then the ELSE.

@@ -20,7 +20,15 @@ func (b *Builder) Collate(e *expr.Expr, c types.Collation) *expr.Expr {
 
 func isCollated(e *expr.Expr) bool { return e.Type.IsCollated() }
 
-// collationOf is the one that any of some operands has.
+// FirstCollation is that of a column whose values come from several arms or branches.
+func FirstCollation(exprs []*expr.Expr) types.Collation {
+	if at := slices.IndexFunc(exprs, isCollated); at >= 0 {
+		return exprs[at].Type.Collation()
+	}
+	return types.Collation{}
+}
+
+// collationOf is the one that any of some operands has. They may not have two.
 func (b *Builder) collationOf(exprs operands) (found types.Collation) {
 	for _, e := range exprs {
 		if own := e.Type.Collation(); e.Type.IsCollated() && found != own {
