@@ -142,3 +142,16 @@ def test_a_verified_query_on_the_simulator() -> None:
         con.register("f", pd.DataFrame({"x": [1, 2, 3]}))
         result = con.sql("SELECT sum(x) FROM f")
         assert (result.fetchall(), result.stats.devices, result.stats.verified) == ([(6,)], "sim", True)
+
+
+def test_a_named_index_is_kept(con: gsql.Connection) -> None:
+    frame = pd.DataFrame({"k": ["a", "a", "b"], "j": [1, 1, 2], "n": [1, 2, 4]})
+    totals = frame.groupby(["k", "j"]).sum()
+    assert con.sql("FROM totals").fetchall() == [("a", 1, 3), ("b", 2, 4)]
+    assert list(totals.columns) == ["n"]
+    for indexed, columns in [
+        (frame.groupby("k")["n"].sum(), ["k", "n"]),
+        (frame.set_index("j", drop=False), ["k", "j", "n"]),
+        (frame[frame["n"] > 1], ["k", "j", "n"]),
+    ]:
+        assert con.register("indexed", indexed).sql("FROM indexed").columns == columns

@@ -150,3 +150,12 @@ def test_arrow_results_share_the_tables_memory(con: gsql.Connection) -> None:
     con.execute("CREATE TABLE t AS SELECT i / 7 x FROM range(100000) t(i)")
     first, second = (con.sql("FROM t").arrow() for _ in range(2))
     assert first["x"].chunk(0).buffers()[1].address == second["x"].chunk(0).buffers()[1].address
+
+
+def test_the_end_of_a_day_is_not_taken_for_its_start(con: gsql.Connection) -> None:
+    result = con.sql("SELECT unnest([NULL, TIME '24:00:00']) AS t")
+    for fetch in result.fetchall, result.df:
+        with pytest.raises(gsql.DataError, match="24:00:00"):
+            fetch()
+    assert "24:00:00" in repr(result)
+    assert con.sql("SELECT NULL::TIME").fetchall() == [(None,)]

@@ -38,7 +38,7 @@ def _pandas_column(column: pa.ChunkedArray, field: pa.Field) -> Any:
 
     column = _simplified(column, field)
     kind = column.type
-    if pa.types.is_nested(kind) or kind == pa.uuid():
+    if pa.types.is_nested(kind) or pa.types.is_time(kind) or kind == pa.uuid():
         values = itertools.chain.from_iterable(to_values(chunk, field) for chunk in column.chunks)
         return pd.Series(np.fromiter(values, object, len(column)), dtype=object, copy=False)
     if pa.types.is_decimal(kind):
@@ -48,7 +48,7 @@ def _pandas_column(column: pa.ChunkedArray, field: pa.Field) -> Any:
     elif column.null_count and (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
         masked = pd.arrays.BooleanArray if pa.types.is_boolean(kind) else pd.arrays.IntegerArray
         return masked(_joined(column.fill_null(pa.scalar(0).cast(kind))), _joined(column.is_null()))
-    if pa.types.is_primitive(kind) and not pa.types.is_time(kind) and column.num_chunks:
+    if pa.types.is_primitive(kind) and column.num_chunks:
         series = pd.Series(_joined(column), copy=False)
         zone = kind.tz if pa.types.is_timestamp(kind) else None
         return series.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else series

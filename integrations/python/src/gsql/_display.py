@@ -102,7 +102,9 @@ def _cell(one: pa.Array, field: pa.Field) -> str:
         return str(float(one.cast(pa.string())[0].as_py()))
     try:
         return _spelled(to_values(one, field)[0])
-    except DataError:  # a year that Python lacks
+    except DataError:  # a year or an hour that Python lacks
+        if pa.types.is_time(one.type):
+            return "24:00:00"
         return " ".join(one.to_string(skip_new_lines=True)[1:-1].split())
 
 

@@ -56,7 +56,7 @@ def from_object(source: Any) -> Frame | None:
     if _is(source, "pandas", "Series"):
         source = source.to_frame()
     if _is(source, "pandas", "DataFrame"):
-        view = source.copy(deep=False)
+        view = _with_index(source.copy(deep=False))
         table, deferred = _from_pandas(view)
     elif _is(source, "polars", "LazyFrame"):
         table = pa.table(source.collect())
@@ -79,6 +79,14 @@ def from_object(source: Any) -> Frame | None:
 def _is(source: object, module: str, name: str) -> bool:
     """Imports nothing: an object's module is loaded already."""
     return module in sys.modules and isinstance(source, getattr(sys.modules[module], name))
+
+
+def _with_index(frame: Any) -> Any:
+    """A named level holds data, such as the keys of a groupby. Others only number the rows."""
+    for level, name in reversed(list(enumerate(frame.index.names))):
+        if name is not None and name not in list(frame.columns):
+            frame.insert(0, name, frame.index.get_level_values(level))
+    return frame
 
 
 def _from_pandas(frame: Any) -> tuple[pa.Table, dict[int, Any]]:

@@ -35,6 +35,8 @@ def to_values(column: pa.Array, field: pa.Field) -> list[Any]:
     if pa.types.is_dictionary(kind):
         column = column.dictionary_decode()
     try:
+        if pa.types.is_time(kind):
+            _refuse_end_of_day(column)
         values = column.to_numpy(zero_copy_only=False).tolist() if _suits_numpy(column) else column.to_pylist()
         if is_hugeint(field):
             return [None if each is None else int(each) for each in values]
@@ -43,6 +45,15 @@ def to_values(column: pa.Array, field: pa.Field) -> list[Any]:
     except (OverflowError, ValueError) as error:
         raise failure("data", f"Python cannot hold a value of {field.name!r} ({error}): cast it to VARCHAR") from None
     return values
+
+
+def _refuse_end_of_day(times: pa.Array) -> None:
+    """pyarrow would give midnight."""
+    import pyarrow.compute as pc
+
+    latest = pc.max(times).value
+    if latest == 86_400 * (10**9 if times.type.unit == "ns" else 10**6):
+        raise ValueError("24:00:00 is no time of day")
 
 
 def _suits_numpy(column: pa.Array) -> bool:
