@@ -22,7 +22,7 @@ export GSQL_TEST_DEVICE=${GSQL_TEST_DEVICE:-gpu}
 check() {
   local name=$1 evidence=$2 start=$SECONDS log status=0
   shift 2
-  log=$(mktemp)
+  log=$(mktemp -p "$out") # so that a run which is killed leaves it there
   if "$@" >"$log" 2>&1 && grep -qE "$evidence" "$log"; then
     echo "ok    $name ($((SECONDS - start)) s): $(grep -E "$evidence" "$log" | tail -n 1 | sed 's/^[ =]*//')"
   else
@@ -55,9 +55,17 @@ part_sanitizers() {
   return $status
 }
 
+# These tests spend most of their time waiting for one core to compile, so they are dealt among several processes.
 part_faults() {
-  local other_parts='Golden|SharedFiles|Generated|EveryKernel' no_card='Imports|Spill|OnTheCPU|WithinABatch'
-  check faults '^PASS' "${run_tests[@]}" . -test.skip "$other_parts|$no_card" -shared "$shared"
+  local other_parts='Golden|SharedFiles|GeneratedOn|EveryKernel' no_card='Imports|Spill|OnTheCPU|WithinABatch|WithinARecord'
+  local shards=$((($(nproc) + 2) / 3)) shard names job jobs=() status=0
+  for ((shard = 0; shard < shards; shard++)); do
+    names=$("$binary" -test.list '^Test' | grep -vE "$other_parts|$no_card" | awk "NR % $shards == $shard" | paste -sd '|')
+    check "faults $((shard + 1)) of $shards" '^PASS' "${run_tests[@]}" "^($names)\$" -shared "$shared" &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do wait "$job" || status=1; done
+  return $status
 }
 
 part_golden() { check golden '^--- PASS: TestGoldenOnDevice' "${run_tests[@]}" '^TestGoldenOnDevice$'; }
