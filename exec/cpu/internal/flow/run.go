@@ -46,7 +46,7 @@ func (w *Worker) Poll() error {
 }
 
 // Run pushes a whole flow into sinks, which belong to node. It makes one for each worker, never two
-// at once. The error is that of the first morsel that failed.
+// at once, and at least one even for a flow that turns out to have no source. The error is that of the first morsel that failed.
 func (e *Env) Run(ctx context.Context, f *Flow, node plan.Node, newSink func() (Sink, error)) error {
 	pipelines := pipelineIterator{f}
 	defer pipelines.close()
@@ -55,6 +55,9 @@ func (e *Env) Run(ctx context.Context, f *Flow, node plan.Node, newSink func() (
 	for {
 		pipeline, err := pipelines.next(ctx)
 		if pipeline == nil {
+			if err == nil && len(sinks) == 0 {
+				_, err = newSink()
+			}
 			return err
 		}
 		running, err := e.open(ctx, *pipeline)
