@@ -49,10 +49,11 @@ type Index interface {
 
 // listedColumn is made on first use, as a query reads few of a source's columns.
 type listedColumn struct {
-	listing, zoning sync.Once
-	chunks          []*Chunk
-	zones           *Zones
-	bounded         atomic.Int64 // how often a hint has been held against it
+	listing, zoning, narrowing sync.Once
+	chunks                     []*Chunk
+	zones                      *Zones
+	narrowest                  narrowest
+	bounded                    atomic.Int64 // how often a hint has been held against it
 }
 
 // NewSegments lists the segments of a source with that many columns.

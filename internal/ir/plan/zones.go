@@ -35,6 +35,34 @@ func (s *Segments) Zones(ordinal int) *Zones {
 	return column.zones
 }
 
+// narrowest is the ends of a column's chunks that a bound passes first. Where the values come in no order, each chunk
+// spans nearly all of them, and these two show that a hint skips nothing.
+type narrowest struct {
+	greatestMin, leastMax *value.Value // nil if no chunk has a range
+	someAllNull           bool
+}
+
+// skipsNone is for segments that are Exact. It may be false though the hint skips none.
+func (s *Segments) skipsNone(hint Hint) bool {
+	column := &s.columns[hint.Ordinal]
+	n := &column.narrowest
+	column.narrowing.Do(func() {
+		for position, chunk := range s.Chunks(hint.Ordinal) {
+			stats := chunk.Stats()
+			if n.someAllNull = n.someAllNull || stats.Nulls == int64(s.List[position].Rows()); !stats.HasRange {
+				continue
+			}
+			if n.greatestMin == nil || value.Compare(stats.Min, *n.greatestMin) > 0 {
+				n.greatestMin = &stats.Min
+			}
+			if n.leastMax == nil || value.Compare(stats.Max, *n.leastMax) < 0 {
+				n.leastMax = &stats.Max
+			}
+		}
+	})
+	return hint.Among == nil && !n.someAllNull && (n.leastMax == nil || !hint.tooHigh(*n.greatestMin) && !hint.tooLow(*n.leastMax))
+}
+
 // hintsBeforeZones keeps a version of a table that only one statement reads from sorting its segments.
 const hintsBeforeZones = 16
 
@@ -45,6 +73,9 @@ func (s *Segments) Unskipped(hints []Hint) []int32 {
 	}
 	skipped := make([]bool, len(s.List))
 	for _, hint := range hints {
+		if s.Exact && s.skipsNone(hint) {
+			continue
+		}
 		if s.Exact && s.columns[hint.Ordinal].bounded.Add(1) > hintsBeforeZones {
 			s.skipByZones(hint, skipped)
 			continue
