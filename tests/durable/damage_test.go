@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/zeebo/xxh3"
 	"go.etcd.io/bbolt"
@@ -210,6 +211,16 @@ func TestOneWriterOrManyReaders(t *testing.T) {
 	if !maps.Equal(readFolder(t, path), before) {
 		t.Error("readers changed the folder")
 	}
+}
+
+func TestOpeningOutwaitsALockThatIsAboutToGo(t *testing.T) {
+	path, state := loaded(t, 3)
+	ending, closed := open(t, path), make(chan error)
+	time.AfterFunc(200*time.Millisecond, func() { closed <- ending.Close() })
+	if stateOf(t, open(t, path)) != state {
+		t.Error("the second engine has the wrong state")
+	}
+	check(t, <-closed)
 }
 
 // readOnlyFolder stands in for permissions, which do not stop the root user.

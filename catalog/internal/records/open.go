@@ -23,6 +23,10 @@ const (
 	lockFile  = ".gsql-lock"
 )
 
+// lockWait outlasts the lock of a process that has just ended. The lock goes only with that process's mapping of the
+// catalog, and a driver, such as a GPU's, can hold its address space for a moment after it has exited.
+const lockWait = 2 * time.Second
+
 // Open locks a database: against writers if it is read-only, and else against everyone. Unless it is read-only, a path that
 // leads to nothing or to an empty folder becomes a new database. Whatever is refused is left untouched.
 func Open(place Place, readOnly bool) (*Store, error) {
@@ -113,8 +117,8 @@ func (p Place) exists() (bool, error) {
 func (p Place) openBolt(name string, flag int) (db *bbolt.DB, file *os.File, err error) {
 	db, err = bbolt.Open(p.file(name), 0, &bbolt.Options{
 		ReadOnly:       flag == os.O_RDONLY,
-		Timeout:        time.Nanosecond, // for the lock; 0 would wait for ever
-		NoFreelistSync: true,            // a stored list of free pages has no checksum, and makes each commit larger
+		Timeout:        lockWait,
+		NoFreelistSync: true, // a stored list of free pages has no checksum, and makes each commit larger
 		NoStatistics:   true,
 		OpenFile: func(name string, _ int, _ os.FileMode) (_ *os.File, err error) {
 			file, err = p.FS.OpenInPlace(name, flag)
