@@ -87,9 +87,9 @@ func (r rivals) Got(ctx context.Context, query string, _ uint64) differ.Answer {
 }
 
 // Want declines a query that DuckDB cannot answer.
-func (r rivals) Want(ctx context.Context, query string, _ uint64) (want differ.Answer) {
-	columnTypes, describeErr := r.duckDB.Strings(ctx, "SELECT column_type FROM (DESCRIBE "+query+")")
-	rows, err := r.duckDB.Texts(ctx, query)
+func (r rivals) Want(ctx context.Context, query *generator.Query, _ uint64) (want differ.Answer) {
+	columnTypes, describeErr := r.duckDB.Strings(ctx, "SELECT column_type FROM (DESCRIBE "+query.SQL+")")
+	rows, err := r.duckDB.Texts(ctx, query.SQL)
 	if err != nil || describeErr != nil {
 		return differ.Answer{Declined: true}
 	}

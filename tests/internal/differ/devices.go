@@ -118,8 +118,8 @@ func (d *devices) vary(seed uint64) variation {
 	return v
 }
 
-func (d *devices) Want(ctx context.Context, query string, seed uint64) (want Answer) {
-	v := d.vary(seed)
+func (d *devices) Want(ctx context.Context, generated *generate.Query, seed uint64) (want Answer) {
+	query, v := generated.SQL, d.vary(seed)
 	plain := func() Answer { return d.askCPU(ctx, query, inMemory, v, gsql.Option(engine.WithRulesOff())) }
 	if v.rulesOff {
 		want = plain()
@@ -128,11 +128,11 @@ func (d *devices) Want(ctx context.Context, query string, seed uint64) (want Ans
 	if !v.rulesOff || want.DataError != nil || want.Declined {
 		want = d.askCPU(ctx, query, inMemory, v)
 	}
-	if v.source != inMemory {
+	if v.source != inMemory || generated.FailingKey {
 		// Another source can get another plan, so that only one is spared a value that no result needs.
 		first := want
 		want.Appeal = func() Answer {
-			if first.DataError == nil && plain().DataError == nil {
+			if first.DataError == nil && !generated.FailingKey && plain().DataError == nil {
 				return first
 			}
 			return d.askCPU(ctx, query, v.source, v)

@@ -44,7 +44,7 @@ type Pair interface {
 
 	// Got and Want run a query on one engine each, under settings that the seed picks.
 	Got(ctx context.Context, sql string, seed uint64) Answer
-	Want(ctx context.Context, sql string, seed uint64) Answer
+	Want(ctx context.Context, query *generate.Query, seed uint64) Answer
 	Close() error
 }
 
@@ -186,7 +186,7 @@ func newTrial(ctx context.Context, pair Pair, dataset *generate.Dataset, number 
 	t := trial{number: number, tables: dataset.Tables}
 	for i := 0; i < attempts && len(t.want.Rows) == 0 && t.want.DataError == nil && t.want.Err == nil && !t.want.Declined; i++ {
 		t.query = dataset.NewQuery(uint64(number*attempts + i))
-		t.want = pair.Want(ctx, t.query.SQL, uint64(number))
+		t.want = pair.Want(ctx, t.query, uint64(number))
 	}
 	return t
 }

@@ -56,7 +56,7 @@ func (s *shrinker) hasTime() bool { return s.ctx.Err() == nil && time.Now().Befo
 
 // try keeps a candidate that fails in the same way.
 func (s *shrinker) try(candidate trial) bool {
-	candidate.want = s.pair.Want(s.ctx, candidate.query.SQL, uint64(candidate.number))
+	candidate.want = s.pair.Want(s.ctx, candidate.query, uint64(candidate.number))
 	candidate.compare(s.ctx, s.pair)
 	kind, _, _ := strings.Cut(s.best.difference, ":")
 	if !strings.HasPrefix(candidate.difference, kind) || s.ctx.Err() != nil {

@@ -12,6 +12,10 @@ type Query struct {
 	SQL     string
 	Ordered bool // whether the order of its rows is part of the answer
 
+	// FailingKey says that a join has an equality that can fail, beside other terms. Where the optimiser moves those
+	// away, it becomes a key, which every row needs even if the other side is empty. Unoptimised, it waits for a pair.
+	FailingKey bool
+
 	dataset *Dataset
 	choices *choices
 }
@@ -31,6 +35,8 @@ type generator struct {
 	given, taken *choices
 	names        int
 	mayFail      bool
+	failingForms int // so far
+	failingKey   bool
 	inJoin       bool // a condition that builds a list or a struct would keep its join on the CPU
 }
 
@@ -43,7 +49,7 @@ func (d *Dataset) spell(random *rand.Rand, given *choices) *Query {
 	g := &generator{Dataset: d, random: random, given: given, taken: &choices{}}
 	g.mayFail = g.oneIn(6) && !d.options.Portable
 	result := g.query(g.weighted(10, 4, 1), true)
-	return &Query{SQL: result.sql, Ordered: result.ordered, dataset: d, choices: g.taken}
+	return &Query{SQL: result.sql, Ordered: result.ordered, FailingKey: g.failingKey, dataset: d, choices: g.taken}
 }
 
 // Simpler yields shorter queries that are much like this one, the boldest cuts first.

@@ -138,6 +138,10 @@ func (g *generator) expression(s scope, kind *Kind, depth int) string {
 		choices = append(choices, scalarForms...)
 	}
 	if form := pick(g, append([]string{""}, g.allowed(choices)...)...); form != "" && depth > 0 && (!kind.nested || !g.inJoin) {
+		form, fails := strings.CutPrefix(form, "!")
+		if fails {
+			g.failingForms++
+		}
 		return "(" + g.fill(form, s, kind, depth-1) + ")"
 	}
 	if columns := s.of(kind); len(columns) > 0 {
@@ -151,7 +155,7 @@ func (g *generator) allowed(forms []string) (kept []string) {
 		switch {
 		case g.inJoin && buildsList.MatchString(form):
 		case form[0] == '!' && g.mayFail:
-			kept = append(kept, form[1:], form[1:], form[1:], form[1:])
+			kept = append(kept, form, form, form, form)
 		case form[0] != '!' && (form[0] != '~' || !g.options.Portable):
 			kept = append(kept, strings.TrimPrefix(form, "~"))
 		}

@@ -21,7 +21,13 @@ func (g *generator) source(depth int) relation {
 	g.sometimes(2, func() {
 		condition := g.condition(from.columns)
 		g.sometimes(6, func() {
-			condition, from.ordered = condition+pick(g, " AND ", " OR ")+g.subqueryTest(from), false
+			operator := pick(g, " AND ", " OR ")
+			if operator == " OR " { // which can put the condition into the subquery's join, to spare it the rows that it settles
+				end := g.joining()
+				condition = g.condition(from.columns.flat())
+				end()
+			}
+			condition, from.ordered = condition+operator+g.subqueryTest(from), false
 		})
 		from.sql += " WHERE " + condition
 	})
@@ -64,8 +70,8 @@ func (g *generator) alias(r relation) relation {
 func (g *generator) partner(left relation, depth int) (right relation, condition string, pairs int) {
 	defer g.part("partner")()
 	right = g.input(depth)
-	defer func(before bool) { g.inJoin = before }(g.inJoin)
-	g.inJoin = true
+	defer g.joining()()
+	failingBefore := g.failingForms
 	if pairs = max(left.rows, 1) * max(right.rows, 1); pairs > 4*g.options.MaxRows {
 		right, pairs = g.table(g.Tables[g.weighted(1, 2)]), left.rows*keyRepeats
 		condition = g.equality(left, pick(g, right.columns[:keyColumns]...), "=")
@@ -76,8 +82,19 @@ func (g *generator) partner(left relation, depth int) (right relation, condition
 		condition = g.equality(left, g.value(right.columns, true), pick(g, "=", "=", "=", "IS NOT DISTINCT FROM"))
 	}
 	g.sometimes(5, func() { condition += " AND " + g.equality(left, g.value(right.columns, true), "=") })
-	g.sometimes(4, func() { condition += " AND " + g.condition(slices.Concat(left.columns, right.columns)) })
+	keyFails := g.failingForms > failingBefore
+	g.sometimes(4, func() {
+		condition += " AND " + g.condition(slices.Concat(left.columns, right.columns))
+		g.failingKey = g.failingKey || keyFails
+	})
 	return right, condition, pairs
+}
+
+// joining marks the expressions made until its result is called as part of a join's condition.
+func (g *generator) joining() (end func()) {
+	before := g.inJoin
+	g.inJoin = true
+	return func() { g.inJoin = before }
 }
 
 func (g *generator) equality(left relation, key term, operator string) string {
@@ -122,6 +139,7 @@ func (g *generator) subqueryTest(outer relation) string {
 	if g.oneIn(2) && (operator == "IN" || operator == "NOT IN") {
 		condition = g.condition(inner.columns)
 	}
+	defer g.joining()()
 	item := g.value(inner.columns, true)
 	return fmt.Sprintf("(%s %s (SELECT %s FROM %s WHERE %s))", g.expression(outer.columns, item.kind, 0), operator, item.sql, inner.sql, condition)
 }
