@@ -130,5 +130,7 @@ func computedBeforehand(e *expr.Expr, dictionaries bool) bool {
 	// Only splits and slices are left to the host, since they are the usual way to read a column of tags or paths.
 	built := e.Any(func(node *expr.Expr) bool { return Builds(node) && !splits(node) && !node.Is(function.ListSlice) })
 	return dictionaries && columns == 1 && !e.Volatile() && !built &&
-		e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column && node.Facts.Dictionary && !node.Facts.ManyEntries })
+		e.Any(func(node *expr.Expr) bool {
+			return node.Op == expr.Column && node.Facts.Dictionary && !node.Facts.ManyEntries
+		})
 }
