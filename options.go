@@ -28,8 +28,8 @@ func WithSetting(name, value string) Option { return Option(engine.WithSetting(n
 // WithDevice chooses where queries run.
 func WithDevice(device Device) Option { return WithSetting("device", string(device)) }
 
-// WithoutFallback makes it an error for a query to need the CPU for an operator. Reading files and
-// constant rows is exempt, and so are statements that write.
+// WithoutFallback makes it an error for a query to need the CPU for an operator. Reading constant rows and
+// files other than Parquet is exempt, and so are statements that write.
 func WithoutFallback() Option { return WithSetting("fallback", "false") }
 
 // WithVerify also runs on the CPU each query that uses the GPU, and holds its rows back until both

@@ -85,7 +85,7 @@ func (e *Executor) Prepare(ctx context.Context, how Preparation) error {
 }
 
 // tierFor keeps a query off the ready kernels while they have yet to be compiled, since its fused ones are fewer. Those
-// that are written by hand, which both tiers need, are then compiled side by side.
+// that are not generated, which both tiers need, are then compiled side by side.
 func (e *Executor) tierFor(run *backend.Run) settings.Tier {
 	if run.Settings.Kernels != settings.AutoTier || e.options.Simulate || e.Compiled() {
 		return run.Settings.Kernels

@@ -66,7 +66,7 @@ type Info struct {
 	Device Device
 	Reason string // why the node stays on the CPU
 
-	// Exempt marks CPU work that is no fall-back: reading files and constant rows.
+	// Exempt marks CPU work that is no fall-back: reading constant rows, and files other than Parquet.
 	Exempt bool
 
 	Rows    float64                      // an estimate

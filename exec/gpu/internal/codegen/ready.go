@@ -12,7 +12,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/function"
 )
 
-// ReadySources lists the translation units of the ready tier: those that are written by hand, and the general kernel of
+// ReadySources lists the translation units of the ready tier: the fixed ones in kernels/, and the general kernel of
 // every operation on every type. A query that needed another would compile it, and wait.
 func ReadySources() []string {
 	general := map[string]bool{}
