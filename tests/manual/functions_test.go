@@ -20,6 +20,9 @@ const introduction = `# Functions and operators
 
 Everything here runs on the CPU. The GPU column says whether the card runs it too. A function that the card lacks does not
 always cause a fall-back: over a table's column of at most a million different strings, the CPU computes it once for each distinct value.
+
+A function that is marked yes still runs on the CPU if its regular expression, path separator or JSON path is not a constant, or if the JSON path
+is a list or has a wildcard. So does joining, repeating or flattening lists, slicing one with a step, and searching a map.
 ` + "`EXPLAIN`" + ` has the last word on a query.
 
 Among the arguments, ` + "`any`, `number`, `integral`, `list`, `struct`, `map` and `enum`" + ` are families of types, and ` + "`...`" + ` marks one that repeats.
