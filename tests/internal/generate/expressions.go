@@ -138,10 +138,6 @@ func (g *generator) expression(s scope, kind *Kind, depth int) string {
 		choices = append(choices, scalarForms...)
 	}
 	if form := pick(g, append([]string{""}, g.allowed(choices)...)...); form != "" && depth > 0 && (!kind.nested || !g.inJoin) {
-		form, fails := strings.CutPrefix(form, "!")
-		if fails {
-			g.failingForms++
-		}
 		return "(" + g.fill(form, s, kind, depth-1) + ")"
 	}
 	if columns := s.of(kind); len(columns) > 0 {
@@ -164,6 +160,10 @@ func (g *generator) allowed(forms []string) (kept []string) {
 }
 
 func (g *generator) fill(form string, s scope, same *Kind, depth int) string {
+	form, fails := strings.CutPrefix(form, "!")
+	if fails {
+		g.failingForms++
+	}
 	chosen, repeated := g.anyKind(s, true), ""
 	return holes.ReplaceAllStringFunc(form, func(hole string) string {
 		kind := chosen
