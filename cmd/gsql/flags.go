@@ -38,8 +38,7 @@ Flags:
   --partition-by COLUMN
                     that table is one partition, split by this column (repeat the
                     flag for more; '' for any split): refuse a query that needs others
-  --set NAME=VALUE  as SET: threads, batch_rows, memory_limit, gpu_memory_limit,
-                    temp_directory or signed_zero
+  --set NAME=VALUE  as SET, for any setting: threads, memory_limit, timezone...
   --nvrtc PATH      the NVRTC library or its folder, if it is not in a usual place
   --version         print the version
   --help            print this

@@ -42,7 +42,7 @@ func (e *Evidence) skipFamiliar(options *Options, cells *Cells, row int) int {
 }
 
 // isCommonNumber accepts NULL, or a BIGINT with no leading zero, which may be followed by a fraction if fractions is
-// set. If the column may yet be DOUBLE, a whole number must be short enough for that too.
+// set. If the column may yet be DOUBLE, a number must be short enough for that too.
 func isCommonNumber(cell []byte, fractions, mayBeDouble bool) bool {
 	if len(cell) == 0 {
 		return true
@@ -53,7 +53,10 @@ func isCommonNumber(cell []byte, fractions, mayBeDouble bool) bool {
 		return false
 	}
 	rest := cell[digits:]
-	return len(rest) == 0 && (isBelow2To53(cell) || !mayBeDouble) || fractions && len(rest) > 1 && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
+	if len(rest) == 0 {
+		return isBelow2To53(cell) || !mayBeDouble
+	}
+	return fractions && digits <= centDigits && len(rest) > 1 && rest[0] == '.' && countDigits(rest[1:]) == len(rest)-1
 }
 
 func isCommonMoment(cell []byte, clocks bool) bool {

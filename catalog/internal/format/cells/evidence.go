@@ -50,6 +50,7 @@ const (
 	hasVersion   // a date that may be a version, such as 22.04.10
 	hasOpenOrder // an ambiguous date, such as 01/02/2024
 	hasQuantity  // a number that is no version, such as -1.5, 1.05 or 1.125
+	hasLostCents // a number that is too large for its fraction
 	hasTrue
 	hasFalse
 	hasCode // t, f, yes or no; if only one of them occurs, it may be a grade, a sex or a country

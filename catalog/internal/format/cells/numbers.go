@@ -3,6 +3,7 @@ package cells
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -13,6 +14,9 @@ import (
 const (
 	maxBigInt     = "9223372036854775807"
 	hugeIntDigits = 39
+
+	// centDigits is the most digits before the point that leave a DOUBLE room for hundredths.
+	centDigits = 13
 )
 
 // withoutMinus removes a leading minus sign: the ASCII one, or the typographic U+2212.
@@ -62,7 +66,7 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 		return 0, 0
 	case digits == len(unsigned) && digits > 0 && isBelow2To53(unsigned):
 		return asPoint | asComma, seen
-	case o.decimal != ',' && isPlainFraction(unsigned[digits:]):
+	case o.decimal != ',' && digits <= centDigits && isPlainFraction(unsigned[digits:]):
 		return asDouble, seen | hasPoint
 	case digits == 0 && isWord(unsigned, "nan", "inf", "infinity"):
 		return asDouble | asCommaDouble, seen
@@ -86,6 +90,13 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 	}
 	if seen&hasComma != 0 && fits&asPoint != 0 && (digits < 3 || seen&hasPoint != 0 || bytes.Contains(unsigned, []byte(",0"))) {
 		seen |= hasGroups
+	}
+	style := asPoint
+	if fits&asPoint == 0 {
+		style = asComma
+	}
+	if fits&(asHugeInt|asCommaHugeInt) == 0 && len(unsigned) > centDigits && IsTooLargeForItsFraction(o.respell(nil, unsigned, style)) {
+		seen |= hasLostCents
 	}
 	return fits, seen
 }
@@ -177,6 +188,22 @@ func SurvivesAsDouble(whole int128.Int) bool {
 		return true
 	}
 	return strconv.FormatFloat(nearest, 'f', -1, 64) == whole.String()
+}
+
+// IsTooLargeForItsFraction reports a number such as 12345678901234567.89, of which a DOUBLE would change the hundredths.
+// One that was printed from a DOUBLE is not such a number. Nor is a small one with many places, such as a third,
+// whose last digits nobody expects to keep.
+func IsTooLargeForItsFraction(number []byte) bool {
+	number = withoutMinus(number)
+	digits := countDigits(number)
+	places := len(number) - digits - 1
+	if digits <= centDigits || places < 1 || number[digits] != '.' || countDigits(number[digits+1:]) != places {
+		return false
+	}
+	written := string(number)
+	nearest, _ := strconv.ParseFloat(written, 64)
+	shortest := strings.TrimSuffix(strings.TrimRight(written, "0"), ".")
+	return strconv.FormatFloat(nearest, 'f', -1, 64) != shortest && strconv.FormatFloat(nearest, 'f', places, 64) != written
 }
 
 // respell appends a well-formed number to dst, rewritten in the form that CAST reads.

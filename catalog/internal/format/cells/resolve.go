@@ -78,7 +78,7 @@ func (e Evidence) Resolve(options *Options, custom Custom) (types.Type, Spelling
 		return types.BigInt, spelling
 	case numbers&asHugeInt != 0:
 		return types.HugeInt, spelling
-	case numbers&asDouble != 0 && (e.seen&hasQuantity != 0 || !e.versions.clash()):
+	case numbers&asDouble != 0 && e.seen&hasLostCents == 0 && (e.seen&hasQuantity != 0 || !e.versions.clash()):
 		return types.Double, spelling
 	}
 	return types.Varchar, spelling

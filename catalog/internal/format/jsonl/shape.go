@@ -20,7 +20,7 @@ type shape struct {
 	keys     keys
 	children []*shape // by key, or the one of a list or a map
 	mixed    bool     // the values have incompatible types
-	inexact  bool     // some whole number would change as a DOUBLE
+	inexact  bool     // some whole number, or the hundredths of a large one, would change as a DOUBLE
 	isMap    bool     // objects whose keys are data, so that one child stands for all their values
 }
 
@@ -135,8 +135,9 @@ func (v *surveyor) add(s *shape, c *cursor) {
 		} else if len(value) >= len("9007199254740993") && !s.inexact && (family == types.BigIntID || family == types.HugeIntID) {
 			whole, _ := text.ParseInt128(value)
 			s.inexact = !cells.SurvivesAsDouble(whole)
-		} else if family == types.DoubleID && len(value) > types.MaxPrecision && !bytes.ContainsAny(value, ".eE") {
-			s.inexact = true // a whole number past HUGEINT
+		} else if family == types.DoubleID && !s.inexact {
+			pastHugeInt := len(value) > types.MaxPrecision && !bytes.ContainsAny(value, ".eE")
+			s.inexact = pastHugeInt || cells.IsTooLargeForItsFraction(value)
 		}
 	}
 }
