@@ -65,16 +65,22 @@ func TestCredentialsInURLsAreUsedButNeverShown(t *testing.T) {
 func TestADatabaseStoresNoCredentials(t *testing.T) {
 	folder, s := filepath.Join(t.TempDir(), "a.gsql"), newServer(t)
 	r, plain := newRig(t, gsql.WithDatabase(folder)), s.put("a.csv", []byte("x\n1\n"))
-	signed := "'" + s.URL + "/a.csv?sig=" + password + "'"
+	signed, withUser := "'"+s.URL+"/a.csv?sig="+password+"'", strings.Replace(plain, "//", "//me:"+password+"@", 1)
 	for _, sql := range []string{
 		"CREATE VIEW v AS FROM " + signed, "CREATE VIEW v AS SELECT (FROM read_csv([" + signed + "]))", "CREATE MACRO m() AS TABLE FROM " + signed,
 		"CREATE VIEW v AS FROM read_csv(" + plain + " || '?token=' || '" + password + "')", "CREATE VIEW v AS FROM " + strings.ReplaceAll(signed, "'", `"`),
-		"CREATE VIEW v AS FROM " + strings.Replace(plain, "//", "//me:"+password+"@", 1),
+		"CREATE VIEW v AS FROM " + withUser, "CREATE VIEW v AS FROM read_csv([" + plain + ", " + withUser + "])",
+		"CREATE MACRO m() AS " + withUser, "CREATE MACRO m(x) AS CASE WHEN x THEN " + plain + " ELSE " + signed + " END",
+		"CREATE MACRO m(name) AS 'http://me:' || '" + password + "' || '@host/' || name", "CREATE MACRO m() AS concat(" + plain + ", '?token=', '" + password + "')",
+		"CREATE MACRO m(url := " + withUser + ") AS TABLE FROM read_csv(url)", "CREATE MACRO m(a) AS a, (a, b) AS " + signed,
 	} {
 		r.wantNoPassword(r.fails(sql, "cannot store a URL with credentials"))
 	}
 	r.run("CREATE SECRET (TYPE s3, KEY_ID 'a', SECRET '" + password + "'); SET VARIABLE url = " + signed)
 	r.run("CREATE TEMP VIEW v1 AS FROM " + signed + "; CREATE VIEW v2 AS FROM read_csv(getvariable('url')); CREATE VIEW v3 AS FROM " + strings.Replace(plain, ".csv", ".csv?year=1", 1))
+	r.run("CREATE TEMP MACRO m1() AS " + withUser + "; CREATE MACRO m2(token) AS " + plain + " || '?token=' || token")
+	r.run("CREATE MACRO m3(url) AS CASE WHEN url LIKE 'http://%@%' THEN regexp_replace(url, 'http://[^@]*@', '') WHEN url = '' THEN 'http://host' ELSE 'me@host' END")
+	r.want("SELECT count(*), m3('http://me@host') FROM read_csv(m1()), read_csv(m2('"+password+"'))", "1 host")
 	r.run("CREATE TABLE t AS FROM read_csv(" + signed + ", filename = true); CHECKPOINT")
 	r.run("CREATE TABLE named AS SELECT (FROM " + signed + ")")
 	r.want("SELECT count(*) FROM v1, v2, v3, t", "1")

@@ -39,6 +39,9 @@ func (e *env) checkMacro(macro *ast.CreateMacro, form ast.Macro) {
 			e.at(parameter.Name).Fail(sqlerr.Name, "parameter %q is named twice", parameter.Name.Name)
 		case parameter.Default != nil:
 			e.refuseParameters(parameter.Default, "a macro")
+			if !macro.Temporary {
+				e.refuseSpelledCredentials(parameter.Default, "a macro")
+			}
 			e.over(nil, "a parameter's default").expression(parameter.Default)
 		case i > 0 && form.Parameters[i-1].Default != nil:
 			e.at(parameter.Name).Fail(sqlerr.Syntax, "a parameter with no default cannot follow one with a default")
@@ -47,7 +50,9 @@ func (e *env) checkMacro(macro *ast.CreateMacro, form ast.Macro) {
 	}
 	e.refuseParameters(form.Body, "a macro")
 	if !macro.Temporary {
-		e.refuseCredentials(form.Body, "a macro")
+		if e.refuseCredentials(form.Body, "a macro"); !makesTable(form) {
+			e.refuseSpelledCredentials(form.Body, "a macro")
+		}
 	}
 	body, isScalar := e.replaceNames(form.Body, nulls).(ast.Expr)
 	if !isScalar {

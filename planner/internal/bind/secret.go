@@ -48,39 +48,3 @@ func (e *env) headers(site ast.Node, given value.Value) map[string]string {
 	}
 	return headers
 }
-
-// refuseCredentials keeps a view or a macro from reading a URL with credentials, since its text is stored, listed and exported.
-func (e *env) refuseCredentials(definition ast.Node, what string) {
-	ast.Inspect(definition, func(node ast.Node) bool {
-		var written strings.Builder
-		switch table := node.(type) {
-		case *ast.TableName:
-			written.WriteString(table.Name.Name)
-		case *ast.File, *ast.TableFunction:
-			ast.Inspect(table, func(within ast.Node) bool {
-				if literal, ok := within.(*ast.Literal); ok {
-					written.WriteString(literal.Text) // with no space, since a URL may be put together from several
-				}
-				return true
-			})
-		}
-		if credential.InURL(written.String()) {
-			e.at(node).FailHint("Make it TEMP, or keep the URL in a variable and read it with getvariable.",
-				sqlerr.Usage, "%s cannot store a URL with credentials", what)
-		}
-		return true
-	})
-}
-
-// withoutCredentials masks those of the URLs that a subquery reads, in the name that its column gets from its text.
-func withoutCredentials(name string, item ast.Expr) string {
-	if credential.InURL(name) {
-		ast.Inspect(item, func(node ast.Node) bool {
-			if _, isTable := node.(ast.Table); isTable {
-				name = credential.Mask(name)
-			}
-			return true
-		})
-	}
-	return name
-}
