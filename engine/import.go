@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/ir/schema"
 	"github.com/gsql/gsql/internal/ir/statement"
 	"github.com/gsql/gsql/internal/sql/ast"
+	"github.com/gsql/gsql/internal/sql/credential"
 	"github.com/gsql/gsql/internal/sql/sqlerr"
 	"github.com/gsql/gsql/internal/sys/vfs"
 )
@@ -23,7 +24,7 @@ func (c *Cursor) importDatabase(s *statement.Import) error {
 		}
 		statements, err := parse(c.task.ctx, text)
 		if err != nil {
-			return sqlerr.New(sqlerr.File, "cannot import %s: %w", path, err)
+			return sqlerr.New(sqlerr.File, "cannot import %s: %w", credential.Bare(path), err)
 		}
 		if err := c.importScript(s.Folder, statements); err != nil {
 			return err
@@ -74,7 +75,7 @@ func (c *Cursor) importStatement(folder string, parsed ast.Statement) error {
 	case *ast.Query:
 	default:
 		if verb(parsed) != "CREATE" {
-			return sqlerr.New(sqlerr.Unsupported, "cannot import %s: its scripts may only create and load things", folder)
+			return sqlerr.New(sqlerr.Unsupported, "cannot import %s: its scripts may only create and load things", credential.Bare(folder))
 		}
 	}
 	return c.step(parsed)

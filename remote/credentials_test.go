@@ -93,6 +93,29 @@ func TestADatabaseStoresNoCredentials(t *testing.T) {
 	}))
 }
 
+func TestAnImportSendsItsFoldersQueryWithEachFile(t *testing.T) {
+	r, s := newRig(t), newServer(t)
+	for name, content := range map[string]string{
+		"dump/schema.sql": "CREATE TABLE t (x INTEGER);", "dump/load.sql": "COPY t FROM 'elsewhere/t.csv' (FORMAT csv, header true);", "dump/t.csv": "x\n7\n",
+		"broken/schema.sql": "CREATE", "dropping/schema.sql": "DROP TABLE t;",
+	} {
+		s.put(name, []byte(content))
+	}
+	const query = "?k=" + password + "&x=a/b"
+	s.intercept(func(w http.ResponseWriter, request *http.Request, serve http.HandlerFunc) {
+		if "?"+request.URL.RawQuery != query {
+			t.Errorf("%s was asked for without the query", request.URL)
+		}
+		serve(w, request)
+	})
+	for _, folder := range []string{"/dump", "/dump/"} {
+		r.want("DROP TABLE IF EXISTS t; IMPORT DATABASE '"+s.URL+folder+query+"'; FROM t", "7")
+	}
+	for folder, want := range map[string]string{"/broken": "syntax error", "/dropping": "only create and load", "/none": "404"} {
+		r.wantNoPassword(r.fails("IMPORT DATABASE '"+s.URL+folder+query+"'", want))
+	}
+}
+
 func TestAMistakeInASecretDoesNotShowIt(t *testing.T) {
 	r := newRig(t)
 	for sql, want := range map[string]string{

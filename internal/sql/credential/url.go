@@ -59,11 +59,22 @@ func Bare(path string) string {
 		return path
 	}
 	user, query := split(path)
-	if !strings.HasPrefix(strings.ToLower(path), "http") && !signedPattern().MatchString(path[query.start:]) {
+	if !isWeb(path) && !signedPattern().MatchString(path[query.start:]) {
 		query.start = len(path) // it is a wildcard, or part of a name
 	}
 	return path[:user.start] + path[user.end:query.start]
 }
+
+// CutQuery parts a URL of the web before its query. In any other a ? is a wildcard, or part of a name.
+func CutQuery(url string) (path, query string) {
+	if !isWeb(url) {
+		return url, ""
+	}
+	_, found := split(url)
+	return url[:found.start], url[found.start:]
+}
+
+func isWeb(url string) bool { return strings.HasPrefix(strings.ToLower(url), "http") }
 
 // inURLs finds the users, passwords and signed queries of all the URLs in a text.
 func inURLs(text string) (found []span) {

@@ -64,10 +64,11 @@ func ObjectIdentity(size int64, version string) Identity {
 // IsURL tells a URL from a local path.
 func IsURL(path string) bool { return strings.Contains(path, "://") }
 
-// Join is filepath.Join for a folder that may be a URL.
+// Join is filepath.Join for a folder that may be a URL. Its query, which may be a signature, goes to each file.
 func Join(folder, name string) string {
 	if IsURL(folder) {
-		return strings.TrimSuffix(folder, "/") + "/" + name
+		path, query := credential.CutQuery(folder)
+		return strings.TrimSuffix(path, "/") + "/" + name + query
 	}
 	return filepath.Join(folder, name)
 }
