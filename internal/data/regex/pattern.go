@@ -68,6 +68,11 @@ func Parse(kind Kind, spelled, options string) *Pattern {
 	if !p.parse(spelled) { // checked alone, so that it cannot close the group below
 		return p
 	}
+	if strings.Contains(spelled, `\Q`) {
+		if _, err := syntax.Parse(spelled+`\E`, syntax.Perl); err == nil { // a quotation left open would take in the end of a group
+			spelled += `\E`
+		}
+	}
 	if kind == FullMatch {
 		spelled = `\A(?:` + spelled + `)\z`
 	}

@@ -141,6 +141,21 @@ func TestILikeIsLikeInLowerCase(t *testing.T) {
 	}
 }
 
+// In RE2's syntax, \Q quotes up to \E or else to the end of the pattern.
+func TestAQuotationMayEndWithThePattern(t *testing.T) {
+	texts := [][]byte{[]byte("xa.b"), []byte("xacb"), []byte("xa.bc")}
+	for _, pattern := range []string{`x\Qa.b`, `x\Qa.\Eb`, `\Qx\Ea\Q.b`} {
+		checkTests(t, regex.Call{Kind: regex.FullMatch, Pattern: pattern}, texts, func(s []byte) bool { return string(s) == "xa.b" })
+	}
+	m := regex.NewMatcher(regex.Parse(regex.ExtractAll, `a*|\Q.`, ""))
+	if m.Problem != "" {
+		t.Fatal(m.Problem)
+	}
+	if got, want := ends(m, []byte("aa"), 0), []int{0, 2, 2, 2}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestEveryCharacterGetsItsClass(t *testing.T) {
 	m := compiled(t, regex.Call{Pattern: `^[\pL\x{10FFFF}]$`})
 	for char := range rune(unicode.MaxRune + 1) {
