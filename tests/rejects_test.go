@@ -29,6 +29,7 @@ func TestBadRowsAreLeftOut(t *testing.T) {
 		"an ambiguous date":    {"t.csv", "a,b\n1,2024-01-31\n2,01/02/2024\n", "types = {b: 'DATE'}", "1 2024-01-31", "3 CAST b 2,01/02/2024"},
 		"local numbers":        {"t.csv", "a;b\n1;?\n2;1.234,5\n3;99999,5\n", "types = {b: 'DECIMAL(5, 1)'}", "2 1234.5", "2 CAST b 1;?\n4 CAST b 3;99999,5"},
 		"JSON":                 {"t.json", "[INFO] start\n{\"a\":1}\n{\"a\":\n{\"a\":2}\n7\n{\"a\":3}}\n{\"a\":\"\xff\"}\n{\"a\":4}\n{\"a", "", "1\n2\n4", "1 MALFORMED JSON - [INFO] start\n3 MALFORMED JSON - {\"a\":\n5 MALFORMED JSON - 7\n6 MALFORMED JSON - {\"a\":3}}\n7 INVALID ENCODING - {\"a\":\"\uFFFD\"}\n9 MALFORMED JSON - {\"a"},
+		"JSON among log lines": {"t.json", "[INFO] a\n{\"a\":1}\n[INFO] b\n{\"a\":2}\n", "", "1\n2", "1 MALFORMED JSON - [INFO] a\n3 MALFORMED JSON - [INFO] b"},
 		"JSON values":          {"t.json", `{"a":1,"b":[1,"x"]}` + "\n" + `{"a":"x"}` + "\n" + `{"a":2,"b":[3]}`, "columns = {a: 'INT', b: 'INT[]'}", "2 [3]", `1 CAST b {"a":1,"b":[1,"x"]}` + "\n" + `2 CAST a {"a":"x"}`},
 		"indented JSON":        {"t.json", "{\n \"a\": [oops,\n  {\"a\":5}\n ]\n}\n{\n \"a\": 1\n}\n", "", "1", "1 MALFORMED JSON - {\n \"a\": [oops,\n  {\"a\":5}\n ]\n}"},
 		"a JSON array":         {"t.json", "[null,\n{\"a\":\"x\"},\n{\"a\":1},\n{\"a\":[]}]", "columns = {a: 'INT'}", "1", "1 MALFORMED JSON - null\n2 CAST a {\"a\":\"x\"}\n4 CAST a {\"a\":[]}"},
@@ -92,6 +93,27 @@ func TestRejectsOfLargeFilesHaveTheirTrueLines(t *testing.T) {
 			}
 			r.wantAnswer("SELECT count(*), sum(i) FROM t", total)
 			r.wantAnswer("SELECT line FROM reject_errors", lines)
+		})
+	}
+}
+
+// No two good rows are neighbours here, so a block cannot end between two such. Each bad line upsets a count of braces or quotes.
+func TestBadJSONLinesDoNotSplitGoodOnes(t *testing.T) {
+	const rows = 20_000
+	padding := strings.Repeat("x", 200)
+	for name, c := range map[string]struct{ good, bad string }{
+		"a stray brace":           {`{"o":{"i":%d},"s":"` + padding + `"}`, "} oops"},
+		"a stray quote":           {`{"o":{"i":%d},"s":"}` + padding + `"}`, `"oops`},
+		"a stray brace, indented": {` {"o":{"i":%d},"s":"` + padding + `"}`, " } oops"},
+		"a stray quote, indented": {` {"o":{"i":%d},"s":"}` + padding + `"}`, ` "oops`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, gsql.WithDevice(gsql.CPU))
+			var text []byte
+			for i := range rows {
+				text = fmt.Appendf(text, c.good+"\n"+c.bad+"\n", i)
+			}
+			r.wantAnswer("SELECT count(*), sum(o.i) FROM read_json("+r.file("t.json", text)+", ignore_errors = true)", fmt.Sprint(rows, rows*(rows-1)/2))
 		})
 	}
 }

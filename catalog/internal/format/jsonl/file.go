@@ -84,7 +84,7 @@ func (f *file) inspect(ctx context.Context, resources parallel.Resources, sample
 		f.columns = append(f.columns, column{key: field.Name})
 	}
 	if f.leniency != nil {
-		f.isArray = f.isArray && !bytes.Contains(sample.Data, []byte("}\n{")) && !bytes.Contains(sample.Data, []byte("}\r\n{")) // or it is a bad first line
+		f.isArray = f.isArray && !hasObjectLine(sample.Data) // or it is a bad first line
 		if err := f.screen(ctx, resources); err != nil {
 			return err
 		}

@@ -36,6 +36,21 @@ func (f *file) screen(ctx context.Context, resources parallel.Resources) error {
 	}, func(struct{}) {})
 }
 
+// hasObjectLine reports a line that ends an object, where the next starts with something that cannot follow one in an array.
+func hasObjectLine(data []byte) bool {
+	afterObject := false
+	for line := range bytes.Lines(data) {
+		if line = bytes.TrimRight(line, " \t\r\n"); len(line) == 0 {
+			continue
+		}
+		if afterObject && !bytes.ContainsAny(line[:1], " \t,]}") {
+			return true
+		}
+		afterObject = line[len(line)-1] == '}'
+	}
+	return false
+}
+
 func wellFormedLines(ctx context.Context, block *textfile.Block) (found []extent, _ error) {
 	c := &cursor{ctx: ctx, data: block.Data}
 	for c.peek(); c.at < len(c.data); c.peek() {

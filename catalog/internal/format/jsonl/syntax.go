@@ -183,35 +183,3 @@ func unquote(quoted []byte) []byte {
 	}
 	return []byte(plain)
 }
-
-// wholeObjects implements textfile.Text.Cut. It ends a block just after an outermost object.
-func wholeObjects(data []byte, last bool) int {
-	if last {
-		return len(data)
-	}
-	// Look for a line end between two objects. It cannot be in a string, since those hold no line ends, nor inside an
-	// array, where a comma would separate the objects.
-	for end := len(data); end > 0; {
-		if end = bytes.LastIndex(data[:end], []byte("\n{")); end > 0 {
-			if before := bytes.TrimRight(data[:end], " \t\r\n"); bytes.HasSuffix(before, []byte{'}'}) {
-				return len(before)
-			}
-		}
-	}
-	whole, depth, inString := 0, 0, false
-	for at := 0; at < len(data); at++ {
-		switch c := data[at]; {
-		case c == '"':
-			inString = !inString
-		case inString && c == '\\':
-			at++
-		case c == '{' && !inString:
-			depth++
-		case c == '}' && !inString:
-			if depth--; depth <= 0 {
-				whole = at + 1
-			}
-		}
-	}
-	return whole
-}
