@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -98,6 +99,16 @@ func TestJSONFilesAgreeOnMaps(t *testing.T) {
 	fields, _, err := f.read(named("*.json", options{"map_inference_threshold": value.Int(types.Integer, -1)}))
 	if f.check(err); len(fields[0].Type.Fields) != 301 {
 		t.Errorf("with maps off, the type is %.200s", fields[0].Type)
+	}
+}
+
+// The escapes are the short ones of RFC 8259, where it has any.
+func TestJSONIsWrittenWithTheFewestEscapes(t *testing.T) {
+	f := inFolder(t)
+	f.check(f.write(named("t.json", nil), streamOf(varchars(1, func(int) string { return "é\"\\/\b\f\n\r\t\x1f" }))))
+	got, err := os.ReadFile("t.json")
+	if f.check(err); !strings.HasSuffix(string(got), `:"é\"\\/\b\f\n\r\t\u001F"}`+"\n") {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -112,12 +112,16 @@ var escapeLetters = [256]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 
 
 // AppendString writes text as a string.
 func AppendString(dst, text []byte) []byte {
+	return append(AppendEscaped(append(dst, '"'), text), '"')
+}
+
+// AppendEscaped is AppendString without the quotes, so text may be given in pieces.
+func AppendEscaped(dst, text []byte) []byte {
 	const hex = "0123456789ABCDEF"
-	dst = append(dst, '"')
 	for at := 0; ; at++ {
 		end := plainEnd(text, at)
 		if dst, at = append(dst, text[at:end]...), end; at == len(text) {
-			return append(dst, '"')
+			return dst
 		}
 		if c := text[at]; escapeLetters[c] != 0 {
 			dst = append(dst, '\\', escapeLetters[c])

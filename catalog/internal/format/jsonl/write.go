@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
 
@@ -104,13 +103,8 @@ func appendNumber(ctx context.Context, dst []byte, v *batch.Vector, row int) []b
 		v = &wider
 	}
 	if v.Type.IsFloat() {
-		switch x := v.Value(row).Float; {
-		case math.IsNaN(x):
-			return append(dst, "NaN"...)
-		case math.IsInf(x, 1):
-			return append(dst, "Infinity"...)
-		case math.IsInf(x, -1):
-			return append(dst, "-Infinity"...)
+		if x := v.Value(row).Float; math.IsNaN(x) || math.IsInf(x, 0) {
+			return jsondoc.AppendFloat(dst, x)
 		}
 	}
 	return textfile.AppendCell(ctx, dst, v, row)
@@ -118,27 +112,9 @@ func appendNumber(ctx context.Context, dst []byte, v *batch.Vector, row int) []b
 
 func appendString(ctx context.Context, dst, text []byte) []byte {
 	for dst = append(dst, '"'); len(text) > longText; text = text[longText:] {
-		if dst = appendEscaped(dst, text[:longText]); stopped(ctx, dst) {
+		if dst = jsondoc.AppendEscaped(dst, text[:longText]); stopped(ctx, dst) {
 			return dst
 		}
 	}
-	return append(appendEscaped(dst, text), '"')
-}
-
-func appendEscaped(dst, text []byte) []byte {
-	for _, c := range text {
-		switch {
-		case c == '"' || c == '\\':
-			dst = append(dst, '\\', c)
-		case c >= ' ':
-			dst = append(dst, c)
-		case c == '\n':
-			dst = append(dst, `\n`...)
-		case c == '\t':
-			dst = append(dst, `\t`...)
-		default:
-			dst = fmt.Appendf(dst, `\u%04x`, c)
-		}
-	}
-	return dst
+	return append(jsondoc.AppendEscaped(dst, text), '"')
 }
