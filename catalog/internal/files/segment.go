@@ -7,7 +7,6 @@ import (
 	"github.com/gsql/gsql/catalog/internal/access"
 	"github.com/gsql/gsql/internal/data/pages"
 	"github.com/gsql/gsql/internal/data/text"
-	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
 
@@ -133,16 +132,8 @@ func (s *Source) claimed(ordinal int) plan.Stats {
 			continue
 		}
 		total.Distinct, counted = max(total.Distinct, part.Distinct), counted && part.Distinct > 0
-		if ranged = ranged && part.HasRange; !ranged {
-			continue
-		}
-		if !total.HasRange || value.Compare(part.Min, total.Min) < 0 {
-			total.Min = part.Min
-		}
-		if !total.HasRange || value.Compare(part.Max, total.Max) > 0 {
-			total.Max = part.Max
-		}
-		total.HasRange = true
+		ranged = ranged && part.HasRange
+		total.Widen(part)
 	}
 	if _, constant := s.members[0].constants[ordinal]; constant {
 		total.Distinct = float64(len(s.members))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/data/types"
-	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/plan"
 )
 
@@ -120,14 +119,8 @@ func Combine(parts []plan.Stats) plan.Stats {
 		if total.Distinct = max(total.Distinct, part.Distinct); part.Distinct == 0 || parts[0].Distinct == 0 {
 			total.Distinct = 0
 		}
-		if total.HasRange = total.HasRange && part.HasRange; !total.HasRange {
-			continue
-		}
-		if value.Compare(part.Min, total.Min) < 0 {
-			total.Min = part.Min
-		}
-		if value.Compare(part.Max, total.Max) > 0 {
-			total.Max = part.Max
+		if total.HasRange = total.HasRange && part.HasRange; total.HasRange {
+			total.Widen(&part)
 		}
 	}
 	return total

@@ -135,7 +135,7 @@ func (r recipe) bounds(rows *rowSet) *plan.Stats {
 		gone += int64(r.patch.rows.count)
 		stats.Ascending, stats.Unique = false, false
 		stats.NullsUnknown = stats.NullsUnknown || r.patch.stats.Nulls > 0
-		widen(stats, r.patch.stats)
+		stats.Widen(r.patch.stats)
 	}
 	if stats.Nulls = max(stats.Nulls-gone, 0); r.stored != nil {
 		stats.CoreBytes = stats.Bytes

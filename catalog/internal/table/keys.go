@@ -99,7 +99,7 @@ func (d *draft) rangeOf(ordinals []int, selected []selection) (hints []plan.Hint
 	for _, ordinal := range ordinals {
 		var total plan.Stats
 		for _, each := range selected {
-			widen(&total, each.segment.chunks[ordinal].Stats())
+			total.Widen(each.segment.chunks[ordinal].Stats())
 		}
 		if total.HasRange && d.comparesPlainly(ordinal) {
 			hints = append(hints,

@@ -58,7 +58,7 @@ func extend(total, part *plan.Stats) {
 		order = value.Compare(total.Max, part.Min)
 	}
 	total.Ascending, total.Unique = total.Ascending && order <= 0, total.Ascending && order < 0 && total.Unique && part.Unique
-	widen(total, part)
+	total.Widen(part)
 }
 
 // dictionarySize is zero unless all of a column's chunks give codes of one dictionary.
@@ -74,20 +74,6 @@ func (t *Table) dictionarySize(ordinal int) (entries int, bytes int64) {
 		return own.size()
 	}
 	return 0, 0
-}
-
-// widen makes a range hold the values of another.
-func widen(total, part *plan.Stats) {
-	if !part.HasRange {
-		return
-	}
-	if !total.HasRange || value.Compare(part.Min, total.Min) < 0 {
-		total.Min = part.Min
-	}
-	if !total.HasRange || value.Compare(part.Max, total.Max) > 0 {
-		total.Max = part.Max
-	}
-	total.HasRange, total.NoNegativeZero = true, (total.NoNegativeZero || !total.HasRange) && part.NoNegativeZero
 }
 
 // isKey reports whether a key makes the column unique. It is false for floats, because a setting can make 0.0 and -0.0

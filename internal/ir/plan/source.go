@@ -108,6 +108,20 @@ type Stats struct {
 	Dictionary bool
 }
 
+// Widen makes the range hold that of another, if it has one.
+func (s *Stats) Widen(part *Stats) {
+	if !part.HasRange {
+		return
+	}
+	if !s.HasRange || value.Compare(part.Min, s.Min) < 0 {
+		s.Min = part.Min
+	}
+	if !s.HasRange || value.Compare(part.Max, s.Max) > 0 {
+		s.Max = part.Max
+	}
+	s.HasRange, s.NoNegativeZero = true, (s.NoNegativeZero || !s.HasRange) && part.NoNegativeZero
+}
+
 // IsCheckable reports whether a column of integers has a range that the GPU checks as it decodes.
 // It measures in 64 bits, and reports a wider value as the whole of that range.
 func (s *Stats) IsCheckable() bool {
