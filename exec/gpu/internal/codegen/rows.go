@@ -148,7 +148,7 @@ func (r *RowKernel) StoreNullFlags(v Result) *batch.Vector {
 	if v.Null == never {
 		return nil
 	}
-	return booleans(r.store(v, abi.CopyNullFlags, types.Int8, v.Null), r.rows)
+	return columns.Booleans(r.store(v, abi.CopyNullFlags, types.Int8, v.Null), r.rows)
 }
 
 // StoreStrings writes the bytes of a vector that has its offsets.
@@ -199,7 +199,7 @@ func (r *RowKernel) StoreFailures(earlier *batch.Vector, results ...Result) *bat
 			}
 		}
 	})
-	return booleans(flags, r.rows)
+	return columns.Booleans(flags, r.rows)
 }
 
 // Run fills the buffers. A row's failure is returned as a *RowError.

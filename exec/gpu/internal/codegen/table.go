@@ -92,7 +92,7 @@ func mapOnHost(env Env, e *expr.Expr, dict *batch.Vector, nullable bool) (*table
 		for _, entry := range failed {
 			flags[entry] = 1
 		}
-		mapped.failed = booleans(env.Queue.Put(flags), len(flags))
+		mapped.failed = columns.Booleans(env.Queue.Put(flags), len(flags))
 		clear(flags)
 	}
 	for entry := range flags {
@@ -104,7 +104,7 @@ func mapOnHost(env Env, e *expr.Expr, dict *batch.Vector, nullable bool) (*table
 	case firstNull == dict.Len:
 		mapped.nullForNull = true
 	case firstNull >= 0:
-		mapped.nulls = booleans(env.Queue.Put(flags), len(flags))
+		mapped.nulls = columns.Booleans(env.Queue.Put(flags), len(flags))
 	}
 	if e.Type.ID == types.BooleanID && entries.Len <= 64 {
 		for entry := range entries.Len {
@@ -117,10 +117,6 @@ func mapOnHost(env Env, e *expr.Expr, dict *batch.Vector, nullable bool) (*table
 	}
 	mapped.values = columns.UploadVector(env.Queue, withoutNulls(results))
 	return mapped, env.Queue.Err()
-}
-
-func booleans(flags mem.Span, count int) *batch.Vector {
-	return &batch.Vector{Type: types.Boolean, Storage: types.Int8, Len: count, Values: flags}
 }
 
 // rangeOf bounds a host vector of integers.

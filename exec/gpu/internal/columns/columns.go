@@ -55,6 +55,11 @@ func Positions(rows mem.Span, count int) *batch.Vector {
 	return &batch.Vector{Type: types.Integer, Storage: types.Int32, Len: count, Values: rows.Slice(0, min(4*count, rows.Len()))}
 }
 
+// Booleans views flags, a byte each, as a BOOLEAN vector.
+func Booleans(flags mem.Span, count int) *batch.Vector {
+	return &batch.Vector{Type: types.Boolean, Storage: types.Int8, Len: count, Values: flags}
+}
+
 // From is a span without its first bytes. An absent span stays absent.
 func From(s mem.Span, bytes int) mem.Span {
 	if s.Len() == 0 {

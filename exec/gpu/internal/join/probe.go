@@ -6,13 +6,11 @@ import (
 
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
-	"github.com/gsql/gsql/internal/data/batch"
 	"github.com/gsql/gsql/internal/data/types"
 	"github.com/gsql/gsql/internal/data/value"
 	"github.com/gsql/gsql/internal/ir/expr"
 	"github.com/gsql/gsql/internal/ir/function"
 	"github.com/gsql/gsql/internal/ir/plan"
-	"github.com/gsql/gsql/internal/sys/mem"
 )
 
 // A Bloom filter that lets more than this share through costs more than it saves.
@@ -291,8 +289,4 @@ func (s *probe) markMatches(row *pipeline.Row, keys []codegen.Value, first strin
 		}
 	}
 	s.walk(row, keys, first, skipMarked, func(candidate string) { k.Line("%s[%s] = 1;", matched, candidate) })
-}
-
-func booleans(bytes mem.Span, rows int) *batch.Vector {
-	return &batch.Vector{Type: types.Boolean, Storage: types.Int8, Len: rows, Values: bytes}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gsql/gsql/exec/gpu/internal/abi"
 	"github.com/gsql/gsql/exec/gpu/internal/codegen"
+	"github.com/gsql/gsql/exec/gpu/internal/columns"
 	"github.com/gsql/gsql/exec/gpu/internal/device"
 	"github.com/gsql/gsql/exec/gpu/internal/pipeline"
 	"github.com/gsql/gsql/internal/data/batch"
@@ -165,7 +166,7 @@ func (t *Table) Strategy() string {
 // semi join, and otherwise the rest. Only the right input's columns can be read.
 func (t *Table) BuildRows() *pipeline.Pipeline {
 	rows := pipeline.New(t.evaluator, t.rows, t.node.Right.Output(), t.node.Right.About().Facts)
-	rows, wanted := rows.WithVector(booleans(t.matched, t.rows.Rows))
+	rows, wanted := rows.WithVector(columns.Booleans(t.matched, t.rows.Rows))
 	if t.node.Kind != plan.RightSemiJoin {
 		wanted = expr.Apply(function.Not, wanted.Type, wanted)
 	}
