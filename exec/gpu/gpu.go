@@ -83,8 +83,7 @@ func (e *Executor) Capabilities() (plan.Capabilities, error) {
 	}
 	info := e.device.Info()
 	return plan.Capabilities{
-		Name: info.Name, ComputeCapability: info.ComputeCapability,
-		SharedMemory: info.SharedMemory, Memory: info.Memory, Unusable: info.Unusable,
+		ComputeCapability: info.ComputeCapability, SharedMemory: info.SharedMemory, Memory: info.Memory, Unusable: info.Unusable,
 	}, nil
 }
 

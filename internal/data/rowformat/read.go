@@ -33,11 +33,6 @@ func (l *Layout) Float(row []byte, column int) float64 {
 	return readFloat(row[field.Offset:], field.Physical)
 }
 
-// Interval reads an INTERVAL.
-func (l *Layout) Interval(row []byte, column int) types.IntervalValue {
-	return readInterval(row[l.Fields[column].Offset:])
-}
-
 // Bytes borrows a VARCHAR or a BLOB from the row.
 func (l *Layout) Bytes(row []byte, column int) []byte {
 	slot := order.Uint64(row[l.Fields[column].Offset:])

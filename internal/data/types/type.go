@@ -105,9 +105,7 @@ var (
 	TimestampS  = Type{ID: TimestampID, Precision: 1}
 	TimestampMS = Type{ID: TimestampID, Precision: 4}
 
-	TimeNS        = Type{ID: TimeNSID}
-	TimestampNS   = Type{ID: TimestampNSID}
-	TimestampTZNS = Type{ID: TimestampTZNSID}
+	TimestampNS = Type{ID: TimestampNSID}
 )
 
 // Decimal is DECIMAL(precision, scale), whose values are integers scaled by 10^scale.

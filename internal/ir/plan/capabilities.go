@@ -11,7 +11,6 @@ import (
 
 // Capabilities is what placement knows of a GPU.
 type Capabilities struct {
-	Name              string
 	ComputeCapability int   // 90 for 9.0
 	SharedMemory      int   // the most bytes that one block can have
 	Memory            int64 // the bytes that gsql may use

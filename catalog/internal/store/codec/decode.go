@@ -28,9 +28,6 @@ func Parse(data []byte, t types.Type, rows, entries int) (*Chunk, error) {
 	return c, nil
 }
 
-// Encoding is that of the outermost vector.
-func (c *Chunk) Encoding() Encoding { return c.encoding }
-
 // Contents is the bytes of all the strings, or the elements of all the lists.
 func (c *Chunk) Contents() int { return c.contents }
 

@@ -36,12 +36,8 @@ type computed struct {
 	partial bool
 }
 
-// Expr emits an expression. It calls column at the point of use, always in the current C++ scope.
-func (k *Kernel) Expr(e *expr.Expr, column func(expr.ColumnID) Value) Value {
-	return k.Exprs([]*expr.Expr{e}, column)[0]
-}
-
-// Exprs emits several expressions, and computes what they have in common once.
+// Exprs emits several expressions, and computes what they have in common once. It calls column at the point of use,
+// always in the current C++ scope.
 func (k *Kernel) Exprs(es []*expr.Expr, column func(expr.ColumnID) Value) []Value {
 	c := &compiler{Kernel: k, source: column, columns: map[expr.ColumnID]Value{}, needed: always}
 	values := make([]Value, len(es))

@@ -164,9 +164,6 @@ func (k *Kernel) SawCancel() string {
 	return "cancel_check.stopped"
 }
 
-// Lines is the size of the body so far.
-func (k *Kernel) Lines() int { return k.lines }
-
 // UsesScratch reports whether the kernel computes strings, so that Run may have to repeat it.
 func (k *Kernel) UsesScratch() bool { return k.scratch }
 
