@@ -14,6 +14,7 @@ import (
 	"github.com/gsql/gsql/planner/internal/bind/coerce"
 	"github.com/gsql/gsql/planner/internal/bind/compose"
 	"github.com/gsql/gsql/planner/internal/build"
+	"github.com/gsql/gsql/planner/internal/tree"
 )
 
 // query binds a whole query in an environment that has no scope of its own.
@@ -136,9 +137,12 @@ func (b *binder) ordinal(key ast.Expr, count int, clause string) (int, bool) {
 
 // sorted adds a Sort. Only its keys are computed below it, and the rest of the select list above.
 func (b *binder) sorted(rows relation, keys []compose.Key) relation {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key compose.Key) bool { return key.Expr.Op == expr.Constant })
-	if len(keys) == 0 {
-		return rows
+	asked := len(keys) > 0
+	if keys = slices.DeleteFunc(slices.Clone(keys), func(key compose.Key) bool { return key.Expr.Op == expr.Constant }); len(keys) == 0 {
+		if !asked || tree.Ordered(rows.node) {
+			return rows
+		}
+		keys = []compose.Key{{Expr: build.Bool(true)}} // all the rows tie, and ties must come out the same on every device
 	}
 	// A float key is equal_zeros(x), but the result must show x itself, with its -0.0. So x gets a column of its own,
 	// which both read, and is not computed twice.

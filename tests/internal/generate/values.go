@@ -71,9 +71,6 @@ const momentLayout = "2006-01-02 15:04:05.999999"
 
 var extremeMoments = []string{"0001-01-01 00:00:00", "9999-12-31 23:59:59.999999", "1970-01-01 00:00:00", "1969-12-31 23:59:59.999999"}
 
-// Random makes up a value of about that many bits.
-func (k *Kind) Random(r *rand.Rand, bits int) string { return k.random(r, bits) }
-
 // Literal spells a cell in SQL.
 func (k *Kind) Literal(cell string) string {
 	switch {
