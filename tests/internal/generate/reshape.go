@@ -1,6 +1,9 @@
 package generate
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 func (g *generator) reshape(from relation) relation {
 	// Other kinds of column could not group the rows of a PIVOT, or order those of a sample.
@@ -25,6 +28,9 @@ func (g *generator) reshape(from relation) relation {
 
 func (g *generator) pivot(from relation) relation {
 	group, call := from.columns[0], g.aggregate(from.columns, nil)
+	if g.options.Portable && strings.Contains(call.sql, " FILTER ") { // which DuckDB ignores here
+		call = term{"count(*)::INTEGER", small}
+	}
 	yes, no := g.name("p"), g.name("p")
 	return relation{
 		sql: fmt.Sprintf("SELECT * FROM (PIVOT (%s) ON ((%s)::BOOLEAN) IN (true AS %s, false AS %s) USING %s GROUP BY %s)",
