@@ -16,6 +16,10 @@ type textExtremes struct {
 	ctx    context.Context
 	arena  column.Array[byte]
 	nested []nestedExtreme // by group
+
+	// While there is one group, offered has a bit for each entry of dict that it has been offered.
+	dict    *batch.Vector
+	offered column.Array[uint64]
 }
 
 // nestedExtreme is a Value, unless that would be too large.
@@ -102,6 +106,9 @@ func (s *textExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignmen
 			return err
 		}
 	} else if v.Dict != nil && v.Dict.IsBeyondCache() {
+		if len(s.cells.Values) == 2 {
+			return s.addNewEntries(scratch, v, to.groups)
+		}
 		if texts, err = batch.Plain(scratch, v); err != nil {
 			return err
 		}
@@ -119,6 +126,30 @@ func (s *textExtremes) add(scratch *batch.Scratch, in *batch.Batch, to assignmen
 		}
 	}
 	return nil
+}
+
+// addNewEntries is add for one group and a large dictionary, each of whose strings is a cache miss to read.
+func (s *textExtremes) addNewEntries(scratch *batch.Scratch, v *batch.Vector, groups []int32) error {
+	if v.Dict != s.dict {
+		if err := s.offered.Zeroed(s.memory, (v.Dict.Len+63)/64); err != nil {
+			return err
+		}
+		s.dict = v.Dict
+	}
+	codes, count := batch.Codes(batch.Temporary[int32](scratch, v.Len), v), 0
+	for row, code := range codes {
+		if groups[row] != 0 {
+			word := &s.offered.Values[code>>6]
+			codes[count] = code
+			count += int(^*word >> (code & 63) & 1)
+			*word |= 1 << (code & 63)
+		}
+	}
+	texts, err := batch.Gather(scratch, v.Dict, codes[:count])
+	for i := 0; err == nil && i < count; i++ {
+		_, err = s.offer(1, texts.Bytes(i))
+	}
+	return err
 }
 
 func (s *textExtremes) merge(other state, from, into []int32) error {
@@ -155,4 +186,5 @@ func (s *textExtremes) result(scratch *batch.Scratch, groups []int32) (*batch.Ve
 func (s *textExtremes) release() {
 	s.cells.Release()
 	s.arena.Release()
+	s.offered.Release()
 }
