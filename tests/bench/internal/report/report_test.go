@@ -37,7 +37,7 @@ func TestMarkdownAndChartShowFailures(t *testing.T) {
 	if err := xml.Unmarshal([]byte(chart), new(struct{})); err != nil {
 		t.Errorf("the chart is not XML: %v", err)
 	}
-	if !strings.Contains(chart, ">32.0x, 1000 ms<") || !strings.Contains(chart, ">failed<") {
+	if !strings.Contains(chart, ">gpu 8.00x, slowest 2.00x, 1 failed<") {
 		t.Errorf("the chart lacks a label:\n%s", chart)
 	}
 }
