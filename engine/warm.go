@@ -23,7 +23,7 @@ const (
 	// More requests than this are dropped, so that they keep few old versions of tables alive.
 	maxWarmings = 32
 
-	// Starting the driver, and stopping it, adds a quarter of a second to a process. So that waits until the statement has
+	// Starting the driver, and stopping it, adds a third of a second to a process. So that waits until the statement has
 	// run long enough to bear it, or has been over for long enough to show that the program goes on.
 	longStatement = 2 * time.Second
 	warmingDelay  = 20 * time.Millisecond
