@@ -117,8 +117,8 @@ func (w *writer) renderHeader(ctx context.Context) (line []byte) {
 	return append(line, '\n')
 }
 
-func (w *writer) render(ctx context.Context, rows *batch.Batch) []byte {
-	lines := make([]byte, 0, 12*rows.Rows*len(rows.Columns))
+func (w *writer) render(ctx context.Context, lines []byte, rows *batch.Batch) []byte {
+	lines = slices.Grow(lines, 12*rows.Rows*len(rows.Columns))
 	var cell []byte
 	for row := range rows.Rows {
 		for i, column := range rows.Columns {

@@ -22,7 +22,7 @@ func NewWriter(options *format.Options, path string, fields []types.Field) forma
 	if asArray {
 		before, after = ",\n", ""
 	}
-	render := func(ctx context.Context, rows *batch.Batch) (lines []byte) {
+	render := func(ctx context.Context, lines []byte, rows *batch.Batch) []byte {
 		for row := range rows.Rows {
 			lines = append(appendObject(ctx, append(lines, before...), fields, rows.Columns, row), after...)
 		}

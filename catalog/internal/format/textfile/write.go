@@ -45,9 +45,10 @@ func Compressed(options *format.Options, path string, write format.Writer) forma
 	}
 }
 
-// WriteRows formats a stream's rows on all threads, and passes the text on in order. Render may end
-// early once its context has.
-func WriteRows(ctx context.Context, threads int, rows backend.Stream, render func(context.Context, *batch.Batch) []byte, write func([]byte) error) error {
+// WriteRows formats a stream's rows on all threads, and passes the text on in order. Render appends to an empty
+// buffer, and may end early once its context has. Write must not keep the text.
+func WriteRows(ctx context.Context, threads int, rows backend.Stream, render func(context.Context, []byte, *batch.Batch) []byte, write func([]byte) error) error {
+	var spare [][]byte // growing a buffer for each task would leave several times the file's size as garbage
 	queue := parallel.NewQueue(ctx, threads, func(rendered []byte) error {
 		for piece := range slices.Chunk(rendered, blockBytes) {
 			if err := parallel.Canceled(ctx); err != nil {
@@ -57,6 +58,7 @@ func WriteRows(ctx context.Context, threads int, rows backend.Stream, render fun
 				return err
 			}
 		}
+		spare = append(spare, rendered[:0])
 		return nil
 	})
 	for queue.Running() {
@@ -69,10 +71,14 @@ func WriteRows(ctx context.Context, threads int, rows backend.Stream, render fun
 				if !queue.Running() {
 					break
 				}
+				var buffer []byte
+				if last := len(spare) - 1; last >= 0 {
+					buffer, spare = spare[last], spare[:last]
+				}
 				piece.Retain()
 				queue.Go(func() ([]byte, error) {
 					defer piece.Release()
-					return render(ctx, piece), nil
+					return render(ctx, buffer, piece), nil
 				})
 			}
 		}
