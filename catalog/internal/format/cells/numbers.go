@@ -91,12 +91,15 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 	if seen&hasComma != 0 && fits&asPoint != 0 && (digits < 3 || seen&hasPoint != 0 || bytes.Contains(unsigned, []byte(",0"))) {
 		seen |= hasGroups
 	}
-	style := asPoint
-	if fits&asPoint == 0 {
-		style = asComma
-	}
-	if fits&(asHugeInt|asCommaHugeInt) == 0 && len(unsigned) > centDigits && IsTooLargeForItsFraction(o.respell(nil, unsigned, style)) {
-		seen |= hasLostCents
+	if fits&(asHugeInt|asCommaHugeInt) == 0 && len(unsigned) > centDigits {
+		style := asPoint
+		if fits&asPoint == 0 {
+			style = asComma
+		}
+		var buffer [64]byte
+		if IsTooLargeForItsFraction(o.respell(buffer[:0], unsigned, style)) {
+			seen |= hasLostCents
+		}
 	}
 	return fits, seen
 }
