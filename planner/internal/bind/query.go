@@ -137,9 +137,12 @@ func (b *binder) ordinal(key ast.Expr, count int, clause string) (int, bool) {
 
 // sorted adds a Sort. Only its keys are computed below it, and the rest of the select list above.
 func (b *binder) sorted(rows relation, keys []compose.Key) relation {
-	asked := len(keys) > 0
-	if keys = slices.DeleteFunc(slices.Clone(keys), func(key compose.Key) bool { return key.Expr.Op == expr.Constant }); len(keys) == 0 {
-		if !asked || tree.Ordered(rows.node) {
+	if len(keys) == 0 {
+		return rows
+	}
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key compose.Key) bool { return key.Expr.Op == expr.Constant })
+	if len(keys) == 0 {
+		if tree.Ordered(rows.node) {
 			return rows
 		}
 		keys = []compose.Key{{Expr: build.Bool(true)}} // all the rows tie, and ties must come out the same on every device

@@ -129,7 +129,8 @@ func (d *devices) Want(ctx context.Context, generated *generate.Query, seed uint
 		want = d.askCPU(ctx, query, inMemory, v)
 	}
 	if v.source != inMemory || generated.FailingKey {
-		// Another source can get another plan, so that only one is spared a value that no result needs.
+		// Another source can get another plan, so that only one is spared a value that no result needs. With a
+		// FailingKey, so can the same source without the rules.
 		first := want
 		want.Appeal = func() Answer {
 			if first.DataError == nil && !generated.FailingKey && plain().DataError == nil {

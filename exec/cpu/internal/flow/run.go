@@ -46,7 +46,8 @@ func (w *Worker) Poll() error {
 }
 
 // Run pushes a whole flow into sinks, which belong to node. It makes one for each worker, never two
-// at once, and at least one even for a flow that turns out to have no source. The error is that of the first morsel that failed.
+// at once, and at least one even for a flow that turns out to have no source. The error is that of
+// the first morsel that failed.
 func (e *Env) Run(ctx context.Context, f *Flow, node plan.Node, newSink func() (Sink, error)) error {
 	pipelines := pipelineIterator{f}
 	defer pipelines.close()
