@@ -19,6 +19,9 @@ import (
 // maxRecordBytes also keeps a record of several rows far within Arrow's offsets of 32 bits.
 const maxRecordBytes = 64 << 20
 
+// manyStringBytes take far longer to copy than it takes to ask how the collector is doing.
+const manyStringBytes = 256 << 10
+
 // Split views a host batch as pieces to export. Their strings will lie on the Go heap, which the
 // pool does not count, so each is small beside its limit.
 func Split(pool *mem.Pool, rows *batch.Batch) []*batch.Batch {
@@ -37,6 +40,9 @@ func usedChildren(v *batch.Vector) []*batch.Vector {
 // Strings are copied to the Go heap, because Arrow's accessors hand them out without a copy, and
 // programs keep them long after releasing the record.
 func Export(pool *mem.Pool, schema *arrow.Schema, rows *batch.Batch) (arrow.RecordBatch, error) {
+	if rows.RoughVariableBytes() >= manyStringBytes {
+		mem.AwaitCollector(pool.Limit() / 2)
+	}
 	return exporter{pool: pool, rest: &batch.Scratch{}}.record(schema, rows)
 }
 
