@@ -26,6 +26,9 @@ const (
 // A query that takes the reference longer than this is left out, since a few would take most of a run's time.
 const referenceTimeout = 5 * time.Second
 
+// A query that needs more device memory than this is run with no limit.
+const mostLimitedMemory = 64 << 20
+
 // devices is one engine, asked once on a device and once on the CPU.
 type devices struct {
 	engine *gsql.Engine
@@ -159,8 +162,11 @@ func (d *devices) Got(ctx context.Context, query string, seed uint64) Answer {
 	d.hooks.Seed.Store(seed)
 	v := d.vary(seed)
 	got := d.askDevice(ctx, query, v)
-	if v.deviceMemory > 0 && lacksMemory(got.Err) {
-		v.deviceMemory = 0
+	// The least that a query needs differs by device, so the limit grows until it is just enough.
+	for v.deviceMemory > 0 && lacksMemory(got.Err) {
+		if v.deviceMemory *= 4; v.deviceMemory > mostLimitedMemory {
+			v.deviceMemory = 0
+		}
 		got = d.askDevice(ctx, query, v)
 	}
 	return got
@@ -198,7 +204,7 @@ func (d *devices) askDevice(ctx context.Context, query string, v variation) (got
 	return got
 }
 
-// lacksMemory reports a refusal that a small limit excuses. The query is then run without one.
+// lacksMemory reports a refusal that a small limit excuses.
 func lacksMemory(err error) bool {
 	failure, ok := errors.AsType[*gsql.Error](err)
 	return ok && (failure.Kind == gsql.KindResource || failure.Kind == gsql.KindDevice && strings.Contains(failure.Message, "of device memory"))
