@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 
 import pytest
@@ -26,6 +27,39 @@ def test_html_is_escaped(con: gsql.Connection) -> None:
     assert "&lt;script&gt;&amp;" in page
     assert not any(tag in page for tag in ("<script", "<img", "<b>"))
     assert "<img" not in con.sql("EXPLAIN SELECT i::VARCHAR = '<img>' FROM range(2) t(i)")._repr_html_()
+
+
+def test_html_keeps_spaces(con: gsql.Connection) -> None:
+    assert re.search('<td style="[^"]*white-space:pre[^"]*"> a  b </td>', con.sql("SELECT ' a  b '")._repr_html_())
+
+
+@pytest.mark.parametrize(
+    ("sql", "shown"),
+    [
+        ("[INTERVAL 1 MONTH, NULL]", "[1 month, NULL]"),
+        ("{'a': INTERVAL '-1 second'}", "{a: -00:00:01}"),
+        ("[0.1::FLOAT]", "[0.1]"),
+        ("[[1], [], [2, 3]][2:]", "[[], [2, 3]]"),
+        ("[''::BLOB, 'a'::BLOB]", "['', a]"),
+        (
+            "[{'m': MAP {1: [2]}}, NULL, {'m': MAP {3: [4, 5], 6: []}}]",
+            "[{m: {1: [2]}}, NULL, {m: {3: [4, 5], 6: []}}]",
+        ),
+        ("{'a': DATE '12000-01-01', 'b': 'x'}", "{a: 12000-01-01, b: x}"),
+        ("[TIME '24:00:00', TIME '01:02:03.5']", "[24:00:00, 01:02:03.5]"),
+        ("'01:02:03.123456789'::TIME_NS", "01:02:03.123456789"),
+        ("MAP {[1]: 2, [3]: NULL}", "{[1]: 2, [3]: NULL}"),
+        ("(true, 0.0000001, 2::HUGEINT)", "(true, 0.0000001, 2)"),
+        ("['', 'a, b', 'NULL', NULL, ' a', 'it''s', 'a b']", r"['', 'a, b', 'NULL', NULL, ' a', 'it\'s', a b]"),
+    ],
+)
+def test_a_value_is_shown_as_it_is(con: gsql.Connection, sql: str, shown: str) -> None:
+    assert repr(con.sql(f"SELECT {sql} AS v")).split("\n")[4].strip("│ ") == shown
+
+
+@pytest.mark.parametrize("sql", ["repeat('a', 201)::BLOB", "'a' || repeat(chr(769), 900) || 'z'", "range(100000)"])
+def test_a_cut_value_is_marked(con: gsql.Connection, sql: str) -> None:
+    assert "…</td>" in con.sql(f"SELECT {sql} AS v")._repr_html_()
 
 
 def test_large_results_are_cut(con: gsql.Connection, capsys: pytest.CaptureFixture[str]) -> None:

@@ -1,16 +1,14 @@
 """A result as a table, for a terminal or a notebook."""
 
-import decimal
 import html
 import shutil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from ._errors import DataError
-from ._rows import to_values
+from ._spelling import spell
 from ._statement import Statement
-from ._text import clip, escape, width
+from ._text import clip, counted, escape, width
 
 _LONGEST_CELL = 200
 _NARROWEST_CUT = 20
@@ -34,7 +32,7 @@ class Preview:
             self._footer = "\n".join(map(escape, lines))
             return
         if stats and not statement.types:
-            self._footer = f"{stats.statement}: {_count(stats.rows, 'row')}" if stats.rows else stats.statement
+            self._footer = f"{stats.statement}: {counted(stats.rows, 'row')}" if stats.rows else stats.statement
             return
         count = table.num_rows
         last = most // 2 if stats and count > most else 0
@@ -46,7 +44,7 @@ class Preview:
             )
             cells = [clip(text, _LONGEST_CELL) for text in [field.name, statement.types[i].lower(), *values]]
             self._columns.append(_Column(cells, is_number))
-        self._footer = ("" if stats else "at least ") + _count(count, "row") + (f" ({most} shown)" * (count > most))
+        self._footer = ("" if stats else "at least ") + counted(count, "row") + (f" ({most} shown)" * (count > most))
 
     def text(self, room: int | None = None) -> str:
         if not self._columns:
@@ -71,7 +69,8 @@ class Preview:
             cells = []
             for column in self._columns:
                 side = "right" if column.is_number else "left"
-                cells.append(f'<{tag} style="{style}text-align:{side}">{html.escape(column.cells[i])}</{tag}>')
+                text = html.escape(column.cells[i])
+                cells.append(f'<{tag} style="{style}white-space:pre-wrap;text-align:{side}">{text}</{tag}>')
             return f"<tr>{''.join(cells)}</tr>"
 
         head = row(0, "th") + row(1, "td", "opacity:0.6;")
@@ -81,50 +80,8 @@ class Preview:
         return f"{table}<small>{self._footer}</small>"
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _cells(column: pa.ChunkedArray, field: pa.Field) -> list[str]:
-    return [_cell(chunk.slice(row, 1), field) for chunk in column.chunks for row in range(len(chunk))]
-
-
-def _cell(one: pa.Array, field: pa.Field) -> str:
-    if one.null_count:
-        return "NULL"
-    if pa.types.is_interval(one.type):
-        months, days, nanoseconds = one[0].as_py()
-        minutes, seconds = divmod(abs(nanoseconds) // 1000, 60_000_000)
-        clock = f"{'-' * (nanoseconds < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds / 1e6:09.6f}"
-        parts = [_count(number, unit) for number, unit in ((months, "month"), (days, "day")) if number]
-        return " ".join(parts + [clock.rstrip("0").rstrip(".")] * (nanoseconds != 0 or not parts))
-    if pa.types.is_float32(one.type):
-        return str(float(one.cast(pa.string())[0].as_py()))
-    try:
-        return _spelled(to_values(one, field)[0])
-    except DataError:  # a year or an hour that Python lacks
-        if pa.types.is_time(one.type):
-            return "24:00:00"
-        return " ".join(one.to_string(skip_new_lines=True)[1:-1].split())
-
-
-def _spelled(value: Any) -> str:
-    match value:
-        case None:
-            return "NULL"
-        case bool():
-            return str(value).lower()
-        case bytes():
-            return repr(value[:_LONGEST_CELL])[2:-1]
-        case decimal.Decimal():
-            return f"{value:f}"
-        case list():
-            return f"[{', '.join(map(_spelled, value[:_LONGEST_CELL]))}]"
-        case tuple():
-            return f"({', '.join(map(_spelled, value))})"
-        case dict():
-            return "{" + ", ".join(f"{_spelled(key)}: {_spelled(item)}" for key, item in value.items()) + "}"
-    return str(value)
+    return [spell(chunk.slice(row, 1), field, _LONGEST_CELL) for chunk in column.chunks for row in range(len(chunk))]
 
 
 def _pad(text: str, size: int, right: bool) -> str:

@@ -25,13 +25,17 @@ def _cells(character: str) -> int:
 
 def clip(text: str, most: int) -> str:
     """Escapes text, and cuts it to that width."""
-    text = escape(text[: 4 * most])
-    if width(text) <= most:
+    is_whole, text = len(text) <= 4 * most, escape(text[: 4 * most])
+    if is_whole and width(text) <= most:
         return text
     text = text[: most - 1]
     while width(text) >= most:
         text = text[:-1]
     return text + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def quote(text: str, mark: str = '"') -> str:
