@@ -1,4 +1,5 @@
 import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -136,6 +137,13 @@ def test_settings() -> None:
         assert con.sql("SELECT current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
     with pytest.raises(gsql.Error, match="no_such"):
         gsql.connect(no_such=1)
+
+
+def test_a_setting_may_be_any_path(tmp_path: Path) -> None:
+    (tmp_path / "spill").mkdir()
+    (folder,) = os.scandir(tmp_path)
+    with gsql.connect(temp_directory=folder) as con:
+        assert con.sql("SELECT current_setting('temp_directory')").fetchall() == [(folder.path,)]
 
 
 def test_the_default_connection() -> None:

@@ -47,12 +47,18 @@ def connect(
     """
     given = {"device": device, "verify": verify}
     chosen = {**(config or {}), **settings, **{name: value for name, value in given.items() if value is not None}}
-    spelled = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in chosen.items()}
+    spelled = {name: _spelled(value) for name, value in chosen.items()}
     with Database.opened(os.fspath(database), read_only, spelled) as (opened, shared):
         session = Session(opened, progress)
     for name, value in spelled.items() if shared else ():
         session.run(f"SET {quote(name)} = " + quote(value, "'"))
     return Connection(session, autocommit)
+
+
+def _spelled(value: Setting) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 class Connection(Fetching):
