@@ -81,6 +81,18 @@ def test_threads_share_a_connection(con: gsql.Connection) -> None:
     assert con.sql("FROM t ORDER BY i").fetchall() == [(i,) for i in range(40)]
 
 
+def test_a_stream_that_is_being_read_may_use_the_connection() -> None:
+    program = """
+import gsql, pyarrow as pa
+con = gsql.connect(autocommit=False)
+def batches():
+    yield from con.sql("SELECT 7 a").arrow().to_batches()
+stream = pa.RecordBatchReader.from_batches(pa.schema({"a": pa.int32()}), batches())
+print(con.sql("FROM stream").fetchall())
+"""
+    assert python(program) == "[(7,)]\n"
+
+
 def test_a_forked_child_gets_errors_and_keeps_its_data() -> None:
     program = """
 import os, sys, warnings, gsql

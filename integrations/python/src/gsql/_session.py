@@ -71,7 +71,7 @@ class Session:
         self.progress = progress
         self.frames: dict[str, Frame] = {}
         self._statements: weakref.WeakValueDictionary[int, Statement] = weakref.WeakValueDictionary()
-        self._starting: set[int] = set()
+        self._starting: dict[int, int] = {}  # the thread that runs each, by its number
         self._gate = threading.RLock()
         database.retain()
         self._disconnect = weakref.finalize(self, _disconnect, self.number, database)
@@ -92,10 +92,10 @@ class Session:
         try:
             with self._gate:
                 self._statements[statement.number] = statement
-                self._starting.add(statement.number)
+                self._starting[statement.number] = threading.get_ident()
             statement.start(sql, parameters or Encoded())
         finally:
-            self._starting.discard(statement.number)
+            self._starting.pop(statement.number, None)
         return statement
 
     @contextlib.contextmanager
@@ -103,7 +103,8 @@ class Session:
         """Keeps other threads' statements out of a transaction that they do not know of."""
         self.check()
         with self._gate:
-            while self._starting:
+            # This thread's own statement may be what called, by way of a stream or a progress function.
+            while set(self._starting.values()) - {threading.get_ident()}:
                 time.sleep(0.001)
             yield
 
