@@ -13,6 +13,7 @@ from pyspark.sql.types import DataType, StructField, StructType
 
 from gsql_spark._process import GsqlError, result_schema
 from gsql_spark._task import Task, numbered_names
+from gsql_spark._zones import gsql_zone
 
 Device = Literal["auto", "cpu", "gpu", "sim"]
 
@@ -58,7 +59,8 @@ def sql(
     if repeated := [name for name, count in Counter(map(str.lower, df.columns)).items() if count > 1]:
         raise ValueError(f"gsql cannot tell apart the columns named {repeated[0]!r}: rename them")
 
-    chosen = {"timezone": df.sparkSession.conf.get("spark.sql.session.timeZone"), **(settings or {})}
+    conf = df.sparkSession.conf
+    chosen = {"timezone": gsql_zone(conf.get("spark.sql.session.timeZone") or "UTC"), **(settings or {})}
     arguments = (
         f"--stdin={table}",
         "--format=arrow",
@@ -71,7 +73,6 @@ def sql(
     program = os.fspath(executable)
     schema = result_schema([program, *arguments, "--set=device=cpu"], to_arrow_schema(df.schema))
 
-    conf = df.sparkSession.conf
     cores = conf.get("spark.executor.cores", None)
     gpu_share = min(1.0, float(conf.get("spark.task.resource.gpu.amount", None) or 1))
     task = Task(program, arguments, tuple(df.columns), device, gpu_share, int(cores) if cores else None)
