@@ -18,14 +18,7 @@ func (w *walker) collect(q *device.Queue, n *plan.Aggregate, emit emitter) error
 	w.clock.note(n, "sorted")
 	input := w.newStore(q, n, lowered.Input)
 	defer input.close()
-	add := input.add
-	if len(n.Keys) == 0 {
-		add = func(rows *batch.Batch) error {
-			input.held.add(rows)
-			return nil
-		}
-	}
-	if err := w.eachResult(q, lowered.Input, add); err != nil {
+	if err := input.fill(len(n.Keys) > 0); err != nil {
 		return err
 	}
 	if input.onHost == nil {

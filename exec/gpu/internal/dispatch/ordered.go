@@ -112,15 +112,7 @@ func windowOf(n *plan.Window) operation {
 func (w *walker) window(q *device.Queue, n *plan.Window, emit emitter) error {
 	input := w.newStore(q, n, n.Input)
 	defer input.close()
-	// A window with no partitions cannot be split, so it must fit or fail.
-	add := input.add
-	if len(n.Partition) == 0 {
-		add = func(rows *batch.Batch) error {
-			input.held.add(rows)
-			return nil
-		}
-	}
-	if err := w.eachResult(q, n.Input, add); err != nil {
+	if err := input.fill(len(n.Partition) > 0); err != nil {
 		return err
 	}
 	if input.onHost == nil {

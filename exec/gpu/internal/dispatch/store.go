@@ -37,6 +37,17 @@ func (s *store) add(rows *batch.Batch) error {
 	return s.download(rows)
 }
 
+// fill runs the store's shape and adds its rows. Rows that cannot be split later stay on the device, so they must fit or fail.
+func (s *store) fill(splittable bool) error {
+	if splittable {
+		return s.eachResult(s.queue, s.shape, s.add)
+	}
+	return s.eachResult(s.queue, s.shape, func(rows *batch.Batch) error {
+		s.held.add(rows)
+		return nil
+	})
+}
+
 func (s *store) moveToHost() error {
 	if s.onHost == nil {
 		s.onHost = newStored(s.shape)
