@@ -126,12 +126,7 @@ func (r *integerRange) add(v *batch.Vector) {
 
 func (r *integerRange) extend(least, greatest int128.Int) {
 	r.descends = r.descends || least.Less(r.greatest)
-	if least.Less(r.least) {
-		r.least = least
-	}
-	if r.greatest.Less(greatest) {
-		r.greatest = greatest
-	}
+	r.least, r.greatest = int128.Lesser(r.least, least), int128.Greater(r.greatest, greatest)
 }
 
 func addIntegers[T integer](r *integerRange, v *batch.Vector) {

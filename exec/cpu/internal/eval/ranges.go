@@ -80,12 +80,7 @@ func fuseRanges(terms []*node) (fused []*node) {
 			continue
 		}
 		both, within := *fused[at], *fused[at].within
-		if within.low.Less(term.within.low) {
-			within.low = term.within.low
-		}
-		if term.within.high.Less(within.high) {
-			within.high = term.within.high
-		}
+		within.low, within.high = int128.Greater(within.low, term.within.low), int128.Lesser(within.high, term.within.high)
 		// An entryCache compiles the source afresh, so it must say all that the node does.
 		both.source, both.bits = expr.All(both.source, term.source), 8
 		both.within, both.compute = &within, calling(within.test, true)
@@ -104,12 +99,7 @@ func (r *valueRange) narrow() (low int64, span uint64, possible bool) {
 	case r.outside:
 		return 0, math.MaxUint64, true
 	}
-	if least.Less(r.low) {
-		least = r.low
-	}
-	if r.high.Less(greatest) {
-		greatest = r.high
-	}
+	least, greatest = int128.Greater(least, r.low), int128.Lesser(greatest, r.high)
 	return least.Int64(), greatest.Lo - least.Lo, !greatest.Less(least)
 }
 
@@ -183,12 +173,7 @@ func storedFor[T any](f *frame, v *batch.Vector) []T {
 
 func keepNarrow[T simd.Narrow](f *frame, in []T, r *valueRange) []int32 {
 	least, greatest := types.Int32.Limits()
-	if least.Less(r.low) {
-		least = r.low
-	}
-	if r.high.Less(greatest) {
-		greatest = r.high
-	}
+	least, greatest = int128.Greater(least, r.low), int128.Lesser(greatest, r.high)
 	low, span, empty := int32(least.Lo), uint32(greatest.Lo-least.Lo), greatest.Less(least)
 	switch {
 	case empty && !r.outside:

@@ -54,12 +54,7 @@ func (key Key) Range() (least, greatest int128.Int, ok bool) {
 	}
 	least, greatest = key.Facts.Range(v.Type)
 	low, high := v.Storage.Limits()
-	if least.Less(low) {
-		least = low
-	}
-	if high.Less(greatest) {
-		greatest = high
-	}
+	least, greatest = int128.Greater(least, low), int128.Lesser(greatest, high)
 	if greatest.Less(least) { // there are only NULLs
 		greatest = least
 	}
