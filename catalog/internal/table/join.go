@@ -28,11 +28,7 @@ func joinValidity(pool *mem.Pool, pieces []*batch.Vector, result *batch.Vector) 
 	}
 	at := 0
 	for _, piece := range pieces {
-		if piece.Nullable() {
-			batch.CopyBits(result.Validity.Bytes(), at, piece.Validity.Bytes(), piece.ValidityOffset, piece.Len)
-		} else {
-			batch.FillBits(result.Validity.Bytes(), at, piece.Len, true)
-		}
+		batch.CopyValidity(result.Validity.Bytes(), at, piece, 0, piece.Len)
 		at += piece.Len
 	}
 	return nil

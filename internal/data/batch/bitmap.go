@@ -49,6 +49,16 @@ func CopyBits(to []byte, toBit int, from []byte, fromBit, count int) {
 	}
 }
 
+// CopyValidity writes the validity of count rows of a host vector, from row start on, to a bitmap. It sets
+// every one of those bits if the vector has no bitmap of its own.
+func CopyValidity(to []byte, toBit int, v *Vector, start, count int) {
+	if v.Nullable() {
+		CopyBits(to, toBit, v.Validity.Bytes(), v.ValidityOffset+start, count)
+	} else {
+		FillBits(to, toBit, count, true)
+	}
+}
+
 // CountBits counts the set bits among count from bit start on.
 func CountBits(bitmap []byte, start, count int) (set int) {
 	for ; count >= 64; start, count = start+64, count-64 {

@@ -177,11 +177,7 @@ func (b *Builder) appendValidity(v *Vector) error {
 		b.nullable = true
 		FillBits(bitmap, 0, b.rows, true)
 	}
-	if v.Nullable() {
-		CopyBits(bitmap, b.rows, v.Validity.Bytes(), v.ValidityOffset, v.Len)
-	} else {
-		FillBits(bitmap, b.rows, v.Len, true)
-	}
+	CopyValidity(bitmap, b.rows, v, 0, v.Len)
 	return nil
 }
 

@@ -146,11 +146,8 @@ func (r *entryResults) blank(t types.Type) *batch.Vector {
 	codes, bytes := 0, int64(0)
 	for i := range r.pieces {
 		piece, v := &r.pieces[i], r.pieces[i].results
-		if whole.Storage = max(whole.Storage, v.Storage); v.Nullable() {
-			batch.CopyBits(whole.Validity.Bytes(), piece.firstRow, v.Validity.Bytes(), v.ValidityOffset, v.Len)
-		} else {
-			batch.FillBits(whole.Validity.Bytes(), piece.firstRow, v.Len, true)
-		}
+		whole.Storage = max(whole.Storage, v.Storage)
+		batch.CopyValidity(whole.Validity.Bytes(), piece.firstRow, v, 0, v.Len)
 		if piece.firstCode, piece.firstByte = codes, bytes; v.Dict != nil {
 			codes, bytes = codes+v.Dict.Len, bytes+int64(v.Dict.Values.Len())
 		}

@@ -102,11 +102,7 @@ func (e *Env) concatValidity(whole *batch.Vector, pieces []*batch.Vector) (err e
 	}
 	row := 0
 	for _, v := range pieces {
-		if v.Nullable() {
-			batch.CopyBits(whole.Validity.Bytes(), row, v.Validity.Bytes(), v.ValidityOffset, v.Len)
-		} else {
-			batch.FillBits(whole.Validity.Bytes(), row, v.Len, true)
-		}
+		batch.CopyValidity(whole.Validity.Bytes(), row, v, 0, v.Len)
 		row += v.Len
 	}
 	return nil

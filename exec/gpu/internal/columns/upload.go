@@ -138,11 +138,7 @@ func (u *uploader) validity(q *device.Queue, parts []*batch.Vector, rows layout)
 	u.Add(q, span, func(offset int, pinned []byte) {
 		clear(pinned)
 		rows.each(8*offset, 8*len(pinned), func(part, start, end, at int) {
-			if v := parts[part]; v.Nullable() {
-				batch.CopyBits(pinned, at, v.Validity.Bytes(), v.ValidityOffset+start, end-start)
-			} else {
-				batch.FillBits(pinned, at, end-start, true)
-			}
+			batch.CopyValidity(pinned, at, parts[part], start, end-start)
 		})
 	})
 	return span
