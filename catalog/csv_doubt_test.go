@@ -125,6 +125,32 @@ func TestCSVNumbersInDoubt(t *testing.T) {
 	})
 }
 
+func TestCSVStrayValueDoesNotScaleItsColumn(t *testing.T) {
+	const (
+		pointInDoubt = `data error: t.csv, line 2: in the column kg, "1.500" is ambiguous, as the point may be...`
+		commaInDoubt = `data error: t.csv, line 2: in the column kg, "1,500" is ambiguous, as the comma may be...`
+	)
+	typed := options{"types": typesOption("kg", "MONEY")}
+	checkCSV(t, []csvCase{
+		{"n,kg\n1,1.500\n2,\"1,5\"\n", nil, "n BIGINT: 1|2; kg VARCHAR: 1.500|1,5"},
+		{"n,kg\n1,1.500\n2,\"1,5\"\n3,7\n", nil, "n BIGINT: 1|2|3; kg VARCHAR: 1.500|1,5|7"},
+		{"n,kg\n1.125,1.500\n2,\"1,5\"\n", nil, "n DOUBLE: 1.125|2.0; kg VARCHAR: 1.500|1,5"},
+		{"n,kg\n1,1.500\n2,\"1,5\"\n", typed, pointInDoubt},
+		{"n;kg\n1;1.500\n2;1,5\n", nil, pointInDoubt},
+		{"n;kg\n1;1,500\n2;1.5\n", nil, commaInDoubt},
+		{"n;kg\n1;1,500\n2;1.5\n", typed, commaInDoubt},
+		{"n;kg\n1;1.500\n2;2,5\n3;1.5\n", typed, pointInDoubt},
+
+		{"n,kg\n1,1.500\n2,\"1,5\"\n", options{"decimal_separator": str(",")}, "n BIGINT: 1|2; kg DOUBLE: 1500.0|1.5"},
+		{"n,kg\n1,1.500\n2,\"1,5\"\n3,\"1.234,5\"\n", nil, "n BIGINT: 1|2|3; kg DOUBLE: 1500.0|1.5|1234.5"},
+		{"n,kg\n1,\"1,500\"\n2,1.5\n", nil, "n BIGINT: 1|2; kg DOUBLE: 1500.0|1.5"},
+		{"n;kg\n1.234,5;1.500\n2;1,5\n", nil, "n DOUBLE: 1234.5|2.0; kg DOUBLE: 1500.0|1.5"},
+		{"n;kg\n1;1.500\n2;1,5\n3;950\n", nil, "n BIGINT: 1|2|3; kg DOUBLE: 1500.0|1.5|950.0"},
+		{"n;kg\n1;1,500\n2;1,234.5\n", nil, "n BIGINT: 1|2; kg DOUBLE: 1500.0|1234.5"},
+		{"n;kg\n1;1,500\n2;1.5\n", options{"thousands": str(",")}, "n BIGINT: 1|2; kg DOUBLE: 1500.0|1.5"},
+	})
+}
+
 func TestCSVDatesInDoubt(t *testing.T) {
 	monthFirst, date := str("%m/%d/%Y"), typesOption("a", "DATE")
 	checkCSV(t, []csvCase{

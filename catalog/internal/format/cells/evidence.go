@@ -47,6 +47,8 @@ const (
 	hasNanos     // a time that is not a whole number of microseconds
 	hasLocalForm // a form that CAST does not read, such as 31/01/2024
 	hasGroups    // separators that are surely between thousands; 101,102 does not count, as it may be a list
+	hasOnlyPoint // a number with a comma that has no other reading than with a decimal point, such as 1,234.5 or 1,234,567
+	hasOnlyComma // the reverse, such as 1.234,5 or 1.234.567
 	hasVersion   // a date that may be a version, such as 22.04.10
 	hasOpenOrder // an ambiguous date, such as 01/02/2024
 	hasQuantity  // a number that is no version, such as -1.5, 1.05 or 1.125

@@ -91,6 +91,11 @@ func (o *Options) classifyNumber(cell []byte) (fits reading, seen feature) {
 	if seen&hasComma != 0 && fits&asPoint != 0 && (digits < 3 || seen&hasPoint != 0 || bytes.Contains(unsigned, []byte(",0"))) {
 		seen |= hasGroups
 	}
+	if seen&hasComma != 0 && fits&asComma == 0 {
+		seen |= hasOnlyPoint
+	} else if seen&hasPoint != 0 && fits&asPoint == 0 {
+		seen |= hasOnlyComma
+	}
 	if fits&(asHugeInt|asCommaHugeInt) == 0 && len(unsigned) > centDigits {
 		style := asPoint
 		if fits&asPoint == 0 {

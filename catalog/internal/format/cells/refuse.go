@@ -45,7 +45,7 @@ func (c *column) whyNoDate(cell []byte, invalid string) string {
 	}
 	switch {
 	case c.mixedOrders && m.fits != 0:
-		return "is one of dates that do not all have the day and the month in one order; read the column as VARCHAR with the option types"
+		return "is one of dates that do not all have the day and the month in one order; say which is right with the option " + option + ", or read the column as VARCHAR with the option types"
 	case len(firsts) > 1:
 		return fmt.Sprintf("is ambiguous, as %s may come first; say which with the option %s, such as %s",
 			strings.Join(firsts, " or "), option, strings.Join(patterns, " or "))

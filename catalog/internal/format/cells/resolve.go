@@ -26,6 +26,7 @@ func CustomOf(options *Options, columns []Evidence, semicolons bool) Custom {
 		}
 		point, comma := e.allows(asPoint), e.allows(asComma)
 		switch {
+		case e.strayInDoubt(options, semicolons):
 		case point && !comma && e.seen&(hasPoint|hasGroups) != 0:
 			custom.styles |= asPoint
 			if e.seen&hasGroups != 0 {
@@ -48,6 +49,21 @@ func CustomOf(options *Options, columns []Evidence, semicolons bool) Custom {
 	return custom
 }
 
+// strayInDoubt reports a column with both points and commas, in which one stray value may be all that makes the others'
+// separators stand between thousands. Taking 1,5 at its word would turn 1.500 and 2.250 into 1500 and 2250.
+func (e Evidence) strayInDoubt(options *Options, semicolons bool) bool {
+	if options.decimal != 0 || options.thousands != 0 || e.seen&(hasPoint|hasComma) != hasPoint|hasComma {
+		return false
+	}
+	switch {
+	case e.allows(asPoint): // commas between thousands are usual, except between semicolons
+		return semicolons && e.seen&hasOnlyPoint == 0
+	case e.allows(asComma):
+		return e.seen&hasOnlyComma == 0 && (!semicolons || e.seen&hasWhole == 0)
+	}
+	return semicolons || e.seen&hasOnlyComma != 0
+}
+
 // Resolve gives a column's type, which is Null if it had no values, and how its values are spelled.
 func (e Evidence) Resolve(options *Options, custom Custom) (types.Type, Spelling) {
 	spelling := Spelling{options: options, style: e.style(options, custom)}
@@ -55,7 +71,7 @@ func (e Evidence) Resolve(options *Options, custom Custom) (types.Type, Spelling
 		spelling.order, spelling.mixedOrders = e.order(custom), e.wrongOrders == asMoment
 	}
 	numbers := ^e.ruledOut
-	if spelling.style == asComma && custom.styles&asComma != 0 {
+	if spelling.style == asComma && custom.styles&asComma != 0 || spelling.style == asPoint|asComma && custom.semicolons && !e.allows(asPoint) {
 		numbers >>= commaShift
 	} else if e.seen&(hasComma|hasGroups) == hasComma && options.thousands == 0 && custom.groups&asPoint == 0 && !custom.semicolons {
 		numbers = 0
@@ -108,6 +124,8 @@ func (e Evidence) order(custom Custom) reading {
 func (e Evidence) style(options *Options, custom Custom) reading {
 	point, comma := e.allows(asPoint), e.allows(asComma)
 	switch {
+	case e.strayInDoubt(options, custom.semicolons) && custom.groups&^e.ruledOut == 0:
+		return asPoint | asComma
 	case options.decimal == ',' || comma && !point:
 		return asComma
 	case options.thousands != 0:
