@@ -157,6 +157,13 @@ func (w *workspace) scatter(t types.Type, form types.Physical, count int, parts 
 	result.Storage, result.Values = form, mem.Of(temporary[byte](w, count*form.Width()))
 	for _, each := range parts {
 		from := w.convert(each.values, form)
+		if len(each.rows) == count {
+			copy(result.Values.Bytes(), from.Values.Bytes())
+			if result.Nullable() || from.Nullable() {
+				result.Validity = w.copyValidity(from.valid(), count)
+			}
+			continue
+		}
 		switch form.Width() {
 		case 1:
 			spread(values[int8](result), each.rows, values[int8](from))
@@ -168,10 +175,6 @@ func (w *workspace) scatter(t types.Type, form types.Physical, count int, parts 
 			spread(values[int64](result), each.rows, values[int64](from))
 		default:
 			spread(values[int128.Int](result), each.rows, values[int128.Int](from))
-		}
-		if len(each.rows) == count {
-			result.Validity = w.copyValidity(from.valid(), count)
-			continue
 		}
 		if result.Nullable() {
 			for _, row := range each.rows {
