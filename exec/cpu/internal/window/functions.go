@@ -124,7 +124,7 @@ func (s *span) countedFrame(c plan.WindowCall) (low, high []int64) {
 func (s *span) frameValue(c plan.WindowCall) (_ *batch.Vector, err error) {
 	var places *batch.Vector
 	if c.Func == plan.NthValue {
-		if places, err = s.store.valuesAt(s, c.Args[1], s.positions(0)); err != nil {
+		if places, err = s.store.ownValues(s, c.Args[1]); err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +147,7 @@ func (s *span) frameValue(c plan.WindowCall) (_ *batch.Vector, err error) {
 // lead picks the value at each row's offset, or the row's default if that lies outside the partition.
 func (s *span) lead(c plan.WindowCall) (*batch.Vector, error) {
 	own := s.positions(0)
-	offsets, err := s.store.valuesAt(s, c.Args[1], own)
+	offsets, err := s.store.ownValues(s, c.Args[1])
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 
 const (
 	mostLeading      = 1 << 10
-	mostLeadingBytes = 4 << 20 // for each worker
+	mostLeadingBytes = 8 << 20 // for each worker
 )
 
 // RanksRead is the greatest rank that passes a filter straight above the node, as in QUALIFY row_number() OVER … <= 3. It
@@ -61,8 +61,12 @@ func Leading(env *flow.Env, node *plan.Window, input *flow.Flow, count int) *flo
 	var positions []int
 	var described []keys.Column
 	for _, id := range node.Partition {
-		at := plan.Position(input.Columns, id)
-		positions, described = append(positions, at), append(described, keys.Described(input.Columns[at].Type, node.Input.About().Facts[id]))
+		at, facts := plan.Position(input.Columns, id), node.Input.About().Facts[id]
+		// Even a stage that has given up has a cost: the window copies rows that it could otherwise have shared.
+		if facts.Distinct*float64(8*count) > mostLeadingBytes {
+			return input
+		}
+		positions, described = append(positions, at), append(described, keys.Described(input.Columns[at].Type, facts))
 	}
 	var all []*leaders
 	var mutex sync.Mutex

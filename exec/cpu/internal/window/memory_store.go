@@ -23,6 +23,14 @@ func (m *memoryStore) valuesAt(s *span, id expr.ColumnID, positions []int64) (*b
 	return pick(s.scratch, m.column(id), m.rows, positions)
 }
 
+func (m *memoryStore) ownValues(s *span, id expr.ColumnID) (*batch.Vector, error) {
+	// An offset is nearly always a constant. Then any rows will do, and neighbours save a cache miss each.
+	if facts := m.node.Input.About().Facts[id]; m.unmoved || facts.NotNull && facts.Bounded && facts.Min == facts.Max {
+		return m.column(id).Slice(int(s.start), int(s.start)+s.count), nil
+	}
+	return batch.Gather(s.scratch, m.column(id), m.rows[s.start:][:s.count])
+}
+
 // pick reads a column at some positions, given the row at each. None gives NULL.
 func pick[T int32 | int64](scratch *batch.Scratch, v *batch.Vector, rows []int32, positions []T) (*batch.Vector, error) {
 	picked := batch.Temporary[int32](scratch, len(positions))

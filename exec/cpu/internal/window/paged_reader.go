@@ -99,6 +99,10 @@ func (r *reader) ownRows(s *span) *batch.Batch {
 
 func (r *reader) keptColumns(s *span) (*batch.Batch, error) { return r.ownRows(s).Select(r.kept), nil }
 
+func (r *reader) ownValues(s *span, id expr.ColumnID) (*batch.Vector, error) {
+	return r.columnOf(r.ownRows(s), id), nil
+}
+
 func (r *reader) valuesAt(s *span, id expr.ColumnID, positions []int64) (*batch.Vector, error) {
 	// The values are fetched page by page, and places has where each went.
 	pages, places, number := batch.Temporary[int32](s.scratch, s.count), batch.Temporary[int32](s.scratch, s.count), r.number

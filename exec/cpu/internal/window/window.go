@@ -30,6 +30,9 @@ type store interface {
 	// valuesAt reads a column at some positions. None gives NULL.
 	valuesAt(s *span, id expr.ColumnID, positions []int64) (*batch.Vector, error)
 
+	// ownValues reads a column at the span's rows.
+	ownValues(s *span, id expr.ColumnID) (*batch.Vector, error)
+
 	// partitionBounds gives, for each row of the span, its partition's first position and the one past its last.
 	partitionBounds(s *span) (first, end []int64)
 
