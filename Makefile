@@ -3,6 +3,9 @@ export CGO_ENABLED ?= 0
 
 GOLANGCI_LINT ?= golangci-lint
 
+# The linter's cache holds absolute paths, so one that another checkout filled gives false findings.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
+
 .PHONY: build test test-gpu test-race lint bench dist
 
 build:
