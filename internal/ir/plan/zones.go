@@ -31,6 +31,7 @@ func (s *Segments) Zones(ordinal int) *Zones {
 		slices.SortFunc(z.ByMin, func(a, b int32) int { return value.Compare(chunks[a].Stats().Min, chunks[b].Stats().Min) })
 		slices.SortFunc(z.ByMax, func(a, b int32) int { return value.Compare(chunks[a].Stats().Max, chunks[b].Stats().Max) })
 		column.zones = z
+		column.bounded.Store(hintsBeforeZones) // the sorting is paid for, so the next hint may as well gain by it
 	})
 	return column.zones
 }
