@@ -65,10 +65,13 @@ func entryBytes[T integer](v *Vector) (bytes int64) {
 	return bytes
 }
 
+// sizeSamples is about how many rows RoughVariableBytes looks at.
+const sizeSamples = 16
+
 // RoughVariableBytes estimates the SpelledBytes of a host vector of strings, lists or structs, at a cost
 // that does not grow with its rows. It is 0 for a type of fixed width.
 func (v *Vector) RoughVariableBytes() (bytes int64) {
-	const samples, shortDictionary = 16, 1 << 10
+	const shortDictionary = 1 << 10
 	switch {
 	case v.Dict == nil && v.Storage.Width() > 0, v.Len == 0:
 		return 0
@@ -77,11 +80,31 @@ func (v *Vector) RoughVariableBytes() (bytes int64) {
 	case v.Dict != nil && v.Dict.Values.Len() <= shortDictionary:
 		return int64(v.Len) * offsetBytes
 	}
-	taken, step := int64(0), v.Len/samples|1
-	for row := 0; row < v.Len; row += step {
-		bytes, taken = bytes+v.spelledBetween(row, row+1), taken+1
+	step := v.Len/sizeSamples | 1
+	if v.Dict != nil {
+		bytes = v.sampleEntries(step)
+	} else {
+		for row := 0; row < v.Len; row += step {
+			bytes += v.spelledBetween(row, row+1)
+		}
 	}
-	return bytes / taken * int64(v.Len)
+	return bytes / int64((v.Len+step-1)/step) * int64(v.Len)
+}
+
+// sampleEntries is the SpelledBytes of one row in every step. In a large dictionary each is a cache miss, so the
+// codes are listed first, and the misses then overlap.
+func (v *Vector) sampleEntries(step int) (bytes int64) {
+	codes := make([]int64, 0, 2*sizeSamples)
+	for row := 0; row < v.Len; row += step {
+		if bytes += offsetBytes; !v.IsNull(row) {
+			codes = append(codes, v.Int(row))
+		}
+	}
+	offsets := mem.View[int64](v.Dict.Offsets)
+	for _, code := range codes {
+		bytes += offsets[code+1] - offsets[code]
+	}
+	return bytes
 }
 
 // LongestValue is the greatest SpelledBytes of one row of a host vector.
