@@ -26,7 +26,7 @@ func CustomOf(options *Options, columns []Evidence, semicolons bool) Custom {
 		}
 		point, comma := e.allows(asPoint), e.allows(asComma)
 		switch {
-		case e.strayInDoubt(options, semicolons):
+		case e.strayInDoubt(options, semicolons): // so it says nothing of the other columns
 		case point && !comma && e.seen&(hasPoint|hasGroups) != 0:
 			custom.styles |= asPoint
 			if e.seen&hasGroups != 0 {
@@ -71,7 +71,9 @@ func (e Evidence) Resolve(options *Options, custom Custom) (types.Type, Spelling
 		spelling.order, spelling.mixedOrders = e.order(custom), e.wrongOrders == asMoment
 	}
 	numbers := ^e.ruledOut
-	if spelling.style == asComma && custom.styles&asComma != 0 || spelling.style == asPoint|asComma && custom.semicolons && !e.allows(asPoint) {
+	// Between semicolons a column in doubt stays numeric, so that reading it is an error that names the option.
+	inDoubt := spelling.style == asPoint|asComma && custom.semicolons && !e.allows(asPoint)
+	if inDoubt || spelling.style == asComma && custom.styles&asComma != 0 {
 		numbers >>= commaShift
 	} else if e.seen&(hasComma|hasGroups) == hasComma && options.thousands == 0 && custom.groups&asPoint == 0 && !custom.semicolons {
 		numbers = 0
@@ -124,7 +126,7 @@ func (e Evidence) order(custom Custom) reading {
 func (e Evidence) style(options *Options, custom Custom) reading {
 	point, comma := e.allows(asPoint), e.allows(asComma)
 	switch {
-	case e.strayInDoubt(options, custom.semicolons) && custom.groups&^e.ruledOut == 0:
+	case e.strayInDoubt(options, custom.semicolons) && !e.allows(custom.groups):
 		return asPoint | asComma
 	case options.decimal == ',' || comma && !point:
 		return asComma
